@@ -1,0 +1,7 @@
+"""Battleship's baselines, weakest first, and how its players are measured."""
+
+from llm_envs.baselines.battleship.policies import Density, Hunt, Posterior
+from llm_envs.baselines.battleship.scoring import BattleshipScoring
+
+POLICIES = {"hunt": Hunt, "density": Density, "posterior": Posterior}
+SCORING = BattleshipScoring

@@ -1,0 +1,24 @@
+"""Hunt and target: fire next to a hit while there is such a cell, and else on a checkerboard."""
+
+import numpy as np
+
+from llm_envs.core.jit import compiled
+from llm_envs.core.types import Array
+from llm_envs.games.battleship.rules import HIT
+
+
+@compiled
+def hunt_and_target(view: Array) -> Array:
+    """A score for each cell."""
+    size = view.shape[1]
+    scores = np.empty(size * size)
+    for row in range(size):
+        for column in range(size):
+            beside_hit = (
+                (row > 0 and view[HIT, row - 1, column] > 0)
+                or (row < size - 1 and view[HIT, row + 1, column] > 0)
+                or (column > 0 and view[HIT, row, column - 1] > 0)
+                or (column < size - 1 and view[HIT, row, column + 1] > 0)
+            )
+            scores[row * size + column] = 2 if beside_hit else (row + column) % 2
+    return scores

@@ -1,0 +1,50 @@
+"""The base of the policies that run in Numba, where a wrong shape would read stray memory."""
+
+from abc import abstractmethod
+
+import numpy as np
+
+from llm_envs.core.errors import UsageError
+from llm_envs.core.game import Game
+from llm_envs.core.policy import Policy
+from llm_envs.core.types import Array, Mask, Observation
+
+
+class CompiledPolicy(Policy):
+    def __init__(self, game: Game, seed: int | None = None) -> None:
+        super().__init__(game, seed)
+        self._shapes = game.view_space.shape, (game.actions,)
+
+    @abstractmethod
+    def choose(self, view: Array, mask: Mask) -> int:
+        """An action, or -1 if the mask is empty."""
+
+    def choose_each(self, views: Array, masks: Mask) -> Array:
+        return np.array(list(map(self.choose, views, masks)), np.int64)
+
+    def act(self, observation: Observation) -> int:
+        view, mask = observation["observation"], observation["action_mask"]
+        if (view.shape, mask.shape) != self._shapes:
+            raise self._wrong_shape()
+        if (action := self.choose(view, mask)) < 0:
+            raise _no_move()
+        return action
+
+    def act_batch(self, views: Array, masks: Mask) -> Array:
+        if (views.shape[1:], masks.shape[1:]) != self._shapes or len(views) != len(masks):
+            raise self._wrong_shape()
+        actions = self.choose_each(views, masks)
+        if (actions < 0).any():
+            raise _no_move()
+        return actions
+
+    def _wrong_shape(self) -> UsageError:
+        view, mask = self._shapes
+        return UsageError(
+            f"This policy was made for other options: it reads views of shape {view} with masks"
+            f" of shape {mask}."
+        )
+
+
+def _no_move() -> UsageError:
+    return UsageError("The observation has no legal action: the game is not waiting for this seat.")

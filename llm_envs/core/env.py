@@ -1,0 +1,227 @@
+"""The one AEC environment, for every game."""
+
+import copy
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from llm_envs.core.errors import IllegalMove, UsageError, unknown
+from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
+from llm_envs.core.game import NO_AMOUNT, OVER, Game, State
+from llm_envs.core.moves import MAX_SPEECH, Action, GameRecord, Move
+from llm_envs.core.seeds import checked_seed, derive
+from llm_envs.core.spaces import observation_space
+from llm_envs.core.types import Observation
+from llm_envs.core.wording import Narrator, speech_line
+
+RENDER_MODES = ("ansi", "human")
+_SET_BY_RESET = {
+    "agents",
+    "agent_selection",
+    "rewards",
+    "terminations",
+    "truncations",
+    "infos",
+    "_state",
+}
+
+
+class GameEnv(AECEnv[str, Observation, Action | None]):
+    """Checks its own order of calls, since PettingZoo's wrapper for that costs more than a step."""
+
+    _state: State
+
+    def __init__(self, game: Game, text: bool = True, render_mode: str | None = None) -> None:
+        if render_mode is not None and render_mode not in RENDER_MODES:
+            raise UsageError(unknown("render_mode", render_mode, RENDER_MODES))
+        self.game = game
+        self.text = text
+        self.render_mode = render_mode
+        self.metadata = {
+            "name": f"{game.name}_v0",
+            "render_modes": list(RENDER_MODES),
+            "is_parallelizable": False,
+        }
+        self.possible_agents = [agent_name(seat) for seat in range(game.seats)]
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._observation_spaces = {agent: observation_space(game, text) for agent in self._seats}
+        self._action_spaces: dict[str, spaces.Space[Any]] = {
+            agent: spaces.Discrete(game.actions) for agent in self._seats
+        }
+        self._unscripted = game.Setup()
+        self._seed: int | None = None
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self._observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self._action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Deal a game, scripted by `options`. Without a seed, the last seed leads to the next."""
+        follows = seed is None and self._seed is not None
+        seed = derive(self._seed or 0, "next game") if follows else checked_seed(seed)
+        # PettingZoo's api_test passes the key "options".
+        script = {key: value for key, value in (options or {}).items() if key != "options"}
+        setup = self._unscripted
+        if script:
+            setup = self.game.Setup.read(script, f"{self.game.name} set-up key")
+        self._state = self.game.start(seed, setup)
+        self._seed = seed
+        self._setup = setup
+        self._moves: list[int | Move] = []
+        self._narrators: dict[int, tuple[Narrator, int]] = {}
+        self.agents = self.possible_agents.copy()
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = self.terminations.copy()
+        self.infos = {agent: {} for agent in self.agents}
+        self._paid = False
+        self._pass_turn()
+
+    def step(self, action: Action | None) -> None:
+        state = self._state
+        if state.turn == OVER:
+            self._retire(action)
+            return
+        if isinstance(action, Move):
+            rewards = self._play(action)
+        else:
+            index = self._checked(state, action)
+            rewards = state.apply(index, NO_AMOUNT)
+            self._moves.append(index)
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        if rewards is not None:
+            self.rewards = dict(zip(self.agents, rewards, strict=True))
+            self._accumulate_rewards()
+        elif self._paid:
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._paid = rewards is not None
+        self._pass_turn()
+
+    def observe(self, agent: str) -> Observation:
+        seat = self._seats[agent]
+        state = self._state
+        seen: Observation = {"observation": state.observe(seat), "action_mask": state.legal(seat)}
+        if self.text:
+            seen["text"] = self._describe(seat)
+        return seen
+
+    def pending(self) -> dict[str, Observation]:
+        """Every agent that the game waits for, with its observation: several during a vote.
+
+        They may be asked at once. Their moves are still stepped in `agent_selection`'s order.
+        """
+        waiting = (agent for agent, seat in self._seats.items() if self._state.legal(seat).any())
+        return {agent: self.observe(agent) for agent in waiting}
+
+    def events(self, agent: str | None = None) -> list[Event]:
+        """The events that `agent` has seen, or without one, those that everybody has."""
+        reader = SPECTATOR if agent is None else self._seats[agent]
+        return [event for event in self._state.events() if event.reaches(reader)]
+
+    def all_events(self) -> list[Event]:
+        """Every event, the hidden ones too: for referees, never for players."""
+        return self._state.events().copy()
+
+    def narrate(self, event: Event) -> str:
+        return speech_line(event) if event.kind == SPEECH else self.game.wording.narrate(event)
+
+    def record(self) -> GameRecord:
+        """The game so far, hidden state included: for referees, never for players."""
+        moves = tuple(self._moves)
+        options, setup = self.game.options.model_dump(), self._setup.model_dump(exclude_unset=True)
+        return GameRecord(self.game.name, options, self._seed or 0, setup, moves)
+
+    def render(self) -> str | None:
+        """The spectator's view, which holds no seat's secrets."""
+        if self.render_mode is None:
+            raise UsageError("To render, make the env with render_mode='ansi' or 'human'.")
+        picture = self._describe(SPECTATOR)
+        if self.render_mode == "ansi":
+            return picture
+        print(picture, end="\n\n")
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _SET_BY_RESET or name == "_moves":
+            raise AttributeError("Call reset() before using the env.")
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def _pass_turn(self) -> None:
+        turn = self._state.turn
+        if turn == OVER:
+            self.terminations = dict.fromkeys(self.agents, True)
+        self.agent_selection = self.possible_agents[0 if turn == OVER else turn]
+        if self.render_mode == "human":
+            self.render()
+
+    def _retire(self, action: Action | None) -> None:
+        if not self.agents:
+            raise UsageError("The game is over: call reset().")
+        if action is not None:
+            raise IllegalMove("The game is over: the only action left is None.")
+        self._was_dead_step(None)
+
+    def _checked(self, state: State, action: Any) -> int:
+        try:
+            index = operator.index(action)
+        except TypeError:
+            hint = " To step with text, use TextWrapper." if isinstance(action, str) else ""
+            raise IllegalMove(f"An action is an int or a Move, not {action!r}.{hint}") from None
+        if not 0 <= index < self.game.actions:
+            raise IllegalMove(f"Actions run from 0 to {self.game.actions - 1}, not {index}.")
+        if not state.allows(index):
+            name = self.game.wording.move_name(index, self.observe(self.agent_selection))
+            raise IllegalMove(f"Action {index} ({name}) is not legal for {self.agent_selection}.")
+        return index
+
+    def _play(self, move: Move) -> Sequence[float] | None:
+        seat = self._state.turn
+        # A later action may prove illegal, so a sequence is played on a copy.
+        state = copy.deepcopy(self._state) if move.then else self._state
+        index = self._checked(state, move.action)
+        amount = NO_AMOUNT if move.amount is None else self._checked_amount(index, move.amount)
+        if move.say:
+            self._check_speech(move.say)
+            state.emit(SPEECH, state.listeners(), seat, move.say)
+        payouts = [state.apply(index, amount)]
+        for action in move.then:
+            if state.turn != seat:
+                raise IllegalMove(f"The move has more steps than {self.agent_selection} may take.")
+            payouts.append(state.apply(self._checked(state, action), NO_AMOUNT))
+        self._state = state
+        self._moves.append(move)
+        paid = [rewards for rewards in payouts if rewards is not None]
+        return [sum(rewards) for rewards in zip(*paid, strict=True)] if paid else None
+
+    def _checked_amount(self, action: int, amount: Any) -> int:
+        if not hasattr(amount, "__index__"):
+            raise IllegalMove(f"An amount is a whole number, not {amount!r}.")
+        view = self._state.observe(self._state.turn)
+        if problem := self.game.amount_problem(view, action, int(amount)):
+            raise IllegalMove(f"The amount {amount} is not legal: {problem}.")
+        return int(amount)
+
+    def _check_speech(self, speech: object) -> None:
+        if not self.game.wording.may_speak(self.observe(self.agent_selection)):
+            raise IllegalMove(f"{self.agent_selection} may not speak with this move.")
+        if not isinstance(speech, str) or len(speech) > MAX_SPEECH:
+            raise IllegalMove(f"Speech is a string of at most {MAX_SPEECH} characters.")
+
+    def _describe(self, reader: int) -> str:
+        """The reader's narrator hears each event once, and only if it is in the audience."""
+        events = self._state.events()
+        narrator, heard = self._narrators.get(reader) or (self.game.wording.narrator(reader), 0)
+        for event in events[heard:]:
+            if event.reaches(reader):
+                narrator.hear(event)
+        self._narrators[reader] = narrator, len(events)
+        return narrator.text()

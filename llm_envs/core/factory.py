@@ -1,0 +1,55 @@
+"""Making envs and batches by name, and adding games."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pettingzoo
+
+from llm_envs.core import registry
+from llm_envs.core.env import GameEnv
+from llm_envs.core.errors import UsageError
+from llm_envs.core.game import Game
+from llm_envs.core.policy import Policy
+from llm_envs.core.scoring import Scoring
+
+if TYPE_CHECKING:
+    from llm_envs.core.batch import Batch
+
+
+def make(
+    game: str, /, *, text: bool = True, render_mode: str | None = None, **options: Any
+) -> GameEnv:
+    """A PettingZoo AEC env. `text=False` leaves the text out of its observations."""
+    return GameEnv(registry.load_game(game, options), text, render_mode)
+
+
+def make_batch(
+    game: str, count: int, /, seed: int | None = None, *, reuse: bool = False, **options: Any
+) -> "Batch":
+    """`count` games that step together, with numeric observations."""
+    from llm_envs.core.batch import Batch  # Numba takes longer to import than all the rest.
+
+    return Batch(registry.load_game(game, options), count, seed, reuse)
+
+
+def register(
+    game: type[Game],
+    policies: Mapping[str, type[Policy]] | None = None,
+    scoring: type[Scoring] = Scoring,
+) -> None:
+    """Make a game from outside the package available by its name."""
+    if game.name in registry.built_in_games():
+        raise UsageError(f"{game.name!r} is the name of a built-in game.")
+    if game.name not in registry.OUTSIDE_GAMES:
+        _register_with_pettingzoo(game.name)
+    registry.OUTSIDE_GAMES[game.name] = registry.Entry(game, policies or {}, scoring)
+
+
+def register_built_in() -> None:
+    for name in registry.built_in_games():
+        _register_with_pettingzoo(name)
+
+
+def _register_with_pettingzoo(name: str) -> None:
+    pettingzoo.register("aec", f"llm_envs/{name}-v0", partial(make, name))

@@ -1,0 +1,40 @@
+"""A move, and a game written down as its moves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+
+MAX_SPEECH = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """An action with what an index cannot hold. `str(move)` is its canonical name once parsed."""
+
+    action: int
+    amount: int | None = None
+    """An exact quantity, such as a bet, in the games that have one."""
+    say: str = ""
+    """Speech, which other seats hear."""
+    then: tuple[int, ...] = ()
+    """Further actions by the same seat, where one reply stands for several steps."""
+    name: str = field(default="", compare=False)
+
+    def __str__(self) -> str:
+        return self.name or f"action {self.action}"
+
+
+Action: TypeAlias = int | np.integer[Any] | Move
+
+
+@dataclass(frozen=True)
+class GameRecord:
+    """All that it takes to play a game again, hidden state included."""
+
+    game: str
+    options: Mapping[str, Any]
+    seed: int
+    setup: Mapping[str, Any]
+    moves: tuple[int | Move, ...]

@@ -1,0 +1,18 @@
+"""Names for the arrays and dictionaries that cross module lines."""
+
+from typing import Any, NotRequired, TypeAlias, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[np.int8]
+Stream: TypeAlias = NDArray[np.uint64]
+
+
+class Observation(TypedDict):
+    """All that one seat knows."""
+
+    observation: Array
+    action_mask: Mask
+    text: NotRequired[str]

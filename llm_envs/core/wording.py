@@ -1,0 +1,106 @@
+"""A game's words: what a seat reads, and how its moves are named and recognised.
+
+Nothing here is given a game's state. Text comes from the events that its reader may see, and moves
+are named and read from one seat's observation.
+"""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from llm_envs.core.errors import InvalidReply
+from llm_envs.core.events import Event, agent_name
+from llm_envs.core.moves import Move
+from llm_envs.core.types import Observation
+
+
+class Narrator(ABC):
+    """One reader's picture of a game."""
+
+    @abstractmethod
+    def hear(self, event: Event) -> None:
+        """Take in the next event that the reader may see."""
+
+    @abstractmethod
+    def text(self) -> str:
+        """The position as the reader knows it, of bounded length however long the game."""
+
+
+class Mention(NamedTuple):
+    """A place in a reply that names a move, legal or not, in a normal form."""
+
+    start: int
+    end: int
+    name: str
+
+
+class Wording(ABC):
+    rules: str
+    """The same for every seat and turn, so that a provider can cache it."""
+
+    @abstractmethod
+    def narrator(self, reader: int) -> Narrator:
+        """A fresh narrator for a seat or the SPECTATOR."""
+
+    @abstractmethod
+    def narrate(self, event: Event) -> str:
+        """One of the game's own events as a sentence."""
+
+    @abstractmethod
+    def move_name(self, action: int, observation: Observation) -> str:
+        """The canonical name of an action."""
+
+    def legal_moves(self, observation: Observation) -> list[str]:
+        actions = np.flatnonzero(observation["action_mask"]).tolist()
+        return [self.move_name(action, observation) for action in actions]
+
+    def lists_every_move(self, observation: Observation) -> bool:
+        """False where a reply may name more than `legal_moves` holds, such as any amount."""
+        return True
+
+    def question(self, observation: Observation) -> str:
+        """What the seat is asked. It shows no move that could be echoed as an answer."""
+        return f"Your move. Choose one of: {', '.join(self.legal_moves(observation))}."
+
+    def may_speak(self, observation: Observation) -> bool:
+        return False
+
+    def fallback(self, observation: Observation) -> Move | None:
+        """The move for a player who gives none, or None for a random legal one."""
+        return None
+
+    def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
+        """Every move that `text` names, in order. Which one is meant is the caller's job."""
+        actions = range(len(observation["action_mask"]))
+        names = {self.move_name(action, observation).lower() for action in actions}
+        choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        for match in re.finditer(rf"(?<![\w-])(?:{choices})(?!\w)", text, re.IGNORECASE):
+            yield Mention(*match.span(), match[0].lower())
+
+    def move(self, name: str, observation: Observation) -> Move:
+        """The legal move that a mention names, or InvalidReply with the reason."""
+        for action in np.flatnonzero(observation["action_mask"]).tolist():
+            canonical = self.move_name(action, observation)
+            if canonical.lower() == name:
+                return Move(action, name=canonical)
+        raise InvalidReply(f"{name} is not a legal move now.")
+
+    def move_details(self, fields: Mapping[str, Any]) -> str:
+        """The part of a move that a JSON reply gives in this game's own fields, as prose."""
+        return ""
+
+
+def quote(text: str) -> str:
+    """`text` in quotes on one line, with all that could break out of the line escaped."""
+    quoted = json.dumps(text, ensure_ascii=False)
+    if quoted.isprintable():
+        return quoted
+    return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in quoted)
+
+
+def speech_line(event: Event) -> str:
+    return f"{agent_name(event.seat)} says: {quote(event.data[0])}"

@@ -1,0 +1,1 @@
+"""One folder per game. A folder with a `game.py` is found by its name."""

@@ -1,0 +1,1 @@
+"""Battleship. `game.py` opens with the rules."""
