@@ -1,0 +1,8 @@
+"""Text in and text out, for language models."""
+
+from llm_envs.core.errors import InvalidReply
+from llm_envs.wrappers.llm_policy import Decision, LLMPolicy
+from llm_envs.wrappers.reply import Reading
+from llm_envs.wrappers.text import TextWrapper
+
+__all__ = ["Decision", "InvalidReply", "LLMPolicy", "Reading", "TextWrapper"]

@@ -109,7 +109,7 @@ def cover_hits(
     """
     rows, columns, group_of, starts = spots.rows, spots.columns, spots.group, spots.starts
     guesses = _guesses(spots, weights, len(hit_cells), len(groups))
-    most = min(groups.ships.sum(), len(hit_cells))
+    most = min(groups["ships"].sum(), len(hit_cells))
     covers, sizes, shares = np.zeros((1, most), np.int32), np.zeros(1, np.int64), np.ones(1)
     left = np.empty(len(groups), np.int64)
     for hit, cell in enumerate(hit_cells):

@@ -14,19 +14,19 @@ from llm_envs.games.battleship.rules import HIT, UNTRIED, Announce
 class Weights(NamedTuple):
     """Found on the classic game by `python -m benchmarks.tune_density`."""
 
-    hit: float = 50.0
+    hit: float = 52.98
     """How much more a position counts for each open hit that it covers."""
-    hunt_length: float = 1.0
+    hunt_length: float = 1.16
     """While hunting, a ship counts in inverse proportion to this power of its length..."""
-    hunt_room: float = 0.5
+    hunt_room: float = 0.12
     """...and to this power of its number of positions."""
-    target_length: float = 0.5
-    target_room: float = 0.5
-    hunt_share: float = 0.4
+    target_length: float = 0.9
+    target_room: float = 0.12
+    hunt_share: float = 0.8
     """The part of the hunting score that is kept while finishing a ship."""
-    lattice: float = 0.17
+    lattice: float = 0.16
     """The bonus on the diagonal lattice that the shortest ship cannot avoid."""
-    shadow: float = 0.3
+    shadow: float = 0.29
     """How much less a position counts for a cell when a better cell would cover it anyway."""
 
 
@@ -39,7 +39,7 @@ _WEIGHT_COUNT = len(Weights._fields)
 @compiled
 def density(view: Array, fleet: Array, announce: int, values: Array) -> Array:
     """A score for each cell. `values` holds the Weights, since Numba is slow to take a tuple."""
-    weights = Weights(*to_fixed_tuple(values, _WEIGHT_COUNT))
+    weights = Weights(*to_fixed_tuple(values, _WEIGHT_COUNT))  # type: ignore[call-arg]
     groups, positions = possible_positions(view, fleet, announce)
     hits, untried = view[HIT].ravel(), view[UNTRIED].ravel()
     afloat, wrecked = _share_out_wrecks(groups, positions, len(hits), weights.hit)

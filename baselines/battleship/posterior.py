@@ -2,7 +2,7 @@
 
 A fleet is a cover of the hits (see `covers`) and the other ships in open water. Those are drawn
 one by one from the room that is left, and the draw is weighted by how much room that was. Each
-such ship is then credited to every spot that the others leave it, which takes out most of the noise.
+such ship is then credited to every spot that the others leave it, which removes most of the noise.
 """
 
 import numpy as np
@@ -47,7 +47,7 @@ def posterior(
         if credit.any():
             break
         width *= _WIDENING
-    found = credit.any()
+    found = bool(credit.any())
     return _by_cell(credit if found else weights, spots, groups, positions, size), found
 
 

@@ -47,7 +47,7 @@ class StateArray:
 
     def start(self, games: Array, seeds: Array) -> None:
         for game in games:
-            self._states[game] = self._game.start(int(seeds[game]), self._game.Setup())
+            self._states[game] = self._game.start(int(seeds[game]), self._game.setup_type())
 
     def step(self, actions: Array, rewards: Array, done: Array) -> None:
         for game, state in enumerate(self._states):
@@ -134,9 +134,8 @@ class Batch:
         self._require_reset()
         given = np.asarray(actions)
         if given.shape != (self.count,) or given.dtype.kind not in "iu":
-            raise IllegalMove(
-                f"A step takes {self.count} whole numbers, not {given.dtype} of shape {given.shape}."
-            )
+            got = f"{given.dtype} of shape {given.shape}"
+            raise IllegalMove(f"A step takes {self.count} whole numbers, not {got}.")
         checked = given.astype(np.int64)
         if (game := _first_illegal(self._masks, checked)) >= 0:
             raise IllegalMove(f"Action {given[game]} is not legal in game {game} of the batch.")

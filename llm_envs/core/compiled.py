@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -18,8 +18,8 @@ from llm_envs.core.types import Array, Mask
 
 
 class CompiledGame(Game):
-    rules: ClassVar[ModuleType]
-    view: ClassVar[ModuleType]
+    rules: ModuleType
+    view: ModuleType
 
     def __init__(self, options: Any) -> None:
         super().__init__(options)
@@ -40,7 +40,7 @@ class CompiledGame(Game):
     @cached_property
     def blank(self) -> Array:
         """The bytes of an unscripted game before the deal."""
-        return self._prepared(self.Setup())
+        return self._prepared(self.setup_type())
 
     def _prepared(self, setup: Any) -> Array:
         records = np.zeros(1, self.rules.STATE)

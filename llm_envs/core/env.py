@@ -25,6 +25,7 @@ _SET_BY_RESET = {
     "terminations",
     "truncations",
     "infos",
+    "moves",
     "_state",
 }
 
@@ -51,7 +52,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         self._action_spaces: dict[str, spaces.Space[Any]] = {
             agent: spaces.Discrete(game.actions) for agent in self._seats
         }
-        self._unscripted = game.Setup()
+        self._unscripted = game.setup_type()
         self._seed: int | None = None
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
@@ -68,11 +69,11 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         script = {key: value for key, value in (options or {}).items() if key != "options"}
         setup = self._unscripted
         if script:
-            setup = self.game.Setup.read(script, f"{self.game.name} set-up key")
+            setup = self.game.setup_type.read(script, f"{self.game.name} set-up key")
         self._state = self.game.start(seed, setup)
         self._seed = seed
         self._setup = setup
-        self._moves: list[int | Move] = []
+        self.moves: list[int | Move] = []
         self._narrators: dict[int, tuple[Narrator, int]] = {}
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
@@ -93,7 +94,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         else:
             index = self._checked(state, action)
             rewards = state.apply(index, NO_AMOUNT)
-            self._moves.append(index)
+            self.moves.append(index)
         self._cumulative_rewards[self.agent_selection] = 0.0
         if rewards is not None:
             self.rewards = dict(zip(self.agents, rewards, strict=True))
@@ -133,9 +134,8 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
 
     def record(self) -> GameRecord:
         """The game so far, hidden state included: for referees, never for players."""
-        moves = tuple(self._moves)
         options, setup = self.game.options.model_dump(), self._setup.model_dump(exclude_unset=True)
-        return GameRecord(self.game.name, options, self._seed or 0, setup, moves)
+        return GameRecord(self.game.name, options, self._seed or 0, setup, tuple(self.moves))
 
     def render(self) -> str | None:
         """The spectator's view, which holds no seat's secrets."""
@@ -151,7 +151,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         """There is nothing to release."""
 
     def __getattr__(self, name: str) -> Any:
-        if name in _SET_BY_RESET or name == "_moves":
+        if name in _SET_BY_RESET:
             raise AttributeError("Call reset() before using the env.")
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
@@ -198,7 +198,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
                 raise IllegalMove(f"The move has more steps than {self.agent_selection} may take.")
             payouts.append(state.apply(self._checked(state, action), NO_AMOUNT))
         self._state = state
-        self._moves.append(move)
+        self.moves.append(move)
         paid = [rewards for rewards in payouts if rewards is not None]
         return [sum(rewards) for rewards in zip(*paid, strict=True)] if paid else None
 

@@ -61,8 +61,8 @@ class Game(ABC):
     """A game's rules under fixed options. It holds nothing about any one play of it."""
 
     name: ClassVar[str]
-    Options: ClassVar[type[Settings]] = Settings
-    Setup: ClassVar[type[Settings]] = Settings
+    options_type: ClassVar[type[Settings]] = Settings
+    setup_type: ClassVar[type[Settings]] = Settings
     """What `reset(options=...)` may script. Every field needs a default."""
 
     seats: int

@@ -32,8 +32,8 @@ OUTSIDE_GAMES: dict[str, Entry] = {}
 def package_folder(name: str) -> Path:
     """Where a subpackage lies, without importing it."""
     spec = find_spec(f"llm_envs.{name}")
-    assert spec is not None and spec.origin is not None
-    return Path(spec.origin).parent
+    assert spec is not None
+    return Path(str(spec.origin)).parent
 
 
 @cache
@@ -56,7 +56,7 @@ def game_class(name: str) -> type[Game]:
 
 def load_game(name: str, options: Mapping[str, Any]) -> Game:
     game = game_class(name)
-    return game(game.Options.read(options, f"{name} option"))
+    return game(game.options_type.read(options, f"{name} option"))
 
 
 def baselines(name: str) -> dict[str, type[Policy]]:

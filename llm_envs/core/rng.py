@@ -29,7 +29,9 @@ def seed_stream(stream: Stream, seed: np.uint64) -> None:
 @compiled
 def below(stream: Stream, limit: int) -> int:
     """A whole number in [0, limit), for a limit under 2**20. The bias is under 2**-24."""
-    return int(np.int64(((random_bits(stream) >> np.uint64(20)) * np.uint64(limit)) >> np.uint64(44)))
+    return int(
+        np.int64(((random_bits(stream) >> np.uint64(20)) * np.uint64(limit)) >> np.uint64(44))
+    )
 
 
 @compiled

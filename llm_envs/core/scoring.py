@@ -3,11 +3,17 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from llm_envs.core.env import GameEnv
 from llm_envs.core.game import Game
+from llm_envs.core.moves import Action, Move
+from llm_envs.core.policy import Policy
+from llm_envs.core.seeds import derive
 from llm_envs.core.types import Observation
+
+Measure: TypeAlias = float | tuple[float, float]
+"""A game's value, or a total and a count, which are pooled over games before they are divided."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,8 @@ class Metric:
     """A format spec, such as ".1%"."""
     low: float = -math.inf
     high: float = math.inf
+    section: str = ""
+    """The title of the extra table that shows it; by default it is in the main one."""
 
 
 WIN_RATE = Metric("win_rate", "win rate", ".1%", 0, 1)
@@ -26,7 +34,7 @@ REGRET = Metric("regret", "regret", ".3f", 0, 1)
 
 @dataclass(frozen=True)
 class Distribution:
-    """A metric worth plotting game by game."""
+    """A metric worth plotting deal by deal."""
 
     metric: Metric
     axis: str
@@ -35,31 +43,74 @@ class Distribution:
     marks: Mapping[str, float] = field(default_factory=dict)
 
 
-class Grader(Protocol):
-    def seed(self, seed: int) -> None: ...
+class Turn(NamedTuple):
+    """A move that has just been made, by any seat."""
 
+    seat: int
+    observation: Observation
+    """From before the move."""
+    action: Action
+    policy: Policy
+    own: bool
+    """False for a fallback move."""
+    notes: Mapping[str, Any]
+    """What a model gave for the game's private fields."""
+
+
+class Grader(Protocol):
     def regret(self, observation: Observation, action: int) -> float | None:
         """From 0 for the oracle's choice to 1 for a worthless one; None where it has no view."""
 
 
+class Judge:
+    """Follows one game, and measures one seat's play in it. A judge may see everything."""
+
+    def __init__(self, env: GameEnv, seat: int, seed: int, grade: bool) -> None:
+        """`grade` is False when the user wants no costly analysis."""
+        self.env, self.seat, self.grade = env, seat, grade
+        self._grader = self.grader(derive(seed, "grader")) if grade else None
+        self._regrets: list[float] = []
+
+    def grader(self, seed: int) -> Grader | None:
+        return None
+
+    def watch(self, turn: Turn) -> None:
+        if self._grader and turn.own and turn.seat == self.seat:
+            action = turn.action.action if isinstance(turn.action, Move) else int(turn.action)
+            if (regret := self._grader.regret(turn.observation, action)) is not None:
+                self._regrets.append(regret)
+
+    def outcome(self, reward: float) -> dict[str, Measure]:
+        """The finished game's metrics. One that does not apply to this game is left out."""
+        return {WIN_RATE.name: float(reward > 0)}
+
+    def measures(self, reward: float) -> dict[str, Measure]:
+        measures = self.outcome(reward)
+        if self._regrets:
+            measures[REGRET.name] = sum(self._regrets), len(self._regrets)
+        return measures
+
+
 class Scoring:
-    """By default a game is scored by wins against `random`, and its moves are not graded."""
+    """By default a game is scored by wins against `random`."""
 
     eval_options: ClassVar[Mapping[str, Any]] = {}
     """Options that an evaluation sets unless the user does."""
 
+    judge: type[Judge] = Judge
     metrics: Sequence[Metric] = (WIN_RATE,)
-    """The first is the one that the 0-1 score is made from."""
+    """Every game must give the first, from which the 0-1 score is made."""
     opponent = "random"
     strongest = "random"
     distribution: Distribution | None = None
+    most_deals: int | None = None
+    """For a game that draws on a fixed stock of deals."""
+    remarks: Sequence[str] = ()
+    """Shown under the results."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
 
-    def measure(self, env: GameEnv, seat: int, reward: float) -> dict[str, float]:
-        """The metrics of one seat in a finished game. One that does not apply is left out."""
-        return {WIN_RATE.name: float(reward > 0)}
-
-    def grader(self) -> Grader | None:
+    def setup(self, deal: int) -> Mapping[str, Any] | None:
+        """The scripted set-up, if any, of an evaluation's deal number `deal`."""
         return None

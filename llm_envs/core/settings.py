@@ -28,3 +28,8 @@ class Settings(BaseModel):
             raise UsageError(unknown(kind, name, cls.model_fields))
         allowed = cls.model_fields[name].description
         raise UsageError(f"Wrong {kind} {name!r}: {reason}." + (f" {allowed}" if allowed else ""))
+
+
+def as_typed(value: object) -> str:
+    """A setting's value as it is given on the command line."""
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

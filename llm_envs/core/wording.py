@@ -8,6 +8,7 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,6 +42,10 @@ class Mention(NamedTuple):
 class Wording(ABC):
     rules: str
     """The same for every seat and turn, so that a provider can cache it."""
+    has_speech = False
+    """Whether a seat may ever speak."""
+    private_fields: Mapping[str, str] = MappingProxyType({})
+    """Further text fields of a reply, with their placeholders, which only a judge reads."""
 
     @abstractmethod
     def narrator(self, reader: int) -> Narrator:
@@ -67,7 +72,7 @@ class Wording(ABC):
         return f"Your move. Choose one of: {', '.join(self.legal_moves(observation))}."
 
     def may_speak(self, observation: Observation) -> bool:
-        return False
+        return self.has_speech
 
     def fallback(self, observation: Observation) -> Move | None:
         """The move for a player who gives none, or None for a random legal one."""

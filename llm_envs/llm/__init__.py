@@ -1,0 +1,17 @@
+"""Model clients. Nothing here knows about games."""
+
+from llm_envs.llm.config import ModelConfig, connect
+from llm_envs.llm.function import ChatFunction, FunctionModel
+from llm_envs.llm.model import Completion, Message, Model, ModelError, Request
+
+__all__ = [
+    "ChatFunction",
+    "Completion",
+    "FunctionModel",
+    "Message",
+    "Model",
+    "ModelConfig",
+    "ModelError",
+    "Request",
+    "connect",
+]

@@ -1,4 +1,4 @@
-"""Find a hidden fleet, in a duel or alone.
+"""Battleship.
 
 Ships lie straight on a square board, and may touch but not overlap. A shot at a new cell is
 announced as a hit or a miss and, by the options, as sinking a ship or a named ship. In a duel the
@@ -20,9 +20,11 @@ _TRIAL_FLEETS = 10
 
 
 class Battleship(CompiledGame):
+    """Find a hidden fleet, in a duel or alone."""
+
     name = "battleship"
-    Options = Options
-    Setup = Setup
+    options_type = Options
+    setup_type = Setup
     rules = rules
     view = view
 
@@ -55,7 +57,9 @@ class Battleship(CompiledGame):
         if setup.fleets is None:
             return
         if len(setup.fleets) != self.seats:
-            raise UsageError(f"fleets: give one per player ({self.seats}), not {len(setup.fleets)}.")
+            raise UsageError(
+                f"fleets: give one per player ({self.seats}), not {len(setup.fleets)}."
+            )
         for owner, fleet in enumerate(setup.fleets):
             if fleet is not None:
                 for cells in read_fleet(fleet, self.wording.names):

@@ -36,6 +36,7 @@ class BattleshipWording(Wording):
             f" (1 to {options.size}), written together."
         )
         self.rules = self._rules()
+        self.has_speech = options.players == 2
 
     def narrator(self, reader: int) -> Narrator:
         return BattleshipNarrator(self.names, self._options.players, reader)
@@ -47,7 +48,9 @@ class BattleshipWording(Wording):
             return f"{who} fires at {names.cells[first]}: {outcome(names, second, third)}."
         if event.kind == "ship":
             owner = f"{who}'s" if self._options.players == 2 else "The hidden"
-            return f"{owner} {names.ships[first]} lies at {names.span(names.ship_cells(*event.data))}."
+            return (
+                f"{owner} {names.ships[first]} lies at {names.span(names.ship_cells(*event.data))}."
+            )
         if event.kind == "no_room":
             return f"{who} left no room for the {names.ships[first]}, and gets a random fleet."
         return f"{who} has sunk the whole fleet in {first} shots."
@@ -69,7 +72,7 @@ class BattleshipWording(Wording):
         )
 
     def may_speak(self, observation: Observation) -> bool:
-        return self._options.players == 2 and not self._placing(observation)
+        return self.has_speech and not self._placing(observation)
 
     def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
         find = mentions.placements if self._placing(observation) else mentions.cells
@@ -103,8 +106,9 @@ class BattleshipWording(Wording):
             f"You are playing Battleship alone. A fleet is hidden on a {board}."
             " Sink it in as few shots as you can."
             if options.players == 1
-            else f"You are playing Battleship. Each of two players hides a fleet on their own {board}."
-            " They take turns to fire one shot, and the first to sink the other's fleet wins."
+            else f"You are playing Battleship. Each of two players hides a fleet on their own"
+            f" {board}. They take turns to fire one shot,"
+            " and the first to sink the other's fleet wins."
         )
         placement = (
             "Ships are placed at random."
@@ -114,7 +118,8 @@ class BattleshipWording(Wording):
         )
         ships = ", ".join(map(self.names.with_length, range(len(options.fleet))))
         return (
-            f"{goal}\nThe ships and their lengths: {ships}. {placement} Each lies straight across or"
-            " down. Ships may touch but never overlap. A ship sinks when all its cells are hit.\n"
+            f"{goal}\nThe ships and their lengths: {ships}. {placement} Each lies straight"
+            " across or down. Ships may touch but never overlap."
+            " A ship sinks when all its cells are hit.\n"
             f"{_ANNOUNCEMENTS[options.announce]}\n{self._cells_are}"
         )

@@ -1,0 +1,80 @@
+"""95% intervals. The independent unit is always the deal, however many games or moves it holds."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from llm_envs.core.types import Array
+
+_TAIL = 0.025
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean with its 95% interval. An end is None where the data set no limit."""
+
+    mean: float
+    low: float | None
+    high: float | None
+
+
+def estimate(
+    totals: Array, counts: Array, low: float = -math.inf, high: float = math.inf
+) -> Estimate | None:
+    """The mean of a quantity within [low, high], from its sum and count in each deal."""
+    totals, counts = totals[counts > 0], counts[counts > 0]
+    deals = len(counts)
+    if deals == 0:
+        return None
+    mean = float(totals.sum() / counts.sum())
+    deviations = (totals - mean * counts) / counts.mean()
+    if np.allclose(deviations, 0, atol=1e-12):
+        # Deals that differ may still be this common, and as different as the bounds allow.
+        unseen = 1 - _TAIL ** (1 / deals) if deals > 1 else 1.0
+        ends = mean - unseen * (mean - low), mean + unseen * (high - mean)
+    else:
+        ends = _skewed_t(mean, deviations)
+    lower, upper = max(ends[0], low), min(ends[1], high)
+    return Estimate(mean, _finite(lower), _finite(upper))
+
+
+def relative_score(player: Array, weak: Array, strong: Array) -> Estimate | None:
+    """Where a player stands between `weak` (0) and `strong` (1), from their values per deal.
+
+    The interval is Fieller's, which allows for the luck that the three share.
+    """
+    gain, span = player - weak, strong - weak
+    if span.mean() == 0:
+        return None
+    score, deals = float(gain.mean() / span.mean()), len(span)
+    if deals < 2:
+        return Estimate(score, None, None)
+    # The scores s for which the mean of (gain - s * span) is within chance of zero.
+    slack = _t(deals) ** 2 * np.cov(gain, span) / deals
+    square = span.mean() ** 2 - slack[1, 1]
+    if square <= 0:
+        return Estimate(score, None, None)
+    centre = (gain.mean() * span.mean() - slack[0, 1]) / square
+    reach = math.sqrt(max(centre**2 - (gain.mean() ** 2 - slack[0, 0]) / square, 0))
+    reach = reach if reach > 1e-6 else 0.0  # Rounding error, under a square root.
+    return Estimate(score, min(float(centre - reach), score), max(float(centre + reach), score))
+
+
+def _skewed_t(mean: float, deviations: Array) -> tuple[float, float]:
+    """Student's interval, lengthened on the side of the long tail by Johnson's correction."""
+    deals = len(deviations)
+    spread = float(deviations.std(ddof=1))
+    t = _t(deals)
+    shift = float(np.mean(deviations**3)) / spread**3 * (2 * t**2 + 1) / (6 * math.sqrt(deals))
+    error = spread / math.sqrt(deals)
+    return mean - (t - min(shift, 0)) * error, mean + (t + max(shift, 0)) * error
+
+
+def _t(deals: int) -> float:
+    return float(stdtrit(deals - 1, 1 - _TAIL))
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None

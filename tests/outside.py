@@ -1,0 +1,18 @@
+"""Test data that others wrote, which lies beside the checkout."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+def outside(name):
+    if not DATA.exists():
+        pytest.skip(f"The outside test data is not at {DATA}.")
+    return DATA / name
+
+
+def outside_rows(name):
+    return [json.loads(line) for line in outside(name).read_text(encoding="utf-8").splitlines()]

@@ -1,0 +1,157 @@
+"""A language model as a policy, with what happens when it misbehaves."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from types import TracebackType
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+
+from llm_envs.core.errors import InvalidReply, UsageError
+from llm_envs.core.game import Game, HasGame
+from llm_envs.core.moves import Move
+from llm_envs.core.policy import Policy
+from llm_envs.core.types import Observation
+from llm_envs.llm import (
+    ChatFunction,
+    Completion,
+    FunctionModel,
+    Model,
+    ModelConfig,
+    Request,
+    connect,
+    loop,
+)
+from llm_envs.wrappers import prompt
+from llm_envs.wrappers.json_reply import is_one_object
+from llm_envs.wrappers.reply import Reading, read_reply
+from llm_envs.wrappers.thinking import split_thinking
+
+RETRIES = 2
+_ECHOED_CHARACTERS = 500
+
+Fault: TypeAlias = Literal["invalid", "cut_off", "refused"]
+ModelLike: TypeAlias = str | ModelConfig | Model | ChatFunction
+
+
+@dataclass(frozen=True)
+class Attempt:
+    completion: Completion
+    fault: Fault | None = None
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Decision:
+    move: Move
+    reasoning: str = ""
+    attempts: tuple[Attempt, ...] = ()
+    """Empty for a forced move, which costs no call."""
+    notes: Mapping[str, Any] = field(default_factory=dict)
+    """The reply's private fields."""
+
+    @property
+    def fault(self) -> Fault | None:
+        """Why the move is a fallback, or None if it is the model's own."""
+        return self.attempts[-1].fault if self.attempts else None
+
+
+def as_model(model: ModelLike) -> Model:
+    if isinstance(model, str):
+        model = ModelConfig.named(model)
+    if isinstance(model, ModelConfig):
+        return connect(model)
+    return model if isinstance(model, Model) else FunctionModel(model)
+
+
+class LLMPolicy(Policy):
+    """`model` is "PROVIDER:MODEL", a ModelConfig, or any function from messages to text.
+
+    Use it in a `with` block, or call `close`, to release a server's connections.
+    """
+
+    reads = "text"
+
+    def __init__(self, model: ModelLike, env: HasGame | Game, seed: int | None = None) -> None:
+        super().__init__(env if isinstance(env, Game) else env.game, seed)
+        self.model = as_model(model)
+        self.last_decision: Decision | None = None
+        self._instructions = prompt.instructions(self.game.wording)
+
+    def act(self, observation: Observation) -> Move:
+        return loop.run(self.decide(observation)).move
+
+    async def decide(self, observation: Observation) -> Decision:
+        """Raises ModelError if the model cannot be reached, and never plays for it then."""
+        self.last_decision = await self._decide(observation)
+        return self.last_decision
+
+    def close(self) -> None:
+        loop.run(self.model.close())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *raised: type[BaseException] | BaseException | TracebackType | None) -> None:
+        self.close()
+
+    async def _decide(self, observation: Observation) -> Decision:
+        wording = self.game.wording
+        legal = np.flatnonzero(observation["action_mask"])
+        if "text" not in observation or not len(legal):
+            raise UsageError("An LLM policy needs the observation, with text, of a seat to move.")
+        forced = len(legal) == 1 and wording.lists_every_move(observation)
+        if forced and not wording.may_speak(observation):
+            return Decision(self._named(int(legal[0]), observation))
+
+        request = self._request(observation)
+        attempts: list[Attempt] = []
+        while len(attempts) <= RETRIES:
+            completion = await self.model.complete(request)
+            outcome = self._read(completion, observation)
+            if isinstance(outcome, Reading):
+                reasoning = "\n".join(filter(None, (completion.reasoning, outcome.reasoning)))
+                attempts.append(Attempt(completion))
+                return Decision(outcome.move, reasoning, tuple(attempts), outcome.notes)
+            attempts.append(outcome)
+            request = _asked_again(request, outcome)
+        move = wording.fallback(observation) or self._named(self.rng.choice(legal), observation)
+        return Decision(move, attempts=tuple(attempts))
+
+    def _request(self, observation: Observation) -> Request:
+        wording, text = self.game.wording, observation["text"]
+        wrapped = text.startswith(self._instructions)
+        turn = text[len(self._instructions) :] if wrapped else prompt.turn(wording, observation)
+        messages = [
+            {"role": "system", "content": self._instructions},
+            {"role": "user", "content": turn.lstrip()},
+        ]
+        if self.model.output == "prose":
+            return Request(messages)
+        return Request(
+            messages, prompt.schema(wording, observation, self.model.output == "legal_moves")
+        )
+
+    def _read(self, completion: Completion, observation: Observation) -> Reading | Attempt:
+        if completion.ending == "refused":
+            return Attempt(completion, "refused", "It made no move. This is only a game.")
+        # Under a schema, some servers pad a finished object with spaces up to the cap.
+        if completion.ending == "cut_off" and not is_one_object(completion.text):
+            return Attempt(completion, "cut_off", "It was cut off: be shorter.")
+        try:
+            return read_reply(completion.text, self.game.wording, observation)
+        except InvalidReply as error:
+            return Attempt(completion, "invalid", str(error))
+
+    def _named(self, action: int, observation: Observation) -> Move:
+        return Move(int(action), name=self.game.wording.move_name(int(action), observation))
+
+
+def _asked_again(request: Request, attempt: Attempt) -> Request:
+    answer = split_thinking(attempt.completion.text)[0][:_ECHOED_CHARACTERS] or "(no answer)"
+    exchange = [
+        # Half an emoji, from a reply that was cut off, cannot be sent as UTF-8.
+        {"role": "assistant", "content": answer.encode(errors="replace").decode()},
+        {"role": "user", "content": prompt.correction(attempt.problem)},
+    ]
+    return replace(request, messages=[*request.messages, *exchange])

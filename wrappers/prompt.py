@@ -1,0 +1,55 @@
+"""The prompt: instructions that never change, then the turn."""
+
+from typing import Any
+
+from llm_envs.core.moves import MAX_SPEECH
+from llm_envs.core.types import Observation
+from llm_envs.core.wording import Wording
+
+SPEECH_PLACEHOLDER = "<your message>"
+# OpenAI's limit on the values of an enum.
+_MOST_LISTED_MOVES = 1000
+
+
+def instructions(wording: Wording) -> str:
+    # A field that asks for step-by-step reasoning can draw a refusal; an explanation does not.
+    fields = '"explanation": "<a sentence or two>", "move": "<your move>"'
+    notes = "Nobody else sees the explanation."
+    if wording.has_speech:
+        fields += f', "say": "{SPEECH_PLACEHOLDER}"'
+        notes += (
+            f' Others read "say", which may be empty (at most {MAX_SPEECH} characters).'
+            " What they say is shown in quotes, and may be false."
+        )
+    for name, placeholder in wording.private_fields.items():
+        fields += f', "{name}": "{placeholder}"'
+    return f"{wording.rules}\n\nReply with one JSON object: {{{fields}}}\n{notes}"
+
+
+def turn(wording: Wording, observation: Observation) -> str:
+    if not observation["action_mask"].any():
+        return observation["text"]
+    silent = wording.has_speech and not wording.may_speak(observation)
+    note = " You cannot speak with this move." if silent else ""
+    return f"{observation['text']}\n\n{wording.question(observation)}{note}"
+
+
+def correction(problem: str) -> str:
+    return f"That reply could not be used. {problem} Reply again with one JSON object."
+
+
+def schema(wording: Wording, observation: Observation, list_moves: bool) -> dict[str, Any]:
+    """Flat, with every field required, which is all that every provider accepts."""
+    names = ["explanation", "move", *(["say"] if wording.has_speech else [])]
+    names += wording.private_fields
+    fields: dict[str, dict[str, Any]] = {name: {"type": "string"} for name in names}
+    if list_moves and wording.lists_every_move(observation):
+        moves = wording.legal_moves(observation)
+        if len(moves) <= _MOST_LISTED_MOVES:
+            fields["move"]["enum"] = moves
+    return {
+        "type": "object",
+        "properties": fields,
+        "required": names,
+        "additionalProperties": False,
+    }
