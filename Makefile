@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench
+.PHONY: demo test bench model
 
 demo: .venv/core
 	$(BIN)/llm-envs eval battleship -p random -p hunt -p density -p posterior --games 300
@@ -17,6 +17,10 @@ test: .venv/dev
 
 bench: .venv/bench
 	$(BIN)/python -m benchmarks
+
+# SmolLM2 for the tests that play a real model. They also need `ollama` on the PATH.
+model: .venv/dev
+	HF_HUB_DISABLE_TELEMETRY=1 $(BIN)/python -m tests.smol
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -20,9 +20,9 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.VERBOSE | re.IGNORECASE)
 
 
-_JOINED = _pattern(r"""[ \t*`'"\[\]()]* [,/&]? \ * (?:(?:or|and)\b (?:\ maybe|\ perhaps)?)?
+_JOINED = _pattern(r"""[ \t*`'"\[\]()]* [,/&]? \ * (?:(?:n?or|and)\b (?:\ maybe|\ perhaps)?)?
     [ \t*`'"\[\]()]*""")
-_SENTENCE_BREAK = re.compile(r"[.!?;](?:\s|$)|。|(?<![:=*\s])[ \t]*\n")
+_SENTENCE_BREAK = re.compile(r"[.!?;](?<!e\.g\.)(?:\s|$)|。|(?<![:=*\s])[ \t]*\n")
 _CLAUSE_BREAK = _pattern(r"[,:(—] | \ -\  | \b(?:but|so|and|because|since|therefore|thus|then)\b")
 
 _FINAL = _pattern(r"""\bfinal(?:\ \w+)?\W{0,3}(?::|\bis\b) | \\boxed\{ | <(?:answer|move|action)>
@@ -51,6 +51,7 @@ _REJECTED = _pattern(r"""
         |against|rules?\ out|ruled\ out|already|no\ (?:need|reason|point|way)) )
     (?:\ [\w']+){0,4} \W*$
     | \bno\ $ | 不[^,]{0,2}$""")
+_CARRIES_ON = _pattern(r"\ n?or\b")
 _BACKGROUND = _pattern(r"""
     (?: \b(?:(?:I|we|have|had|'ve)(?:\ just)?\ hit | (?:hits?|miss(?:es)?)\ (?:at|on|in) | hits
            | missed | fired | tried | attacked | sank | sunk
@@ -80,6 +81,8 @@ class _Candidate:
     start: int
     end: int
     names: list[str]
+    gap: int
+    """The distance from the candidate before."""
     label: int = 0
     voice: _Voice = _Voice.MENTIONED
 
@@ -113,14 +116,17 @@ def _listed(text: str, mentions: Iterable[Mention]) -> list[_Candidate]:
             last.names.append(name)
             last.end = end
         else:
-            candidates.append(_Candidate(start, end, [name]))
+            candidates.append(_Candidate(start, end, [name], start - (last.end if last else 0)))
     return candidates
 
 
 def _stands(text: str, candidate: _Candidate) -> bool:
     """Rank the candidate, unless its author rejects it or only refers to it."""
     sentence = _SENTENCE_BREAK.split(text[max(0, candidate.start - _CONTEXT) : candidate.start])[-1]
+    # A "not" is used up by the first move after it, unless "or" carries it on.
     clause = _CLAUSE_BREAK.split(sentence)[-1]
+    if not _CARRIES_ON.match(text, candidate.start - candidate.gap):
+        clause = clause[-candidate.gap :]
     after = text[candidate.end : candidate.end + _CONTEXT]
     if _REJECTED.search(clause) or _BACKGROUND.search(sentence[-50:]):
         return False

@@ -81,7 +81,7 @@ def start(state: Record, log: Record) -> None:
             _write(state, owner, UNTRIED, cell, 1)
         if state.placed[owner] == 0 and not state.players_place:
             _deal(state, owner)
-        _show_fleet(state, log, owner)
+        _show_ships(state, log, owner, 0)
     state.turn = _next_to_place(state)
 
 
@@ -145,12 +145,12 @@ def _fire(state: Record, log: Record, seat: int, cell: int) -> None:
 
 @compiled
 def _place(state: Record, log: Record, seat: int, bow: int, stride: int) -> None:
-    emit(log, Kind.SHIP, 1 << seat, seat, state.placed[seat], bow, stride)
     lay(state, seat, bow, stride)
+    _show_ships(state, log, seat, state.placed[seat] - 1)
     if state.placed[seat] < state.ships and not _has_room(state, seat):
         emit(log, Kind.NO_ROOM, 1 << seat, seat, state.placed[seat], 0, 0)
         _deal(state, seat)
-        _show_fleet(state, log, seat)
+        _show_ships(state, log, seat, 0)
     state.turn = _next_to_place(state)
 
 
@@ -161,9 +161,9 @@ def _next_to_place(state: Record) -> int:
 
 
 @compiled
-def _show_fleet(state: Record, log: Record, owner: int) -> None:
+def _show_ships(state: Record, log: Record, owner: int, first: int) -> None:
     audience = 1 << owner if state.players == 2 else NOBODY
-    for ship in range(state.placed[owner]):
+    for ship in range(first, state.placed[owner]):
         bow, stride = state.bows[owner, ship], state.strides[owner, ship]
         emit(log, Kind.SHIP, audience, owner, ship, bow, stride)
 
@@ -211,7 +211,7 @@ def lay(state: Record, owner: int, bow: int, stride: int) -> None:
     """Add the owner's next ship."""
     ship = state.placed[owner]
     state.bows[owner, ship] = bow
-    state.strides[owner, ship] = stride
+    state.strides[owner, ship] = stride if state.lengths[ship] > 1 else 1
     _paint(state, owner, ship, ship + 1)
     state.placed[owner] += 1
 

@@ -1,0 +1,122 @@
+import json
+import threading
+
+import pytest
+
+import llm_envs
+from llm_envs.arena import evaluate, resume
+from llm_envs.llm import ModelError
+from tests.provider import Response, chat, first_open_cell
+
+SMALL = {"size": 5, "fleet": (3, 2)}
+
+
+class InOrder(llm_envs.Policy):
+    def act(self, observation):
+        return observation["action_mask"].argmax()
+
+
+def run(players, **settings):
+    settings = {"games": 6, "options": SMALL, "out": None, "progress": False} | settings
+    return evaluate("battleship", players, **settings)
+
+
+def test_every_kind_of_player_meets_the_same_boards(provider):
+    players = {
+        "class": InOrder,
+        "object": InOrder(llm_envs.make("battleship", players=1, **SMALL).game),
+        "function": first_open_cell,
+        "imported": "tests.provider:first_open_cell",
+        "served": provider.settings(),
+    }
+    result = run(players)
+    assert len({each.metrics["shots"] for each in result.players}) == 1
+    assert len({each.metrics["regret"] for each in result.players}) == 1
+    assert result["served"].usage["input_tokens"] == 100 * len(provider.requests)
+    assert [each.name for each in result.yardsticks] == ["random", "density"]
+
+
+def test_a_result_depends_on_neither_company_nor_concurrency():
+    def mute(messages):
+        return "pass"
+
+    alone = run([mute], concurrency=1)["mute"]
+    assert run(["hunt", mute], concurrency=5)["mute"] == alone
+    assert run([mute], seed=1)["mute"] != alone
+
+
+def test_the_score_runs_from_random_to_the_strongest():
+    result = run(["random", "hunt", "density"], games=100)
+    random, hunt, density = (each.metrics["shots"].mean for each in result.players)
+    scores = [each.metrics["score"].mean for each in result.players]
+    assert scores == pytest.approx([0, (random - hunt) / (random - density), 1])
+    assert not result.yardsticks
+
+
+def test_fallback_moves_do_not_pass_for_the_models_play(tmp_path):
+    result = run({"mute": lambda messages: "pass"}, out=tmp_path)
+    summary = json.loads(result.to_json())["players"][0]
+    assert summary["metrics"]["invalid_rate"]["mean"] == 1
+    assert summary["own_play"] is False
+    assert "not the model's own score" in str(result)
+    assert "regret" not in summary["metrics"]
+    assert result.plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_games_are_played_side_by_side_up_to_the_limit(provider):
+    together, lock = threading.Barrier(3), threading.Lock()
+    in_flight = [0]
+
+    def answer(body):
+        with lock:
+            in_flight.append(in_flight[-1] + 1)
+            early = len(in_flight) <= 4
+        if early:
+            together.wait(30)
+        with lock:
+            in_flight.append(in_flight[-1] - 1)
+        return chat(first_open_cell(body["messages"]))
+
+    provider.answer = answer
+    run([provider.settings()], concurrency=3)
+    assert max(in_flight) == 3
+
+
+def test_a_duel_gives_the_player_each_seat_of_each_deal(tmp_path):
+    result = run(
+        ["density"], options=SMALL | {"players": 2}, against="random", games=41, out=tmp_path
+    )
+    games = [json.loads(line) for line in (result.folder / "games.jsonl").read_text().splitlines()]
+    assert result["density"].games == 42
+    assert [(game["deal"], game["seat"]) for game in games[:3]] == [(0, 0), (0, 1), (1, 0)]
+    assert result["density"].metrics["win_rate"].low > 0.8
+
+
+def test_an_outage_stops_the_run_and_resuming_pays_for_nothing_twice(provider, tmp_path):
+    unbroken = run([provider.settings()])
+    needed = len(provider.requests)
+    provider.requests.clear()
+    working = provider.answer
+    quota = Response({"error": {"code": "insufficient_quota"}}, 429)
+    provider.answer = lambda body: quota if len(provider.requests) > 40 else working(body)
+    with pytest.raises(ModelError, match="quota"):
+        run([provider.settings()], out=tmp_path)
+
+    (calls,) = tmp_path.glob("*/calls.jsonl")
+    paid = len(calls.read_text().splitlines())
+    with calls.open("a") as file:
+        file.write('{"key": ["torn')
+    provider.answer = working
+    provider.requests.clear()
+    assert resume(out=tmp_path, progress=False).players == unbroken.players
+    assert 0 < paid == needed - len(provider.requests)
+    with pytest.raises(llm_envs.UsageError, match="no unfinished run"):
+        resume(out=tmp_path)
+
+
+def test_a_function_is_passed_again_to_resume(tmp_path):
+    with pytest.raises(ModelError, match="ZeroDivisionError"):
+        run({"mine": lambda messages: 1 / 0}, out=tmp_path)
+    with pytest.raises(llm_envs.UsageError, match="pass it again"):
+        resume(out=tmp_path)
+    assert resume(out=tmp_path, players={"mine": first_open_cell})["mine"].own_play

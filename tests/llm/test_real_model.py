@@ -1,0 +1,43 @@
+"""SmolLM2-135M through a real Ollama server."""
+
+import pytest
+
+from llm_envs.arena import evaluate
+from llm_envs.llm import ModelError
+from tests.smol import ollama_server
+
+SMALL = {"size": 5, "fleet": (4, 3)}
+
+
+@pytest.fixture(scope="module")
+def ollama(tmp_path_factory):
+    with ollama_server(tmp_path_factory.mktemp("ollama")) as address:
+        yield {"provider": "ollama", "model": "smol", "base_url": address, "max_tokens": 120}
+
+
+def play(model, **options):
+    return evaluate("battleship", {"smol": model}, games=1, options=options, out=None)["smol"]
+
+
+def test_a_whole_game_is_played_on_the_models_own_moves(ollama):
+    result = play(ollama, **SMALL)
+    assert 7 <= result.metrics["shots"].mean <= 25
+    assert result.metrics["invalid_rate"].mean == 0
+    assert result.metrics["fallback_rate"].mean < 0.5
+    assert 0 < result.metrics["regret"].mean < 1
+    assert result.usage["output_tokens"] > result.usage["calls"] >= 7
+
+
+def test_the_openai_style_api_is_understood(ollama):
+    compatible = ollama | {"provider": "openai", "base_url": ollama["base_url"] + "/v1"}
+    result = play(compatible | {"max_tokens": 1}, size=5, fleet=(5, 5, 5, 5))
+    assert result.metrics["cut_off_rate"].mean == 1
+    assert not result.own_play
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"), [({"num_ctx": 64}, "num_ctx"), ({"model": "absent"}, "not found")]
+)
+def test_a_prompt_that_does_not_fit_or_a_wrong_name_stops_the_run(ollama, wrong, cause):
+    with pytest.raises(ModelError, match=cause):
+        play(ollama | wrong, **SMALL)
