@@ -29,16 +29,19 @@ def split_objects(text: str) -> Iterator[str | Fields]:
     for _ in range(_MOST_OBJECTS + 1):
         opening = _OPENING.search(text, position)
         if opening is None:
-            yield text[position:]
-            return
-        yield text[position : opening.start()]
+            break
+        if opening.start() > position:
+            yield text[position : opening.start()]
         try:
             fields, position = _decoder.raw_decode(text, opening.start())
             yield _lower_keys(fields)
         except (ValueError, RecursionError):
             position = text.rfind("}") + 1
             yield _repaired(text[opening.start() : position])
-    raise InvalidReply("The reply has too many JSON objects.")
+    else:
+        raise InvalidReply("The reply has too many JSON objects.")
+    if position < len(text):
+        yield text[position:]
 
 
 def is_one_object(text: str) -> bool:

@@ -49,7 +49,7 @@ _CORRECTION = _pattern(r"""(?:^|[.!?\n—])\W{0,3}
 _REJECTED = _pattern(r"""
     (?: (?<!why\ )\bnot | n't | \b(?:never|cannot|avoid\w*|instead\ of|than|except|skip\w*|without
         |against|rules?\ out|ruled\ out|already|no\ (?:need|reason|point|way)) )
-    (?:\ [\w']+){0,4} \W*$
+    (?:\ [\w']+){0,6} \W*$
     | \bno\ $ | 不[^,]{0,2}$""")
 _CARRIES_ON = _pattern(r"\ n?or\b")
 _BACKGROUND = _pattern(r"""
@@ -89,7 +89,10 @@ class _Candidate:
 
 def chosen(text: str, mentions: Iterable[Mention]) -> str:
     """The name of the move that `text` makes, or InvalidReply."""
-    candidates = [each for each in _listed(text, mentions) if _stands(text, each)]
+    listed = _listed(text, mentions)
+    if len(listed) == 1 and _is_all_of(text, listed[0]):
+        return _only_name(listed)
+    candidates = [each for each in listed if _stands(text, each)]
     if candidates and (corrected := _after_correction(text, candidates)):
         candidates = corrected
     best = max(((each.label, each.voice) for each in candidates), default=None)
@@ -98,6 +101,12 @@ def chosen(text: str, mentions: Iterable[Mention]) -> str:
         raise InvalidReply("No move was found in the reply.")
     top = [each for each in candidates if (each.label, each.voice) == best]
     return _only_name(top)
+
+
+def _is_all_of(text: str, candidate: _Candidate) -> bool:
+    """The usual reply, with no wording to weigh."""
+    rest = text[: candidate.start] + text[candidate.end :]
+    return rest.strip(". \n") in ("", FINAL_LABEL)
 
 
 def _only_name(candidates: list[_Candidate]) -> str:

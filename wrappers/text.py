@@ -29,6 +29,7 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
         self.game = env.game
         self.instructions = prompt.instructions(env.game.wording)
         """How every prompt of this env begins."""
+        self._cached: tuple[object, tuple[int, str], Observation] | None = None
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         self.env.reset(seed=seed, options=options)
@@ -45,8 +46,7 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
 
     def read(self, reply: str) -> Reading:
         """Like `parse`, with the reply's private reasoning as well."""
-        observation = self.env.observe(self.env.agent_selection)
-        return read_reply(reply, self.game.wording, observation)
+        return read_reply(reply, self.game.wording, self._on_turn())
 
     def observe(self, agent: str) -> Observation:
         return self._as_prompt(self.env.observe(agent))
@@ -54,12 +54,19 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
     def pending(self) -> dict[str, Observation]:
         return {agent: self._as_prompt(seen) for agent, seen in self.env.pending().items()}
 
-    # These two only save the wrapper's slow attribute look-ups.
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        observation, *rest = self.env.last(observe)
-        return observation and self._as_prompt(observation), *rest  # type: ignore[return-value]
+        _, reward, terminated, truncated, info = self.env.last(observe=False)
+        if not observe:
+            return None, reward, terminated, truncated, info
+        seen = self._on_turn().copy()
+        seen["observation"], seen["action_mask"] = (
+            seen["observation"].copy(),
+            seen["action_mask"].copy(),
+        )
+        return self._as_prompt(seen), reward, terminated, truncated, info
 
     def agent_iter(self, max_iter: int = 2**63) -> AECIterable[str, Observation, Any]:
+        # Through the wrapper, each turn would pay for two failed attribute look-ups.
         return self.env.agent_iter(max_iter)
 
     def _as_prompt(self, observation: Observation) -> Observation:
@@ -67,10 +74,18 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
         observation["text"] = f"{self.instructions}\n\n{turn}"
         return observation
 
+    def _on_turn(self) -> Observation:
+        """The observation of the agent to move, made once for its info, prompt and reply."""
+        env = self.env
+        moment = len(env.moves), env.agent_selection
+        if not self._cached or self._cached[0] is not env.moves or self._cached[1] != moment:
+            self._cached = env.moves, moment, env.observe(env.agent_selection)
+        return self._cached[2]
+
     def _begin_turn(self) -> None:
         env = self.env
         for agent in env.agents:
             env.infos[agent] = {"legal_moves": []}
         if env.agents:
-            moves = self.game.wording.legal_moves(env.observe(env.agent_selection))
+            moves = self.game.wording.legal_moves(self._on_turn())
             env.infos[env.agent_selection]["legal_moves"] = moves

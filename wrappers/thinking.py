@@ -9,6 +9,8 @@ _TAG = re.compile(
 
 def split_thinking(reply: str) -> tuple[str, str]:
     """The answer, and the thinking. A block may lack its closing tag, or its opening one."""
+    if not _TAG.search(reply):
+        return reply.strip(), ""
     answer: list[str] = []
     thinking: list[str] = []
     inside, position = False, 0
