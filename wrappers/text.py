@@ -1,9 +1,8 @@
 """The AEC wrapper that takes replies and gives prompts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pettingzoo.utils.env import AECIterable
 from pettingzoo.utils.wrappers import BaseWrapper
 
 from llm_envs.core.env import GameEnv
@@ -65,7 +64,7 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
         )
         return self._as_prompt(seen), reward, terminated, truncated, info
 
-    def agent_iter(self, max_iter: int = 2**63) -> AECIterable[str, Observation, Any]:
+    def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:  # type: ignore[override]
         # Through the wrapper, each turn would pay for two failed attribute look-ups.
         return self.env.agent_iter(max_iter)
 

@@ -43,7 +43,7 @@ class Runner:
     async def run(self, player: Player, grade: bool, advance: Callable[[], None]) -> Tally:
         seats = self.scoring.game.seats
         games = product(range(self.deals), range(seats))
-        tally = Tally(self.deals)
+        tally = Tally(self.deals, seats)
         waits = player.is_model or (self.against is not None and self.against.is_model)
         failures: list[Exception] = []
 
@@ -82,9 +82,10 @@ class Runner:
             seated = [*policies[1 : seat + 1], policies[0], *policies[seat + 1 :]]
             env.reset(seed=seed, options=self.scoring.setup(deal))
             judge = self.scoring.judge(env, seat, seed, grade)
+            judge.policies = seated
             played = await play_game(env, seated, derive(seed, "rotation", seat), judge.watch)
             measures = judge.measures(played.rewards[seat])
-            tally.add(deal, measures, played.decisions[seat])
+            tally.add(deal, seat, measures, played.decisions[seat])
             if self.games_file:
                 row = {"player": player.name, "deal": deal, "seat": seat, "seed": seed}
                 self.games_file.write(_encode(row | measures | {"moves": env.moves}) + "\n")

@@ -32,36 +32,43 @@ def usage(decisions: Iterable[Decision]) -> Counter[str]:
 
 
 class Tally:
-    def __init__(self, deals: int) -> None:
+    def __init__(self, deals: int, seats: int) -> None:
         self.games = 0
         self.usage: Counter[str] = Counter()
-        self._totals: defaultdict[str, Array] = defaultdict(lambda: np.zeros(deals))
-        self._counts: defaultdict[str, Array] = defaultdict(lambda: np.zeros(deals))
+        # For each metric, its totals and its counts, by deal and seat.
+        self._sums: defaultdict[str, Array] = defaultdict(lambda: np.zeros((2, deals, seats)))
 
-    def add(self, deal: int, measures: Mapping[str, Measure], decisions: list[Decision]) -> None:
+    def add(
+        self, deal: int, seat: int, measures: Mapping[str, Measure], decisions: list[Decision]
+    ) -> None:
         self.games += 1
-        for name, value in measures.items():
-            self._add(name, deal, *(value if isinstance(value, tuple) else (value, 1)))
         if decisions:
             self.usage.update(usage(decisions))
-            faults = [decision.fault for decision in decisions]
-            for fault, metric in FAULT_RATES.items():
-                self._add(metric.name, deal, faults.count(fault), len(faults))
-            self._add(FALLBACK_RATE.name, deal, len(faults) - faults.count(None), len(faults))
+            measures = {**measures, **_fault_rates(decisions)}
+        for name, value in measures.items():
+            sums = self._sums[name]
+            sums[0, deal, seat], sums[1, deal, seat] = (
+                value if isinstance(value, tuple) else (value, 1)
+            )
 
     def by_deal(self, metric: Metric) -> Array:
-        means: Array = self._totals[metric.name] / self._counts[metric.name]
+        totals, counts = self._sums[metric.name].sum(axis=2)
+        means: Array = totals / counts
         return means
 
     def estimates(self, metrics: Iterable[Metric]) -> dict[str, Estimate]:
         """Those that were measured at all."""
-        return {
-            name: found
-            for metric in metrics
-            if (name := metric.name) in self._counts
-            and (found := estimate(self._totals[name], self._counts[name], metric.low, metric.high))
-        }
+        estimates = {}
+        for metric in metrics:
+            if (sums := self._sums.get(metric.name)) is not None:
+                totals, counts = sums.reshape(2, -1) if metric.by_game else sums.sum(axis=2)
+                if found := estimate(totals, counts, metric.low, metric.high):
+                    estimates[metric.name] = found
+        return estimates
 
-    def _add(self, name: str, deal: int, total: float, count: float) -> None:
-        self._totals[name][deal] += total
-        self._counts[name][deal] += count
+
+def _fault_rates(decisions: list[Decision]) -> dict[str, Measure]:
+    faults = [decision.fault for decision in decisions]
+    counts = {metric.name: faults.count(fault) for fault, metric in FAULT_RATES.items()}
+    counts[FALLBACK_RATE.name] = sum(counts.values())
+    return {name: (count, len(faults)) for name, count in counts.items()}

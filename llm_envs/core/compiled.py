@@ -1,8 +1,8 @@
 """`Game` and `State` for rules written as Numba functions over one record (see `kernels`)."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from types import ModuleType
 from typing import Any
 
@@ -10,11 +10,14 @@ import numpy as np
 
 from llm_envs.core.batch import StateArray
 from llm_envs.core.events import Event
-from llm_envs.core.game import Game, State
+from llm_envs.core.game import NO_AMOUNT, OVER, Game, State
 from llm_envs.core.jit import Record
-from llm_envs.core.kernels import FLAG_BITS, LOG_FILLING, PAID, kernels_for
-from llm_envs.core.log import LOG
+from llm_envs.core.kernels import AGAIN, FLAG_BITS, LOG_FILLING, PAID, kernels_for
+from llm_envs.core.log import LOG, read_rewards, take_events
 from llm_envs.core.types import Array, Mask
+
+# Twice as fast as calling the class.
+_new_event = partial(tuple.__new__, Event)
 
 
 class CompiledGame(Game):
@@ -42,6 +45,10 @@ class CompiledGame(Game):
         """The bytes of an unscripted game before the deal."""
         return self._prepared(self.setup_type())
 
+    @cached_property
+    def new_view(self) -> Callable[[], Array]:
+        return partial(np.empty, self.view_space.shape, self.view_space.dtype)
+
     def _prepared(self, setup: Any) -> Array:
         records = np.zeros(1, self.rules.STATE)
         self.prepare(records[0], setup)
@@ -55,11 +62,16 @@ class CompiledState(State):
         self._record = record
         self._log = np.zeros(LOG.itemsize, np.uint8)
         self._mask = np.empty(game.actions, np.int8)
-        self._open_log()
-        self._settle(game.kernels.start(record, self._log, self._mask, np.uint64(seed)))
+        status = game.kernels.start(record, self._log, self._mask, np.uint64(seed))
+        self.opening_rewards = self._settle(status)
+
+    @property
+    def fields(self) -> Record:
+        """The live record, for a referee."""
+        return self._record.view(self._game.rules.STATE)[0]
 
     def legal(self, seat: int) -> Mask:
-        if seat == self.turn:
+        if seat == self.turn or self.turn == OVER:
             return self._mask.copy()
         mask = np.empty_like(self._mask)
         self._game.kernels.legal(self._record, seat, mask)
@@ -69,39 +81,33 @@ class CompiledState(State):
         return self._mask.item(action) != 0
 
     def apply(self, action: int, amount: int) -> Sequence[float] | None:
-        step = self._game.kernels.step
-        return self._settle(step(self._record, self._log, self._mask, action, amount))
+        status = self._game.kernels.step(self._record, self._log, self._mask, action, amount)
+        if status < 0 or status & (PAID | LOG_FILLING):
+            return self._settle(status)
+        self.turn = status >> FLAG_BITS
+        return None
 
     def observe(self, seat: int) -> Array:
-        space = self._game.view_space
-        view = np.empty(space.shape, space.dtype)
-        self._game.kernels.observe(self._record, seat, view)
+        game = self._game
+        view = game.new_view()
+        game.kernels.observe(self._record, seat, view)
         return view
 
     def events(self) -> list[Event]:
         """Events wait in the log as numbers until somebody asks, which RL code never does."""
-        if count := self._count.item():
-            kinds = self._game.event_kinds
-            for kind, audience, seat, first, second, third in self._rows[:count].tolist():
-                self._events.append(Event(kinds[kind], audience, seat, (first, second, third)))
-            self._count[0] = 0
+        kinds, add = self._game.event_kinds, self._events.append
+        for kind, audience, seat, first, second, third in take_events(self._log):
+            add(_new_event((kinds[kind], audience, seat, (first, second, third))))
         return self._events
 
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes)
-        # A copy of a view no longer shares the log's memory.
-        self._open_log()
-
-    def _open_log(self) -> None:
-        log = self._log.view(LOG)
-        self._count, self._rows = log["count"], log["events"][0]
-        self._rewards = log["rewards"][0, : self._game.seats]
-
     def _settle(self, status: int) -> Sequence[float] | None:
-        self.turn = status >> FLAG_BITS
-        if status & LOG_FILLING:
-            self.events()
-        return self._rewards.tolist() if status & PAID else None
+        while True:
+            if status & LOG_FILLING:
+                self.events()
+            self.turn = status >> FLAG_BITS
+            if self.turn != AGAIN:
+                return read_rewards(self._log, self._game.seats) if status & PAID else None
+            status = self._game.kernels.step(self._record, self._log, self._mask, 0, NO_AMOUNT)
 
 
 class CompiledStateArray(StateArray):
@@ -113,8 +119,7 @@ class CompiledStateArray(StateArray):
         self._log = np.zeros(LOG.itemsize, np.uint8)
 
     def start(self, games: Array, seeds: Array) -> None:
-        self._records[games] = self._game.blank
-        self._game.kernels.start_some(self._records, self._log, games, seeds)
+        self._game.kernels.start_some(self._records, self._log, self._game.blank, games, seeds)
 
     def step(self, actions: Array, rewards: Array, done: Array) -> None:
         self._game.kernels.step_all(self._records, self._log, actions, rewards, done)

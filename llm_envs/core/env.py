@@ -2,8 +2,8 @@
 
 import copy
 import operator
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from gymnasium import spaces
 from pettingzoo import AECEnv
@@ -12,28 +12,31 @@ from llm_envs.core.errors import IllegalMove, UsageError, unknown
 from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
 from llm_envs.core.game import NO_AMOUNT, OVER, Game, State
 from llm_envs.core.moves import MAX_SPEECH, Action, GameRecord, Move
+from llm_envs.core.narration import Narration
 from llm_envs.core.seeds import checked_seed, derive
 from llm_envs.core.spaces import observation_space
 from llm_envs.core.types import Observation
-from llm_envs.core.wording import Narrator, speech_line
+from llm_envs.core.wording import speech_line
 
 RENDER_MODES = ("ansi", "human")
-_SET_BY_RESET = {
-    "agents",
-    "agent_selection",
-    "rewards",
-    "terminations",
-    "truncations",
-    "infos",
-    "moves",
-    "_state",
-}
+
+
+class _SetByReset:
+    """Stands in for an attribute until `reset` sets it. A `__getattr__` would slow every access."""
+
+    def __get__(self, env: object, owner: type) -> Any:
+        raise AttributeError("Call reset() before using the env.")
 
 
 class GameEnv(AECEnv[str, Observation, Action | None]):
     """Checks its own order of calls, since PettingZoo's wrapper for that costs more than a step."""
 
     _state: State
+    moves: list[int | Move]
+
+    if not TYPE_CHECKING:
+        agents = agent_selection = rewards = terminations = truncations = _SetByReset()
+        infos = moves = _state = _SetByReset()
 
     def __init__(self, game: Game, text: bool = True, render_mode: str | None = None) -> None:
         if render_mode is not None and render_mode not in RENDER_MODES:
@@ -73,8 +76,8 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         self._state = self.game.start(seed, setup)
         self._seed = seed
         self._setup = setup
-        self.moves: list[int | Move] = []
-        self._narrators: dict[int, tuple[Narrator, int]] = {}
+        self.moves = []
+        self._narration: Narration | None = None
         self.agents = self.possible_agents.copy()
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = self.rewards.copy()
@@ -82,7 +85,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         self.truncations = self.terminations.copy()
         self.infos = {agent: {} for agent in self.agents}
         self._paid = False
-        self._pass_turn()
+        self._pass_turn(self._state.opening_rewards)
 
     def step(self, action: Action | None) -> None:
         state = self._state
@@ -96,13 +99,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
             rewards = state.apply(index, NO_AMOUNT)
             self.moves.append(index)
         self._cumulative_rewards[self.agent_selection] = 0.0
-        if rewards is not None:
-            self.rewards = dict(zip(self.agents, rewards, strict=True))
-            self._accumulate_rewards()
-        elif self._paid:
-            self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._paid = rewards is not None
-        self._pass_turn()
+        self._pass_turn(rewards)
 
     def observe(self, agent: str) -> Observation:
         seat = self._seats[agent]
@@ -111,6 +108,12 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         if self.text:
             seen["text"] = self._describe(seat)
         return seen
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:  # type: ignore[override]
+        """As PettingZoo's, at a third of the cost."""
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
 
     def pending(self) -> dict[str, Observation]:
         """Every agent that the game waits for, with its observation: several during a vote.
@@ -150,12 +153,13 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
     def close(self) -> None:
         """There is nothing to release."""
 
-    def __getattr__(self, name: str) -> Any:
-        if name in _SET_BY_RESET:
-            raise AttributeError("Call reset() before using the env.")
-        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
-
-    def _pass_turn(self) -> None:
+    def _pass_turn(self, rewards: Sequence[float] | None) -> None:
+        if rewards is not None:
+            self.rewards = dict(zip(self.agents, rewards, strict=True))
+            self._accumulate_rewards()
+        elif self._paid:
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._paid = rewards is not None
         turn = self._state.turn
         if turn == OVER:
             self.terminations = dict.fromkeys(self.agents, True)
@@ -168,7 +172,14 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
             raise UsageError("The game is over: call reset().")
         if action is not None:
             raise IllegalMove("The game is over: the only action left is None.")
-        self._was_dead_step(None)
+        # All agents end together, which makes this much simpler than `_was_dead_step`.
+        agent = self.agents.pop(0)
+        del self.terminations[agent], self.truncations[agent], self.infos[agent]
+        del self.rewards[agent], self._cumulative_rewards[agent]
+        if self.agents:
+            self.agent_selection = self.agents[0]
+        if self._paid:
+            self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
 
     def _checked(self, state: State, action: Any) -> int:
         try:
@@ -217,11 +228,6 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
             raise IllegalMove(f"Speech is a string of at most {MAX_SPEECH} characters.")
 
     def _describe(self, reader: int) -> str:
-        """The reader's narrator hears each event once, and only if it is in the audience."""
-        events = self._state.events()
-        narrator, heard = self._narrators.get(reader) or (self.game.wording.narrator(reader), 0)
-        for event in events[heard:]:
-            if event.reaches(reader):
-                narrator.hear(event)
-        self._narrators[reader] = narrator, len(events)
-        return narrator.text()
+        if self._narration is None:
+            self._narration = Narration(self.game.wording, self.game.seats)
+        return self._narration.text(reader, self._state.events())

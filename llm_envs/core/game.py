@@ -23,6 +23,8 @@ class State(ABC):
 
     turn: int
     """The seat to move, or OVER."""
+    opening_rewards: Sequence[float] | None = None
+    """What the deal itself paid, before any move."""
 
     def __init__(self) -> None:
         self._events: list[Event] = []

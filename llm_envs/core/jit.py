@@ -17,14 +17,29 @@ Record: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, inline: bool = False) -> Function:
     """`numba.njit` with a disk cache that cannot go stale.
 
     Numba notices edits to a function's own file, but not to the files that it calls into. The
     cache is filed under the function's name, so the name gets a digest of all compiled sources.
     """
     function.__qualname__ += f"_{_sources_digest()}"
-    return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
+    dispatcher: Any = numba.njit(cache=True, error_model="numpy", forceinline=inline)(function)
+    if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        for_types = dispatcher.get_call_template
+        dispatcher.get_call_template = lambda args, kws: for_types(tuple(map(_widened, args)), kws)
+    return cast(Function, dispatcher)
+
+
+def _widened(argument: Any) -> Any:
+    """Numba would compile a callee again for each constant, and each width of integer, passed."""
+    plain = numba.types.unliteral(argument)
+    return numba.int64 if plain in (numba.int8, numba.int16, numba.int32) else plain
+
+
+def inlined(function: Function) -> Function:
+    """For small, hot functions. Inlining a large one multiplies the time to compile its callers."""
+    return compiled(function, inline=True)
 
 
 def _memcpy(typing_context: Any, target: Any, source: Any, count: Any) -> Any:

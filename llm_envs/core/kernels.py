@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 
 from llm_envs.core.game import NO_AMOUNT, OVER
-from llm_envs.core.jit import Function, Record, compiled
+from llm_envs.core.jit import Function, Record, compiled, copy_bytes
 from llm_envs.core.log import LOG, MAX_EVENTS_PER_STEP, clear_rewards
 from llm_envs.core.rng import seed_stream
 from llm_envs.core.types import Array, Mask
@@ -30,6 +30,9 @@ from llm_envs.core.types import Array, Mask
 PAID = 1
 LOG_FILLING = 2
 FLAG_BITS = 2
+
+# A turn with which the rules ask to be stepped again without a move, once the log has been read.
+AGAIN = -2
 
 
 @compiled
@@ -57,7 +60,8 @@ class Kernels:
         @specialised
         def step(record: Array, log_bytes: Array, mask: Mask, action: int, amount: int) -> int:
             state, log = record.view(rules.STATE)[0], log_bytes.view(LOG)[0]
-            clear_rewards(log)
+            if state.turn != AGAIN:
+                clear_rewards(log)
             rules.step(state, log, action, amount)
             rules.legal(state, max(state.turn, 0), mask)
             return _status(state, log)
@@ -76,17 +80,23 @@ class Kernels:
         ) -> None:
             states, log = records.reshape(-1).view(rules.STATE), log_bytes.view(LOG)[0]
             for game in range(len(states)):
-                log.count = 0
                 clear_rewards(log)
-                rules.step(states[game], log, actions[game], np.int64(NO_AMOUNT))
+                while True:
+                    log.count = 0
+                    rules.step(states[game], log, actions[game], np.int64(NO_AMOUNT))
+                    if states[game].turn != AGAIN:
+                        break
                 done[game] = states[game].turn == OVER
                 for seat in range(rewards.shape[1]):
                     rewards[game, seat] = log.rewards[seat]
 
         @specialised
-        def start_some(records: Array, log_bytes: Array, games: Array, seeds: Array) -> None:
+        def start_some(
+            records: Array, log_bytes: Array, blank: Array, games: Array, seeds: Array
+        ) -> None:
             states, log = records.reshape(-1).view(rules.STATE), log_bytes.view(LOG)[0]
             for game in games:
+                copy_bytes(records[game], blank, len(blank))
                 log.count = 0
                 seed_stream(states[game].rng, seeds[game])
                 rules.start(states[game], log)

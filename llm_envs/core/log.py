@@ -1,9 +1,13 @@
 """How compiled rules report events and rewards: into a record that their caller empties."""
 
+from collections.abc import Iterator, Sequence
+from struct import Struct
+
 import numpy as np
 
 from llm_envs.core.events import MAX_SEATS
 from llm_envs.core.jit import Record, compiled
+from llm_envs.core.types import Array
 
 MAX_EVENTS_PER_STEP = 256
 CAPACITY = 2 * MAX_EVENTS_PER_STEP
@@ -17,6 +21,25 @@ LOG = np.dtype(
     ],
     align=True,
 )
+
+
+# Python reads the log's bytes through `struct`, in a fraction of the time that NumPy takes.
+_COUNT = Struct("q")
+_REWARDS = [Struct(f"{seats}d") for seats in range(MAX_SEATS + 1)]
+_EVENT = Struct("6i")
+_REWARDS_AT, _EVENTS_AT = ((LOG.fields or {})[name][1] for name in ("rewards", "events"))
+
+
+def read_rewards(log: Array, seats: int) -> Sequence[float]:
+    return _REWARDS[seats].unpack_from(log.data, _REWARDS_AT)
+
+
+def take_events(log: Array) -> Iterator[tuple[int, ...]]:
+    """Empty the log. The rows must be read before the next step."""
+    data = log.data
+    (count,) = _COUNT.unpack_from(data)
+    _COUNT.pack_into(data, 0, 0)
+    return _EVENT.iter_unpack(data[_EVENTS_AT : _EVENTS_AT + count * _EVENT.size])
 
 
 @compiled

@@ -6,11 +6,11 @@ A stream is a `uint64` array of one element.
 import numpy as np
 from numpy.typing import NDArray
 
-from llm_envs.core.jit import compiled
+from llm_envs.core.jit import compiled, inlined
 from llm_envs.core.types import Mask, Stream
 
 
-@compiled
+@inlined
 def random_bits(stream: Stream) -> np.uint64:
     stream[0] += np.uint64(0x9E3779B97F4A7C15)
     bits: np.uint64 = stream[0]
@@ -26,7 +26,7 @@ def seed_stream(stream: Stream, seed: np.uint64) -> None:
     stream[0] = random_bits(stream)
 
 
-@compiled
+@inlined
 def below(stream: Stream, limit: int) -> int:
     """A whole number in [0, limit), for a limit under 2**20. The bias is under 2**-24."""
     return int(
@@ -40,23 +40,22 @@ def uniform(stream: Stream) -> float:
     return float(random_bits(stream) >> np.uint64(11)) * 2.0**-53
 
 
-@compiled
+@inlined
 def pick(stream: Stream, mask: Mask) -> int:
     """A uniformly random index where a mask of 0 and 1 is set, or -1 if there is none."""
     count = 0
     for index in range(len(mask)):
         count += mask[index]
-    # Blind tries are as uniform as counting off, and cheaper unless the mask is sparse.
-    while count * 16 > len(mask):
+    # Blind tries are as uniform as counting off, and cheaper if the mask is long and well filled.
+    while count * 16 > len(mask) > 16:
         index = below(stream, len(mask))
         if mask[index]:
             return index
-    skip = below(stream, count)
+    skip, passed = below(stream, count), 0
     for index in range(len(mask)):
         skip -= mask[index]
-        if skip < 0:
-            return index
-    return -1
+        passed += skip >= 0
+    return passed if count else -1
 
 
 @compiled

@@ -26,6 +26,8 @@ class Metric:
     high: float = math.inf
     section: str = ""
     """The title of the extra table that shows it; by default it is in the main one."""
+    by_game: bool = False
+    """Take the interval over single games, as if no deal had been played twice."""
 
 
 WIN_RATE = Metric("win_rate", "win rate", ".1%", 0, 1)
@@ -64,6 +66,9 @@ class Grader(Protocol):
 
 class Judge:
     """Follows one game, and measures one seat's play in it. A judge may see everything."""
+
+    policies: Sequence[Policy] = ()
+    """Who sits where. The arena sets it before the first move."""
 
     def __init__(self, env: GameEnv, seat: int, seed: int, grade: bool) -> None:
         """`grade` is False when the user wants no costly analysis."""

@@ -1,0 +1,52 @@
+"""Handing a game's events to its narrators: each event once, and only to its audience."""
+
+from abc import abstractmethod
+
+from llm_envs.core.events import EVERYONE, SPECTATOR, Event
+from llm_envs.core.wording import Narrator, Wording
+
+
+class SharedNarrator(Narrator):
+    """Hears the public events on behalf of all readers, which is faster at a large table."""
+
+    @abstractmethod
+    def text_for(self, reader: int, secrets: list[Event]) -> str:
+        """The position for a reader who has also seen `secrets`."""
+
+    def text(self) -> str:
+        return self.text_for(SPECTATOR, [])
+
+
+class Narration:
+    def __init__(self, wording: Wording, seats: int) -> None:
+        self._wording = wording
+        self._public = wording.narrator(SPECTATOR)
+        self._heard = 0
+        self._secrets: list[list[Event]] = [[] for _ in range(seats)]
+        self._own: dict[int, tuple[Narrator, int]] = {}
+
+    def text(self, reader: int, events: list[Event]) -> str:
+        if isinstance(self._public, SharedNarrator):
+            if self._heard < len(events):
+                self._share(events)
+            return self._public.text_for(
+                reader, [] if reader == SPECTATOR else self._secrets[reader]
+            )
+        narrator, heard = self._own.get(reader) or (self._wording.narrator(reader), 0)
+        for event in events[heard:]:
+            if event.reaches(reader):
+                narrator.hear(event)
+        self._own[reader] = narrator, len(events)
+        return narrator.text()
+
+    def _share(self, events: list[Event]) -> None:
+        for event in events[self._heard :]:
+            audience = event.audience
+            if audience == EVERYONE:
+                self._public.hear(event)
+                continue
+            while audience:
+                seat = audience.bit_length() - 1
+                self._secrets[seat].append(event)
+                audience ^= 1 << seat
+        self._heard = len(events)
