@@ -1,0 +1,1 @@
+"""The baselines and the judge that the two poker games share."""

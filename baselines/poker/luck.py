@@ -1,0 +1,160 @@
+"""Winnings with the luck taken out, and no bias put in.
+
+Fix a *model*: one baseline in every seat. Let V be a seat's expected winnings if the model played
+on from here. The result of a hand is V at the deal plus every change in V along the way, and:
+
+- V at the deal adds up to zero over the seats of a duplicate deal;
+- a change by a card (all-in run-outs included) or by a move of the model averages zero.
+
+Leaving those out leaves what each other move gained or lost against the model's choice, which is
+estimated by playing the hand out many times both ways. Two more steps keep the mean. The move of
+another baseline is drawn afresh for each play-out. And the baselines' hidden cards are redrawn
+among those with which they play as they did, by a Metropolis chain that starts at the true cards.
+"""
+
+import numpy as np
+
+from llm_envs.baselines.poker.simulation import advance, copy_table, deal, look
+from llm_envs.baselines.poker.styles import Style, decide
+from llm_envs.core.game import NO_AMOUNT, OVER
+from llm_envs.core.jit import Record, compiled
+from llm_envs.core.kernels import AGAIN
+from llm_envs.core.log import LOG
+from llm_envs.core.rng import below, random_bits, seed_stream
+from llm_envs.core.types import Array, Stream
+from llm_envs.games.poker.dealing import redraw_hand
+from llm_envs.games.poker.table import CALL, MAX_RAISE, MIN_RAISE, STATE
+
+# Play-outs for a move: a few, and more for each big blind at stake.
+_FEWEST, _PER_BIG_BLIND, _MOST = 16, 2.0, 200
+_RUN_OUTS = 12
+_REDRAWS = 2
+_REMEMBERED_MOVES = 48
+
+# The tables in use.
+_REAL, _IMAGINED, _PROPOSED, _PLAYING, _BEFORE, _PAST = range(6)
+
+
+@compiled
+def adjusted_winnings(
+    blank: Array,
+    seed: np.uint64,
+    moves: Array,
+    seat: int,
+    styles: Array,
+    model: int,
+    view_and_mask: tuple[Array, Array],
+    strategy: tuple[Array, Array],
+    stream: Stream,
+) -> float:
+    """In big blinds, for the game that `seed` deals. Each row of `moves` is an action and amount."""
+    tables, log = np.empty(_PAST + _REMEMBERED_MOVES, STATE), np.zeros(1, LOG)
+    kit = (tables, log, view_and_mask, strategy)
+    real = tables[_REAL]
+    tables[_REAL] = blank[0]
+    deal(real, log[0], seed)
+    total, first = 0.0, 0
+    for index in range(len(moves) + 1):
+        while real.turn == AGAIN:
+            # Stacks differ in a session's later hands, so V at their deals does not cancel.
+            for _ in range(4 * _FEWEST):
+                copy_table(tables, _IMAGINED, _REAL)
+                tables[_IMAGINED].seed = random_bits(stream)
+                total += _play_out(kit, model, seat, CALL, NO_AMOUNT, stream) / (4 * _FEWEST)
+            advance(real, log[0], CALL, NO_AMOUNT)
+            first = index
+        if real.turn == OVER:
+            break
+        if styles[real.turn] != model:
+            total += _gain(kit, styles, model, seat, moves[first:index], moves[index], stream)
+        copy_table(tables, _PAST + min(index - first, _REMEMBERED_MOVES - 1), _REAL)
+        advance(real, log[0], moves[index, 0], moves[index, 1])
+    return total
+
+
+@compiled
+def _gain(
+    kit: Record, styles: Array, model: int, seat: int, past: Array, move: Array, stream: Stream
+) -> float:
+    """What the move on the real table is worth to `seat`, over the model's."""
+    tables = kit[0]
+    real, style = tables[_REAL], styles[tables[_REAL].turn]
+    at_stake = real.pot + real.to_call
+    if style == Style.UNKNOWN.value and MIN_RAISE <= move[0] <= MAX_RAISE:
+        at_stake += max(move[1], real.menu[move[0] - MIN_RAISE])
+    play_outs = min(_FEWEST + int(_PER_BIG_BLIND * at_stake / real.big_blind), _MOST)
+    # After a draw, a hand is more than the cards in it.
+    may_redraw = len(past) < _REMEMBERED_MOVES and (real.hand_size == 2 or real.street == 0)
+
+    copy_table(tables, _IMAGINED, _REAL)
+    total, shared = 0.0, np.empty(1, np.uint64)
+    for _ in range(play_outs):
+        for _ in range(_REDRAWS * may_redraw):
+            _redraw_a_rival(kit, styles, past, stream)
+        action, amount = move[0], move[1]
+        if style != Style.UNKNOWN.value:
+            action, amount = _choice(kit, style, _IMAGINED, stream), NO_AMOUNT
+        usual = _choice(kit, model, _IMAGINED, stream)
+        if action != usual or amount != NO_AMOUNT:
+            # Both branches get the same cards to come.
+            seed = random_bits(stream)
+            seed_stream(shared, seed)
+            total += _play_out(kit, model, seat, action, amount, shared)
+            seed_stream(shared, seed)
+            total -= _play_out(kit, model, seat, usual, NO_AMOUNT, shared)
+    return total / play_outs
+
+
+@compiled
+def _redraw_a_rival(kit: Record, styles: Array, past: Array, stream: Stream) -> None:
+    """Give a baseline other cards on the imagined table, if it makes the same moves with them."""
+    tables = kit[0]
+    proposed, imagined = tables[_PROPOSED], tables[_IMAGINED]
+    rival = (imagined.turn + 1 + below(stream, imagined.players - 1)) % imagined.players
+    if styles[rival] == Style.UNKNOWN.value or not imagined.live >> rival & 1:
+        return
+    copy_table(tables, _PROPOSED, _IMAGINED)
+    proposed.rng[0] = random_bits(stream)
+    redraw_hand(proposed, rival)
+    for index in range(len(past) - 1, -1, -1):
+        earlier = tables[_PAST + index]
+        if earlier.turn == rival:
+            for card in range(proposed.hand_size):
+                earlier.holes[rival, card] = proposed.holes[rival, card]
+            if _choice(kit, styles[rival], _PAST + index, stream) != past[index, 0]:
+                return
+    copy_table(tables, _IMAGINED, _PROPOSED)
+
+
+@compiled
+def _play_out(
+    kit: Record, model: int, seat: int, action: int, amount: int, stream: Stream
+) -> float:
+    """From the imagined table: one move, then the model in every seat to the end of the hand."""
+    tables, log = kit[0], kit[1][0]
+    table = tables[_PLAYING]
+    copy_table(tables, _PLAYING, _IMAGINED)
+    table.rng[0] = random_bits(stream)
+    while True:
+        copy_table(tables, _BEFORE, _PLAYING)
+        advance(table, log, action, amount)
+        if table.turn < 0:
+            break
+        action, amount = _choice(kit, model, _PLAYING, stream), NO_AMOUNT
+    total = log.rewards[seat]
+    if table.board_size <= tables[_BEFORE].board_size:
+        return float(total)
+    # The last move was an all-in, whose run-outs are cheap and matter most.
+    for _ in range(_RUN_OUTS - 1):
+        copy_table(tables, _PLAYING, _BEFORE)
+        table.rng[0] = random_bits(stream)
+        advance(table, log, action, amount)
+        total += log.rewards[seat]
+    return float(total / _RUN_OUTS)
+
+
+@compiled
+def _choice(kit: Record, style: int, table: int, stream: Stream) -> int:
+    tables, _, (view, mask), (rows, strategy) = kit
+    look(tables[table], view, mask)
+    return decide(np.int64(style), view, mask, stream, rows, strategy)

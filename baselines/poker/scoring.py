@@ -1,0 +1,110 @@
+"""How poker players are measured: winnings, with and without the luck, and style."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from llm_envs.baselines.poker.luck import adjusted_winnings
+from llm_envs.baselines.poker.policies import CFR, cfr_strategy, style_of
+from llm_envs.baselines.poker.styles import Style
+from llm_envs.core.env import GameEnv
+from llm_envs.core.events import Event
+from llm_envs.core.game import NO_AMOUNT, Game
+from llm_envs.core.moves import Move
+from llm_envs.core.scoring import Judge, Measure, Metric, Scoring
+from llm_envs.core.seeds import derive
+from llm_envs.games.poker.base import Poker
+from llm_envs.games.poker.table import STATE
+
+ADJUSTED = Metric("bb_per_100", "bb/100", ".1f")
+RAW = Metric("bb_per_100_raw", "raw bb/100", ".1f", by_game=True)
+STYLE = tuple(
+    Metric(name, label, ".1%", 0, 1, section="style")
+    for name, label in (
+        ("vpip", "VPIP"),
+        ("pfr", "PFR"),
+        ("aggression", "aggression"),
+        ("showdown_rate", "showdowns"),
+        ("won_at_showdown", "won there"),
+    )
+)
+
+
+class PokerJudge(Judge):
+    def __init__(self, env: GameEnv, seat: int, seed: int, grade: bool) -> None:
+        super().__init__(env, seat, seed, grade)
+        self._seed = seed
+
+    def outcome(self, reward: float) -> dict[str, Measure]:
+        counts = _count_deeds(self.env.all_events(), self.seat)
+        hands = counts["hands"]
+        adjusted = self._without_luck() if self.grade else reward
+        shares = (
+            (counts["volunteered"], hands),
+            (counts["raised first round"], hands),
+            (counts["later bets"], counts["later choices"]),
+            (counts["showdowns"], hands),
+            (counts["won showdowns"], counts["showdowns"]),
+        )
+        winnings = {ADJUSTED.name: (100 * adjusted, hands), RAW.name: (100 * reward, hands)}
+        return {**winnings, **{each.name: share for each, share in zip(STYLE, shares, strict=True)}}
+
+    def _without_luck(self) -> float:
+        game = self.env.game
+        assert isinstance(game, Poker)
+        styles = np.array([style_of(policy) for policy in self.policies])
+        opponent = Style(styles[self.seat - 1])
+        moves = [move if isinstance(move, Move) else Move(move) for move in self.env.moves]
+        return adjusted_winnings(
+            game.blank.view(STATE),
+            np.uint64(self._seed),
+            np.array([(move.action, move.amount or NO_AMOUNT) for move in moves]),
+            self.seat,
+            styles,
+            (Style.EQUITY if opponent == Style.UNKNOWN else opponent).value,
+            (game.new_view(), np.empty(game.actions, np.int8)),
+            cfr_strategy(),
+            np.array([derive(self._seed, "luck", self.seat)], np.uint64),
+        )
+
+
+class PokerScoring(Scoring):
+    judge = PokerJudge
+    metrics = (ADJUSTED, RAW, *STYLE)
+    opponent = "equity"
+    remarks = ("bb/100 is over duplicate deals, with luck removed if graded; raw is hand by hand.",)
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.strongest = "cfr" if CFR.plays(game) else "equity"
+
+
+def _count_deeds(events: Iterable[Event], seat: int) -> Counter[str]:
+    """Those of the first round and of the showdown count once a hand."""
+    counts: Counter[str] = Counter()
+    this_hand: set[str] = set()
+    first_round = True
+    for kind, _, actor, _ in events:
+        if kind == "hand":
+            counts.update(this_hand)
+            this_hand, first_round = set(), True
+        elif kind == "street":
+            first_round = False
+        elif actor != seat:
+            continue
+        elif kind == "seat":
+            this_hand.add("hands")
+        elif kind == "show":
+            this_hand.add("showdowns")
+        elif kind == "win" and "showdowns" in this_hand:
+            this_hand.add("won showdowns")
+        elif first_round and kind in ("call", "raise"):
+            this_hand |= (
+                {"volunteered", "raised first round"} if kind == "raise" else {"volunteered"}
+            )
+        elif not first_round and kind in ("bet", "raise", "call", "fold"):
+            counts["later choices"] += 1
+            counts["later bets"] += kind in ("bet", "raise")
+    counts.update(this_hand)
+    return counts

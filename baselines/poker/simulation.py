@@ -1,0 +1,39 @@
+"""Compiled play on bare records, for search and training."""
+
+import numpy as np
+
+from llm_envs.core.jit import Record, compiled, copy_bytes
+from llm_envs.core.log import clear_rewards
+from llm_envs.core.rng import seed_stream
+from llm_envs.core.types import Array, Mask
+from llm_envs.games.poker import rules
+from llm_envs.games.poker.view import observe
+
+
+@compiled
+def copy_table(tables: Array, target: int, source: int) -> None:
+    copy_bytes(tables[target:], tables[source:], tables.itemsize)
+
+
+@compiled
+def look(table: Record, view: Array, mask: Mask) -> None:
+    """The observation of the seat to act."""
+    seat = np.int64(table.turn)
+    observe(table, seat, view)
+    rules.legal(table, seat, mask)
+
+
+@compiled
+def advance(table: Record, log: Record, action: int, amount: int) -> None:
+    """One step. If that ends the hand, the log has its rewards."""
+    log.count = 0
+    clear_rewards(log)
+    rules.step(table, log, np.int64(action), np.int64(amount))
+
+
+@compiled
+def deal(table: Record, log: Record, seed: np.uint64) -> None:
+    log.count = 0
+    clear_rewards(log)
+    seed_stream(table.rng, seed)
+    rules.start(table, log)

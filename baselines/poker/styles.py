@@ -1,0 +1,34 @@
+"""All the poker baselines behind one compiled function, so that a simulation can play any."""
+
+from enum import IntEnum
+
+from llm_envs.baselines.poker.abstraction import play_strategy
+from llm_envs.baselines.poker.odds import play_the_odds
+from llm_envs.core.jit import compiled
+from llm_envs.core.rng import pick
+from llm_envs.core.types import Array, Mask, Stream
+from llm_envs.games.poker.table import CALL, DISCARD
+
+
+class Style(IntEnum):
+    UNKNOWN = -1
+    RANDOM = 0
+    CALL = 1
+    EQUITY = 2
+    CFR = 3
+
+
+@compiled
+def decide(
+    style: int, view: Array, mask: Mask, stream: Stream, rows: Array, strategy: Array
+) -> int:
+    """An action, or -1 if the seat has none. Only CFR reads `rows` and `strategy`."""
+    if not (mask[CALL] or mask[-1]):
+        return -1
+    if style == Style.RANDOM.value:
+        return pick(stream, mask)
+    if style == Style.CALL.value:
+        return CALL if mask[CALL] else DISCARD
+    if style == Style.EQUITY.value:
+        return play_the_odds(view, mask, stream)
+    return play_strategy(view, mask, stream, rows, strategy)

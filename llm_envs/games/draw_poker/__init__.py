@@ -1,0 +1,1 @@
+"""Five-card draw, on the engine in `games/poker`."""

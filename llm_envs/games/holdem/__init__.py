@@ -1,0 +1,1 @@
+"""Texas Hold'em, on the engine in `games/poker`."""

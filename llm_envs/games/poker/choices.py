@@ -1,0 +1,66 @@
+"""What a seat may do, read back from its numeric view in whole chips."""
+
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from llm_envs.core.types import Array
+from llm_envs.games.poker import view as layout
+from llm_envs.games.poker.betting import POT_QUARTERS
+from llm_envs.games.poker.cards import spelled
+from llm_envs.games.poker.options import Options
+from llm_envs.games.poker.table import CALL, DISCARD, FOLD, MAX_RAISE, MIN_RAISE
+
+
+class Choices:
+    def __init__(self, view: Array, options: Options) -> None:
+        self._view = view
+        chips = (view[layout.BIG_BLIND :] / layout.chip_scale(options.stack)).astype(int).tolist()
+        self.big_blind, self.pot, self.to_call, self.smallest, self.largest, *seats = chips
+        street = int(view[layout.STREET : layout.HANDS_LEFT].argmax())
+        bets = seats[layout.BETS + street :: layout.SEAT_SIZE]
+        self.mine = bets[0]
+        self.everything = self.mine + seats[layout.STACK]
+        self.bet = max(*bets, 0 if street else self.big_blind)
+        self.verb = "raise to" if self.bet else "bet"
+
+    @cached_property
+    def hand(self) -> list[int]:
+        """Highest first, as the discard actions count them."""
+        cards: list[int] = np.flatnonzero(self._view[: layout.SEEN_CARDS])[::-1].tolist()
+        return cards
+
+    @property
+    def nobody_can_call(self) -> bool:
+        rivals = self._view[layout.SEATS :].reshape(-1, layout.SEAT_SIZE)[1:]
+        return not (rivals[:, layout.LIVE] * rivals[:, layout.STACK]).any()
+
+    def share_of_pot(self, share: float | Fraction) -> int:
+        """The total of a raise by that share of the pot after calling."""
+        return self.bet + int((self.pot + self.bet - self.mine) * share)
+
+    def name(self, action: int) -> str:
+        if action == FOLD:
+            return "fold"
+        if action == CALL:
+            return "call" if self.to_call else "check"
+        if action >= DISCARD:
+            chosen = [card for at, card in enumerate(self.hand) if (action - DISCARD) >> at & 1]
+            return f"discard {spelled(chosen)}" if chosen else "stand pat"
+        if action in (MIN_RAISE, MAX_RAISE):
+            return f"{self.verb} {self.smallest if action == MIN_RAISE else self.largest}"
+        return f"{self.verb} {self.share_of_pot(POT_QUARTERS[action - MIN_RAISE - 1] / 4)}"
+
+    def amount_problem(self, total: int) -> str | None:
+        if not self.smallest:
+            return "you may not bet or raise now"
+        if not self.smallest <= total <= self.largest:
+            return f"you may {self.verb} {amounts(self.smallest, self.largest)}"
+        return None
+
+
+def amounts(smallest: int, largest: int) -> str:
+    return (
+        f"exactly {largest}" if smallest == largest else f"any total from {smallest} to {largest}"
+    )

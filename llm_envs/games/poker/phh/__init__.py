@@ -1,0 +1,7 @@
+"""Poker hand histories (PHH): playing recorded hands through the engine, and writing our own."""
+
+from llm_envs.games.poker.phh.export import to_phh
+from llm_envs.games.poker.phh.reading import History, read_histories
+from llm_envs.games.poker.phh.replay import finishing_stacks
+
+__all__ = ["History", "finishing_stacks", "read_histories", "to_phh"]

@@ -1,0 +1,212 @@
+"""Playing a recorded hand through the engine, which refuses what the rules do."""
+
+import re
+from decimal import Decimal
+from functools import cache
+from typing import NamedTuple
+
+from llm_envs.core.compiled import CompiledState
+from llm_envs.core.errors import UsageError
+from llm_envs.core.game import NO_AMOUNT, OVER
+from llm_envs.core.jit import Record
+from llm_envs.games.holdem.game import Holdem
+from llm_envs.games.poker.base import script_cards
+from llm_envs.games.poker.cards import read_cards
+from llm_envs.games.poker.options import Options
+from llm_envs.games.poker.phh.reading import History
+from llm_envs.games.poker.table import CALL, FOLD, MIN_RAISE, NO_CARD, STATE, Bar, Betting
+
+MAX_TABLE_CHIPS = 10**9
+
+_BETTING = {"NT": Betting.NO_LIMIT, "PT": Betting.POT_LIMIT, "FT": Betting.FIXED_LIMIT}
+_BARS = {
+    Bar.TOO_SHORT: "the player has no more than the call",
+    Bar.NOBODY_TO_CALL: "nobody has chips to call a raise",
+    Bar.NOT_REOPENED: "a short all-in does not reopen the betting to a player who has acted",
+    Bar.CAPPED: "fixed limit is capped at a bet and three raises",
+}
+_ACTION = re.compile(
+    r"d (?P<dealt>dh) p(?P<to>\d\d?) (?P<hole>\S+)|d (?P<street>db) (?P<board>\S+)"
+    r"|p(?P<by>\d\d?) (?:(?P<plain>f|cc)|(?P<wager>cbr) (?P<total>\d{1,12}(?:\.\d{1,6})?)"
+    r"|(?P<shown>sm)(?: (?P<cards>\S+))?)"
+)
+
+
+class _Action(NamedTuple):
+    label: str
+    verb: str
+    seat: int
+    argument: str
+
+
+def finishing_stacks(history: History) -> list[Decimal]:
+    """Raises UsageError, naming the action and the rule, for a hand that cannot be played."""
+    actions = _read_actions(history)
+    unit = _smallest_unit(history, actions)
+    hand = _Hand(history, actions, unit)
+    for action in actions:
+        try:
+            hand.play(action)
+        except UsageError as error:
+            raise UsageError(f"{action.label} is illegal: {error}.") from None
+    return [chips * unit for chips in hand.finish()]
+
+
+def _read_actions(history: History) -> list[_Action]:
+    actions = []
+    for number, text in enumerate(history.actions, 1):
+        words, label = " ".join(text.partition("#")[0].split()), f"action {number}, {text[:60]!r},"
+        if not words:
+            continue
+        if not (match := _ACTION.fullmatch(words)):
+            raise UsageError(f"{label} is not an action of Texas Hold'em.")
+        seat = int(match["to"] or match["by"] or 1) - 1
+        if not 0 <= seat < len(history.starting_stacks):
+            raise UsageError(f"{label} names a player who is not at the table.")
+        verb = match["dealt"] or match["street"] or match["plain"] or match["wager"] or "sm"
+        argument = match["hole"] or match["board"] or match["total"] or match["cards"] or ""
+        actions.append(_Action(label, verb, seat, argument))
+    return actions
+
+
+def _smallest_unit(history: History, actions: list[_Action]) -> Decimal:
+    """What one chip is worth: 1, or a cent or less if any amount is not whole."""
+    amounts = [*history.starting_stacks, *history.antes, *history.blinds_or_straddles]
+    amounts += [history.min_bet, history.small_bet, history.big_bet]
+    amounts += [Decimal(action.argument) for action in actions if action.verb == "cbr"]
+    for unit in (Decimal(1), Decimal("0.01"), Decimal("0.0001")):
+        if not any(amount % unit for amount in amounts):
+            if sum(history.starting_stacks) > MAX_TABLE_CHIPS * unit:
+                raise UsageError(f"the stacks add up to more than {MAX_TABLE_CHIPS:,} chips.")
+            return unit
+    raise UsageError("an amount has more than four decimal places.")
+
+
+@cache
+def _game(players: int) -> Holdem:
+    return Holdem(Options(players=players))
+
+
+class _Hand:
+    def __init__(self, history: History, actions: list[_Action], unit: Decimal) -> None:
+        self._unit, self._players = unit, len(history.starting_stacks)
+        self._betting = _BETTING[history.variant]
+        self._board_dealt = 0
+        game = _game(self._players)
+        record = game.blank.copy()
+        self._set_stakes(record.view(STATE)[0], history)
+        self._set_cards(record.view(STATE)[0], actions)
+        self._state = CompiledState(game, record, 0)
+        self._table = self._state.fields
+
+    def play(self, action: _Action) -> None:
+        if action.verb == "dh":
+            return
+        state, table = self._state, self._table
+        if (action.verb, action.seat) not in (("cc", state.turn), ("f", state.turn)):
+            self._pass_idle_turn()
+        if action.verb == "db":
+            self._board_dealt += len(read_cards(action.argument))
+            if self._board_dealt > table["board_size"]:
+                raise UsageError(self._waiting_for())
+        elif action.verb == "sm":
+            if state.turn != OVER and table["live"] >> action.seat & 1:
+                raise UsageError(self._waiting_for())
+        elif state.turn != action.seat:
+            raise UsageError(self._waiting_for())
+        elif self._board_dealt < table["board_size"]:
+            raise UsageError("the betting round is over, and the next card is not yet dealt")
+        elif action.verb == "cbr":
+            state.apply(MIN_RAISE, self._checked_total(Decimal(action.argument)))
+        else:
+            state.apply(FOLD if action.verb == "f" else CALL, NO_AMOUNT)
+
+    def finish(self) -> list[int]:
+        self._pass_idle_turn()
+        if self._state.turn != OVER:
+            raise UsageError(f"the history ends too soon: {self._waiting_for()}.")
+        table, seats = self._table, range(self._players)
+        rivals = [
+            seat for seat in seats if table["live"] >> seat & 1 and not table["conceded"][seat]
+        ]
+        if len(rivals) > 1:
+            if len(self._board) < 5 or NO_CARD in self._board:
+                raise UsageError("the showdown cannot be decided without the whole board.")
+            if unknown := [seat for seat in rivals if NO_CARD in self._holes[seat]]:
+                raise UsageError(f"p{unknown[0] + 1} neither shows nor mucks unknown cards.")
+        stacks: list[int] = table["stacks"][: self._players].tolist()
+        return stacks
+
+    def _chips(self, amount: Decimal) -> int:
+        return min(int(abs(amount) / self._unit), MAX_TABLE_CHIPS)
+
+    def _set_stakes(self, table: Record, history: History) -> None:
+        # PHH lists forced bets as the engine does, small blind first, heads-up too.
+        lists = (history.starting_stacks, history.antes, history.blinds_or_straddles)
+        for field, amounts in zip(("stacks", "antes", "blinds"), lists, strict=True):
+            table[field] = 0
+            table[field][: len(amounts)] = list(map(self._chips, amounts))
+        blinds = [(blind, place) for place, blind in enumerate(lists[2]) if blind > 0]
+        # Without blinds, the first to act is left of the button.
+        table["last_blind"] = max(blinds)[1] if blinds else self._players - 1 - (self._players == 2)
+        table["antes_are_dead"] = not history.ante_trimming_status
+        table["betting"] = self._betting
+        fixed = self._betting == Betting.FIXED_LIMIT
+        table["small_bet"] = self._chips(history.small_bet if fixed else history.min_bet)
+        table["big_bet"] = self._chips(history.big_bet if fixed else history.min_bet)
+
+    def _set_cards(self, table: Record, actions: list[_Action]) -> None:
+        known: list[set[int]] = [set() for _ in range(self._players)]
+        dealt, mucks, self._board = [0] * self._players, [], []
+        for _, verb, seat, argument in actions:
+            if verb == "db":
+                self._board += read_cards(argument)
+            elif verb in ("dh", "sm"):
+                cards = [] if argument == "-" else read_cards(argument)
+                known[seat] |= set(cards) - {NO_CARD}
+                if verb == "dh":
+                    dealt[seat] += len(cards)
+                    self._check_dealt(seat, cards, dealt[seat])
+                # It takes both cards to win a showdown.
+                elif not argument or len(known[seat]) < 2:
+                    mucks.append(seat)
+            if len(known[seat]) > 2:
+                raise UsageError(f"p{seat + 1} shows other cards than were dealt.")
+        self._holes = [[*cards, NO_CARD, NO_CARD][:2] for cards in known]
+        script_cards(table, self._holes, self._board)
+        for order, seat in enumerate(dict.fromkeys(reversed(mucks)), 1):
+            table["conceded"][seat] = order
+
+    @staticmethod
+    def _check_dealt(seat: int, cards: list[int], so_far: int) -> None:
+        if so_far > 2:
+            raise UsageError(f"p{seat + 1} is dealt more than two cards.")
+        if len(cards) == 2 and cards[0] == cards[1] != NO_CARD:
+            raise UsageError(f"p{seat + 1} is dealt the same card twice.")
+
+    def _pass_idle_turn(self) -> None:
+        """Most sites leave out the check of a player whose rivals are all in."""
+        if self._state.turn != OVER and not self._state.allows(FOLD):
+            self._state.apply(CALL, NO_AMOUNT)
+
+    def _waiting_for(self) -> str:
+        turn = self._state.turn
+        return "the betting is over" if turn == OVER else f"it is p{turn + 1}'s turn to act"
+
+    def _checked_total(self, amount: Decimal) -> int:
+        table, total = self._table, int(amount / self._unit)
+        smallest, largest = int(table["menu"][0]), int(table["largest"])
+        everything = int(
+            table["stacks"][self._state.turn] + table["bets"][table["street"], self._state.turn]
+        )
+        if bar := Bar(table["bar"]):
+            raise UsageError(_BARS[bar])
+        if total > everything:
+            raise UsageError(f"the player's stack allows at most {everything * self._unit}")
+        if self._betting == Betting.FIXED_LIMIT and total != smallest:
+            raise UsageError(f"the fixed limit makes it exactly {smallest * self._unit}")
+        if total < smallest:
+            raise UsageError(f"the minimum bet or raise is to {smallest * self._unit}")
+        if total > largest:
+            raise UsageError(f"the pot limit allows a maximum of {largest * self._unit}")
+        return total

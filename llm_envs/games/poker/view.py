@@ -1,0 +1,84 @@
+"""Poker's numeric view: one `float32` vector.
+
+Chips are divided by a power of two near the starting stack, which keeps every amount exact.
+"""
+
+import numpy as np
+from gymnasium.spaces import Box
+
+from llm_envs.core.jit import Record, inlined
+from llm_envs.core.types import Array
+from llm_envs.games.poker.rules import is_drawing
+
+MAX_CHIPS = 2**24  # the largest whole number that a float32 is sure to hold
+
+OWN_CARDS = 0  # 52 flags
+SEEN_CARDS = 52  # 52 flags: the board, or in five-card draw the seat's own discards
+TURN_CARD = 104  # (card + 1) / 64, and then the river's likewise
+STREET = 106  # 4 flags
+HANDS_LEFT = 110  # as a share of the session
+BIG_BLIND = 111
+POT = 112
+# Zero unless it is the seat's turn to bet:
+TO_CALL = 113
+SMALLEST_RAISE = 114
+LARGEST_RAISE = 115
+
+# Then a block for each seat, clockwise from the observer's.
+SEATS = 116
+STACK = 0
+LIVE = 1
+BUTTON = 2
+DREW = 3  # (cards + 1) / 8, or 0 before the seat's draw
+BETS = 4  # on each street
+RAISES = 8  # on each street: the number of bets and raises / 4
+SEAT_SIZE = 12
+
+
+def chip_scale(stack: int) -> float:
+    return 2.0 ** -stack.bit_length()
+
+
+def space(players: int, stack: int) -> Box:
+    high = np.ones(SEATS + players * SEAT_SIZE, np.float32)
+    seats = high[SEATS:].reshape(players, SEAT_SIZE)
+    high[BIG_BLIND:SEATS] = seats[:, STACK] = seats[:, BETS:RAISES] = MAX_CHIPS * chip_scale(stack)
+    seats[:, RAISES:] = 32
+    return Box(0, high, dtype=np.float32)
+
+
+@inlined
+def observe(state: Record, seat: int, view: Array) -> None:
+    for index in range(len(view)):
+        view[index] = 0
+    if state.stacks_before[seat]:
+        for index in range(state.hand_size):
+            view[OWN_CARDS + state.holes[seat, index]] = 1
+    for index in range(state.drew[seat] - 1):
+        view[SEEN_CARDS + state.discards[seat, index]] = 1
+    for index in range(state.board_size):
+        view[SEEN_CARDS + state.board[index]] = 1
+    for index in range(3, state.board_size):
+        view[TURN_CARD + index - 3] = (state.board[index] + 1) / 64
+
+    scale = state.chip_scale
+    view[STREET + state.street] = 1
+    view[HANDS_LEFT] = (state.hands - state.hand) / state.hands
+    view[BIG_BLIND] = np.float32(state.big_blind) * scale
+    view[POT] = np.float32(state.pot) * scale
+    if seat == state.turn and not is_drawing(state):
+        view[TO_CALL] = np.float32(state.to_call) * scale
+        view[SMALLEST_RAISE] = np.float32(state.menu[0]) * scale
+        view[LARGEST_RAISE] = np.float32(state.largest) * scale
+
+    for other in range(state.players):
+        place = other - seat + (state.players if other < seat else 0)
+        # Unsigned, which spares each store a check for a negative index.
+        at = np.uint16(SEATS + place * SEAT_SIZE)
+        view[at + STACK] = np.float32(state.stacks[other]) * scale
+        view[at + LIVE] = state.live >> other & 1
+        view[at + BUTTON] = other == state.button
+        view[at + DREW] = np.float32(state.drew[other]) * np.float32(1 / 8)
+        for street in range(state.street + 1):
+            view[at + BETS + street] = np.float32(state.bets[street, other]) * scale
+            view[at + RAISES + street] = np.float32(state.raises[street, other]) * np.float32(1 / 4)
