@@ -13,7 +13,7 @@ from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
 from llm_envs.core.game import NO_AMOUNT, OVER, Game, State
 from llm_envs.core.moves import MAX_SPEECH, Action, GameRecord, Move
 from llm_envs.core.narration import Narration
-from llm_envs.core.seeds import checked_seed, derive
+from llm_envs.core.seeds import checked_seed
 from llm_envs.core.spaces import observation_space
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import speech_line
@@ -66,8 +66,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Deal a game, scripted by `options`. Without a seed, the last seed leads to the next."""
-        follows = seed is None and self._seed is not None
-        seed = derive(self._seed or 0, "next game") if follows else checked_seed(seed)
+        seed = self.game.next_seed(self._seed) if seed is None else checked_seed(seed)
         # PettingZoo's api_test passes the key "options".
         script = {key: value for key, value in (options or {}).items() if key != "options"}
         setup = self._unscripted

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 from gymnasium.spaces import Box
 
 from llm_envs.core.events import EVERYONE, Event
+from llm_envs.core.seeds import checked_seed, derive
 from llm_envs.core.settings import Settings
 from llm_envs.core.types import Array, Mask
 from llm_envs.core.wording import Wording
@@ -78,6 +79,10 @@ class Game(ABC):
     @abstractmethod
     def start(self, seed: int, setup: Any) -> State:
         """Deal a new game. Whatever `setup` leaves open comes from `seed`."""
+
+    def next_seed(self, last: int | None) -> int:
+        """The seed for a reset that gives none. `last` is None before the first game."""
+        return checked_seed(None) if last is None else derive(last, "next game")
 
     def amount_problem(self, view: Array, action: int, amount: int) -> str | None:
         """Why a legal action may not carry this amount, or None if it may."""
