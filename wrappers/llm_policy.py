@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from types import TracebackType
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from llm_envs.core.game import Game, HasGame
 from llm_envs.core.moves import Move
 from llm_envs.core.policy import Policy
 from llm_envs.core.types import Observation
+from llm_envs.core.wording import Fault as Fault
+from llm_envs.core.wording import FreeformWording
 from llm_envs.llm import (
     ChatFunction,
     Completion,
@@ -30,7 +32,6 @@ from llm_envs.wrappers.thinking import split_thinking
 RETRIES = 2
 _ECHOED_CHARACTERS = 500
 
-Fault: TypeAlias = Literal["invalid", "cut_off", "refused"]
 ModelLike: TypeAlias = str | ModelConfig | Model | ChatFunction
 
 
@@ -114,7 +115,9 @@ class LLMPolicy(Policy):
                 attempts.append(Attempt(completion))
                 return Decision(outcome.move, reasoning, tuple(attempts), outcome.notes)
             attempts.append(outcome)
-            request = _asked_again(request, outcome)
+            fault = outcome.fault or "invalid"
+            correction = prompt.correction(wording, observation, fault, outcome.problem)
+            request = _asked_again(request, completion, correction)
         move = wording.fallback(observation) or self._named(self.rng.choice(legal), observation)
         return Decision(move, attempts=tuple(attempts))
 
@@ -126,7 +129,7 @@ class LLMPolicy(Policy):
             {"role": "system", "content": self._instructions},
             {"role": "user", "content": turn.lstrip()},
         ]
-        if self.model.output == "prose":
+        if self.model.output == "prose" or isinstance(wording, FreeformWording):
             return Request(messages)
         return Request(
             messages, prompt.schema(wording, observation, self.model.output == "legal_moves")
@@ -147,11 +150,11 @@ class LLMPolicy(Policy):
         return Move(int(action), name=self.game.wording.move_name(int(action), observation))
 
 
-def _asked_again(request: Request, attempt: Attempt) -> Request:
-    answer = split_thinking(attempt.completion.text)[0][:_ECHOED_CHARACTERS] or "(no answer)"
+def _asked_again(request: Request, completion: Completion, correction: str) -> Request:
+    answer = split_thinking(completion.text)[0][:_ECHOED_CHARACTERS] or "(no answer)"
     exchange = [
         # Half an emoji, from a reply that was cut off, cannot be sent as UTF-8.
         {"role": "assistant", "content": answer.encode(errors="replace").decode()},
-        {"role": "user", "content": prompt.correction(attempt.problem)},
+        {"role": "user", "content": correction},
     ]
     return replace(request, messages=[*request.messages, *exchange])

@@ -4,7 +4,7 @@ from typing import Any
 
 from llm_envs.core.moves import MAX_SPEECH
 from llm_envs.core.types import Observation
-from llm_envs.core.wording import Wording
+from llm_envs.core.wording import Fault, FreeformWording, Wording
 
 SPEECH_PLACEHOLDER = "<your message>"
 # OpenAI's limit on the values of an enum.
@@ -12,6 +12,8 @@ _MOST_LISTED_MOVES = 1000
 
 
 def instructions(wording: Wording) -> str:
+    if isinstance(wording, FreeformWording):
+        return wording.rules
     # A field that asks for step-by-step reasoning can draw a refusal; an explanation does not.
     fields = '"explanation": "<a sentence or two>", "move": "<your move>"'
     notes = "Nobody else sees the explanation."
@@ -31,10 +33,12 @@ def turn(wording: Wording, observation: Observation) -> str:
         return observation["text"]
     silent = wording.has_speech and not wording.may_speak(observation)
     note = " You cannot speak with this move." if silent else ""
-    return f"{observation['text']}\n\n{wording.question(observation)}{note}"
+    return f"{observation['text']}\n\n{wording.question(observation)}{note}".rstrip()
 
 
-def correction(problem: str) -> str:
+def correction(wording: Wording, observation: Observation, fault: Fault, problem: str) -> str:
+    if isinstance(wording, FreeformWording):
+        return wording.correction(fault, problem, observation)
     return f"That reply could not be used. {problem} Reply again with one JSON object."
 
 

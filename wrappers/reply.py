@@ -1,5 +1,6 @@
 """Reading a reply: its move, its speech and its private reasoning, kept apart."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -9,7 +10,7 @@ from typing import Any
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.moves import MAX_SPEECH, Move
 from llm_envs.core.types import Observation
-from llm_envs.core.wording import Wording
+from llm_envs.core.wording import FreeformWording, Wording
 from llm_envs.wrappers import json_reply, prose
 from llm_envs.wrappers.json_reply import REASONING_KEYS, SPEECH_KEYS
 from llm_envs.wrappers.prompt import SPEECH_PLACEHOLDER
@@ -48,9 +49,10 @@ def read_reply(reply: str, wording: Wording, observation: Observation) -> Readin
     """Raises InvalidReply, with a reason that can be shown to the reply's author."""
     if not observation["action_mask"].any():
         raise InvalidReply("It is not this player's turn.")
-    if len(reply) > MAX_REPLY:
-        raise InvalidReply(f"The reply is longer than {MAX_REPLY:,} characters.")
-    answer, thinking = split_thinking(reply)
+    if isinstance(wording, FreeformWording):
+        answer, reasoning_text = split_freeform(reply)
+        return Reading(wording.read_answer(answer, observation), reasoning_text, {})
+    answer, thinking = _split_checked(reply)
     if len(answer) > MAX_ANSWER:
         raise InvalidReply(f"The answer is longer than {MAX_ANSWER:,} characters.")
 
@@ -80,3 +82,24 @@ def read_reply(reply: str, wording: Wording, observation: Observation) -> Readin
             raise InvalidReply(f"What you say may have at most {MAX_SPEECH} characters.")
         move = replace(move, say=speech)
     return Reading(move, "\n".join(filter(None, [*reasoning, hidden])), notes)
+
+
+def split_freeform(reply: str) -> tuple[str, str]:
+    """The part of a free-text reply that gives the answer, and its reasoning.
+
+    A reply that is one JSON object loses its reasoning fields, and has its escapes decoded.
+    """
+    answer, thinking = _split_checked(reply)
+    unfenced = answer.removeprefix("```json").strip("` \r\n")
+    reasoning = "\n".join(filter(None, (thinking, answer)))
+    if json_reply.is_one_object(unfenced):
+        fields = {key.lower(): value for key, value in json.loads(unfenced, strict=False).items()}
+        given = {key: value for key, value in fields.items() if key not in REASONING_KEYS}
+        answer = json.dumps(given, ensure_ascii=False)
+    return answer.translate(_LOOKALIKES), reasoning
+
+
+def _split_checked(reply: str) -> tuple[str, str]:
+    if len(reply) > MAX_REPLY:
+        raise InvalidReply(f"The reply is longer than {MAX_REPLY:,} characters.")
+    return split_thinking(reply)

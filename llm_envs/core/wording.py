@@ -9,7 +9,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -17,6 +17,8 @@ from llm_envs.core.errors import InvalidReply
 from llm_envs.core.events import Event, agent_name
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
+
+Fault: TypeAlias = Literal["invalid", "cut_off", "refused"]
 
 
 class Narrator(ABC):
@@ -97,6 +99,21 @@ class Wording(ABC):
     def move_details(self, fields: Mapping[str, Any]) -> str:
         """The part of a move that a JSON reply gives in this game's own fields, as prose."""
         return ""
+
+
+class FreeformWording(Wording):
+    """For a game whose replies are free text, not JSON, and which reads them itself.
+
+    `rules` and `question` are then the whole prompt, in any language. There is no speech.
+    """
+
+    @abstractmethod
+    def read_answer(self, answer: str, observation: Observation) -> Move:
+        """The legal move in a reply without its thinking, or InvalidReply with the reason."""
+
+    @abstractmethod
+    def correction(self, fault: Fault, problem: str, observation: Observation) -> str:
+        """What to tell a player whose reply could not be used."""
 
 
 def quote(text: str) -> str:
