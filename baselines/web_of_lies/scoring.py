@@ -1,0 +1,31 @@
+"""How Web of Lies players are measured."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from llm_envs.core.scoring import Judge, Measure, Metric, Scoring
+from llm_envs.games.web_of_lies.game import WebOfLies
+
+ACCURACY = Metric("accuracy", "accuracy", ".1%", 0, 1)
+QUESTION_ACCURACY = Metric("question_accuracy", "per question", ".1%", 0, 1)
+
+
+class PuzzleJudge(Judge):
+    def outcome(self, reward: float) -> dict[str, Measure]:
+        right, questions = self.env.events()[-1].data
+        return {ACCURACY.name: reward, QUESTION_ACCURACY.name: (right, questions)}
+
+
+class PuzzleScoring(Scoring):
+    judge = PuzzleJudge
+    metrics = (ACCURACY, QUESTION_ACCURACY)
+    strongest = "solver"
+
+    def __init__(self, game: WebOfLies) -> None:
+        super().__init__(game)
+        if game.dataset:
+            self.most_deals = len(game.dataset.puzzles)
+            self.remarks = game.dataset.report()
+
+    def setup(self, deal: int) -> Mapping[str, Any] | None:
+        return {"puzzle": deal} if self.most_deals else None

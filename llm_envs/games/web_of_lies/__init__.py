@@ -1,0 +1,1 @@
+"""Web of Lies. `game.py` opens with the rules."""

@@ -1,0 +1,209 @@
+"""Finding the answers in a reply, in English or Chinese.
+
+A reply has at most one reading, and the key plays no part in choosing it, so hedging gains nothing.
+"""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import pairwise
+
+from llm_envs.games.web_of_lies.logic import Answer
+
+_SPELLINGS = {
+    Answer.YES: "yes|true|是|是的|真|真话|说真话|对",
+    Answer.NO: "no|false|否|不是|不是的|不|假|假话|说假话|不对",
+    Answer.UNKNOWN: (
+        "unknown|undetermined|indeterminate|cannot be determined"
+        "|未知|不确定|无法确定|不能确定|无法判断"
+    ),
+}
+_MEANING = {word: answer for answer, words in _SPELLINGS.items() for word in words.split("|")}
+_ANY_WORD = "|".join(sorted(_MEANING, key=len, reverse=True))
+_WORD = re.compile(rf"(?:(?<![^\W_])|(?<=和))(?:{_ANY_WORD})(?:(?=和)|(?![^\W_]|['-]\w))")
+
+# Each way of announcing the answer is replaced by one mark, so that the 是 of 答案是 is not a yes.
+_MARK = "\N{OBJECT REPLACEMENT CHARACTER}"
+_LABEL = re.compile(
+    r"""(?<![a-z]) (?:answers?|move) (?:\ (?:to|for)\ [^.:\n]{1,50}?)? [*_"']{0,3}
+            (?:\ (?:is|are|(?:would|will|should|must)\ be)\b | \ ?[:=] | (?=\n))
+      | \bfinal\ ?: | \\boxed | <(?:answer|solution)>
+      | (?:答案|回答)(?:依次|分别|应该|应当|就)?[*_]{0,3}(?:[是为](?![,、])|\ ?:|(?=\s)) """,
+    re.VERBOSE,
+)
+_LATEX = re.compile(r"\\(?:text\w*|math\w+|q?quad|[ ,;!()\[\]])")
+_CONTEXT = 160
+
+_DECOR = r"""[ \t*_`"'“”‘’「」【】<>\[\](){}$]{0,24}"""  # noqa: RUF001
+_NUMBER = r"(?:\(?q?\d{1,3}[.):、]|第\d{1,3}题:?)"
+_KEY = rf"(?:[^\n:?,;{_MARK}]{{1,80}}(?:[:?|—→]| -))"
+_JOINS = re.compile(
+    rf"{_DECOR}(?:[,;、]\s*{_DECOR})?(?:(?:and|和){_DECOR})?(?:{_NUMBER}{_DECOR})?"
+    rf"|{_DECOR}[,;、] ?[\w ]{{1,40}}:{_DECOR}"
+)
+_INTO_LIST = rf"(?:[-+•#>|]{{1,4}}{_DECOR})?(?:{_NUMBER})?{_KEY}?{_DECOR}$"
+_LABELLED = re.compile(
+    rf"{_MARK}(?:{_DECOR}[:,]? ?(?:therefore|thus|as follows))?"
+    rf"[\s:*_`$]{{0,24}}{_DECOR}{_INTO_LIST}"
+)
+_OPENS_LINE = re.compile(rf"{_DECOR}{_INTO_LIST}")
+_OPENS_SENTENCE = re.compile(
+    rf"(?:^|[\n.!?。:])(?: ?(?:so|thus|therefore|hence|所以|因此),?)?{_DECOR}$"
+)
+_ENDS_SENTENCE = re.compile(rf"{_DECOR}(?:[.!。\n]|$)")
+_EMPHASISED = re.compile(r"(?:\*\*|__|[<\[【`])[ \"']?$")
+_RUNS_ON = re.compile(r" (?!because|since|as\b|for\b|respectively)[a-z]|,? i\b|\?")
+_ALTERNATIVE = re.compile(
+    rf"{_DECOR},? ?(?:or|/|或者?|还是)(?: maybe| perhaps| possibly)?{_DECOR}(?:{_ANY_WORD})"
+)
+_SECOND_CHOICE = re.compile(rf"(?:\bor|/|或者?|还是|\bnot|n't)(?: maybe| perhaps| be)?{_DECOR}$")
+_STRAY_ITEM = r"(?!respectively)\w+(?: \w+)?"
+_STRAY_AFTER = re.compile(
+    rf"[*_]{{0,2}}[,、] ?[*_]{{0,2}}{_STRAY_ITEM}(?:\*\*|[}}>\]]|(\.?$|[,。\n]))"
+)
+_STRAY_BEFORE = re.compile(rf"(?:{_MARK}|\*\*){_DECOR}{_STRAY_ITEM}[*_]{{0,2}}[,、]{_DECOR}$")
+_SAME_SENTENCE = r"(?:[^.!?。\n]|(?<=:)\n){0,100}$"
+_QUOTED = re.compile(
+    rf"(?:\bexample|\be\.g\.|\bsuch as|\bfor instance|例如|比如|示例|形如){_SAME_SENTENCE}"
+    rf"""|\w ?["“](?:the )?{_MARK}{_DECOR}$"""
+)
+_FORMAT = re.compile(rf"(?:\bformat|\blike|\basked|格式|要求){_SAME_SENTENCE}")
+_REFUSAL = re.compile(r"\bi (?:cannot|can't|won't|am unable)|\bi'm unable|sorry|抱歉|无法[回解]答")
+
+
+class _Voice(IntEnum):
+    IN_PASSING = 0
+    SET_APART = 1
+    LABELLED = 2
+
+
+@dataclass
+class _List:
+    start: int
+    end: int
+    answers: list[Answer]
+    voice: _Voice = _Voice.IN_PASSING
+    doubtful: bool = False
+    """It is hedged, or has an item that is not an answer."""
+
+
+def find_answers(reply: str, wanted: int) -> list[Answer]:
+    """The answers that the reply settles on, which may be too few or too many, or none."""
+    text = unicodedata.normalize("NFKC", reply).lower().replace("\r", "")
+    text = _LABEL.sub(f"{_MARK} ", _LATEX.sub(" ", text))
+    refuses = bool(_REFUSAL.search(text))
+    lists = [each for each in _inline_lists(text) if _stands(text, each, refuses)]
+    lists = [each for each in _join_lines(text, lists) if each.voice]
+    if not lists:
+        return []
+    top = max(each.voice for each in lists)
+    loudest = [each for each in lists if each.voice == top]
+    last = loudest[-1]
+    if wanted > 1:
+        # A whole list that comes later is a correction, with or without a label.
+        later = (each for each in lists if each.start > last.start and len(each.answers) == wanted)
+        last = [last, *later][-1]
+        if len(last.answers) == 1 and _one_per_question(text, loudest, wanted):
+            return [each.answers[0] for each in loudest]
+    elif top != _Voice.LABELLED and len({tuple(each.answers) for each in loudest}) > 1:
+        return last.answers if _is_last_line(text, last) and not last.doubtful else []
+    return [] if last.doubtful else last.answers
+
+
+def read_key(key: str) -> list[Answer]:
+    """A dataset's own answer, which must be answers and nothing else; or none."""
+    words = re.split(r"[,;、]", unicodedata.normalize("NFKC", key).lower())
+    words = [word.strip(" \t\r\n*.。") for word in words]
+    return [_MEANING[word] for word in words] if all(word in _MEANING for word in words) else []
+
+
+def _inline_lists(text: str) -> list[_List]:
+    lists: list[_List] = []
+    for word in _WORD.finditer(text):
+        if (
+            lists
+            and _JOINS.fullmatch(text, lists[-1].end, word.start())
+            and not _runs_on(text, word)
+        ):
+            lists[-1].answers.append(_MEANING[word[0]])
+            lists[-1].end = word.end()
+        else:
+            lists.append(_List(*word.span(), [_MEANING[word[0]]]))
+    return lists
+
+
+def _runs_on(text: str, word: re.Match[str]) -> bool:
+    """As the second word of "yes, no doubt" does."""
+    return word[0] == "no" and text.startswith((" doubt", " one", " idea", " wait"), word.end())
+
+
+def _before(text: str, found: _List) -> str:
+    return text[max(0, found.start - _CONTEXT) : found.start]
+
+
+def _stands(text: str, found: _List, refuses: bool) -> bool:
+    """Rank the list, unless its author only quotes it, rejects it or goes on with a sentence."""
+    before, several = _before(text, found), len(found.answers) > 1
+    after = text[found.end : found.end + _CONTEXT]
+    if _QUOTED.search(before) or (refuses and _FORMAT.search(before)):
+        return False
+    if _SECOND_CHOICE.search(before[-40:]) or (
+        not several and _RUNS_ON.match(after) and not _ALTERNATIVE.match(after)
+    ):
+        return False
+    ends = _ENDS_SENTENCE.match(after)
+    if _LABELLED.search(before):
+        found.voice = _Voice.LABELLED
+    elif (
+        _EMPHASISED.search(before[-3:])
+        or not found.start
+        or (ends and (several or _OPENS_SENTENCE.search(before[-40:])))
+    ):
+        found.voice = _Voice.SET_APART
+    stray = _STRAY_AFTER.match(after)
+    # After a single answer, a comma may begin an explanation.
+    found.doubtful = bool(
+        _ALTERNATIVE.match(after)
+        or (stray and (several or stray[1] is None))
+        or (several and _STRAY_BEFORE.search(before))
+    )
+    return True
+
+
+def _join_lines(text: str, lists: list[_List]) -> list[_List]:
+    """Make one list of single answers that head lines in a row."""
+    joined: list[_List] = []
+    continues = False
+    for found in lists:
+        line = _before(text, found).rpartition("\n")[2]
+        is_item = len(found.answers) == 1 and bool(_OPENS_LINE.fullmatch(line))
+        if continues and "\n" not in text[joined[-1].end : found.start] and not found.voice:
+            continue
+        if is_item and continues and _on_next_line(text[joined[-1].end : found.start]):
+            last = joined[-1]
+            last.answers += found.answers
+            last.end, last.voice = found.end, max(last.voice, _Voice.SET_APART)
+            last.doubtful |= found.doubtful
+        else:
+            joined.append(found)
+            continues = is_item
+    return joined
+
+
+def _on_next_line(gap: str) -> bool:
+    lines = gap.split("\n")
+    return len(lines) > 1 and not "".join(lines[1:-1]).strip()
+
+
+def _is_last_line(text: str, found: _List) -> bool:
+    return "\n" in text[: found.start] and "\n" not in text[found.end :].strip()
+
+
+def _one_per_question(text: str, lists: list[_List], wanted: int) -> bool:
+    """Whether each question has a passage of its own, with a single answer."""
+    return (
+        len(lists) == wanted
+        and all(len(each.answers) == 1 and not each.doubtful for each in lists)
+        and all("\n" in text[one.end : other.start] for one, other in pairwise(lists))
+    )

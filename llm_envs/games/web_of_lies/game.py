@@ -1,0 +1,89 @@
+"""Web of Lies.
+
+Each person always tells the truth or always lies, and is at a place of their own. From shuffled
+clues, the one player says whether each of several people tells the truth: yes, no or, where the
+puzzle offers it, unknown. A step answers the next question, and a reply answers all that are open.
+The last answer pays 1 if all are right, and otherwise 0.
+"""
+
+import math
+from pathlib import Path
+
+from llm_envs.core.errors import UsageError
+from llm_envs.core.game import Game
+from llm_envs.core.types import Array
+from llm_envs.games.web_of_lies.dataset import Dataset, load
+from llm_envs.games.web_of_lies.generator import MOST_CLUES_PER_PERSON
+from llm_envs.games.web_of_lies.languages import LANGUAGES
+from llm_envs.games.web_of_lies.logic import Answer
+from llm_envs.games.web_of_lies.options import MAX_PEOPLE, Options, Setup
+from llm_envs.games.web_of_lies.puzzle import Puzzle, checked, generated, text_and_key
+from llm_envs.games.web_of_lies.state import GIVE_UP, PuzzleState
+from llm_envs.games.web_of_lies.text import PuzzleWording
+from llm_envs.games.web_of_lies.view import Room
+
+
+class WebOfLies(Game):
+    """Work out who tells the truth, in English or Chinese."""
+
+    name = "web_of_lies"
+    options_type = Options
+    setup_type = Setup
+    seats = 1
+    actions = len(Answer)
+
+    options: Options
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self.wording = PuzzleWording(LANGUAGES[options.language])
+        self.dataset: Dataset | None = None
+        self.room = Room(options.questions, MOST_CLUES_PER_PERSON * options.num_person)
+        if options.dataset is not None:
+            self.dataset = load(Path(options.dataset), options.offers_unknown)
+            needs = (Room.needed_by(puzzle.logic) for puzzle in self.dataset.puzzles)
+            self.room = Room(*map(max, zip(self.room, *needs, strict=True)))
+        self.view_space = self.room.space()
+
+    def start(self, seed: int, setup: Setup) -> PuzzleState:
+        if isinstance(setup.puzzle, int):
+            puzzle = self._from_dataset(setup.puzzle)
+        elif setup.puzzle is not None:
+            puzzle = self._scripted(setup.puzzle)
+        elif self.dataset:
+            puzzle = self._from_dataset(seed % len(self.dataset.puzzles))
+        else:
+            puzzle = generated(self.options, seed)
+        return PuzzleState(puzzle, self.room)
+
+    def next_seed(self, last: int | None) -> int:
+        if not self.dataset:
+            return super().next_seed(last)
+        return 0 if last is None else (last + 1) % len(self.dataset.puzzles)
+
+    def amount_problem(self, view: Array, action: int, amount: int) -> str | None:
+        return None if amount == GIVE_UP.amount else "the only amount is 0, which gives up"
+
+    def _from_dataset(self, index: int) -> Puzzle:
+        if not self.dataset:
+            raise UsageError("puzzle: an index needs the dataset option.")
+        puzzles = self.dataset.puzzles
+        if not 0 <= index < len(puzzles):
+            raise UsageError(f"puzzle: the index runs from 0 to {len(puzzles) - 1}, not {index}.")
+        return puzzles[index]
+
+    def _scripted(self, script: object) -> Puzzle:
+        text, key = (script, None) if isinstance(script, str) else text_and_key(script)
+        puzzle = checked(text, key, self.options.offers_unknown)
+        needs = Room.needed_by(puzzle.logic)
+        if needs.questions > self.room.questions or needs.clues > self.room.clues:
+            people = max(2 * needs.questions, math.ceil(needs.clues / MOST_CLUES_PER_PERSON))
+            fix = f"num_person={people} or more" if people <= MAX_PEOPLE else "it in a dataset"
+            raise UsageError(
+                f"puzzle: its {needs.clues} clues and {needs.questions} questions do not fit this"
+                f" env's numeric view. Make the env with {fix}."
+            )
+        return puzzle
+
+
+GAME = WebOfLies

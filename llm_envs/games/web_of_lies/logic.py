@@ -1,0 +1,45 @@
+"""A puzzle without its words."""
+
+from collections.abc import Iterable
+from enum import IntEnum
+from typing import NamedTuple
+
+NARRATOR = -1
+MAX_SUBJECTS = 3
+
+
+class Answer(IntEnum):
+    """Whether a person tells the truth. These are the game's actions."""
+
+    YES = 0
+    NO = 1
+    UNKNOWN = 2
+
+
+class Clue(NamedTuple):
+    """`speaker` is truthful if and only if the number of truthful `subjects` is one of `counts`.
+
+    Every kind of clue has this form. The narrator is always truthful, and "I am the same kind as B"
+    says that 0 or 2 of the speaker and B are.
+    """
+
+    speaker: int
+    subjects: tuple[int, ...]
+    counts: tuple[int, ...]
+
+
+class Logic(NamedTuple):
+    """People are numbered from 0. Clues and targets are in the order of the text."""
+
+    clues: list[Clue]
+    targets: list[int]
+
+
+SAME_KIND, OTHER_KIND = (0, 2), (1,)
+# Indexed by whether the claim is "tells the truth" rather than "lies".
+ONE_IS = (0,), (1,)
+ONE_OF_TWO_IS = (0, 1), (1, 2)
+
+
+def canonical(answers: Iterable[int]) -> str:
+    return ", ".join(Answer(answer).name.lower() for answer in answers)

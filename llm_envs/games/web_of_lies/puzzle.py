@@ -1,0 +1,65 @@
+"""A puzzle ready to play: generated from a seed, or printed elsewhere and checked here."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from llm_envs.core.errors import UsageError
+from llm_envs.games.web_of_lies.answers import read_key
+from llm_envs.games.web_of_lies.deduction import deduce
+from llm_envs.games.web_of_lies.generator import generate
+from llm_envs.games.web_of_lies.logic import Answer, Logic, canonical
+from llm_envs.games.web_of_lies.options import Options
+from llm_envs.games.web_of_lies.reader import read
+from llm_envs.games.web_of_lies.writer import write
+
+# Ours and SynLogic's; BBH's and BBEH's; LiveBench's.
+_FIELDS = (("question", "answer"), ("input", "target"), ("turns", "ground_truth"))
+
+
+class Puzzle(NamedTuple):
+    logic: Logic
+    key: tuple[Answer, ...]
+    offers_unknown: bool
+    """From the text or the options. Taken from the key, it would give answers away."""
+    text: Callable[[], str]
+    """Written only when it is read."""
+
+
+def generated(options: Options, seed: int) -> Puzzle:
+    web = generate(options, seed)
+    text = partial(_written, web.logic, options, seed)
+    return Puzzle(web.logic, web.key, options.offers_unknown, text)
+
+
+def checked(text: str, key: str | None, offers_unknown: bool) -> Puzzle:
+    """Raises UsageError unless the text can be solved, and to the same answers as any `key`."""
+    reading = read(text)
+    proven = deduce(reading.logic)
+    if key is not None and tuple(read_key(key)) != proven:
+        raise UsageError(f"Its key is {key[:200]!r}, but the clues give {canonical(proven)!r}.")
+    offers_unknown |= reading.offers_unknown
+    if Answer.UNKNOWN in proven and not offers_unknown:
+        raise UsageError(
+            f"The clues leave question {proven.index(Answer.UNKNOWN) + 1} open, and the text does"
+            " not offer the answer unknown. To offer it, set statement_type=2."
+        )
+    return Puzzle(reading.logic, proven, offers_unknown, partial(str, text))
+
+
+def text_and_key(row: object) -> tuple[str, str | None]:
+    """From a row of any of the known formats."""
+    for text_field, key_field in _FIELDS:
+        if isinstance(row, Mapping) and text_field in row:
+            text, key = _joined(row[text_field], "\n"), row.get(key_field)
+            return text, None if key is None else _joined(key, ", ")
+    fields = ", ".join(repr(field) for field, _ in _FIELDS)
+    raise UsageError(f"A puzzle is an object with one of the fields {fields}.")
+
+
+def _joined(value: Any, separator: str) -> str:
+    return separator.join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _written(logic: Logic, options: Options, seed: int) -> str:
+    return write(logic, options, seed).text

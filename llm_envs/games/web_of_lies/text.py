@@ -1,0 +1,124 @@
+"""What a player reads, and how its reply becomes a move."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import product
+
+from llm_envs.core.errors import InvalidReply
+from llm_envs.core.events import Event
+from llm_envs.core.moves import Move
+from llm_envs.core.types import Observation
+from llm_envs.core.wording import Fault, FreeformWording, Narrator
+from llm_envs.games.web_of_lies.answers import find_answers
+from llm_envs.games.web_of_lies.language import Language
+from llm_envs.games.web_of_lies.languages import language_of
+from llm_envs.games.web_of_lies.logic import Answer, canonical
+from llm_envs.games.web_of_lies.state import ANSWER, GIVE_UP, PUZZLE
+from llm_envs.games.web_of_lies.view import open_questions
+
+_MOST_LISTED = 256
+
+
+def as_move(answers: Sequence[int]) -> Move:
+    first, *rest = map(int, answers)
+    return Move(first, then=tuple(rest), name=canonical(answers))
+
+
+def answered_in(text: str) -> int:
+    """How many questions a seat's text shows as answered."""
+    _, found, rest = text.rpartition(language_of(text).messages.so_far)
+    return rest.partition("\n")[0].count(",") + 1 if found else 0
+
+
+class PuzzleNarrator(Narrator):
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._text = ""
+
+    def hear(self, event: Event) -> None:
+        messages = self._language.messages
+        if event.kind == PUZZLE:
+            self._text = event.data[0]
+            self._language = language_of(self._text)
+        elif event.kind == ANSWER:
+            number, answer = event.data
+            self._text += (", " if number > 1 else f"\n\n{messages.so_far}") + messages.answers[
+                answer
+            ]
+        else:
+            self._text += f"\n\n{messages.result.format(*event.data)}"
+
+    def text(self) -> str:
+        return self._text
+
+
+class PuzzleWording(FreeformWording):
+    """The rules are in the chosen language. The rest follows the puzzle, as a dataset may mix."""
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self.rules = language.messages.rules
+
+    def narrator(self, reader: int) -> Narrator:
+        return PuzzleNarrator(self._language)
+
+    def narrate(self, event: Event) -> str:
+        messages = self._language.messages
+        if event.kind == ANSWER:
+            return messages.answered.format(event.data[0], messages.answers[event.data[1]])
+        return str(event.data[0]) if event.kind == PUZZLE else messages.result.format(*event.data)
+
+    def move_name(self, action: int, observation: Observation) -> str:
+        return canonical([action])
+
+    def legal_moves(self, observation: Observation) -> list[str]:
+        """Whole replies: all of them, or if they are too many, those that repeat one answer."""
+        questions, choices = _size(observation)
+        if not questions:
+            return []
+        if self.lists_every_move(observation):
+            return list(_every_reply(questions, choices))
+        return [", ".join([canonical([answer])] * questions) for answer in range(choices)]
+
+    def lists_every_move(self, observation: Observation) -> bool:
+        questions, choices = _size(observation)
+        return bool(choices**questions <= _MOST_LISTED)
+
+    def question(self, observation: Observation) -> str:
+        request = _request(observation)
+        return "" if observation["text"].rstrip().endswith(request) else request
+
+    def fallback(self, observation: Observation) -> Move:
+        return GIVE_UP
+
+    def read_answer(self, answer: str, observation: Observation) -> Move:
+        wanted, choices = _size(observation)
+        messages = language_of(observation["text"]).messages
+        answers = find_answers(answer, wanted)
+        if not answers:
+            raise InvalidReply(messages.no_answer)
+        if len(answers) != wanted:
+            raise InvalidReply(messages.wrong_number.format(wanted=wanted, given=len(answers)))
+        if max(answers) >= choices:
+            raise InvalidReply(messages.no_unknown)
+        return as_move(answers)
+
+    def correction(self, fault: Fault, problem: str, observation: Observation) -> str:
+        messages = language_of(observation["text"]).messages
+        reason = {"cut_off": messages.cut_off, "refused": messages.refused}.get(fault, problem)
+        return messages.ask_again.format(reason, _request(observation))
+
+
+def _size(observation: Observation) -> tuple[int, int]:
+    """The open questions, and the answers that each may have."""
+    return open_questions(observation["observation"]), int(observation["action_mask"].sum())
+
+
+def _request(observation: Observation) -> str:
+    questions, choices = _size(observation)
+    return language_of(observation["text"]).request(questions, choices == len(Answer))
+
+
+@cache
+def _every_reply(questions: int, choices: int) -> tuple[str, ...]:
+    return tuple(map(canonical, product(range(choices), repeat=questions)))

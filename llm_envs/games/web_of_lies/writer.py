@@ -1,0 +1,97 @@
+"""From a puzzle's logic to its text."""
+
+from functools import cache
+from typing import NamedTuple
+
+from llm_envs.core.seeds import derive
+from llm_envs.games.web_of_lies.generator import Dice
+from llm_envs.games.web_of_lies.languages import LANGUAGES
+from llm_envs.games.web_of_lies.logic import NARRATOR, ONE_IS, ONE_OF_TWO_IS, SAME_KIND, Clue, Logic
+from llm_envs.games.web_of_lies.options import Options
+
+_BY_PLACE_SHARE = 0.6
+
+
+class Writing(NamedTuple):
+    text: str
+    statements: list[str]
+    names: list[str]
+    places: list[str]
+
+
+def write(logic: Logic, options: Options, seed: int) -> Writing:
+    """The words have their own random stream, so a seed has the same logic in every language."""
+    return _Writer(options, Dice(derive(seed, "words"))).write(logic)
+
+
+@cache
+def _places_by_district(language: str) -> list[str]:
+    phrases = LANGUAGES[language].phrases
+    return [district + place for district in phrases.districts for place in phrases.places]
+
+
+class _Writer:
+    def __init__(self, options: Options, dice: Dice) -> None:
+        self.options, self.dice = options, dice
+        self.language = LANGUAGES[options.language]
+        self.phrases = phrases = self.language.phrases
+        people = options.num_person
+        few = people <= len(phrases.places)
+        self.names = dice.sample(phrases.names, people)
+        self.places = dice.sample(
+            phrases.places if few else _places_by_district(options.language), people
+        )
+
+    def write(self, logic: Logic) -> Writing:
+        phrases, dice = self.phrases, self.dice
+        others = [
+            dice.pick(phrases.locations).format(name, place)
+            for name, place in zip(self.names, self.places, strict=True)
+        ]
+        others += [self._irrelevant() for _ in range(1 + len(self.names) // 5)]
+        # The clues are shuffled already, and keep the order that the numeric view has them in.
+        clues = map(self._clue, logic.clues)
+        slots = dice.shuffled([*others, *[""] * len(logic.clues)])
+        sentences = [slot or next(clues) for slot in slots]
+        statements = [each[0].upper() + each[1:] + phrases.full_stop for each in sentences]
+        questions = [phrases.question.format(self._person(target)) for target in logic.targets]
+        text = phrases.layout.format(
+            phrases.space.join(statements),
+            phrases.space.join(questions),
+            self.language.request(len(questions), self.options.offers_unknown),
+        )
+        return Writing(text, statements, self.names, self.places)
+
+    def _person(self, person: int) -> str:
+        if self.dice.random() < _BY_PLACE_SHARE:
+            return self.phrases.person_at.format(self.places[person])
+        return self.names[person]
+
+    def _clue(self, clue: Clue) -> str:
+        phrases = self.phrases
+        speaker, subjects, counts = clue
+        if len(subjects) == 1:
+            verdict = self.dice.pick(phrases.verdicts[counts == ONE_IS[True]])
+            claim = verdict.format(self._person(subjects[0]))
+        elif subjects[0] == speaker:
+            claim = phrases.kinship[counts == SAME_KIND].format(self._person(subjects[1]))
+        else:
+            pair = len(subjects) == 2
+            form = (
+                phrases.at_least_one[counts == ONE_OF_TWO_IS[True]]
+                if pair
+                else phrases.counting[counts]
+            )
+            # A list of places would be hard to read.
+            claim = form.format(*[self.names[subject] for subject in subjects])
+        if speaker == NARRATOR:
+            return claim
+        return self.dice.pick(phrases.says).format(self._person(speaker), claim)
+
+    def _irrelevant(self) -> str:
+        dice, people = self.dice, len(self.names)
+        # A fair coin, so that whether "lies" occurs an odd number of times tells nothing.
+        forms = self.phrases.hearsay if dice.random() < 0.5 else self.phrases.small_talk
+        person = dice.pick(range(people))
+        other = (person + dice.pick(range(1, people))) % people
+        return dice.pick(forms).format(self._person(person), self.names[other])
