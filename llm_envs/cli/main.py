@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 
-from llm_envs.cli import evaluation, games, replay
+from llm_envs.cli import evaluation, games, puzzles, replay
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import ModelError
 
@@ -19,6 +19,7 @@ app.command("games")(games.games)
 app.command("eval")(evaluation.evaluate)
 app.command("resume")(evaluation.resume)
 app.command("replay")(replay.replay)
+app.command("puzzles")(puzzles.puzzles)
 
 
 def main() -> None:
