@@ -37,39 +37,51 @@ _CONTEXT = 160
 
 _DECOR = r"""[ \t*_`"'“”‘’「」【】<>\[\](){}$]{0,24}"""  # noqa: RUF001
 _NUMBER = r"(?:\(?q?\d{1,3}[.):、]|第\d{1,3}题:?)"
-_KEY = rf"(?:[^\n:?,;{_MARK}]{{1,80}}(?:[:?|—→]| -))"
+# What may come before an item: a bullet, a number, and whom it is about.
+_ITEM_HEAD = (
+    rf"{_DECOR}(?:[-+•#>|]{{1,4}}{_DECOR})?{_NUMBER}?"
+    rf"(?:[^\n:?,;{_MARK}]{{1,80}}(?:[:?|—→]| -))?{_DECOR}$"
+)
+_SAME_SENTENCE = r"(?:(?!\bso\b|therefore|thus|所以|因此)[^.!?。\n]|(?<=:)\n){0,100}$"
+_STRAY_ITEM = r"(?!respectively)\w+(?: \w+)?"
+
+# Between two answers of one list.
 _JOINS = re.compile(
-    rf"{_DECOR}(?:[,;、]\s*{_DECOR})?(?:(?:and|和){_DECOR})?(?:{_NUMBER}{_DECOR})?"
-    rf"|{_DECOR}[,;、] ?[\w ]{{1,40}}:{_DECOR}"
+    rf"{_DECOR}(?:[,;、]\s*{_DECOR}(?:{_MARK}{_DECOR})?)?(?:(?:and|和){_DECOR})?"
+    rf"(?:{_NUMBER}{_DECOR})?|{_DECOR}[,;、] ?[\w ]{{1,40}}:{_DECOR}"
 )
-_INTO_LIST = rf"(?:[-+•#>|]{{1,4}}{_DECOR})?(?:{_NUMBER})?{_KEY}?{_DECOR}$"
+
+# Before a list.
 _LABELLED = re.compile(
-    rf"{_MARK}(?:{_DECOR}[:,]? ?(?:therefore|thus|as follows))?"
-    rf"[\s:*_`$]{{0,24}}{_DECOR}{_INTO_LIST}"
+    rf"{_MARK}(?:{_DECOR}[:,]? ?(?:therefore|thus|as follows))?[\s:*_`$]{{0,24}}{_ITEM_HEAD}"
 )
-_OPENS_LINE = re.compile(rf"{_DECOR}{_INTO_LIST}")
+_OPENS_LINE = re.compile(_ITEM_HEAD)
 _OPENS_SENTENCE = re.compile(
     rf"(?:^|[\n.!?。:])(?: ?(?:so|thus|therefore|hence|所以|因此),?)?{_DECOR}$"
 )
-_ENDS_SENTENCE = re.compile(rf"{_DECOR}(?:[.!。\n]|$)")
 _EMPHASISED = re.compile(r"(?:\*\*|__|[<\[【`])[ \"']?$")
-_RUNS_ON = re.compile(r" (?!because|since|as\b|for\b|respectively)[a-z]|,? i\b|\?")
-_ALTERNATIVE = re.compile(
-    rf"{_DECOR},? ?(?:or|/|或者?|还是)(?: maybe| perhaps| possibly)?{_DECOR}(?:{_ANY_WORD})"
-)
-_SECOND_CHOICE = re.compile(rf"(?:\bor|/|或者?|还是|\bnot|n't)(?: maybe| perhaps| be)?{_DECOR}$")
-_STRAY_ITEM = r"(?!respectively)\w+(?: \w+)?"
-_STRAY_AFTER = re.compile(
-    rf"[*_]{{0,2}}[,、] ?[*_]{{0,2}}{_STRAY_ITEM}(?:\*\*|[}}>\]]|(\.?$|[,。\n]))"
-)
+_REJECTED = re.compile(rf"(?:\bor|/|或者?|还是|\bnot|n't)(?: maybe| perhaps| be)?{_DECOR}$")
 _STRAY_BEFORE = re.compile(rf"(?:{_MARK}|\*\*){_DECOR}{_STRAY_ITEM}[*_]{{0,2}}[,、]{_DECOR}$")
-_SAME_SENTENCE = r"(?:[^.!?。\n]|(?<=:)\n){0,100}$"
 _QUOTED = re.compile(
     rf"(?:\bexample|\be\.g\.|\bsuch as|\bfor instance|例如|比如|示例|形如){_SAME_SENTENCE}"
     rf"""|\w ?["“](?:the )?{_MARK}{_DECOR}$"""
 )
 _FORMAT = re.compile(rf"(?:\bformat|\blike|\basked|格式|要求){_SAME_SENTENCE}")
+
+# After a list.
+_ENDS_SENTENCE = re.compile(rf"{_DECOR}(?:[.!。\n]|$)")
+_RUNS_ON = re.compile(r" (?!because|since|as\b|for\b|or\b|respectively)[a-z]|,? i\b|\?")
+_ALTERNATIVE = re.compile(
+    rf"{_DECOR},? ?(?:or|/|或者?|还是)(?: maybe| perhaps| possibly)?{_DECOR}(?:{_ANY_WORD})"
+)
+_STRAY_AFTER = re.compile(
+    rf"(?:[,、] ?|\*\*[,、] ?\*\*){_STRAY_ITEM}"
+    rf"(?:\*\*|[}}>\]]|[,、] ?(?:{_ANY_WORD})\b|(?P<prose>\.?$|[,。\n]))"
+)
+
+# Anywhere.
 _REFUSAL = re.compile(r"\bi (?:cannot|can't|won't|am unable)|\bi'm unable|sorry|抱歉|无法[回解]答")
+_CORRECTION = re.compile(r"\bwait|actually|correction|mistake|misread|oops|等等|更正|错了")
 
 
 class _Voice(IntEnum):
@@ -101,9 +113,9 @@ def find_answers(reply: str, wanted: int) -> list[Answer]:
     loudest = [each for each in lists if each.voice == top]
     last = loudest[-1]
     if wanted > 1:
-        # A whole list that comes later is a correction, with or without a label.
-        later = (each for each in lists if each.start > last.start and len(each.answers) == wanted)
-        last = [last, *later][-1]
+        whole = [each for each in lists if len(each.answers) == wanted]
+        if whole and _replaces(text, whole[-1], last, wanted):
+            last = whole[-1]
         if len(last.answers) == 1 and _one_per_question(text, loudest, wanted):
             return [each.answers[0] for each in loudest]
     elif top != _Voice.LABELLED and len({tuple(each.answers) for each in loudest}) > 1:
@@ -148,9 +160,7 @@ def _stands(text: str, found: _List, refuses: bool) -> bool:
     after = text[found.end : found.end + _CONTEXT]
     if _QUOTED.search(before) or (refuses and _FORMAT.search(before)):
         return False
-    if _SECOND_CHOICE.search(before[-40:]) or (
-        not several and _RUNS_ON.match(after) and not _ALTERNATIVE.match(after)
-    ):
+    if _REJECTED.search(before[-40:]) or (not several and _RUNS_ON.match(after)):
         return False
     ends = _ENDS_SENTENCE.match(after)
     if _LABELLED.search(before):
@@ -165,7 +175,7 @@ def _stands(text: str, found: _List, refuses: bool) -> bool:
     # After a single answer, a comma may begin an explanation.
     found.doubtful = bool(
         _ALTERNATIVE.match(after)
-        or (stray and (several or stray[1] is None))
+        or (stray and (several or stray["prose"] is None))
         or (several and _STRAY_BEFORE.search(before))
     )
     return True
@@ -174,21 +184,29 @@ def _stands(text: str, found: _List, refuses: bool) -> bool:
 def _join_lines(text: str, lists: list[_List]) -> list[_List]:
     """Make one list of single answers that head lines in a row."""
     joined: list[_List] = []
-    continues = False
+    continues, reached = False, 0
     for found in lists:
+        gap, reached = text[reached : found.start], found.end
         line = _before(text, found).rpartition("\n")[2]
         is_item = len(found.answers) == 1 and bool(_OPENS_LINE.fullmatch(line))
-        if continues and "\n" not in text[joined[-1].end : found.start] and not found.voice:
+        if continues and "\n" not in gap and not found.voice:
             continue
-        if is_item and continues and _on_next_line(text[joined[-1].end : found.start]):
+        if is_item and continues and _on_next_line(gap):
             last = joined[-1]
             last.answers += found.answers
             last.end, last.voice = found.end, max(last.voice, _Voice.SET_APART)
             last.doubtful |= found.doubtful
         else:
             joined.append(found)
-            continues = is_item
+            continues = len(found.answers) == 1 and (is_item or found.voice == _Voice.LABELLED)
     return joined
+
+
+def _replaces(text: str, later: _List, earlier: _List, wanted: int) -> bool:
+    """An unlabelled list after the answer may be a correction, or just part of an explanation."""
+    return later.start > earlier.start and bool(
+        len(earlier.answers) != wanted or _CORRECTION.search(text, earlier.end, later.start)
+    )
 
 
 def _on_next_line(gap: str) -> bool:

@@ -99,7 +99,7 @@ _pattern = partial(
         "PERSON": "在PLACE的人|NAME",
         "PLACE": r"[^\W的]{1,12}",
         # Without spaces, a name ends where a word of the grammar begins.
-        "NAME": r"[^\W说在和的是不总从都]{1,12}?",
+        "NAME": r"(?:(?!有时|偶尔|经?常|很少|可能|也许)[^\W说在和的是不总从都]){1,12}?",
         "VERDICT": "(?:总是?|从不|不)?(?:说的是[真假]话|说[真假谎]话|[撒说]谎)|总?是诚实的人?",
         "AMOUNT": "|".join(_AMOUNTS),
     },
