@@ -5,6 +5,7 @@
 
 import sys
 import tempfile
+from collections import Counter
 from functools import reduce
 from itertools import combinations, count, product
 from operator import and_
@@ -133,7 +134,7 @@ def worlds(logic):
 
 
 def clues_needed(text):
-    """For each question that has a yes or a no: the size of the smallest set of clues to prove it."""
+    """For each question with a yes or a no: the size of the smallest set of clues to prove it."""
     logic = read(text).logic
     truthful, clues = worlds(logic)
     needed = {}
@@ -166,6 +167,24 @@ def shortcut_scores(rows):
     }
 
 
+def look_up_score(rows):
+    """Accuracy per question of a table, fitted on half of the rows, from the forms of the clues
+    that mention the person. It finds any answer that can be told by its looks."""
+    cases = []
+    for row in rows:
+        clues, targets = read(row["question"]).logic
+        for person, answer in zip(targets, read_key(row["answer"]), strict=True):
+            forms = sorted(
+                (speaker == person, len(subjects), counts if len(subjects) < 3 else ())
+                for speaker, subjects, counts in clues
+                if person in (speaker, *subjects)
+            )
+            cases.append((tuple(forms), answer))
+    half = len(cases) // 2
+    seen = Counter(cases[:half])
+    return mean(max(Answer, key=lambda a: seen[forms, a]) == key for forms, key in cases[half:])
+
+
 def print_depth():
     print("Clues needed for the hardest question (and the mean one); 300 puzzles of 10 people")
     for statement_type in range(3):
@@ -180,9 +199,11 @@ def print_depth():
 def print_shortcuts():
     print("Accuracy per question, on 10,000 puzzles")
     for seed, (language, statement_type) in enumerate(KINDS):
-        rows = puzzles(10_000, seed, language=language, statement_type=statement_type)
-        scores = shortcut_scores(rows)
+        rows = list(puzzles(10_000, seed, language=language, statement_type=statement_type))
+        scores = shortcut_scores(rows) | {"look-up table": look_up_score(rows)}
         print(language, statement_type, *(f"{k} {v:.1%}" for k, v in scores.items()), sep="  ")
+    by_level = (look_up_score(puzzles(5000, statement_type=2, difficulty=d)) for d in range(1, 6))
+    print("look-up table, type 2, by difficulty, 5,000 each:", *(f"{v:.1%}" for v in by_level))
 
 
 def print_solved():

@@ -49,17 +49,21 @@ def save(rows: Iterable[Row], path: Path, overwrite: bool = False) -> None:
         with path.open("rb") as existing:
             if all(new == old for new, old in zip_longest(lines, existing)):
                 return
-        raise UsageError(
-            f"{path} exists and has other contents. Choose another --out, or pass --overwrite."
-        )
+        raise _taken(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{token_hex(4)}")
     try:
         with draft.open("wb") as file:
             file.writelines(lines)
+        if path.exists() and not overwrite:  # Another run got there first.
+            raise _taken(path)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _taken(path: Path) -> UsageError:
+    return UsageError(f"{path} holds other contents. Choose another --out, or pass --overwrite.")
 
 
 def _distinct_rows(options: Options, count: int, seed: int, max_attempts: int) -> Iterator[Row]:

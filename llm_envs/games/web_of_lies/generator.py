@@ -5,13 +5,13 @@ and one clue ties each other person to someone on the level before, so a person'
 length of the chain that settles them. A compound clue is such a tie with bystanders added, chosen
 so that it says as much as the simple clue would once they are known.
 
-People whose answer is unknown are tied only to each other. Swapping all their kinds at once leaves
-every clue as it was.
+People whose answer is unknown are tied in the same way, but only to each other, and none of them is
+given. Swapping all their kinds at once leaves every clue as it was.
 """
 
 import math
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import accumulate, combinations, pairwise
 from random import Random
 from typing import NamedTuple, TypeVar
 
@@ -72,62 +72,59 @@ def generate(options: Options, seed: int) -> Web:
 
 
 class _Weaver:
-    """People 0 to `settled` - 1 are in order of level. The rest cannot be settled."""
+    """The `settled` people come first and the `open` ones last, each in order of level."""
 
     def __init__(self, options: Options, dice: Dice) -> None:
         self.options, self.dice = options, dice
         self.people = options.num_person
         self.truthful = [dice.random() < 0.5 for _ in range(self.people)]
         self.clues: list[Clue] = []
-        self.unknown_targets, self.settled = 0, self.people
+        unknown = spare = 0
         if options.offers_unknown:
-            self.unknown_targets = sum(dice.random() < 1 / 3 for _ in range(options.questions))
-            # Two stay open even if none is asked about, where that leaves enough to ask about.
-            if self.unknown_targets or self.people - 2 > options.questions:
-                self.settled -= max(2, self.unknown_targets)
-        self.open = range(self.settled, self.people)
+            unknown = sum(dice.random() < 1 / 3 for _ in range(options.questions))
+            # The open group starts with people who are not asked about, as the settled one does.
+            spare = 2 if self.people - options.questions > 2 else min(unknown, 1)
+        self.settled = range(self.people - spare - unknown)
+        self.open = range(len(self.settled), self.people)
+        self.spare = self.open[:spare]
 
     def weave(self) -> Web:
-        known_targets = self.options.questions - self.unknown_targets
-        if self.open:
-            self._tie_open_people()
-        self._tie_levels(self._levels(most_given=self.settled - known_targets))
-        deepest = range(self.settled - known_targets, self.settled)
-        targets = [*deepest, *self.open[len(self.open) - self.unknown_targets :]]
-        kinds = [Answer.YES if each else Answer.NO for each in self.truthful[: self.settled]]
+        unknown_targets = self.open[len(self.spare) :]
+        not_asked = len(self.settled) - (self.options.questions - len(unknown_targets))
+        if len(self.spare) == 2:
+            # Opposites, so that a count can rely on the pair without settling either.
+            first, second = self.spare
+            self.truthful[second] = not self.truthful[first]
+            self._tie(second, first, range(0))
+        levels = self._levels(self.settled, most_first=not_asked)
+        for person in levels[0]:
+            self._give(person)
+        self._tie_levels(levels)
+        if unknown_targets:
+            self._tie_levels(self._levels(range(self.spare[-1], self.people), most_first=1))
+        targets = self.dice.shuffled([*self.settled[not_asked:], *unknown_targets])
+        kinds = [Answer.YES if self.truthful[person] else Answer.NO for person in self.settled]
         kinds += [Answer.UNKNOWN] * len(self.open)
-        return Web(Logic(self.dice.shuffled(self.clues), self.dice.shuffled(targets)), kinds)
+        return Web(Logic(self.dice.shuffled(self.clues), targets), kinds)
 
-    def _levels(self, most_given: int) -> list[range]:
-        depth = math.ceil(self.options.difficulty * (self.settled - 1) / MAX_DIFFICULTY)
+    def _levels(self, people: range, most_first: int) -> list[range]:
+        depth = math.ceil(self.options.difficulty * (len(people) - 1) / MAX_DIFFICULTY)
         sizes = [1] * (depth + 1)
-        for _ in range(self.settled - len(sizes)):
-            sizes[self.dice.pick(range(sizes[0] >= most_given, depth + 1))] += 1
-        levels = [range(sizes[0])]
-        for size in sizes[1:]:
-            levels.append(range(levels[-1].stop, levels[-1].stop + size))
-        return levels
+        for _ in range(len(people) - len(sizes)):
+            sizes[self.dice.pick(range(sizes[0] >= most_first, depth + 1))] += 1
+        return [range(*ends) for ends in pairwise(accumulate(sizes, initial=people.start))]
 
     def _tie_levels(self, levels: list[range]) -> None:
         dice = self.dice
-        for person in levels[0]:
-            self._give(person)
         for before, level in pairwise(levels):
             # A bystander close to the tie would offer a short cut past the chain.
-            bystanders = range(max(min(2, before.start), before.start // 3))
+            earlier = self.settled[: before.start]
+            bystanders = earlier[: max(2, len(earlier) // 3)]
             for person in level:
                 parent = dice.pick(before)
                 self._tie(person, parent, bystanders)
                 if dice.random() < _CROSS_CHECK_SHARE and (other := dice.pick(before)) != parent:
                     self._tie(person, other, range(0))
-
-    def _tie_open_people(self) -> None:
-        # The first two are opposites, so that a count can rely on them without settling them.
-        first, second = self.open[:2]
-        self.truthful[second] = not self.truthful[first]
-        self._tie(second, first, range(0))
-        for person in self.open[2:]:
-            self._tie(person, person - 1, range(self.settled))
 
     def _give(self, person: int) -> None:
         truthful = self.truthful[person]
@@ -162,8 +159,9 @@ class _Weaver:
 
     def _count(self, speaker: int, subject: int, alike: bool, bystanders: range) -> Clue | None:
         pair: Sequence[int]
-        if self.open and subject < self.settled and self.dice.random() < 0.4:
-            pair = self.open[:2]
+        apart = speaker not in self.spare and subject not in self.spare
+        if len(self.spare) == 2 and apart and self.dice.random() < 0.4:
+            pair = self.spare
         elif len(bystanders) >= 2:
             pair = self.dice.sample(bystanders, 2)
         else:

@@ -135,11 +135,12 @@ def test_a_claim_means_what_it_says(english, chinese, holds):
         ("Al says they is not the same type as Bo. Does Bo tell the truth?", "no"),
         ("小甲说自己和小乙不是一类人。小乙说的是真话吗？，小甲说的是真话吗？", "no, unknown"),
         (
-            "Clues: Don't trust anything Al says. Bo is always honest.\nDo Al and Bo tell the truth?",
+            "Clues: Don't trust anything Al says. Bo is honest.\nDo Al and Bo tell the truth?",
             "no, yes",
         ),
         (
-            "You can trust everything the person at the zoo says. Al is at the zoo. Is Al truthful?",
+            "You can trust everything the person at the zoo says. Al is at the zoo."
+            " Is Al truthful?",
             "yes",
         ),
         (

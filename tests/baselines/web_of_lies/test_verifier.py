@@ -44,7 +44,7 @@ YES_NO_YES = [
     "Answers:\n- **Ada**: yes\n- **Noah**: no\n- **Bram**: yes",
     "Ada: yes, Noah: no, Bram: yes",
     "Final answer: Ada: yes, the person at the mill: no, Bram: yes",
-    "1. Does Ada tell the truth? **Yes**\n\n2. Does Noah? **No**, his claim is false.\n\n3. Bram? **Yes**",
+    "1. Is Ada honest? **Yes**\n\n2. Is Noah? **No**, that is false.\n\n3. Bram? **Yes**",
     "1. Yes, Ada tells the truth.\n2. No, Noah lies.\n3. Yes, Bram does.",
     "| Person | Truthful |\n|---|---|\n| Ada | yes |\n| Noah | no |\n| Bram | yes |",
     "Ada is honest.\nAnswer: yes\nNoah is not.\nAnswer: no\nBram is.\nAnswer: yes",

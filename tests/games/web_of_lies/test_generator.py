@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from benchmarks.web_of_lies import KINDS, clues_needed, shortcut_scores
+from benchmarks.web_of_lies import KINDS, clues_needed, look_up_score, shortcut_scores
 from llm_envs import UsageError
 from llm_envs.baselines.web_of_lies import reward, solve
 from llm_envs.games.web_of_lies import export
@@ -82,6 +82,11 @@ def test_counting_words_scores_at_chance(language, statement_type):
     )
     chance = 1 / 3 if statement_type == 2 else 1 / 2
     assert all(abs(score - chance) < 0.03 for score in shortcut_scores(rows).values())
+
+
+@pytest.mark.parametrize(("statement_type", "limit"), [(0, 0.53), (1, 0.53), (2, 0.42)])
+def test_an_answer_can_hardly_be_told_from_the_look_of_its_clues(statement_type, limit):
+    assert look_up_score(puzzles(1500, statement_type=statement_type)) < limit
 
 
 @pytest.mark.parametrize("statement_type", range(3))
