@@ -27,7 +27,7 @@ _WORD = re.compile(rf"(?:(?<![^\W_])|(?<=和))(?:{_ANY_WORD})(?:(?=和)|(?![^\W_
 _MARK = "\N{OBJECT REPLACEMENT CHARACTER}"
 _LABEL = re.compile(
     r"""(?<![a-z]) (?:answers?|move) (?:\ (?:to|for)\ [^.:\n]{1,50}?)? [*_"']{0,3}
-            (?:\ (?:is|are|(?:would|will|should|must)\ be)\b | \ ?[:=] | (?=\n))
+            (?:\ (?:is|are|(?:would|will|should|must)\ be)\b | \ ?[:=] | \ -(?=\ ) | (?=\n))
       | \bfinal\ ?: | \\boxed | <(?:answer|solution)>
       | (?:答案|回答)(?:依次|分别|应该|应当|就)?[*_]{0,3}(?:[是为](?![,、])|\ ?:|(?=\s)) """,
     re.VERBOSE,
@@ -47,7 +47,7 @@ _STRAY_ITEM = r"(?!respectively)\w+(?: \w+)?"
 
 # Between two answers of one list.
 _JOINS = re.compile(
-    rf"{_DECOR}(?:[,;、]\s*{_DECOR}(?:{_MARK}{_DECOR})?)?(?:(?:and|和){_DECOR})?"
+    rf"{_DECOR}(?:[,;、|]\s*{_DECOR}(?:{_MARK}{_DECOR})?)?(?:(?:and|和){_DECOR})?"
     rf"(?:{_NUMBER}{_DECOR})?|{_DECOR}[,;、] ?[\w ]{{1,40}}:{_DECOR}"
 )
 
@@ -80,7 +80,9 @@ _STRAY_AFTER = re.compile(
 )
 
 # Anywhere.
-_REFUSAL = re.compile(r"\bi (?:cannot|can't|won't|am unable)|\bi'm unable|sorry|抱歉|无法[回解]答")
+_REFUSAL = re.compile(
+    r"\bi (?:cannot|can't|won't|am unable)|\bi'm unable|我(?:无法|不能)|无法[回解]答"
+)
 _CORRECTION = re.compile(r"\bwait|actually|correction|mistake|misread|oops|等等|更正|错了")
 
 
@@ -102,6 +104,8 @@ class _List:
 
 def find_answers(reply: str, wanted: int) -> list[Answer]:
     """The answers that the reply settles on, which may be too few or too many, or none."""
+    if bare := read_key(reply):
+        return bare
     text = unicodedata.normalize("NFKC", reply).lower().replace("\r", "")
     text = _LABEL.sub(f"{_MARK} ", _LATEX.sub(" ", text))
     refuses = bool(_REFUSAL.search(text))
@@ -124,9 +128,9 @@ def find_answers(reply: str, wanted: int) -> list[Answer]:
 
 
 def read_key(key: str) -> list[Answer]:
-    """A dataset's own answer, which must be answers and nothing else; or none."""
-    words = re.split(r"[,;、]", unicodedata.normalize("NFKC", key).lower())
-    words = [word.strip(" \t\r\n*.。") for word in words]
+    """The answers in a text that holds nothing else, such as a dataset's key; or none."""
+    words = re.split(r"[,;、.。]", unicodedata.normalize("NFKC", key).lower().rstrip(" \r\n*.。"))
+    words = [word.strip(" \t\r\n*") for word in words]
     return [_MEANING[word] for word in words] if all(word in _MEANING for word in words) else []
 
 
