@@ -42,7 +42,7 @@ class Reading:
     reasoning: str
     """For the player's owner alone. It never enters the game."""
     notes: Mapping[str, Any]
-    """The game's private fields that a JSON reply gave, as it gave them."""
+    """The game's private fields that the reply gave, as it gave them."""
 
 
 def read_reply(reply: str, wording: Wording, observation: Observation) -> Reading:
@@ -60,6 +60,7 @@ def read_reply(reply: str, wording: Wording, observation: Observation) -> Readin
     notes: dict[str, Any] = {}
     for part in json_reply.split_objects(answer):
         if isinstance(part, str):
+            part = _take_private_fields(part, wording, notes)
             for said in _SPEECH.finditer(part):
                 speech = said["quoted"] or said["rest"] or ""
             unspoken = _SPEECH.sub("\n", part)
@@ -103,3 +104,16 @@ def _split_checked(reply: str) -> tuple[str, str]:
     if len(reply) > MAX_REPLY:
         raise InvalidReply(f"The reply is longer than {MAX_REPLY:,} characters.")
     return split_thinking(reply)
+
+
+def _take_private_fields(text: str, wording: Wording, notes: dict[str, Any]) -> str:
+    """`text` without the labelled private fields, which must not run on into the speech."""
+    other_label = rf"[*_(]{{0,2}}\b(?:{_LABELS}|{'|'.join(SPEECH_KEYS)})[*_]{{0,2}}:"
+    list_item = r"[ \t]*(?:[-*•] |[\w *]{1,16}: ?[\d.])"
+    for name in wording.private_fields:
+        label = rf"[*_(]{{0,2}}\b{name}[*_]{{0,2}}:[*_]{{0,2}}"
+        field = re.compile(rf"(?i){label}((?:(?!{other_label})(?:.|\n(?={list_item})))*)")
+        for value in field.findall(text):
+            notes[name] = value.strip()
+        text = field.sub("\n", text)
+    return text
