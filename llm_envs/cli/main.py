@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 
-from llm_envs.cli import evaluation, games, puzzles, replay
+from llm_envs.cli import evaluation, games, play, puzzles, replay
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import ModelError
 
@@ -16,6 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command("games")(games.games)
+app.command("play")(play.play)
 app.command("eval")(evaluation.evaluate)
 app.command("resume")(evaluation.resume)
 app.command("replay")(replay.replay)

@@ -1,0 +1,7 @@
+"""Secret Hitler's baselines, weakest first, and how its players are measured."""
+
+from llm_envs.baselines.secret_hitler.policies import Bayes, Loyal
+from llm_envs.baselines.secret_hitler.scoring import SecretHitlerScoring
+
+POLICIES = {"loyal": Loyal, "bayes": Bayes}
+SCORING = SecretHitlerScoring

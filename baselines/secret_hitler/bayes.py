@@ -1,0 +1,141 @@
+"""What `bayes` does with its posterior."""
+
+import numpy as np
+
+from llm_envs.baselines.secret_hitler.habits import (
+    BLUNT,
+    CUNNING,
+    grants_veto,
+    habitual,
+    wants_veto,
+)
+from llm_envs.baselines.secret_hitler.politics import (
+    IS_HITLER,
+    ON_TEAM,
+    Weights,
+    chancellor_risk,
+    knows_the_wish,
+    lone_vote_margin,
+    position_at,
+    vote_margin,
+    wished_nominees,
+    wished_vote,
+)
+from llm_envs.baselines.secret_hitler.posterior import Hypotheses, Posterior, infer, team_mask
+from llm_envs.baselines.social.inference import best, sample
+from llm_envs.core.jit import Record, compiled
+from llm_envs.core.rng import uniform
+from llm_envs.core.types import Array, Mask, Stream
+from llm_envs.games.secret_hitler import layout
+from llm_envs.games.secret_hitler.layout import LIBERAL, VIEW, Phase, knows_team
+from llm_envs.games.social.talk import ACCUSE, PASS, VOUCH, remark_action
+
+# Below this chance of a careful table, it stops coordinating and pretending.
+_WATCHED = 0.4
+# How sure it must be to accuse or to vouch.
+_SURE = 0.75
+
+
+@compiled
+def suspicions(view: Array, space: Hypotheses, weights: Weights) -> Array:
+    on_team: Array = infer(view.view(VIEW)[0], space, weights).suspicions[ON_TEAM]
+    return on_team
+
+
+@compiled
+def choose(view: Array, mask: Mask, space: Hypotheses, weights: Weights, stream: Stream) -> int:
+    seen = view.view(VIEW)[0]
+    phase, role, passed = seen.phase, seen.roles[seen.seat], seen.passed[seen.election]
+    if phase == Phase.VETO:
+        return layout.ANSWER_VETO + grants_veto(role, passed)
+    if mask[layout.VETO] and wants_veto(role, passed):
+        return layout.VETO
+    action = habitual(seen, BLUNT, stream) if role == LIBERAL else -1
+    if action >= 0:
+        return action
+
+    posterior = infer(seen, space, weights)
+    openly = posterior.careful_table < _WATCHED
+    action = habitual(seen, BLUNT if openly else CUNNING, stream)
+    if action >= 0:
+        return action
+    shown = posterior.suspicions if role == LIBERAL else posterior.cover
+    if phase == Phase.DISCUSSION:
+        return _remark(seen, mask, shown, stream)
+    if phase == Phase.VOTE:
+        return layout.VOTE + _vote(seen, space, posterior, shown, openly, weights, stream)
+    if phase == Phase.NOMINATION:
+        values = _nominees(seen, space, posterior, shown, openly, weights, stream)
+        first = layout.NOMINATE
+    elif phase == Phase.INVESTIGATION:
+        first, values = layout.INVESTIGATE, -np.abs(shown[ON_TEAM] - 0.5)
+    elif phase == Phase.SPECIAL_ELECTION:
+        first, values = layout.SPECIAL_ELECTION, -shown[ON_TEAM]
+        if role != LIBERAL:
+            # Hitler is of more use as a nominee than as a President.
+            values += 2 * posterior.suspicions[ON_TEAM] - posterior.suspicions[IS_HITLER]
+    else:
+        first, values = layout.EXECUTE, shown[IS_HITLER] + 0.5 * shown[ON_TEAM]
+        if role != LIBERAL:
+            values = -posterior.suspicions[ON_TEAM] - 0.1 * shown[ON_TEAM]
+    return first + best(stream, values, mask[first:])
+
+
+@compiled
+def _remark(seen: Record, mask: Mask, shown: Array, stream: Stream) -> int:
+    """The surest thing that the seat has not yet said."""
+    values = np.zeros(remark_action(VOUCH, seen.players - 1) + 1)
+    values[PASS] = _SURE
+    for seat in range(seen.players):
+        stance = ACCUSE if shown[ON_TEAM, seat] > 0.5 else VOUCH
+        if seen.stances[seen.seat, seat] != stance:
+            values[remark_action(stance, seat)] = 0.5 + abs(shown[ON_TEAM, seat] - 0.5)
+    return best(stream, values, mask)
+
+
+@compiled
+def _vote(
+    seen: Record,
+    space: Hypotheses,
+    posterior: Posterior,
+    shown: Array,
+    openly: bool,
+    weights: Weights,
+    stream: Stream,
+) -> int:
+    at, me, role = position_at(seen, seen.election), seen.seat, seen.roles[seen.seat]
+    informed = role != LIBERAL and knows_the_wish(role, me, seen.players, at, seen.chancellor)
+    if informed:
+        roles = space.roles[sample(stream, posterior.weights)]
+        wish, often = wished_vote(roles[at.president], roles[seen.chancellor], at, weights)
+        if openly or uniform(stream) < often:
+            return wish
+    elif openly:
+        helps_liberals = lone_vote_margin(posterior.suspicions, at, seen.chancellor, weights) > 0
+        return int(helps_liberals == (role == LIBERAL))
+    return int(vote_margin(shown, at, seen.chancellor, weights) > 0)
+
+
+@compiled
+def _nominees(
+    seen: Record,
+    space: Hypotheses,
+    posterior: Posterior,
+    shown: Array,
+    openly: bool,
+    weights: Weights,
+    stream: Stream,
+) -> Array:
+    """A value for each seat."""
+    at, role, wished = position_at(seen, seen.election), seen.roles[seen.seat], 0
+    if knows_team(role, seen.players):
+        index = sample(stream, posterior.weights)
+        wished, often = wished_nominees(team_mask(space, index), space.team[index, 0], at, weights)
+        wished *= openly or uniform(stream) < often
+    elif openly and role != LIBERAL:
+        teammates: Array = posterior.suspicions[ON_TEAM]
+        return teammates
+    values = np.empty(seen.players)
+    for seat in range(seen.players):
+        values[seat] = wished >> seat & 1 if wished else -chancellor_risk(shown, at, seat, weights)
+    return values

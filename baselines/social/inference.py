@@ -1,0 +1,70 @@
+"""Pieces of a posterior over role assignments."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from llm_envs.core.jit import compiled
+from llm_envs.core.rng import pick, uniform
+from llm_envs.core.types import Array, Stream
+
+
+def assignments(roles: Sequence[int]) -> Array:
+    """Every distinct way to seat these roles, a row each."""
+    return np.array(list(_orders(Counter(roles))), np.int8)
+
+
+def _orders(left: Counter[int]) -> Iterator[tuple[int, ...]]:
+    if not left:
+        yield ()
+    for role in left:
+        for rest in _orders(left - Counter([role])):
+            yield role, *rest
+
+
+@compiled
+def sample(stream: Stream, chances: Array) -> int:
+    """An index, by chances that add up to 1."""
+    rest, last = uniform(stream), 0
+    for index in range(len(chances)):
+        if chances[index] > 0:
+            rest, last = rest - chances[index], index
+            if rest < 0:
+                break
+    return last
+
+
+@compiled
+def best(stream: Stream, values: Array, allowed: Array) -> int:
+    """The allowed index of the highest value. Ties are broken at random."""
+    highest = -np.inf
+    for index in range(len(values)):
+        if allowed[index]:
+            highest = max(highest, values[index])
+    tied = np.zeros(len(values), np.int8)
+    for index in range(len(values)):
+        tied[index] = allowed[index] and values[index] >= highest - 1e-9
+    return pick(stream, tied)
+
+
+@compiled
+def vote_evidence(chance_of_yes: float, vote: int) -> float:
+    """How much likelier a vote is from this voter than from a coin."""
+    return 2 * (chance_of_yes if vote else 1 - chance_of_yes)
+
+
+@compiled
+def crowd_evidence(votes: Array, proposed: int) -> float:
+    """The same for a whole vote among people, who agree with one another and back themselves.
+
+    A vote is 1, 0, or negative for none. `proposed` has a bit for each seat that is voted on.
+    """
+    yes, voters, evidence = 0.5, 1.0, 1.0
+    for seat, vote in enumerate(votes):
+        if vote >= 0 and proposed >> seat & 1:
+            evidence *= vote_evidence(0.5 + 0.5 * yes / voters, vote)
+        elif vote >= 0:
+            evidence *= vote_evidence(yes / voters, vote)
+            yes, voters = yes + vote, voters + 1
+    return evidence

@@ -1,0 +1,1 @@
+"""Secret Hitler. `game.py` opens with the rules."""

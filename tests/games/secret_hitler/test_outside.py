@@ -1,0 +1,56 @@
+"""Against games that people played, and win rates that another simulator found."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import llm_envs
+from llm_envs.games.secret_hitler.layout import LIBERAL, Ending
+from llm_envs.games.secret_hitler.names import pile_name
+from llm_envs.games.secret_hitler.view import named
+from tests.games.secret_hitler.table import human_games, human_moves, human_table
+
+
+def test_human_games_replay_to_their_last_move_and_winner():
+    endings = Counter()
+    for game in human_games():
+        table, alive = human_table(game), set(range(len(game["roles"])))
+        for number, turn in enumerate(game["turns"]):
+            assert table.seen()["deck_size"] == len(turn["deck"])
+            for seat, move in human_moves(turn, alive):
+                assert (table.over, table.turn) == (False, seat)
+                table.play(move)
+            seen = table.seen(turn["president"])
+            policy = max(seen["policies"][number], seen["chaos_policies"][number])
+            assert policy == {"F": 0, "L": 1, None: -1}[turn.get("enacted")]
+            if "president_hand" in turn:
+                assert seen["drawn"][number] == turn["president_hand"].count("L")
+            if "peek" in turn:
+                assert pile_name(seen["learned"][number], 3) == turn["peek"]
+        ending = Ending(table.seen()["ending"]).name.lower()
+        assert ending == game["derived_end"]
+        liberals_win = ending in ("liberal_policies", "hitler_executed")
+        won = [(role == "liberal") == liberals_win for role in game["roles"]]
+        assert table.rewards == [1 if each else -1 for each in won]
+        endings[ending] += 1
+    assert (endings.total(), len(endings)) == (298, 4)
+
+
+@pytest.mark.parametrize(
+    ("players", "expected"), [(5, 21.7), (6, 22.0), (7, 21.6), (8, 20.7), (9, 20.4), (10, 19.6)]
+)
+def test_uniform_play_gives_the_reference_win_rate(players, expected):
+    slots, games = 1000, 30
+    batch = llm_envs.make_batch("secret_hitler", slots, seed=0, players=players, talk=0)
+    step, played, won = batch.reset(), np.zeros(slots), 0
+    # Equally many from each slot, or short games would count for too much.
+    while played.min() < games:
+        before, step = step, batch.step(batch.sample())
+        for slot in np.flatnonzero(step.done & (played < games)):
+            seat = before.seat[slot]
+            liberal = named(before.observation[slot])["roles"][seat] == LIBERAL
+            won += liberal == (step.rewards[slot, seat] > 0)
+        played += step.done
+    # Three standard errors.
+    assert 100 * won / (slots * games) == pytest.approx(expected, abs=0.72)
