@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from llm_envs.core.env import GameEnv
@@ -59,6 +60,21 @@ class Turn(NamedTuple):
     """What a model gave for the game's private fields."""
 
 
+class Part(NamedTuple):
+    """What a seat was dealt. Seats on one side win and lose together."""
+
+    side: str
+    role: str
+
+
+class Task(NamedTuple):
+    """One line of the scorecard of `eval all`. Changing a task changes the suite's version."""
+
+    name: str
+    games: int
+    options: Mapping[str, Any] = MappingProxyType({})
+
+
 class Grader(Protocol):
     def regret(self, observation: Observation, action: int) -> float | None:
         """From 0 for the oracle's choice to 1 for a worthless one; None where it has no view."""
@@ -102,6 +118,9 @@ class Scoring:
     eval_options: ClassVar[Mapping[str, Any]] = {}
     """Options that an evaluation sets unless the user does."""
 
+    tasks: ClassVar[Sequence[Task]] = ()
+    """The game's share of `eval all`."""
+
     judge: type[Judge] = Judge
     metrics: Sequence[Metric] = (WIN_RATE,)
     """Every game must give the first, from which the 0-1 score is made."""
@@ -115,6 +134,10 @@ class Scoring:
 
     def __init__(self, game: Game) -> None:
         self.game = game
+
+    def parts(self, env: GameEnv) -> Sequence[Part]:
+        """Each seat's side and role in a finished game. Ratings allow for their advantages."""
+        return [Part(agent, agent) for agent in env.possible_agents]
 
     def setup(self, deal: int) -> Mapping[str, Any] | None:
         """The scripted set-up, if any, of an evaluation's deal number `deal`."""
