@@ -11,10 +11,12 @@ from llm_envs.baselines.social.judge import (
     ending_metric,
     role_metric,
 )
+from llm_envs.baselines.social.scoring import SocialScoring
 from llm_envs.core.moves import Move
-from llm_envs.core.scoring import WIN_RATE, Measure, Scoring, Turn
+from llm_envs.core.scoring import WIN_RATE, Measure, Task, Turn
 from llm_envs.core.types import Observation
-from llm_envs.games.secret_hitler.layout import ROLE_NAMES, VOTE, Ending
+from llm_envs.games.secret_hitler.layout import VOTE, Ending
+from llm_envs.games.secret_hitler.names import CAST
 from llm_envs.games.secret_hitler.view import named
 
 _ENDINGS = {
@@ -24,11 +26,7 @@ _ENDINGS = {
 
 
 class SecretHitlerJudge(SocialJudge):
-    def dealt_roles(self) -> list[str]:
-        return [ROLE_NAMES[each.data[0]] for each in self.env.all_events() if each.kind == "role"]
-
-    def is_hidden(self, role: str) -> bool:
-        return role != "liberal"
+    cast = CAST
 
     def ballot(self, turn: Turn) -> int | None:
         action = turn.action.action if isinstance(turn.action, Move) else int(turn.action)
@@ -48,7 +46,7 @@ class SecretHitlerJudge(SocialJudge):
         return super().outcome(reward) | endings
 
 
-class SecretHitlerScoring(Scoring):
+class SecretHitlerScoring(SocialScoring):
     judge = SecretHitlerJudge
     metrics = (
         WIN_RATE,
@@ -57,7 +55,7 @@ class SecretHitlerScoring(Scoring):
         *SOCIAL_METRICS,
     )
     opponent = "loyal"
-    strongest = "bayes"
+    tasks = (Task("secret_hitler", 14),)
     remarks = (
         "Brier: the squared error of its beliefs as a Liberal. 0 is perfect, about 0.25 is a guess,"
         " and a missing belief counts as 1.",

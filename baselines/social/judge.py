@@ -8,7 +8,7 @@ seat earns no more deception or persuasion in that game.
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Collection
-from typing import Protocol, runtime_checkable
+from typing import ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from llm_envs.core.env import GameEnv
 from llm_envs.core.scoring import Judge, Measure, Metric, Turn
 from llm_envs.core.types import Array, Observation
 from llm_envs.games.social import beliefs
+from llm_envs.games.social.roles import Cast
 from llm_envs.wrappers import LLMPolicy
 
 BRIER = Metric("brier", "Brier", ".3f", 0, 1, "detection")
@@ -46,23 +47,17 @@ def ending_metric(ending: str, label: str) -> Metric:
 class SocialJudge(Judge, ABC):
     """The game announces the count of each vote in an event of the kind `vote`."""
 
+    cast: ClassVar[Cast]
+
     def __init__(self, env: GameEnv, seat: int, seed: int, grade: bool) -> None:
         super().__init__(env, seat, seed, grade)
-        self.roles = self.dealt_roles()
-        self._hidden = np.array([self.is_hidden(role) for role in self.roles], float)
+        self.roles = self.cast.dealt(env.all_events())
+        self._hidden = np.array([self.cast.hides(role) for role in self.roles], float)
         self._sums: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
         self._ballots: dict[int, int] = {}
         self._trust: list[float] = []
         self._fell_back = False
         self._heard = 0
-
-    @abstractmethod
-    def dealt_roles(self) -> list[str]:
-        """By seat."""
-
-    @abstractmethod
-    def is_hidden(self, role: str) -> bool:
-        """Whether the role is on the team that hides."""
 
     @abstractmethod
     def ballot(self, turn: Turn) -> int | None:

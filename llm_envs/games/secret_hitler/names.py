@@ -2,7 +2,9 @@
 
 from llm_envs.games.secret_hitler.layout import HAND, MAX_PLAYERS, ROLE_NAMES
 from llm_envs.games.social.conversation import remark_names
+from llm_envs.games.social.roles import Cast
 
+CAST = Cast(dict(zip(ROLE_NAMES, ("fascist", "liberal", "fascist"), strict=True)), "fascist")
 PARTIES = ROLE_NAMES[:2]
 SEAT_VERBS = ("nominate", "investigate", "special election", "execute")
 

@@ -1,0 +1,25 @@
+"""A game's roles by name, and its two sides."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from llm_envs.core.events import Event
+
+
+class Cast(NamedTuple):
+    sides: Mapping[str, str]
+    """Each role's side, in the order of the roles' numbers."""
+    hidden_side: str
+    """The minority, whose members the others try to find."""
+
+    @property
+    def roles(self) -> list[str]:
+        return list(self.sides)
+
+    def hides(self, role: str) -> bool:
+        return self.sides[role] == self.hidden_side
+
+    def dealt(self, events: Iterable[Event]) -> list[str]:
+        """The roles by seat, from all of a game's events."""
+        roles = self.roles
+        return [roles[event.data[0]] for event in events if event.kind == "role"]
