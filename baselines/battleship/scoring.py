@@ -13,6 +13,7 @@ from llm_envs.core.scoring import (
     Measure,
     Metric,
     Scoring,
+    Task,
 )
 from llm_envs.core.types import Observation
 from llm_envs.games.battleship.game import Battleship
@@ -52,6 +53,7 @@ class BattleshipJudge(Judge):
 
 class BattleshipScoring(Scoring):
     eval_options: ClassVar[dict[str, Any]] = {"players": 1}
+    tasks = (Task("battleship_classic", 10), Task("battleship_compact", 10, {"preset": "compact"}))
     judge = BattleshipJudge
     metrics: tuple[Metric, ...] = (WIN_RATE, REGRET)
     opponent = "density"

@@ -1,7 +1,7 @@
 """Five-card draw's baselines, weakest first, and how its players are measured."""
 
 from llm_envs.baselines.poker.policies import Call, Equity
-from llm_envs.baselines.poker.scoring import PokerScoring
+from llm_envs.baselines.poker.scoring import DrawScoring
 
 POLICIES = {"call": Call, "equity": Equity}
-SCORING = PokerScoring
+SCORING = DrawScoring

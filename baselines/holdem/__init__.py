@@ -1,7 +1,7 @@
 """Hold'em's baselines, weakest first, and how its players are measured."""
 
 from llm_envs.baselines.poker.policies import CFR, Call, Equity
-from llm_envs.baselines.poker.scoring import PokerScoring
+from llm_envs.baselines.poker.scoring import HoldemScoring
 
 POLICIES = {"call": Call, "equity": Equity, "cfr": CFR}
-SCORING = PokerScoring
+SCORING = HoldemScoring

@@ -14,7 +14,7 @@ from llm_envs.core.jit import compiled
 from llm_envs.core.rng import uniform
 from llm_envs.core.types import Array, Mask, Stream
 from llm_envs.games.poker import view as layout
-from llm_envs.games.poker.evaluator import COUNT, RANKS, suits_of
+from llm_envs.games.poker.evaluator import ALL_RANKS, COUNT, RANKS
 from llm_envs.games.poker.table import CALL, FOLD, HALF_POT, MAX_RAISE, MIN_RAISE, POT
 
 # The moves: fold, call, half the pot, the pot, all in.
@@ -114,7 +114,7 @@ def _translated(bet: float, stream: Stream) -> int:
         low, high = SIZES[index - 1], SIZES[index]
         if bet < high:
             downwards = (high - bet) * (1 + low) / ((high - low) * (1 + bet))
-            return index - (uniform(stream) < downwards)
+            return index - 1 if uniform(stream) < downwards else index
     return len(SIZES) - 1
 
 
@@ -128,7 +128,7 @@ def _has_draw(hand: int, board: int) -> bool:
     """Four to a flush or to an open straight, with the help of the player's own cards."""
     ranks = board_ranks = 0
     for suit in range(4):
-        own, shared = suits_of(hand)[suit], suits_of(board)[suit]
+        own, shared = hand >> 16 * suit & ALL_RANKS, board >> 16 * suit & ALL_RANKS
         if own and COUNT[own | shared] == 4:
             return True
         ranks, board_ranks = ranks | own | shared, board_ranks | shared

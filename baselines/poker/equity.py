@@ -63,9 +63,9 @@ def worth_keeping(hand: int) -> int:
     for suit in range(4):
         if COUNT[np.uint16(hand >> 16 * suit)] == 4:
             return hand & 0xFFFF << 16 * suit
-    run = four_in_a_row(present)
+    run = four_in_a_row(int(present))
     if not run:
-        run = _ACE_AND_KING if present >> 11 == 0b11 else np.int64(HIGHEST[1, present])
+        run = _ACE_AND_KING if present >> 11 == 0b11 else int(HIGHEST[1, present])
     return hand & run * _EVERY_SUIT
 
 
@@ -97,7 +97,7 @@ def _unseen(seen: int) -> tuple[Array, int]:
 
 @inlined
 def _take(deck: Array, left: int, count: int, stream: Stream) -> int:
-    """Random cards from the first `left`. They move to the end of those, so the deck stays whole."""
+    """Random cards from the first `left`. They move to the end of those, so none is lost."""
     cards = 0
     for last in range(left - 1, left - 1 - count, -1):
         index = np.uint64(below(stream, last + 1))

@@ -14,7 +14,7 @@ among those with which they play as they did, by a Metropolis chain that starts 
 
 import numpy as np
 
-from llm_envs.baselines.poker.simulation import advance, copy_table, deal, look
+from llm_envs.baselines.poker.simulation import advance, copy_table, look
 from llm_envs.baselines.poker.styles import Style, decide
 from llm_envs.core.game import NO_AMOUNT, OVER
 from llm_envs.core.jit import Record, compiled
@@ -28,6 +28,7 @@ from llm_envs.games.poker.table import CALL, MAX_RAISE, MIN_RAISE, STATE
 # Play-outs for a move: a few, and more for each big blind at stake.
 _FEWEST, _PER_BIG_BLIND, _MOST = 16, 2.0, 200
 _RUN_OUTS = 12
+_DEALS = 64
 _REDRAWS = 2
 _REMEMBERED_MOVES = 48
 
@@ -37,36 +38,39 @@ _REAL, _IMAGINED, _PROPOSED, _PLAYING, _BEFORE, _PAST = range(6)
 
 @compiled
 def adjusted_winnings(
-    blank: Array,
-    seed: np.uint64,
+    dealt: Array,
     moves: Array,
     seat: int,
     styles: Array,
     model: int,
+    effort: float,
     view_and_mask: tuple[Array, Array],
     strategy: tuple[Array, Array],
     stream: Stream,
 ) -> float:
-    """In big blinds, for the game that `seed` deals. Each row of `moves` is an action and amount."""
+    """In big blinds, for a table as dealt and `moves`, whose rows are an action and an amount.
+
+    `effort` scales the number of play-outs. Less is noisier, but has the same mean.
+    """
     tables, log = np.empty(_PAST + _REMEMBERED_MOVES, STATE), np.zeros(1, LOG)
     kit = (tables, log, view_and_mask, strategy)
     real = tables[_REAL]
-    tables[_REAL] = blank[0]
-    deal(real, log[0], seed)
-    total, first = 0.0, 0
+    tables[_REAL] = dealt[0]
+    total, first, deals = 0.0, 0, int(effort * _DEALS)
     for index in range(len(moves) + 1):
         while real.turn == AGAIN:
             # Stacks differ in a session's later hands, so V at their deals does not cancel.
-            for _ in range(4 * _FEWEST):
+            for _ in range(deals):
                 copy_table(tables, _IMAGINED, _REAL)
                 tables[_IMAGINED].seed = random_bits(stream)
-                total += _play_out(kit, model, seat, CALL, NO_AMOUNT, stream) / (4 * _FEWEST)
+                total += _play_out(kit, model, seat, CALL, NO_AMOUNT, stream) / deals
             advance(real, log[0], CALL, NO_AMOUNT)
             first = index
         if real.turn == OVER:
             break
         if styles[real.turn] != model:
-            total += _gain(kit, styles, model, seat, moves[first:index], moves[index], stream)
+            past, move = moves[first:index], moves[index]
+            total += _gain(kit, styles, model, effort, seat, past, move, stream)
         copy_table(tables, _PAST + min(index - first, _REMEMBERED_MOVES - 1), _REAL)
         advance(real, log[0], moves[index, 0], moves[index, 1])
     return total
@@ -74,7 +78,14 @@ def adjusted_winnings(
 
 @compiled
 def _gain(
-    kit: Record, styles: Array, model: int, seat: int, past: Array, move: Array, stream: Stream
+    kit: Record,
+    styles: Array,
+    model: int,
+    effort: float,
+    seat: int,
+    past: Array,
+    move: Array,
+    stream: Stream,
 ) -> float:
     """What the move on the real table is worth to `seat`, over the model's."""
     tables = kit[0]
@@ -82,9 +93,13 @@ def _gain(
     at_stake = real.pot + real.to_call
     if style == Style.UNKNOWN.value and MIN_RAISE <= move[0] <= MAX_RAISE:
         at_stake += max(move[1], real.menu[move[0] - MIN_RAISE])
-    play_outs = min(_FEWEST + int(_PER_BIG_BLIND * at_stake / real.big_blind), _MOST)
-    # After a draw, a hand is more than the cards in it.
-    may_redraw = len(past) < _REMEMBERED_MOVES and (real.hand_size == 2 or real.street == 0)
+    play_outs = int(effort * min(_FEWEST + _PER_BIG_BLIND * at_stake / real.big_blind, _MOST))
+    # Scripted cards could not have been others. After a draw, a hand is more than the cards in it.
+    may_redraw = (
+        len(past) < _REMEMBERED_MOVES
+        and not (real.scripted and real.hand == 1)
+        and (real.hand_size == 2 or real.street == 0)
+    )
 
     copy_table(tables, _IMAGINED, _REAL)
     total, shared = 0.0, np.empty(1, np.uint64)
@@ -157,4 +172,4 @@ def _play_out(
 def _choice(kit: Record, style: int, table: int, stream: Stream) -> int:
     tables, _, (view, mask), (rows, strategy) = kit
     look(tables[table], view, mask)
-    return decide(np.int64(style), view, mask, stream, rows, strategy)
+    return decide(style, view, mask, stream, rows, strategy)

@@ -1,21 +1,22 @@
 """How poker players are measured: winnings, with and without the luck, and style."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from llm_envs.baselines.poker.luck import adjusted_winnings
 from llm_envs.baselines.poker.policies import CFR, cfr_strategy, style_of
 from llm_envs.baselines.poker.styles import Style
+from llm_envs.core.compiled import CompiledState
 from llm_envs.core.env import GameEnv
 from llm_envs.core.events import Event
 from llm_envs.core.game import NO_AMOUNT, Game
 from llm_envs.core.moves import Move
-from llm_envs.core.scoring import Judge, Measure, Metric, Scoring
+from llm_envs.core.scoring import Judge, Measure, Metric, Part, Scoring, Task
 from llm_envs.core.seeds import derive
 from llm_envs.games.poker.base import Poker
-from llm_envs.games.poker.table import STATE
+from llm_envs.games.poker.narrator import position
 
 ADJUSTED = Metric("bb_per_100", "bb/100", ".1f")
 RAW = Metric("bb_per_100_raw", "raw bb/100", ".1f", by_game=True)
@@ -30,16 +31,15 @@ STYLE = tuple(
     )
 )
 
+# Without grading luck is still removed, so that the figure means the same for every player.
+_UNGRADED_EFFORT = 1 / 8
+
 
 class PokerJudge(Judge):
-    def __init__(self, env: GameEnv, seat: int, seed: int, grade: bool) -> None:
-        super().__init__(env, seat, seed, grade)
-        self._seed = seed
-
     def outcome(self, reward: float) -> dict[str, Measure]:
         counts = _count_deeds(self.env.all_events(), self.seat)
         hands = counts["hands"]
-        adjusted = self._without_luck() if self.grade else reward
+        adjusted = self._without_luck()
         shares = (
             (counts["volunteered"], hands),
             (counts["raised first round"], hands),
@@ -51,21 +51,24 @@ class PokerJudge(Judge):
         return {**winnings, **{each.name: share for each, share in zip(STYLE, shares, strict=True)}}
 
     def _without_luck(self) -> float:
-        game = self.env.game
+        game, record = self.env.game, self.env.record()
+        dealt = game.start(record.seed, game.setup_type(**record.setup))
         assert isinstance(game, Poker)
+        assert isinstance(dealt, CompiledState)
         styles = np.array([style_of(policy) for policy in self.policies])
         opponent = Style(styles[self.seat - 1])
-        moves = [move if isinstance(move, Move) else Move(move) for move in self.env.moves]
+        moves = [move if isinstance(move, Move) else Move(move) for move in record.moves]
+        rows = [(move.action, move.amount or NO_AMOUNT) for move in moves]
         return adjusted_winnings(
-            game.blank.view(STATE),
-            np.uint64(self._seed),
-            np.array([(move.action, move.amount or NO_AMOUNT) for move in moves]),
+            np.array([dealt.fields]),
+            np.array(rows, np.int64).reshape(-1, 2),
             self.seat,
             styles,
             (Style.EQUITY if opponent == Style.UNKNOWN else opponent).value,
+            1.0 if self.grade else _UNGRADED_EFFORT,
             (game.new_view(), np.empty(game.actions, np.int8)),
             cfr_strategy(),
-            np.array([derive(self._seed, "luck", self.seat)], np.uint64),
+            np.array([derive(record.seed, "luck", self.seat)], np.uint64),
         )
 
 
@@ -73,11 +76,25 @@ class PokerScoring(Scoring):
     judge = PokerJudge
     metrics = (ADJUSTED, RAW, *STYLE)
     opponent = "equity"
-    remarks = ("bb/100 is over duplicate deals, with luck removed if graded; raw is hand by hand.",)
+    remarks = ("bb/100 is over duplicate deals, with luck removed; raw is hand by hand.",)
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.strongest = "cfr" if CFR.plays(game) else "equity"
+
+    def parts(self, env: GameEnv) -> Sequence[Part]:
+        """The role is the seat's position in the first hand."""
+        seated = [event for event in env.events() if event.kind == "seat"][: self.game.seats]
+        roles = {event.seat: position(*event.data[1:]) for event in seated}
+        return [Part(agent, roles[seat]) for seat, agent in enumerate(env.possible_agents)]
+
+
+class HoldemScoring(PokerScoring):
+    tasks = (Task("holdem_heads_up", 200), Task("holdem_six_players", 120, {"players": 6}))
+
+
+class DrawScoring(PokerScoring):
+    tasks = (Task("draw_poker", 100),)
 
 
 def _count_deeds(events: Iterable[Event], seat: int) -> Counter[str]:

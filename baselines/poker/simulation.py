@@ -18,9 +18,8 @@ def copy_table(tables: Array, target: int, source: int) -> None:
 @compiled
 def look(table: Record, view: Array, mask: Mask) -> None:
     """The observation of the seat to act."""
-    seat = np.int64(table.turn)
-    observe(table, seat, view)
-    rules.legal(table, seat, mask)
+    observe(table, table.turn, view)
+    rules.legal(table, table.turn, mask)
 
 
 @compiled
@@ -28,7 +27,7 @@ def advance(table: Record, log: Record, action: int, amount: int) -> None:
     """One step. If that ends the hand, the log has its rewards."""
     log.count = 0
     clear_rewards(log)
-    rules.step(table, log, np.int64(action), np.int64(amount))
+    rules.step(table, log, action, amount)
 
 
 @compiled

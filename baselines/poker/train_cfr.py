@@ -1,4 +1,4 @@
-"""Train the `cfr` baseline: `python -m llm_envs.baselines.poker.train_cfr [--deals N] [--out F]`."""
+"""Train `cfr`: `python -m llm_envs.baselines.poker.train_cfr [--deals N] [--out F]`."""
 
 from collections.abc import Sequence
 from pathlib import Path

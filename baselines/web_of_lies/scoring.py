@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from llm_envs.core.scoring import Judge, Measure, Metric, Scoring
+from llm_envs.core.scoring import Judge, Measure, Metric, Scoring, Task
 from llm_envs.games.web_of_lies.game import WebOfLies
 
 ACCURACY = Metric("accuracy", "accuracy", ".1%", 0, 1)
@@ -17,6 +17,10 @@ class PuzzleJudge(Judge):
 
 
 class PuzzleScoring(Scoring):
+    tasks = (
+        Task("web_of_lies", 50),
+        Task("web_of_lies_hard", 50, {"num_person": 20, "difficulty": 5, "statement_type": 2}),
+    )
     judge = PuzzleJudge
     metrics = (ACCURACY, QUESTION_ACCURACY)
     strongest = "solver"

@@ -16,7 +16,8 @@ from llm_envs.games.poker.table import CALL, DISCARD, FOLD, MAX_RAISE, MIN_RAISE
 class Choices:
     def __init__(self, view: Array, options: Options) -> None:
         self._view = view
-        chips = (view[layout.BIG_BLIND :] / layout.chip_scale(options.stack)).astype(int).tolist()
+        scaled = view[layout.BIG_BLIND :] / layout.chip_scale(options.stack)
+        chips: list[int] = scaled.astype(int).tolist()
         self.big_blind, self.pot, self.to_call, self.smallest, self.largest, *seats = chips
         street = int(view[layout.STREET : layout.HANDS_LEFT].argmax())
         bets = seats[layout.BETS + street :: layout.SEAT_SIZE]

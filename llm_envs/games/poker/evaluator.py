@@ -1,7 +1,7 @@
 """The strength of the best five among five to seven cards.
 
 A card is `4 * rank + suit`. A set of cards is one integer, with 16 bits for each suit. A strength
-is the category, then the ranks that make it, then the kickers, so that strengths compare as numbers.
+is the category, then the ranks that make it, then the kickers, so strengths compare as numbers.
 """
 
 from enum import IntEnum

@@ -36,8 +36,8 @@ _BETTING = re.compile(
       | (?P<all_in> {_ALL_IN} | shov(?:e|ing) | jam )
       | (?P<minimum> min(?:imum)?[\ -]? )?
         (?P<wager> (?:re-?)?rais(?:e|ing) | bet(?:ting)? | make\ it | open\ to )
-        (?: [\s:=(*_"',.]{{0,6}} (?:it\ )? (?:up\ )? (?P<by>by)? (?:to|of|for)? [\ _]? (?:a\ total\ of\ )?
-            (?:(?:amount|size)[\s:=*"']{{1,5}})? (?:an?\ )? {_SIZE} )?
+        (?: [\s:=(*_"',.]{{0,6}} (?:it\ )? (?:up\ )? (?P<by>by)? (?:to|of|for)? [\ _]?
+            (?:a\ total\ of\ )? (?:(?:amount|size)[\s:=*"']{{1,5}})? (?:an?\ )? {_SIZE} )?
     )(?![a-z])
     """,
     _FLAGS,
@@ -47,12 +47,14 @@ _SUITS = {"\N{BLACK CLUB SUIT}": "c", "\N{BLACK DIAMOND SUIT}": "d"}
 _SUITS |= {"\N{BLACK HEART SUIT}": "h", "\N{BLACK SPADE SUIT}": "s"}
 _CARD = rf"""(?!(?-i:as)\ (?:it|they|the|I|that|these|this|a)\b)
     (10|[2-9TJQKA]|{"|".join(RANK_WORDS)})
-    (\ of\ (?:clubs|diamonds|hearts|spades) | [cdhs](?=[2-9TJQKA][cdhs]|\b) | [{"".join(_SUITS)}])"""
+    (\ of\ (?:clubs|diamonds|hearts|spades)
+      | [cdhs](?=[2-9TJQKA][cdhs]|\b) | [{"".join(_SUITS)}])"""
 _ONE_CARD = re.compile(_CARD, _FLAGS)
 _BETWEEN_CARDS = r"""[\s,:*`'"\[\]\ufe0f]{0,5} (?:and\ )? (?:(?:the|my)\ )?"""
 _DRAWING = re.compile(
     rf"""\b(?:
-        (?P<pat> stand(?:ing)?[\ _]pat | keep\ (?:all|everything) | (?:discard|draw)\ (?:none|nothing|no\ cards|0)\b )
+        (?P<pat> stand(?:ing)?[\ _]pat | keep\ (?:all|everything)
+          | (?:discard|draw)\ (?:none|nothing|no\ cards|0)\b )
       | (?P<all> discard\ (?:all|everything)\b(?!\ but|\ except) )
       | (?: (?P<keep>keep(?:ing)?|discard\ all\ (?:but|except)) | discard(?:ing)? | throw\ away )
         (?P<cards> (?:{_BETWEEN_CARDS} {_CARD}){{1,9}} ) (?P<or>\ or\b)?

@@ -54,6 +54,8 @@ def deed(event: Event) -> str:
 
 
 class PokerNarrator(SharedNarrator):
+    _earlier: str
+
     def __init__(self, hands: int, hand_size: int) -> None:
         self._hands = hands
         self._streets = STREET_NAMES[hand_size]

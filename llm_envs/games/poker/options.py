@@ -14,17 +14,23 @@ Cards = str | tuple[str, ...]
 
 
 class Options(Settings):
-    players: int = Field(2, ge=2, le=MAX_PLAYERS, description=f"2 to {MAX_PLAYERS}.")
+    players: int = Field(default=2, ge=2, le=MAX_PLAYERS, description=f"2 to {MAX_PLAYERS}.")
     stack: int = Field(
-        1000, le=MAX_STACK, description=f"Chips each: over big_blind + ante, up to {MAX_STACK:,}."
+        default=1000,
+        le=MAX_STACK,
+        description=f"Chips each: over big_blind + ante, up to {MAX_STACK:,}.",
     )
-    small_blind: int = Field(5, ge=0, description="0 to big_blind.")
-    big_blind: int = Field(10, ge=1, description="1 or more. It is also the smallest bet.")
-    ante: int = Field(0, ge=0, description="What every player pays in each hand; 0 or more.")
+    small_blind: int = Field(default=5, ge=0, description="0 to big_blind.")
+    big_blind: int = Field(default=10, ge=1, description="1 or more. It is also the smallest bet.")
+    ante: int = Field(
+        default=0, ge=0, description="What every player pays in each hand; 0 or more."
+    )
     betting: Literal["no_limit", "pot_limit", "fixed_limit"] = Field(
-        "no_limit", description="no_limit, pot_limit or fixed_limit."
+        default="no_limit", description="no_limit, pot_limit or fixed_limit."
     )
-    hands: int = Field(1, ge=1, le=MAX_HANDS, description=f"Hands in a game, 1 to {MAX_HANDS:,}.")
+    hands: int = Field(
+        default=1, ge=1, le=MAX_HANDS, description=f"Hands in a game, 1 to {MAX_HANDS:,}."
+    )
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:

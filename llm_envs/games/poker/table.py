@@ -138,7 +138,7 @@ def next_seat(seats: int, after: int) -> int:
 
 @compiled
 def lowest(seats: int) -> int:
-    return int(trailing_zeros(np.int64(seats)))
+    return int(trailing_zeros(np.int64(seats)))  # type: ignore[call-arg]
 
 
 @compiled

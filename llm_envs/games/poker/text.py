@@ -130,7 +130,8 @@ class PokerWording(Wording):
             "no_limit": "A raise adds at least the last full bet or raise, unless it is all in.",
             "pot_limit": "A raise adds at least the last full bet or raise, unless it is all in,"
             " and at most the pot after calling.",
-            "fixed_limit": f"Bets and raises are {blind}, and {2 * blind} {late}, up to four a round.",
+            "fixed_limit": f"Bets and raises are {blind}, and {2 * blind} {late},"
+            " up to four a round.",
         }[options.betting]
         ante = f", and everybody antes {options.ante}" if options.ante else ""
         length = (

@@ -44,7 +44,7 @@ class FixedLimitDraw(pokerkit.FixedLimitPokerMixin, HighDraw):
 
 
 class OurHistory(HandHistory):
-    game_types = HandHistory.game_types | {  # noqa: RUF012
+    game_types = HandHistory.game_types | {
         "PT": PotLimitHoldem,
         "N5D": NoLimitDraw,
         "P5D": PotLimitDraw,

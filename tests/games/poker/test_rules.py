@@ -1,4 +1,4 @@
-"""The rulebook's answers, above all where other engines give different ones. Blinds are 5 and 10."""
+"""The rulebook's answers, above all where other engines give others. Blinds are 5 and 10."""
 
 import random
 
@@ -177,6 +177,7 @@ def test_amounts_are_exact_at_the_largest_stacks():
         "fold",
         "call",
         "raise to 7999988",
+        "raise to 7999998",
         "raise to 8000001",
     ]
 
