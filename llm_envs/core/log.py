@@ -27,7 +27,7 @@ LOG = np.dtype(
 _COUNT = Struct("q")
 _REWARDS = [Struct(f"{seats}d") for seats in range(MAX_SEATS + 1)]
 _EVENT = Struct("6i")
-_REWARDS_AT, _EVENTS_AT = ((LOG.fields or {})[name][1] for name in ("rewards", "events"))
+_REWARDS_AT, _EVENTS_AT = (dict(LOG.fields or ())[name][1] for name in ("rewards", "events"))
 
 
 def read_rewards(log: Array, seats: int) -> Sequence[float]:

@@ -3,7 +3,15 @@
 from llm_envs.core.events import EVERYONE
 from llm_envs.core.jit import Record, compiled, inlined
 from llm_envs.core.log import emit
-from llm_envs.games.poker.table import RAISES, Bar, Betting, Kind, several
+from llm_envs.games.poker.table import (
+    MAX_PLAYERS,
+    RAISES,
+    Bar,
+    Betting,
+    Kind,
+    all_seats,
+    several,
+)
 
 MAX_WAGERS = 4  # fixed limit: a bet and three raises
 POT_QUARTERS = (2, 3, 4, 8)
@@ -20,7 +28,7 @@ def open_round(state: Record, blind: int) -> None:
     if blind == 0:
         state.to_act *= several(state.with_chips)
         return
-    for seat in range(state.players):
+    for seat in all_seats(state):
         posted = state.bets[0, seat]
         # A blind that covers everybody else has nothing to decide.
         if posted and posted >= _deepest_rival(state, seat):
@@ -30,31 +38,29 @@ def open_round(state: Record, blind: int) -> None:
 @inlined
 def offer(state: Record, log: Record, seat: int) -> None:
     """Work out the seat's choices."""
-    mine = state.bets[state.street, seat]
+    bet, mine = state.bet, state.bets[state.street, seat]
     everything = mine + state.stacks[seat]
     deepest = _deepest_rival(state, seat)
     # A short big blind is called in full, unless nobody could match that.
-    target = state.bet if deepest >= state.bet else max(deepest, mine)
-    state.to_call = min(target, everything) - mine
-    state.bar = _bar(state, seat, mine, everything, deepest)
+    target = min(bet, max(deepest, mine))
+    to_call, bar = min(target, everything) - mine, _bar(state, seat, mine, everything, deepest)
 
-    smallest = largest = 0
-    pot_after_call = state.pot + state.bet - mine
-    if state.bar == Bar.NONE.value:
-        if state.betting == Betting.FIXED_LIMIT.value:
-            smallest = largest = min(state.full_bet + state.increment, everything)
-        else:
-            smallest, largest = min(state.bet + state.increment, everything), everything
-            if state.betting == Betting.POT_LIMIT.value:
-                largest = min(everything, max(smallest, state.bet + pot_after_call))
-    state.largest = largest
+    pot_after_call = state.pot + bet - mine
+    most = everything * (bar == Bar.NONE.value)
+    if state.betting == Betting.FIXED_LIMIT.value:
+        smallest = largest = min(state.full_bet + state.increment, most)
+    else:
+        smallest, largest = min(bet + state.increment, most), most
+        if state.betting == Betting.POT_LIMIT.value:
+            largest = min(most, max(smallest, bet + pot_after_call))
+    state.to_call, state.bar, state.largest = to_call, bar, largest
     state.menu[0] = previous = smallest
     for index, quarters in enumerate(POT_QUARTERS):
-        total = state.bet + (pot_after_call * quarters >> 2)
+        total = bet + (pot_after_call * quarters >> 2)
         state.menu[index + 1] = total * ((previous < total) & (total < largest))
         previous = max(previous, total)
     state.menu[RAISES - 1] = largest * (largest > smallest)
-    emit(log, Kind.TURN, EVERYONE, seat, state.to_call, smallest, largest)
+    emit(log, Kind.TURN, EVERYONE, seat, to_call, smallest, largest)
 
 
 @inlined
@@ -80,7 +86,7 @@ def put_in(state: Record, log: Record, kind: Kind, seat: int, chips: int) -> Non
 @compiled
 def return_unmatched(state: Record, log: Record) -> None:
     top, highest, second = 0, 0, 0
-    for seat in range(state.players):
+    for seat in all_seats(state):
         bet = state.bets[state.street, seat]
         second = max(second, min(bet, highest))
         top = seat if bet > highest else top
@@ -119,7 +125,10 @@ def _bar(state: Record, seat: int, mine: int, everything: int, deepest: int) -> 
 def _deepest_rival(state: Record, seat: int) -> int:
     """The most that any other live seat can have bet by the end of this round."""
     rivals, deepest = state.live & ~(1 << seat), 0
-    for other in range(state.players):
+    # A loop of fixed length is unrolled. Any other is vectorised, which is slower for so few.
+    for other in range(MAX_PLAYERS):
+        if other == state.players:
+            break
         total = state.bets[state.street, other] + state.stacks[other]
         deepest = max(deepest, total * (rivals >> other & 1))
     return deepest

@@ -6,7 +6,7 @@ from llm_envs.core.jit import Record, compiled, copy_bytes, inlined
 from llm_envs.core.rng import below, seed_stream
 from llm_envs.core.types import Array
 from llm_envs.games.poker.evaluator import BITS
-from llm_envs.games.poker.table import CARD_BITS, NO_CARD
+from llm_envs.games.poker.table import CARD_BITS, NO_CARD, all_seats, up_to
 
 _DECK = np.arange(52, dtype=np.int8)
 
@@ -22,8 +22,8 @@ def deal_hands(state: Record) -> None:
         _set_aside_scripted(state)
     else:
         state.upcoming_size = 0
-    for seat in range(state.players):
-        for index in range(state.hand_size):
+    for seat in all_seats(state):
+        for index in up_to(state.hand_size, 5):
             if not scripted or state.holes[seat, index] == NO_CARD:
                 state.holes[seat, index] = _random_card(state)
         _sort(state.holes[seat], state.hand_size)
@@ -33,10 +33,10 @@ def deal_hands(state: Record) -> None:
 @compiled
 def redraw_hand(state: Record, seat: int) -> None:
     """For a simulation: swap the seat's cards for random ones that are not yet dealt."""
-    for index in range(state.hand_size):
+    for index in up_to(state.hand_size, 5):
         state.deck[state.deck_size + index] = state.holes[seat, index]
     state.deck_size += state.hand_size
-    for index in range(state.hand_size):
+    for index in up_to(state.hand_size, 5):
         state.holes[seat, index] = _random_card(state)
     _sort(state.holes[seat], state.hand_size)
 
@@ -52,7 +52,7 @@ def deal_board(state: Record, count: int) -> None:
 def exchange(state: Record, seat: int, chosen: int) -> int:
     """Replace the chosen cards, and return how many they were."""
     count = 0
-    for index in range(state.hand_size):
+    for index in up_to(state.hand_size, 5):
         if chosen >> index & 1:
             state.discards[seat, count] = state.holes[seat, index]
             state.holes[seat, index] = _next_card(state)
@@ -67,7 +67,9 @@ def exchange(state: Record, seat: int, chosen: int) -> int:
 @inlined
 def as_set(cards: Array, count: int) -> int:
     bits = 0
-    for index in range(count):
+    for index in range(5):  # Of fixed length, lest it be vectorised, which is slower for so few.
+        if index == count:
+            break
         bits |= BITS[cards[index]]
     return bits
 
@@ -76,8 +78,8 @@ def as_set(cards: Array, count: int) -> int:
 def packed(cards: Array, first: int, end: int) -> int:
     """Up to five cards as one number of an event."""
     number = 0
-    for index in range(first, end):
-        number = number << CARD_BITS | cards[index] + 1
+    for index in up_to(end - first, 5):
+        number = number << CARD_BITS | cards[first + index] + 1
     return number
 
 
@@ -106,7 +108,7 @@ def _random_card(state: Record) -> int:
 @compiled
 def _set_aside_scripted(state: Record) -> None:
     taken = 0
-    for seat in range(state.players):
+    for seat in all_seats(state):
         for card in state.holes[seat][: state.hand_size]:
             taken |= BITS[card] if card != NO_CARD else 0
     for card in state.upcoming[: state.upcoming_size]:
@@ -126,7 +128,7 @@ def _fill_deck(state: Record, cards: int) -> None:
 @inlined
 def _sort(cards: Array, count: int) -> None:
     """Highest first. So few cards sort fastest without a branch."""
-    for end in range(count - 1, 0, -1):
-        for index in range(end):
+    for done in up_to(count - 1, 4):
+        for index in up_to(count - 1 - done, 4):
             one, other = cards[index], cards[index + 1]
             cards[index], cards[index + 1] = max(one, other), min(one, other)

@@ -5,7 +5,7 @@ from llm_envs.core.jit import Record, compiled
 from llm_envs.core.log import emit
 from llm_envs.games.poker.dealing import as_set
 from llm_envs.games.poker.evaluator import COUNT, strength
-from llm_envs.games.poker.table import Kind, lowest, next_seat, several
+from llm_envs.games.poker.table import Kind, all_seats, lowest, next_seat, several
 
 _NO_LEVEL = 1 << 62
 
@@ -22,7 +22,7 @@ def award(state: Record, log: Record) -> None:
     for pot in range(pots):
         level = _next_level(state, level)
         up_to_level = state.dead_money
-        for seat in range(state.players):
+        for seat in all_seats(state):
             up_to_level += min(state.committed[seat], level)
         chips = (up_to_level if pot < pots - 1 else state.pot) - paid
         paid += chips
@@ -53,7 +53,7 @@ def _rank_hands(state: Record, log: Record) -> None:
 @compiled
 def _next_level(state: Record, above: int) -> int:
     level = _NO_LEVEL
-    for seat in range(state.players):
+    for seat in all_seats(state):
         counts = (state.live >> seat & 1) & (state.committed[seat] > above)
         level = min(level, state.committed[seat] if counts else _NO_LEVEL)
     return level
@@ -63,7 +63,7 @@ def _next_level(state: Record, above: int) -> int:
 def _best(state: Record, level: int) -> int:
     """The seats with the best hand among those that reached `level`."""
     best, winners = -_NO_LEVEL, 0
-    for seat in range(state.players):
+    for seat in all_seats(state):
         contends = (state.live >> seat & 1) & (state.committed[seat] >= level)
         value = state.strengths[seat] if contends else -_NO_LEVEL
         winners = (winners if value <= best else 0) | (contends & (value >= best)) << seat

@@ -20,6 +20,7 @@ from llm_envs.games.poker.table import (
     STREETS,
     THE_DRAW,
     Kind,
+    all_seats,
     next_seat,
     several,
 )
@@ -42,14 +43,15 @@ def legal(state: Record, seat: int, mask: Mask) -> None:
     mask[CALL] = bets
     for size in range(RAISES):
         mask[MIN_RAISE + size] = bets & (state.menu[size] > 0)
+    draws = (seat == state.turn) & drawing
     for action in range(DISCARD, len(mask)):
-        mask[action] = (seat == state.turn) & drawing
+        mask[action] = draws
 
 
 @compiled
 def step(state: Record, log: Record, action: int, amount: int) -> None:
     seat = state.turn
-    if seat == AGAIN:
+    if seat < 0:  # AGAIN
         _begin_hand(state, log)
         return
     if action == FOLD:
@@ -87,7 +89,7 @@ def _begin_hand(state: Record, log: Record) -> None:
         # Heads-up it is the big blind that moves on, so that nobody pays it twice running.
         moves_from = next_seat(state.live, state.big_blind_seat) if dealt_in == 2 else state.button
         state.button = next_seat(state.live, moves_from)
-    for seat in range(state.players):
+    for seat in all_seats(state):
         state.stacks_before[seat], state.committed[seat] = state.stacks[seat], 0
         for street in range(STREETS):
             state.bets[street, seat] = state.raises[street, seat] = 0
@@ -128,7 +130,7 @@ def _post_antes(state: Record, log: Record, seat: int) -> None:
             state.dead_money = state.pot
         else:
             return_unmatched(state, log)
-        for payer in range(state.players):
+        for payer in all_seats(state):
             state.bets[0, payer] = 0  # Antes do not count towards a call.
             state.committed[payer] *= not state.antes_are_dead
 
@@ -139,7 +141,8 @@ def _move_on(state: Record, log: Record, seat: int) -> None:
     holdem = state.hand_size == 2
     last_street, shown = (3 if holdem else 2), False
     while not (state.to_act and several(state.live)):
-        return_unmatched(state, log)
+        if state.bet:
+            return_unmatched(state, log)
         over = state.street == last_street
         # With nobody left to bet, hold'em hands go face up before the rest of the board.
         if (
@@ -154,11 +157,11 @@ def _move_on(state: Record, log: Record, seat: int) -> None:
             return
         _begin_street(state, log)
         seat = state.button
-    state.turn = next_seat(state.to_act, seat)
+    state.turn = seat = next_seat(state.to_act, seat)
     if is_drawing(state):
-        emit(log, Kind.TURN, EVERYONE, state.turn, 0, 0, 0)
+        emit(log, Kind.TURN, EVERYONE, seat, 0, 0, 0)
     else:
-        offer(state, log, state.turn)
+        offer(state, log, seat)
 
 
 @compiled
@@ -180,7 +183,7 @@ def _begin_street(state: Record, log: Record) -> None:
 @compiled
 def _end_hand(state: Record, log: Record) -> None:
     award(state, log)
-    for seat in range(state.players):
+    for seat in all_seats(state):
         pay(log, seat, (state.stacks[seat] - state.stacks_before[seat]) / state.big_blind)
     state.turn = AGAIN if state.hand < state.hands and several(_funded(state)) else OVER
 
@@ -188,7 +191,7 @@ def _end_hand(state: Record, log: Record) -> None:
 @compiled
 def _funded(state: Record) -> int:
     seats = 0
-    for seat in range(state.players):
+    for seat in all_seats(state):
         seats |= (state.stacks[seat] > 0) << seat
     return seats
 

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from llm_envs.core.jit import compiled
+from llm_envs.core.jit import Record, compiled, inlined
 
 MAX_PLAYERS = 10
 NO_CARD = -1
@@ -64,40 +64,17 @@ class Kind(IntEnum):
     WIN = 16  # chips, which pot (0 is the main one), how many pots
 
 
+# What every step reads comes first, in as few cache lines as possible.
 STATE = np.dtype(
     [
-        ("rng", np.uint64, 1),
-        ("seed", np.uint64),
-        # The options. Forced bets are by place: small blind, big blind, and so on round.
+        # The options.
         ("players", np.int8),
         ("hand_size", np.int8),
         ("betting", np.int8),
         ("last_blind", np.int8),
-        ("antes_are_dead", np.int8),  # as a big-blind ante is: it needs no matching
         ("hands", np.int32),
         ("big_blind", np.int32),
-        ("small_bet", np.int32),
-        ("big_bet", np.int32),
         ("chip_scale", np.float32),
-        ("antes", np.int32, MAX_PLAYERS),
-        ("blinds", np.int32, MAX_PLAYERS),
-        # The hand. Sets of seats are bit masks.
-        ("turn", np.int8),
-        ("button", np.int8),
-        ("big_blind_seat", np.int8),
-        ("street", np.int8),
-        ("hand", np.int32),
-        ("live", np.int16),
-        ("with_chips", np.int16),  # the live seats that are not all in
-        ("to_act", np.int16),
-        ("acted", np.int16),
-        ("pot", np.int32),  # this round's bets included
-        ("dead_money", np.int32),
-        ("stacks", np.int32, MAX_PLAYERS),
-        ("stacks_before", np.int32, MAX_PLAYERS),
-        ("committed", np.int32, MAX_PLAYERS),
-        ("bets", np.int32, (STREETS, MAX_PLAYERS)),
-        ("raises", np.int8, (STREETS, MAX_PLAYERS)),
         # The betting round.
         ("bet", np.int32),
         ("full_bet", np.int32),  # fixed limit: the last wager that counted as one
@@ -108,16 +85,41 @@ STATE = np.dtype(
         ("menu", np.int32, RAISES),  # totals, 0 for a size that is not offered
         ("largest", np.int32),
         ("bar", np.int8),
-        # The cards. Those not yet dealt are in no order: each is picked as it is needed.
-        ("deck", np.int8, 52),
-        ("deck_size", np.int8),
-        ("muck", np.int64),
-        ("holes", np.int8, (MAX_PLAYERS, 5)),
-        ("discards", np.int8, (MAX_PLAYERS, 5)),
-        ("drew", np.int8, MAX_PLAYERS),  # cards + 1, or 0 before the seat's draw
+        # The hand. Sets of seats are bit masks.
+        ("turn", np.int8),
+        ("button", np.int8),
+        ("street", np.uint8),
+        ("hand", np.int32),
+        ("live", np.int16),
+        ("with_chips", np.int16),  # the live seats that are not all in
+        ("to_act", np.int16),
+        ("acted", np.int16),
+        ("pot", np.int32),  # this round's bets included
         ("board", np.int8, 5),
         ("board_size", np.int8),
+        ("drew", np.int8, MAX_PLAYERS),  # cards + 1, or 0 before the seat's draw
+        ("holes", np.int8, (MAX_PLAYERS, 5)),
+        ("raises", np.int8, (STREETS, MAX_PLAYERS)),
+        ("muck", np.int64),
+        ("stacks", np.int32, MAX_PLAYERS),
+        ("stacks_before", np.int32, MAX_PLAYERS),
+        ("committed", np.int32, MAX_PLAYERS),
+        ("bets", np.int32, (STREETS, MAX_PLAYERS)),
+        ("dead_money", np.int32),
+        ("big_blind_seat", np.int8),
+        # The other cards. Those not yet dealt are in no order: each is picked as it is needed.
+        ("rng", np.uint64, 1),
+        ("seed", np.uint64),
+        ("deck", np.int8, 52),
+        ("deck_size", np.int8),
+        ("discards", np.int8, (MAX_PLAYERS, 5)),
         ("strengths", np.int32, MAX_PLAYERS),
+        # The stakes. Forced bets are by place: small blind, big blind, and so on round.
+        ("small_bet", np.int32),
+        ("big_bet", np.int32),
+        ("antes", np.int32, MAX_PLAYERS),
+        ("blinds", np.int32, MAX_PLAYERS),
+        ("antes_are_dead", np.int8),  # as a big-blind ante is: it needs no matching
         # A script for the first hand.
         ("scripted", np.int8),
         ("upcoming", np.int8, 40),
@@ -127,6 +129,17 @@ STATE = np.dtype(
     ],
     align=True,
 )
+
+
+@inlined
+def up_to(count: int, most: int) -> range:
+    """`range(count)`. Told how short a loop is, the compiler does not prepare it for a long run."""
+    return range(min(count, most))
+
+
+@inlined
+def all_seats(state: Record) -> range:
+    return up_to(state.players, MAX_PLAYERS)
 
 
 @compiled

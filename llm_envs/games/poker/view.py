@@ -9,6 +9,7 @@ from gymnasium.spaces import Box
 from llm_envs.core.jit import Record, inlined
 from llm_envs.core.types import Array
 from llm_envs.games.poker.rules import is_drawing
+from llm_envs.games.poker.table import MAX_PLAYERS, STREETS, up_to
 
 MAX_CHIPS = 2**24  # the largest whole number that a float32 is sure to hold
 
@@ -52,18 +53,19 @@ def observe(state: Record, seat: int, view: Array) -> None:
     for index in range(len(view)):
         view[index] = 0
     if state.stacks_before[seat]:
-        for index in range(state.hand_size):
-            view[OWN_CARDS + state.holes[seat, index]] = 1
-    for index in range(state.drew[seat] - 1):
+        for index in up_to(state.hand_size, 5):
+            view[np.uint8(OWN_CARDS + state.holes[seat, index])] = 1
+    for index in up_to(state.drew[seat] - 1, 5):
         view[SEEN_CARDS + state.discards[seat, index]] = 1
-    for index in range(state.board_size):
+    for index in up_to(state.board_size, 5):
         view[SEEN_CARDS + state.board[index]] = 1
-    for index in range(3, state.board_size):
-        view[TURN_CARD + index - 3] = (state.board[index] + 1) / 64
+    for index in up_to(state.board_size - 3, 2):
+        view[TURN_CARD + index] = (state.board[3 + index] + 1) / 64
 
     scale = state.chip_scale
     view[STREET + state.street] = 1
-    view[HANDS_LEFT] = (state.hands - state.hand) / state.hands
+    if state.hand < state.hands:
+        view[HANDS_LEFT] = (state.hands - state.hand) / state.hands
     view[BIG_BLIND] = np.float32(state.big_blind) * scale
     view[POT] = np.float32(state.pot) * scale
     if seat == state.turn and not is_drawing(state):
@@ -71,14 +73,34 @@ def observe(state: Record, seat: int, view: Array) -> None:
         view[SMALLEST_RAISE] = np.float32(state.menu[0]) * scale
         view[LARGEST_RAISE] = np.float32(state.largest) * scale
 
-    for other in range(state.players):
-        place = other - seat + (state.players if other < seat else 0)
-        # Unsigned, which spares each store a check for a negative index.
-        at = np.uint16(SEATS + place * SEAT_SIZE)
+    players, live, button = state.players, state.live, state.button
+    for place in range(MAX_PLAYERS):  # Of fixed length, so that it is unrolled.
+        if place == players:
+            break
+        other, at = _seat_at(place, seat, players), SEATS + place * SEAT_SIZE
         view[at + STACK] = np.float32(state.stacks[other]) * scale
-        view[at + LIVE] = state.live >> other & 1
-        view[at + BUTTON] = other == state.button
-        view[at + DREW] = np.float32(state.drew[other]) * np.float32(1 / 8)
-        for street in range(state.street + 1):
-            view[at + BETS + street] = np.float32(state.bets[street, other]) * scale
-            view[at + RAISES + street] = np.float32(state.raises[street, other]) * np.float32(1 / 4)
+        view[at + LIVE] = live >> np.int64(other) & 1
+        _observe_bets(state, other, 0, scale, view, at)
+    view[SEATS + (button - seat + players * (button < seat)) * SEAT_SIZE + BUTTON] = 1
+    if state.street:
+        for place in range(MAX_PLAYERS):
+            if place == players:
+                break
+            other, at = _seat_at(place, seat, players), SEATS + place * SEAT_SIZE
+            view[at + DREW] = np.float32(state.drew[other]) * np.float32(1 / 8)
+            for street in range(1, STREETS):
+                _observe_bets(state, other, street, scale, view, at)
+
+
+@inlined
+def _observe_bets(
+    state: Record, seat: np.uint32, street: int, scale: float, view: Array, at: int
+) -> None:
+    view[at + BETS + street] = np.float32(state.bets[street, seat]) * scale
+    view[at + RAISES + street] = np.float32(state.raises[street, seat]) * np.float32(1 / 4)
+
+
+@inlined
+def _seat_at(place: int, observer: int, players: int) -> np.uint32:
+    """Unsigned, so a negative number is the larger, and no look-up has to check for one."""
+    return min(np.uint32(observer + place), np.uint32(observer + place - players))
