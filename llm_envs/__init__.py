@@ -1,4 +1,4 @@
-"""PettingZoo games for LLMs and RL. Importing the package registers them with PettingZoo."""
+"""PettingZoo games for LLMs and RL. Importing the package registers them, with Gymnasium too."""
 
 from llm_envs.core.errors import IllegalMove, UsageError
 from llm_envs.core.factory import make, make_batch, register, register_built_in

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import typer
 
-from llm_envs.cli import evaluation, games, play, puzzles, replay
+from llm_envs.cli import evaluation, games, play, puzzles, replay, train
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import ModelError
 
@@ -21,6 +21,7 @@ app.command("eval")(evaluation.evaluate)
 app.command("resume")(evaluation.resume)
 app.command("replay")(replay.replay)
 app.command("puzzles")(puzzles.puzzles)
+app.command("train")(train.train)
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from llm_envs.core.batch import StateArray
+from llm_envs.core.batch import StateArray, Watched
 from llm_envs.core.events import Event
 from llm_envs.core.game import NO_AMOUNT, OVER, Game, State
 from llm_envs.core.jit import Record
@@ -126,6 +126,10 @@ class CompiledStateArray(StateArray):
 
     def observe(self, seats: Array, views: Array, masks: Mask) -> None:
         self._game.kernels.observe_all(self._records, seats, views, masks)
+
+    def advance(self, games: Array, actions: Array, amounts: Array, watched: Watched) -> Array:
+        advance = self._game.kernels.advance
+        return advance(self._records, self._log, games, actions, amounts, *watched)
 
     def keep(self, games: Array) -> Array:
         return self._records.take(games, axis=0)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import gymnasium
 import pettingzoo
 
 from llm_envs.core import registry
@@ -42,14 +43,25 @@ def register(
     if game.name in registry.built_in_games():
         raise UsageError(f"{game.name!r} is the name of a built-in game.")
     if game.name not in registry.OUTSIDE_GAMES:
-        _register_with_pettingzoo(game.name)
+        _register_ids(game.name)
     registry.OUTSIDE_GAMES[game.name] = registry.Entry(game, policies or {}, scoring)
 
 
 def register_built_in() -> None:
     for name in registry.built_in_games():
-        _register_with_pettingzoo(name)
+        _register_ids(name)
 
 
-def _register_with_pettingzoo(name: str) -> None:
+def _register_ids(name: str) -> None:
     pettingzoo.register("aec", f"llm_envs/{name}-v0", partial(make, name))
+    single = {"": "gym_env:SeatEnv", "_text": "gym_text:TextSeatEnv"}
+    for suffix, env in single.items():
+        gymnasium.register(
+            f"llm_envs/{name}{suffix}-v0",
+            f"llm_envs.wrappers.{env}",
+            vector_entry_point=None if suffix else "llm_envs.wrappers.gym_vector:SeatVectorEnv",
+            kwargs={"game": name},
+            # Gymnasium's wrappers for these two would hide `action_masks`.
+            order_enforce=False,
+            disable_env_checker=True,
+        )

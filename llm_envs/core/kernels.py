@@ -110,6 +110,38 @@ class Kernels:
                 view.observe(states[game], seat, flat[game])
                 rules.legal(states[game], seat, masks[game])
 
+        @specialised
+        def advance(
+            records: Array,
+            log_bytes: Array,
+            games: Array,
+            actions: Array,
+            amounts: Array,
+            seats: Array,
+            earned: Array,
+            turns: Array,
+            views: Array,
+            masks: Mask,
+        ) -> Array:
+            states, log = records.reshape(-1).view(rules.STATE), log_bytes.view(LOG)[0]
+            flat, waiting, count = views.reshape(len(seats), -1), np.empty_like(games), 0
+            for row, game in enumerate(games):
+                clear_rewards(log)
+                moving = actions[row] >= 0
+                while moving:
+                    log.count = 0
+                    rules.step(states[game], log, actions[row], amounts[row])
+                    moving = states[game].turn == AGAIN
+                earned[game] += log.rewards[seats[game]]
+                turns[game] = states[game].turn
+                shown = seats[game] if turns[game] == OVER else turns[game]
+                view.observe(states[game], shown, flat[game])
+                rules.legal(states[game], shown, masks[game])
+                waiting[count] = game
+                count += shown != seats[game]
+            return waiting[:count]
+
+        self.advance = advance
         self.start, self.step, self.legal, self.observe = start, step, legal, observe
         self.step_all, self.start_some, self.observe_all = step_all, start_some, observe_all
 

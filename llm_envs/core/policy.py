@@ -21,6 +21,11 @@ class Policy(ABC):
         self.game = game
         self.seed(seed)
 
+    @classmethod
+    def plays(cls, game: Game) -> bool:
+        """False for options that the policy was not made for, and refuses."""
+        return True
+
     def seed(self, seed: int | None) -> None:
         """Restart the policy's random streams, which are unrelated to an env's of the same seed."""
         self._seed = derive(checked_seed(seed), "policy")

@@ -64,6 +64,12 @@ def baselines(name: str) -> dict[str, type[Policy]]:
     return {"random": resolve_name("llm_envs.baselines.uniform:Random"), **_entry(name).policies}
 
 
+def trained_policy(path: str, game: Game) -> Policy | None:
+    """The player that `llm-envs train` saved there, or None if `path` is some other name."""
+    ppo = import_module("llm_envs.baselines.ppo")
+    return ppo.load_checkpoint(path, game) if ppo.is_checkpoint(path) else None
+
+
 def scoring_class(name: str) -> type[Scoring]:
     return _entry(name).scoring
 
