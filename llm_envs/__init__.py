@@ -1,16 +1,29 @@
 """PettingZoo games for LLMs and RL. Importing the package registers them, with Gymnasium too."""
 
 from llm_envs.core.errors import IllegalMove, UsageError
+from llm_envs.core.events import EVERYONE
 from llm_envs.core.factory import make, make_batch, register, register_built_in
+from llm_envs.core.game import OVER, Game, State
 from llm_envs.core.moves import Move
 from llm_envs.core.policy import Policy
 from llm_envs.core.registry import game_names
+from llm_envs.core.scoring import Scoring
+from llm_envs.core.settings import Settings
+from llm_envs.core.wording import Narrator, Wording
 
 __all__ = [
+    "EVERYONE",
+    "OVER",
+    "Game",
     "IllegalMove",
     "Move",
+    "Narrator",
     "Policy",
+    "Scoring",
+    "Settings",
+    "State",
     "UsageError",
+    "Wording",
     "game_names",
     "make",
     "make_batch",

@@ -56,7 +56,7 @@ class _PoolMember:
         else:
             chosen = self._policy.act_batch(views, masks)
         actions = np.ascontiguousarray(chosen, np.int64)
-        if actions.shape != games.shape or first_illegal(table.masks[games], actions) >= 0:
+        if actions.shape != games.shape or first_illegal(table.masks.take(games, 0), actions) >= 0:
             raise IllegalMove(f"The opponent {self.name} did not give a legal action in each game.")
         return actions
 
@@ -100,8 +100,11 @@ class SeatBatch(Games):
         return self._table.views.take(games, axis=0)
 
     def masks(self) -> Array:
+        """All true where the game is over, and a step takes any action."""
         self._require_reset()
-        return self._masks.astype(bool)
+        masks = self._masks.astype(bool)
+        masks[self._table.turns == OVER] = True
+        return masks
 
     def reset(self, seed: int | None = None) -> None:
         if seed is not None:
@@ -125,17 +128,14 @@ class SeatBatch(Games):
                 member.forget(games)
         table.earned[games] = 0
         self._play(games, self._no_moves, self._no_amounts)
-        # A game that ended before the learner's first turn takes one step, with any action.
-        self._masks[games[table.turns[games] == OVER]] = 1
 
     def step(self, given: ArrayLike) -> SeatStep:
         actions, amounts, table = self._one_for_each(given), self._no_amounts, self._table
         over = table.turns == OVER
-        illegal = np.zeros(self.count, bool)
-        if first_illegal(self._masks, actions) >= 0:
-            if wrong := [each for each in actions.tolist() if not 0 <= each < self.game.actions]:
-                raise IllegalMove(f"Actions run from 0 to {self.game.actions - 1}, not {wrong[0]}.")
-            illegal = (self._masks[self.everything, actions] == 0) & ~over
+        if len(wrong := actions[actions.view(np.uint64) >= self.game.actions]):
+            raise IllegalMove(f"Actions run from 0 to {self.game.actions - 1}, not {wrong[0]}.")
+        illegal = (self._masks[self.everything, actions] == 0) & ~over
+        if illegal.any():
             amounts = amounts.copy()
             for game in illegal.nonzero()[0]:
                 actions[game], amounts[game] = self._fallback(game)

@@ -55,7 +55,7 @@ def _perceptron(inputs: int, widths: tuple[int, ...], outputs: int, gain: float)
     for layer in layers:
         nn.init.orthogonal_(layer.weight, gain if layer is layers[-1] else 2**0.5)
         nn.init.zeros_(layer.bias)
-    return nn.Sequential(*(part for layer in layers for part in (layer, nn.ReLU())))[:-1]
+    return nn.Sequential(*[part for layer in layers for part in (layer, nn.ReLU())][:-1])
 
 
 def _reordered(channels: int, directions: int, symmetry: tuple[int, ...]) -> Tensor:

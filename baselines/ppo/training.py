@@ -59,6 +59,7 @@ def train(
     """
     if not 1 <= threads <= MAX_THREADS:
         raise UsageError(f"threads is from 1 to {MAX_THREADS}, not {threads}.")
+    game = registry.game_class(game).name
     folder = RunFolder(Path("trained", game) if out is None else Path(out).expanduser())
     earlier = folder.plan() if resume else None
     plan = _plan(game, options or {}, against, steps, seed, earlier)

@@ -2,22 +2,28 @@
 
 import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
 from llm_envs.cli.arguments import Assignments, GameName, read_assignments
 from llm_envs.core import registry
+from llm_envs.core.errors import UsageError
 from llm_envs.core.settings import as_typed
 
-_AGAINST = "A baseline, a checkpoint, module:attribute, or `self` for its past versions; repeatable."
+_AGAINST = (
+    "A baseline, a checkpoint, module:attribute, or `self` for its past versions; repeatable."
+)
 
 
 def train(
     game: GameName,
     against: Annotated[list[str] | None, Option(help=_AGAINST)] = None,
-    steps: Annotated[int | None, Option(help="Moves to learn from; each game has a default.")] = None,
+    steps: Annotated[
+        int | None, Option(help="Moves to learn from; each game has a default.")
+    ] = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same run; 0.")] = None,
     assignments: Assignments = None,
     out: Annotated[Path | None, Option(help="The run's folder; trained/GAME.")] = None,
@@ -52,9 +58,20 @@ def train(
         print(f"  {point.mean:+.3f} ({point.low:+.3f} to {point.high:+.3f})  {label}")
     print(f"Learning curve: {run.folder / 'curve.png'}")
 
-    usual = registry.load_game(game, registry.scoring_class(game).eval_options).options
     command = ["llm-envs", "eval", game, "-p", str(run.folder)]
-    for name, default in usual.model_dump(mode="json").items():
-        if run.plan.options[name] != default:
-            command += ["--set", f"{name}={as_typed(run.plan.options[name])}"]
+    for name, value in _options_to_set(game, run.plan.options).items():
+        command += ["--set", f"{name}={as_typed(value)}"]
     print(f"To compare it with the baselines: {shlex.join(command)}")
+
+
+def _options_to_set(game: str, options: dict[str, Any]) -> dict[str, Any]:
+    """Without those that `eval` would arrive at anyway, by default or through a preset."""
+    usual = registry.scoring_class(game).eval_options
+    read = registry.game_class(game).options_type.read
+    needed = options
+    for name in reversed(options):
+        fewer = {key: value for key, value in needed.items() if key != name}
+        with suppress(UsageError):
+            if read({**usual, **fewer}, "option") == read(options, "option"):
+                needed = fewer
+    return needed

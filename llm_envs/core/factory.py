@@ -1,5 +1,6 @@
 """Making envs and batches by name, and adding games."""
 
+import re
 from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -40,6 +41,10 @@ def register(
     scoring: type[Scoring] = Scoring,
 ) -> None:
     """Make a game from outside the package available by its name."""
+    if not isinstance(game, type) or not issubclass(game, Game):
+        raise UsageError(f"A game is a subclass of llm_envs.Game, not {game!r}.")
+    if not re.fullmatch(r"\w+", getattr(game, "name", "")):
+        raise UsageError(f"{game.__name__} needs a `name` of letters, digits and underscores.")
     if game.name in registry.built_in_games():
         raise UsageError(f"{game.name!r} is the name of a built-in game.")
     if game.name not in registry.OUTSIDE_GAMES:

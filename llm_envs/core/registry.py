@@ -1,13 +1,15 @@
 """Games and their baselines by name, imported only when asked for.
 
 A built-in game is `llm_envs/games/NAME/game.py` with a class `GAME`. Its baselines
-are `llm_envs.baselines.NAME` with `POLICIES` and `SCORING`.
+are `llm_envs.baselines.NAME` with `POLICIES` and `SCORING`. An outside game is found once it is
+registered, or as `module:Class`, or through an installed package's entry point.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
+from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
@@ -26,6 +28,7 @@ class Entry:
     scoring: type[Scoring]
 
 
+ENTRY_POINTS = "llm_envs.games"
 OUTSIDE_GAMES: dict[str, Entry] = {}
 
 
@@ -41,22 +44,44 @@ def built_in_games() -> list[str]:
     return sorted(path.parent.name for path in package_folder("games").glob("*/game.py"))
 
 
+@cache
+def _installed_games() -> dict[str, str]:
+    return {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
+
+
 def game_names() -> list[str]:
-    return [*built_in_games(), *OUTSIDE_GAMES]
+    return list(dict.fromkeys([*built_in_games(), *OUTSIDE_GAMES, *_installed_games()]))
 
 
 def game_class(name: str) -> type[Game]:
-    if name not in game_names():
-        raise UsageError(unknown("game", name, game_names()))
+    if name in built_in_games():
+        found: type[Game] = resolve_name(f"llm_envs.games.{name}.game:GAME")
+        return found
     if name in OUTSIDE_GAMES:
         return OUTSIDE_GAMES[name].game
-    found: type[Game] = resolve_name(f"llm_envs.games.{name}.game:GAME")
-    return found
+    if ":" not in str(name) and name not in _installed_games():
+        own = " A game of your own is named as module:Class."
+        raise UsageError(unknown("game", name, game_names()) + own)
+    return _import_game(_installed_games().get(name, name))
+
+
+def _import_game(where: str) -> type[Game]:
+    from llm_envs.core.factory import register
+
+    try:
+        game = resolve_name(where)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UsageError(f"The game {where!r} cannot be imported: {error}.") from error
+    # Its module may have registered it, with baselines.
+    known = OUTSIDE_GAMES.get(getattr(game, "name", ""))
+    if known is None or known.game is not game:
+        register(game)
+    return OUTSIDE_GAMES[game.name].game
 
 
 def load_game(name: str, options: Mapping[str, Any]) -> Game:
     game = game_class(name)
-    return game(game.options_type.read(options, f"{name} option"))
+    return game(game.options_type.read(options, f"{game.name} option"))
 
 
 def baselines(name: str) -> dict[str, type[Policy]]:
@@ -76,7 +101,7 @@ def scoring_class(name: str) -> type[Scoring]:
 
 def _entry(name: str) -> Entry:
     game = game_class(name)
-    if name in OUTSIDE_GAMES:
-        return OUTSIDE_GAMES[name]
+    if game.name in OUTSIDE_GAMES:
+        return OUTSIDE_GAMES[game.name]
     module = import_module(f"llm_envs.baselines.{name}")
     return Entry(game, module.POLICIES, module.SCORING)
