@@ -10,7 +10,7 @@ from llm_envs.games.battleship.rules import HIT, SINKINGS_BEFORE, SUNK, UNTRIED
 
 
 class BattleshipRecipe(Recipe):
-    steps = 1_500_000
+    steps = 2_500_000
     test_games = 200
     widths = (32, 32, 32)
     reaches = (4, 2, 2)

@@ -69,6 +69,12 @@ def _directions(width: int) -> int:
     return width * 3 // 16 * 4
 
 
+def _kinds(width: int) -> Tensor:
+    """For each channel, the first of those that differ from it only in direction."""
+    channels = torch.arange(width)
+    return torch.where(channels < _directions(width), channels // 4 * 4, channels)
+
+
 class Cross(nn.Module):
     """A convolution along rows and columns whose weights are tied, so that turning or flipping the
     board turns or flips the result. One example then teaches all eight."""
@@ -89,8 +95,7 @@ class Cross(nn.Module):
         mirrored, upside_down, transposed = self._orders
         row = self.weight + self.weight[mirrored[0]][:, mirrored[1]].flip(2)
         row = (row + row[upside_down[0]][:, upside_down[1]]) / 3
-        bias = self.bias + self.bias[mirrored[0]] + self.bias[upside_down[0]]
-        return row, row[transposed[0]][:, transposed[1]], (bias + bias[transposed[0]]) / 6
+        return row, row[transposed[0]][:, transposed[1]], self.bias[_kinds(len(row))]
 
     def forward(self, board: Tensor) -> Tensor:
         row, column, bias = self.tied()
@@ -110,9 +115,7 @@ class Board(Network):
         sizes = zip(inputs, widths, recipe.reaches, strict=True)
         self.crosses = [Cross(*given, width, reach) for given, width, reach in sizes]
         self.body = nn.Sequential(*self.crosses)
-        directions = _directions(widths[-1])
-        channels = torch.arange(widths[-1])
-        self._kinds = torch.where(channels < directions, channels // 4 * 4, channels)
+        self._kinds = _kinds(widths[-1])
         self.head = nn.Parameter(torch.randn(widths[-1]) * 0.05)
         self.critic = _perceptron(widths[-1], (32,), 1, 0.1)
 
