@@ -10,11 +10,17 @@ from llm_envs.core.scoring import Grader
 from llm_envs.core.seeds import derive
 from llm_envs.core.spaces import AnyText
 from llm_envs.wrappers import prompt
+from llm_envs.wrappers.json_reply import is_one_object
 from llm_envs.wrappers.reply import read_reply
 from llm_envs.wrappers.seat import SingleSeat
 from llm_envs.wrappers.seating import Opponents, checked_penalty
 
 GAME_OVER = "The game is over."
+
+
+def finished_part(reply: str, cut_off: bool) -> str:
+    """No move is mined from half a thought."""
+    return "" if cut_off and not is_one_object(reply) else reply
 
 
 class TextSeatEnv(SingleSeat[str, str]):
@@ -80,6 +86,11 @@ class TextSeatEnv(SingleSeat[str, str]):
             False,
             self._info() | outcome,
         )
+
+    def messages(self, observation: str) -> list[dict[str, str]]:
+        """A prompt as the chat that `eval` sends: the instructions, then the turn."""
+        turn = observation.removeprefix(self.instructions).lstrip()
+        return [{"role": "system", "content": self.instructions}, {"role": "user", "content": turn}]
 
     def _reject(self, problem: str, outcome: dict[str, Any]) -> str:
         outcome |= {"invalid_reply": True, "problem": problem}

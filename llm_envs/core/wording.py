@@ -7,6 +7,7 @@ are named and read from one seat's observation.
 import json
 import re
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -14,7 +15,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from llm_envs.core.errors import InvalidReply
-from llm_envs.core.events import Event, agent_name
+from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
 
@@ -49,9 +50,9 @@ class Wording(ABC):
     private_fields: Mapping[str, str] = MappingProxyType({})
     """Further text fields of a reply, with their placeholders, which only a judge reads."""
 
-    @abstractmethod
     def narrator(self, reader: int) -> Narrator:
         """A fresh narrator for a seat or the SPECTATOR."""
+        return Chronicle(self, reader)
 
     @abstractmethod
     def narrate(self, event: Event) -> str:
@@ -114,6 +115,27 @@ class FreeformWording(Wording):
     @abstractmethod
     def correction(self, fault: Fault, problem: str, observation: Observation) -> str:
         """What to tell a player whose reply could not be used."""
+
+
+class Chronicle(Narrator):
+    """The reader's events, a line each. Of a long game it keeps the first and the latest."""
+
+    FIRST, LATEST = 20, 200
+
+    def __init__(self, wording: Wording, reader: int) -> None:
+        self._wording = wording
+        self._first = [] if reader == SPECTATOR else [f"You are {agent_name(reader)}."]
+        self._latest: deque[str] = deque(maxlen=self.LATEST)
+        self._dropped = 0
+
+    def hear(self, event: Event) -> None:
+        self._dropped += len(self._latest) == self.LATEST
+        lines = self._first if len(self._first) < self.FIRST else self._latest
+        lines.append(speech_line(event) if event.kind == SPEECH else self._wording.narrate(event))
+
+    def text(self) -> str:
+        gap = [f"({self._dropped} events are left out.)"] if self._dropped else []
+        return "\n".join([*self._first, *gap, *self._latest])
 
 
 def quote(text: str) -> str:

@@ -1,0 +1,120 @@
+import ast
+import math
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import inspect_ai
+import pytest
+from inspect_ai.model import ModelOutput, ModelUsage, get_model
+
+from llm_envs import Policy, UsageError
+from llm_envs.baselines.web_of_lies import solve
+from llm_envs.core.registry import built_in_games
+from llm_envs.games.poker.table import FOLD
+from llm_envs.wrappers.grpo import grpo_arguments
+from llm_envs.wrappers.inspect_tasks import game_task
+from tests import smol
+
+END = 0
+
+
+class Scripted:
+    """Stands in for the trainer, with a character for a token. Replies follow from the row."""
+
+    eos_token_ids = (END,)
+    state = SimpleNamespace(global_step=0)
+
+    def __init__(self, *replies):
+        self.replies, self.processing_class = replies, self
+
+    def encode(self, text, add_special_tokens=False):
+        return list(text.encode())
+
+    def batch_decode(self, rows, skip_special_tokens):
+        return [bytes(row).decode().strip("\0") for row in rows]
+
+    def _tokenize_prompts(self, chats):
+        return [self.encode(chat[-1]["content"]) for chat in chats], None
+
+    def _generate_single_turn(self, prompts, images, generations):
+        return [self.encode(reply) for reply in self.replies[: len(prompts)]], None, None
+
+
+def test_a_group_shares_a_deal_and_each_game_gets_its_own_reward():
+    class Folds(Policy):
+        def act(self, observation):
+            return FOLD
+
+    # As the big blind it would have no turn, so those deals are skipped.
+    given = grpo_arguments("holdem", deals=2, opponents=Folds, reply_start="I ")
+    trainer = Scripted("fold\0", "call\0", "wonder\0", "call")
+    seen = []
+    for row in given["train_dataset"]:
+        played = given["rollout_func"]([row["prompt"]] * 4, trainer)
+        assert given["reward_funcs"](**played) == [-0.5, 1, -1.5, -1.5]
+        assert played["completion_ids"] == list(map(trainer.encode, trainer.replies))
+        (prompt,) = set(trainer.batch_decode(played["prompt_ids"], True))
+        assert prompt.endswith("I ")
+        seen.append(prompt)
+    assert seen[0] != seen[1]
+
+
+@pytest.mark.slow
+def test_the_grpo_example_takes_optimiser_steps_on_a_real_model(tmp_path):
+    smol.require(smol.FOLDER.exists(), "`make model`")
+    script = Path(__file__).parents[2] / "examples" / "grpo.py"
+    done = subprocess.run(
+        [sys.executable, script, "--model", smol.FOLDER, "--steps", "2", "--group", "2"],
+        cwd=tmp_path,
+        env=os.environ | {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1"},
+        capture_output=True,
+        text=True,
+        timeout=500,
+    )
+    assert done.returncode == 0, done.stderr
+    steps = [ast.literal_eval(line) for line in re.findall(r"\{'loss'.*\}", done.stdout)]
+    assert len(steps) == 2
+    assert all(math.isfinite(float(step["grad_norm"])) for step in steps)
+    assert any(float(step["completions/clipped_ratio"]) < 1 for step in steps)
+    (tmp_path / "trained" / "grpo" / "model.safetensors").unlink()
+
+
+def inspect(tasks, answer, tmp_path, stop_reason="stop", **settings):
+    def generate(messages, *_):
+        output = ModelOutput.from_content("mockllm", answer(messages[-1].text), stop_reason)
+        output.usage = ModelUsage()  # Without it, Inspect would download a tokenizer.
+        return output
+
+    model = get_model("mockllm/model", custom_outputs=generate, memoize=False)
+    logs = inspect_ai.eval(tasks, model, log_dir=str(tmp_path), display="none", **settings)
+    assert [log.error for log in logs if log.status != "success"] == []
+    return [{s.name: s.metrics["mean"].value for s in log.results.scores} for log in logs]
+
+
+@pytest.fixture(autouse=True)
+def inspect_stays_in_its_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+
+
+def test_inspect_scores_right_answers_and_refuses_cut_off_ones(tmp_path):
+    def answer(prompt):
+        return f"The answer is **{solve(prompt.split('End your reply')[0])}**."
+
+    task = game_task("web_of_lies", games=3)
+    assert inspect(task, answer, tmp_path) == [{"reward": 1, "invalid_rate": 0}]
+    assert inspect(task, answer, tmp_path, "max_tokens") == [{"reward": 0, "invalid_rate": 1}]
+    with pytest.raises(UsageError, match="Did you mean 'players'"):
+        game_task("holdem", playrs=3)
+
+
+def test_inspect_finds_a_task_for_each_game(tmp_path):
+    names = [f"llm_envs/{game}" for game in built_in_games()]
+    results = inspect(names, lambda _: "", tmp_path, task_args={"games": 2, "retries": 0}, limit=1)
+    assert len(results) == len(names)
+    assert all(math.isfinite(result["reward"]) for result in results)
+    assert results[names.index("llm_envs/battleship")]["invalid_rate"] == 1

@@ -1,0 +1,79 @@
+"""An Inspect task for each game: `inspect eval llm_envs/GAME`."""
+
+from asyncio import to_thread
+from typing import Any
+
+from llm_envs.core.errors import UsageError, needs_extra
+from llm_envs.core.registry import built_in_games, scoring_class
+from llm_envs.core.seeds import checked_seed, derive
+from llm_envs.wrappers.gym_text import TextSeatEnv, finished_part
+from llm_envs.wrappers.llm_policy import RETRIES
+
+with needs_extra("inspect"):
+    from inspect_ai import Task, task
+    from inspect_ai.dataset import Sample
+    from inspect_ai.model import ChatMessageSystem, ChatMessageUser
+    from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
+    from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+MAX_GAMES = 1_000_000
+
+
+def game_task(game: str, games: int = 20, seed: int = 0, **arguments: Any) -> Task:
+    """A sample is a game. The further arguments are those of `TextSeatEnv`, and are by default as
+    in `llm-envs eval`."""
+    if not isinstance(games, int) or not 1 <= games <= MAX_GAMES:
+        raise UsageError(f"games is from 1 to {MAX_GAMES:,}, not {games!r}.")
+    scoring = scoring_class(game)
+    arguments = {"retries": RETRIES, **scoring.eval_options, **arguments}
+    rules = TextSeatEnv(game, **arguments).game
+    # Seeds in a row take the seats in turn, and go through a data set without repeating.
+    first = derive(checked_seed(seed), "inspect")
+    samples = [
+        Sample(f"Game {number + 1}", id=number + 1, metadata={"seed": str(first + number)})
+        for number in range(min(games, scoring(rules).most_deals or games))
+    ]
+    return Task(samples, solver=play(game, arguments), scorer=game_result())
+
+
+@solver
+def play(game: str, arguments: dict[str, Any]) -> Solver:
+    async def solve(state: TaskState, generate: Generate) -> TaskState:
+        env = TextSeatEnv(game, **arguments)
+        # In a thread, since an opponent may be a model.
+        prompt, info = await to_thread(env.reset, seed=int(state.metadata["seed"]))
+        total, moves, fallbacks, done = 0.0, 0, 0, False
+        while not done:
+            reply = ""
+            if info["legal_moves"]:
+                system, user = (message["content"] for message in env.messages(prompt))
+                state.messages = [ChatMessageSystem(content=system), ChatMessageUser(content=user)]
+                state = await generate(state)
+                reply = finished_part(state.output.completion, state.output.stop_reason != "stop")
+            prompt, reward, done, _, info = await to_thread(env.step, reply)
+            total += reward
+            moves, fallbacks = moves + ("move" in info), fallbacks + info["fallback"]
+        state.store.set("result", {"reward": total, "invalid_rate": fallbacks / max(moves, 1)})
+        return state
+
+    return solve
+
+
+@scorer(metrics={"reward": [mean(), stderr()], "invalid_rate": [mean()]})
+def game_result() -> Scorer:
+    async def score(state: TaskState, target: Target) -> Score:
+        if (result := state.store.get("result")) is None:
+            raise UsageError("A limit stopped this game before its end, so it has no score.")
+        return Score(value=result)
+
+    return score
+
+
+def _register(game: str) -> None:
+    @task(name=game)
+    def named(games: int = 20, seed: int = 0, **arguments: Any) -> Task:
+        return game_task(game, games, seed, **arguments)
+
+
+for _game in built_in_games():
+    _register(_game)
