@@ -15,6 +15,7 @@ with needs_extra("inspect"):
     from inspect_ai.model import ChatMessageSystem, ChatMessageUser
     from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
     from inspect_ai.solver import Generate, Solver, TaskState, solver
+    from inspect_ai.util import registry_info
 
 MAX_GAMES = 1_000_000
 
@@ -70,9 +71,13 @@ def game_result() -> Scorer:
 
 
 def _register(game: str) -> None:
-    @task(name=game)
     def named(games: int = 20, seed: int = 0, **arguments: Any) -> Task:
         return game_task(game, games, seed, **arguments)
+
+    # Inspect adds the package's name itself, except when it is run from within a clone.
+    full_name = f"llm_envs/{game}"
+    if registry_info(task(name=game)(named)).name != full_name:
+        task(name=full_name)(named)
 
 
 for _game in built_in_games():

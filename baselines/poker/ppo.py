@@ -27,7 +27,7 @@ _STRAIGHT_OUTS = np.minimum((STRAIGHT[_RANK_SETS[:, None] | 1 << _RANKS] > 0).su
 
 
 class PokerRecipe(Recipe):
-    steps = 6_000_000
+    steps = 12_000_000
     opponents = ("random", "call", "equity", "equity", SELF)
     test_games = 20_000
     widths = (128, 64)

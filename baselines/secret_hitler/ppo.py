@@ -20,7 +20,7 @@ from llm_envs.games.secret_hitler.layout import (
 
 
 class SecretHitlerRecipe(Recipe):
-    steps = 6_000_000
+    steps = 10_000_000
     widths = (128, 64)
     envs = 2048
     rollout = 16
