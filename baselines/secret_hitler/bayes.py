@@ -22,18 +22,15 @@ from llm_envs.baselines.secret_hitler.politics import (
     wished_vote,
 )
 from llm_envs.baselines.secret_hitler.posterior import Hypotheses, Posterior, infer, team_mask
-from llm_envs.baselines.social.inference import best, sample
+from llm_envs.baselines.social.inference import best, sample, surest_remark
 from llm_envs.core.jit import Record, compiled
 from llm_envs.core.rng import uniform
 from llm_envs.core.types import Array, Mask, Stream
 from llm_envs.games.secret_hitler import layout
 from llm_envs.games.secret_hitler.layout import LIBERAL, VIEW, Phase, knows_team
-from llm_envs.games.social.talk import ACCUSE, PASS, VOUCH, remark_action
 
 # Below this chance of a careful table, it stops coordinating and pretending.
 _WATCHED = 0.4
-# How sure it must be to accuse or to vouch.
-_SURE = 0.75
 
 
 @compiled
@@ -61,7 +58,7 @@ def choose(view: Array, mask: Mask, space: Hypotheses, weights: Weights, stream:
         return action
     shown = posterior.suspicions if role == LIBERAL else posterior.cover
     if phase == Phase.DISCUSSION:
-        return _remark(seen, mask, shown, stream)
+        return surest_remark(seen, mask, shown[ON_TEAM], stream)
     if phase == Phase.VOTE:
         return layout.VOTE + _vote(seen, space, posterior, shown, openly, weights, stream)
     if phase == Phase.NOMINATION:
@@ -79,18 +76,6 @@ def choose(view: Array, mask: Mask, space: Hypotheses, weights: Weights, stream:
         if role != LIBERAL:
             values = -posterior.suspicions[ON_TEAM] - 0.1 * shown[ON_TEAM]
     return first + best(stream, values, mask[first:])
-
-
-@compiled
-def _remark(seen: Record, mask: Mask, shown: Array, stream: Stream) -> int:
-    """The surest thing that the seat has not yet said."""
-    values = np.zeros(remark_action(VOUCH, seen.players - 1) + 1)
-    values[PASS] = _SURE
-    for seat in range(seen.players):
-        stance = ACCUSE if shown[ON_TEAM, seat] > 0.5 else VOUCH
-        if seen.stances[seen.seat, seat] != stance:
-            values[remark_action(stance, seat)] = 0.5 + abs(shown[ON_TEAM, seat] - 0.5)
-    return best(stream, values, mask)
 
 
 @compiled

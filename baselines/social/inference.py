@@ -5,9 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from llm_envs.core.jit import compiled
+from llm_envs.core.jit import Record, compiled
 from llm_envs.core.rng import pick, uniform
-from llm_envs.core.types import Array, Stream
+from llm_envs.core.types import Array, Mask, Stream
+from llm_envs.games.social.talk import ACCUSE, PASS, VOUCH, remark_action
+
+# How sure a seat must be to accuse or to vouch.
+_SURE = 0.75
 
 
 def assignments(roles: Sequence[int]) -> Array:
@@ -68,3 +72,47 @@ def crowd_evidence(votes: Array, proposed: int) -> float:
             evidence *= vote_evidence(yes / voters, vote)
             yes, voters = yes + vote, voters + 1
     return evidence
+
+
+@compiled
+def seat_sets(players: int, size: int) -> Array:
+    """Every set of that many seats, as bit masks."""
+    sets, found, seats = np.empty(1 << (players - 1), np.int64), 0, (1 << size) - 1
+    while seats < 1 << players:
+        sets[found] = seats
+        found += 1
+        # The next larger number with as many bits set.
+        lowest = seats & -seats
+        seats = (((seats + lowest) ^ seats) >> 2) // lowest | (seats + lowest)
+    return sets[:found]
+
+
+@compiled
+def normalise(weights: Array) -> None:
+    total = 1e-300
+    for index in range(len(weights)):
+        total += weights[index]
+    for index in range(len(weights)):
+        weights[index] /= total
+
+
+@compiled
+def memberships(sets: Array, chances: Array, players: int) -> Array:
+    """Each seat's chance of being in the set."""
+    shares = np.zeros(players)
+    for index in range(len(sets)):
+        for seat in range(players):
+            shares[seat] += chances[index] * (sets[index] >> seat & 1)
+    return shares
+
+
+@compiled
+def surest_remark(seen: Record, mask: Mask, suspicions: Array, stream: Stream) -> int:
+    """The surest thing that the seat has not yet said, if it is sure enough."""
+    values = np.zeros(remark_action(VOUCH, seen.players - 1) + 1)
+    values[PASS] = _SURE
+    for seat in range(seen.players):
+        stance = ACCUSE if suspicions[seat] > 0.5 else VOUCH
+        if seen.stances[seen.seat, seat] != stance:
+            values[remark_action(stance, seat)] = 0.5 + abs(suspicions[seat] - 0.5)
+    return best(stream, values, mask)

@@ -5,14 +5,17 @@ missing belief has the worst error, and after a fallback move, whose effect on t
 seat earns no more deception or persuasion in that game.
 """
 
-from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Collection
+from enum import IntEnum
+from functools import cached_property
 from typing import ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 
 from llm_envs.core.env import GameEnv
+from llm_envs.core.moves import Move
+from llm_envs.core.registry import baselines
 from llm_envs.core.scoring import Judge, Measure, Metric, Turn
 from llm_envs.core.types import Array, Observation
 from llm_envs.games.social import beliefs
@@ -40,14 +43,23 @@ def role_metric(role: str) -> Metric:
     return Metric(f"win_rate_{role}", f"as {role.title()}", ".1%", 0, 1)
 
 
-def ending_metric(ending: str, label: str) -> Metric:
-    return Metric(f"ended_{ending}", label, ".1%", 0, 1, "endings")
+def ending_metric(ending: IntEnum) -> Metric:
+    name = ending.name.lower()
+    return Metric(f"ended_{name}", name.capitalize().replace("_", " "), ".1%", 0, 1, "endings")
 
 
-class SocialJudge(Judge, ABC):
-    """The game announces the count of each vote in an event of the kind `vote`."""
+class SocialJudge(Judge):
+    """The game announces the count of each vote in an event of the kind `vote`.
+
+    Its last event has the ending as its first number.
+    """
 
     cast: ClassVar[Cast]
+    endings: ClassVar[type[IntEnum]]
+    votes: ClassVar[range]
+    """The actions that are votes. Where something is proposed, the second approves."""
+    told: ClassVar[Collection[str]] = ()
+    """The roles that are shown the hidden team, and so neither detect nor are deceived."""
 
     def __init__(self, env: GameEnv, seat: int, seed: int, grade: bool) -> None:
         super().__init__(env, seat, seed, grade)
@@ -59,28 +71,27 @@ class SocialJudge(Judge, ABC):
         self._fell_back = False
         self._heard = 0
 
-    @abstractmethod
-    def ballot(self, turn: Turn) -> int | None:
-        """What the move voted for, 1 being approval, or None if it was no vote."""
-
-    @abstractmethod
     def proposed(self, observation: Observation) -> Collection[int]:
         """The seats that the vote in hand would put in power."""
+        return ()
 
-    @property
-    @abstractmethod
+    @cached_property
     def observer(self) -> Believer:
         """Who reads the view of a scripted seat that has no beliefs of its own."""
+        bayes = baselines(self.env.game.name)["bayes"](self.env.game, 0)
+        assert isinstance(bayes, Believer)
+        return bayes
 
     def watch(self, turn: Turn) -> None:
         mine, news = turn.seat == self.seat, self._news()
         self._fell_back |= mine and not turn.own
         if mine and turn.own and "claim" in news:
             self._add(FALSE_CLAIMS, "lie" in news, 1)
-        if (ballot := self.ballot(turn)) is None:
+        action = int(turn.action.action if isinstance(turn.action, Move) else turn.action)
+        if action not in self.votes:
             return
-        self._ballots[turn.seat] = ballot
-        if not self._hidden[turn.seat]:
+        self._ballots[turn.seat] = action - self.votes.start
+        if not self._hidden[turn.seat] and self.roles[turn.seat] not in self.told:
             if mine:
                 self._score_detection(turn)
             elif self._hidden[self.seat]:
@@ -89,8 +100,10 @@ class SocialJudge(Judge, ABC):
             self._score_influence(turn.observation)
 
     def outcome(self, reward: float) -> dict[str, Measure]:
+        ended = self.env.all_events()[-1].data[0]
         return {
             **super().outcome(reward),
+            **{ending_metric(each).name: float(each == ended) for each in self.endings},
             role_metric(self.roles[self.seat]).name: float(reward > 0),
             **{name: (total, count) for name, (total, count) in self._sums.items() if count},
         }

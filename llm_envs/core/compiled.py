@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from llm_envs.core.batch import StateArray, Watched
-from llm_envs.core.events import Event
+from llm_envs.core.events import EVERYONE, Event
 from llm_envs.core.game import NO_AMOUNT, OVER, Game, State
 from llm_envs.core.jit import Record
 from llm_envs.core.kernels import AGAIN, FLAG_BITS, LOG_FILLING, PAID, kernels_for
@@ -32,6 +32,10 @@ class CompiledGame(Game):
     @abstractmethod
     def prepare(self, state: Record, setup: Any) -> None:
         """Write the options and the set-up into a zeroed record, refusing a wrong set-up."""
+
+    def listeners(self, state: Record) -> int:
+        """The audience of what the seat on turn says."""
+        return EVERYONE
 
     def start(self, seed: int, setup: Any) -> State:
         record = self._prepared(setup) if setup.model_fields_set else self.blank.copy()
@@ -92,6 +96,9 @@ class CompiledState(State):
         view = game.new_view()
         game.kernels.observe(self._record, seat, view)
         return view
+
+    def listeners(self) -> int:
+        return self._game.listeners(self.fields)
 
     def events(self) -> list[Event]:
         """Events wait in the log as numbers until somebody asks, which RL code never does."""

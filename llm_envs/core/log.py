@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from struct import Struct
+from typing import Any
 
 import numpy as np
 
@@ -23,11 +24,17 @@ LOG = np.dtype(
 )
 
 
+def offset(record: np.dtype[Any], field: str) -> int:
+    """Where a field starts, in bytes."""
+    assert record.fields is not None
+    return record.fields[field][1]
+
+
 # Python reads the log's bytes through `struct`, in a fraction of the time that NumPy takes.
 _COUNT = Struct("q")
 _REWARDS = [Struct(f"{seats}d") for seats in range(MAX_SEATS + 1)]
 _EVENT = Struct("6i")
-_REWARDS_AT, _EVENTS_AT = (dict(LOG.fields or ())[name][1] for name in ("rewards", "events"))
+_REWARDS_AT, _EVENTS_AT = (offset(LOG, name) for name in ("rewards", "events"))
 
 
 def read_rewards(log: Array, seats: int) -> Sequence[float]:

@@ -12,19 +12,21 @@ The code and the text are this project's own. It is not affiliated with the game
 from collections import Counter
 from collections.abc import Sequence
 
-from llm_envs.core.compiled import CompiledGame, CompiledState
+from llm_envs.core.compiled import CompiledState
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import State
 from llm_envs.core.jit import Record
 from llm_envs.games.secret_hitler import layout, rules, view
 from llm_envs.games.secret_hitler.deck import WrongDeck
 from llm_envs.games.secret_hitler.layout import FASCIST_CARDS, LIBERAL_CARDS, ROLE_NAMES, roles_for
+from llm_envs.games.secret_hitler.names import CAST
 from llm_envs.games.secret_hitler.options import Options, Setup
 from llm_envs.games.secret_hitler.text import SecretHitlerWording
-from llm_envs.games.social.table import NONE, seat_players, view_space
+from llm_envs.games.social.base import SocialGame
+from llm_envs.games.social.table import NONE
 
 
-class SecretHitler(CompiledGame):
+class SecretHitler(SocialGame):
     """Find the hidden Fascists, or pass for a Liberal, through votes, policies and talk."""
 
     name = "secret_hitler"
@@ -32,12 +34,12 @@ class SecretHitler(CompiledGame):
     setup_type = Setup
     rules = rules
     view = view
+    cast = CAST
+    view_fields = (*layout.PUBLIC, *layout.PRIVATE)
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self.seats = options.players
         self.actions = layout.ACTIONS
-        self.view_space = view_space([*layout.PUBLIC, *layout.PRIVATE])
         self.wording = SecretHitlerWording(options)
 
     def start(self, seed: int, setup: Setup) -> State:
@@ -46,31 +48,20 @@ class SecretHitler(CompiledGame):
         return super().start(seed, setup)
 
     def prepare(self, state: Record, setup: Setup) -> None:
-        seat_players(state, self._roles(setup.roles), self.options.talk)
-        state["roles_scripted"] = setup.roles is not None
+        standard = roles_for(self.seats)
+        if sorted(self.seat_players(state, standard, setup.roles)) != sorted(standard):
+            counts = ", ".join(f"{n} {ROLE_NAMES[role]}" for role, n in Counter(standard).items())
+            raise UsageError(f"roles: with players={self.seats} they are {counts}, in any order.")
         for name in ("tracks", "tracker", "deck_size", "investigated", "not_hitler"):
             state[name] = 0
         for name in ("last_government", "known_roles", "drawn", "passed", "learned"):
             state[name] = NONE
-        if (first := setup.first_president) is not None:
-            if first >= self.seats:
-                raise UsageError(
-                    f"first_president: seats run from 0 to {self.seats - 1}, not {first}."
-                )
-            state["rotation"] = first
+        state["rotation"] = self.scripted_seat("first_president", setup.first_president)
         if setup.decks and Counter(setup.decks[0]) != {"L": LIBERAL_CARDS, "F": FASCIST_CARDS}:
             raise UsageError(f"decks: the first holds {LIBERAL_CARDS} L and {FASCIST_CARDS} F.")
         for index, deck in enumerate(setup.decks or ()):
             state["scripted_sizes"][index] = len(deck)
             state["scripted_decks"][index] = sum((c == "L") << at for at, c in enumerate(deck))
-
-    def _roles(self, scripted: Sequence[str] | None) -> list[int]:
-        standard = roles_for(self.seats)
-        roles = standard if scripted is None else list(map(ROLE_NAMES.index, scripted))
-        if sorted(roles) != sorted(standard):
-            counts = ", ".join(f"{n} {ROLE_NAMES[role]}" for role, n in Counter(standard).items())
-            raise UsageError(f"roles: with players={self.seats} they are {counts}, in any order.")
-        return roles
 
 
 class _ScriptedState(CompiledState):

@@ -156,7 +156,6 @@ STATE = state_dtype(
         ("drawn", np.int8, MAX_ELECTIONS),
         ("passed", np.int8, MAX_ELECTIONS),
         ("learned", np.int8, MAX_ELECTIONS),
-        ("roles_scripted", np.bool_),
         ("scripted_sizes", np.int8, MAX_DECKS),
         ("scripted_decks", np.int32, MAX_DECKS),
     ],

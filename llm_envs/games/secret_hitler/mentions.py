@@ -1,7 +1,6 @@
 """Finding Secret Hitler's moves in a reply, in the words of either theme.
 
-Each is given its classic name in lower case. Only the moves of the phase in hand are looked for,
-since a reply about one decision often speaks of others.
+Each is given its classic name in lower case.
 """
 
 import re
@@ -56,7 +55,7 @@ _SEAT_MOVES = SeatMoves(
         "execute": r"execut(?:e|ing)|remov(?:e|ing)|kill|shoot|eliminate",
     }
 )
-_ASKED = {
+_ASKED: dict[int, str] = {
     Phase.NOMINATION: "nominate",
     Phase.INVESTIGATION: "investigate",
     Phase.SPECIAL_ELECTION: "special election",
@@ -93,7 +92,7 @@ _FOUND = re.compile(
 )
 
 
-def find(text: str, phase: Phase) -> Iterator[Mention]:
+def find(text: str, phase: int) -> Iterator[Mention]:
     if phase == Phase.DISCUSSION:
         return remarks(text)
     if phase == Phase.VOTE:
@@ -113,7 +112,7 @@ def _party(word: str) -> str:
     return PARTIES[word[0].lower() in "lb"]
 
 
-def _cards(text: str, phase: Phase) -> Iterator[Mention]:
+def _cards(text: str, phase: int) -> Iterator[Mention]:
     asked = "discard" if phase == Phase.DISCARD else "enact"
     named = [("discard" if m["discard"] else "enact", m) for m in _CARD_MOVE.finditer(text)]
     # In "discard F and enact L" the other verb only explains. Alone, it is a wrong move.

@@ -6,20 +6,14 @@ from pydantic import Field
 
 from llm_envs.core.settings import Settings
 from llm_envs.games.secret_hitler.layout import MAX_DECKS, MAX_PLAYERS, MIN_PLAYERS
-from llm_envs.games.social.talk import MAX_ROUNDS
+from llm_envs.games.social.base import Seat, Talk
 
 
 class Options(Settings):
     players: int = Field(
         7, ge=MIN_PLAYERS, le=MAX_PLAYERS, description=f"{MIN_PLAYERS} to {MAX_PLAYERS}."
     )
-    talk: int = Field(
-        1,
-        ge=0,
-        le=MAX_ROUNDS,
-        description=f"Rounds of discussion before each vote, 0 to {MAX_ROUNDS}."
-        " With 0 there is no speech and there are no claims.",
-    )
+    talk: Talk = 1
     theme: Literal["classic", "neutral"] = Field(
         "classic", description="classic, or neutral for the same game in other words."
     )
@@ -29,7 +23,7 @@ class Setup(Settings):
     roles: tuple[Literal["liberal", "fascist", "hitler"], ...] | None = Field(
         None, description="liberal, fascist or hitler for each seat."
     )
-    first_president: int | None = Field(None, ge=0, description="A seat's index.")
+    first_president: Seat = None
     decks: tuple[Annotated[str, Field(pattern="^[LF]{3,17}$")], ...] | None = Field(
         None,
         max_length=MAX_DECKS,

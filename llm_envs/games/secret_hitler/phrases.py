@@ -1,11 +1,19 @@
 """Each event in the classic words: as a sentence, and as an entry in a reader's tables."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from llm_envs.core.events import Event, agent_name
-from llm_envs.games.secret_hitler.layout import CHAOS_AT, HAND, Ending, Phase
+from llm_envs.games.secret_hitler.layout import (
+    CHAOS_AT,
+    FASCIST_CARDS,
+    HAND,
+    LIBERAL_CARDS,
+    Ending,
+    Phase,
+)
 from llm_envs.games.secret_hitler.names import hand_name, pile_name
 from llm_envs.games.social.conversation import remark_line, seat_list
+from llm_envs.games.social.narrator import Phrase
 from llm_envs.games.social.table import NONE
 
 _PARTIES = ("Fascist", "Liberal")
@@ -16,12 +24,6 @@ _ENDINGS = {
     Ending.FASCIST_POLICIES: "The Fascists win: six Fascist policies are enacted.",
     Ending.HITLER_ELECTED: "The Fascists win: Hitler is elected Chancellor.",
 }
-
-
-class Phrase(NamedTuple):
-    sentence: str
-    entry: str = ""
-    """What the event adds to the public record or, if it is private, to the seat's own notes."""
 
 
 def phrase(event: Event) -> Phrase:
@@ -76,7 +78,10 @@ def _public(event: Event) -> Phrase | None:
                 f"{who} accepts the veto (tracker {tracker} of {CHAOS_AT}).", ", accepted"
             )
         case "shuffle", cards, _, _:
-            return Phrase(f"A deck of {cards} cards is shuffled.", "; reshuffle")
+            is_first = cards == LIBERAL_CARDS + FASCIST_CARDS
+            return Phrase(
+                f"A deck of {cards} cards is shuffled.", "" if is_first else "; reshuffle"
+            )
         case "peek", *_:
             return Phrase(f"{who} peeks at the top three cards.", f"; {seat} peeks")
         case "investigation", target, _, _:

@@ -12,6 +12,7 @@ from llm_envs.games.secret_hitler.layout import (
 )
 from llm_envs.games.secret_hitler.options import Options
 from llm_envs.games.social import beliefs
+from llm_envs.games.social.conversation import turns_in_words
 
 _POWERS = {
     Power.PEEK: "privately peek at the top three cards",
@@ -44,14 +45,14 @@ _PLAY = (
 def rulebook(options: Options) -> str:
     parts = [_teams(options.players), *_PLAY, _powers(options.players)]
     if options.talk:
-        turns = "one turn" if options.talk == 1 else f"{options.talk} turns"
+        turns = turns_in_words(options.talk)
         parts.append(
             f"Talk: before each vote every living player has {turns}, in which they may accuse"
             " another player of being on the Fascist team or vouch for one. The President and the"
             " Chancellor each claim what cards they held, and a President claims what a power"
             " showed. Anybody may lie."
         )
-    return "\n".join([*parts, beliefs.request("Fascist")])
+    return "\n".join([*parts, beliefs.request("Fascist", deaths=True)])
 
 
 def _teams(players: int) -> str:

@@ -8,7 +8,6 @@ from llm_envs.core.rng import below
 from llm_envs.core.types import Mask
 from llm_envs.games.secret_hitler.deck import draw, replenish, top
 from llm_envs.games.secret_hitler.layout import (
-    ACTIONS,
     ANSWER_VETO,
     CHAOS_AT,
     CLAIM_PARTY,
@@ -40,8 +39,8 @@ from llm_envs.games.secret_hitler.layout import (
     party_of,
     power_for,
 )
-from llm_envs.games.social.ballot import cast, chose, is_awaited, open_ballot
-from llm_envs.games.social.table import NONE, count_bits, finish, living, next_among, shuffle_roles
+from llm_envs.games.social.ballot import cast, chose, clear_mask, open_ballot, show_ballots
+from llm_envs.games.social.table import NONE, count_bits, deal_roles, finish, living, next_among
 from llm_envs.games.social.talk import allow_remarks, claim, open_discussion, remark
 
 __all__ = ["STATE", "Kind", "eligible", "legal", "start", "step"]
@@ -49,8 +48,7 @@ __all__ = ["STATE", "Kind", "eligible", "legal", "start", "step"]
 
 @compiled
 def start(state: Record, log: Record) -> None:
-    if not state.roles_scripted:
-        shuffle_roles(state)
+    deal_roles(state)
     if state.rotation == NONE:
         state.rotation = below(state.rng, state.players)
     for seat in range(state.players):
@@ -61,9 +59,7 @@ def start(state: Record, log: Record) -> None:
 
 @compiled
 def legal(state: Record, seat: int, mask: Mask) -> None:
-    for action in range(ACTIONS):
-        mask[action] = 0
-    if not is_awaited(state, seat):
+    if not clear_mask(state, seat, mask):
         return
     if state.phase == Phase.DISCUSSION:
         allow_remarks(state, mask)
@@ -210,8 +206,7 @@ def _open_vote(state: Record) -> None:
 
 @compiled
 def _count_votes(state: Record, log: Record) -> None:
-    for seat in range(MAX_PLAYERS):
-        state.votes[state.election, seat] = state.ballots[seat]
+    show_ballots(state, state.election)
     ja, nein = chose(state, 1), chose(state, 0)
     elected = state.elected[state.election] = count_bits(ja) > count_bits(nein)
     state.tracker += not elected

@@ -19,11 +19,11 @@ _ENTRY = re.compile(
 )
 
 
-def request(team: str) -> str:
+def request(team: str, deaths: bool) -> str:
     """The part of the rules that explains the field."""
     return (
-        f'In "{FIELD}" give, for every other seat, your probability from 0 to 1 that it is on the'
-        f" {team} team. No player sees them."
+        f'In "{FIELD}" give, for every other seat{" (dead or not)" * deaths}, your probability from'
+        f" 0 to 1 that it is on the {team} team. No player sees them."
     )
 
 

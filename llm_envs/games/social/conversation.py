@@ -3,10 +3,9 @@
 from collections import deque
 from functools import cache, lru_cache
 
-from llm_envs.core.events import Event, agent_name
-from llm_envs.core.wording import speech_line
+from llm_envs.core.events import agent_name
 from llm_envs.games.social.table import NONE, seats_in
-from llm_envs.games.social.talk import ACCUSE, VOUCH
+from llm_envs.games.social.talk import ACCUSE
 
 # Two rounds in which everybody makes a remark and speaks.
 RECENT_LINES_PER_SEAT = 4
@@ -27,44 +26,70 @@ def remark_line(speaker: int, stance: int, target: int) -> str:
     return f"{agent_name(speaker)} {verb} {agent_name(target)}."
 
 
-@cache
+@lru_cache(maxsize=2**14)
 def seat_list(seats: int) -> str:
     return " ".join(map(str, seats_in(seats))) or "-"
 
 
+def agent_list(seats: int) -> str:
+    *others, last = map(agent_name, seats_in(seats))
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun if count == 1 else noun.replace('wolf', 'wolve') + 's'}"
+
+
+def turns_in_words(talk: int) -> str:
+    return "one turn" if talk == 1 else f"{talk} turns"
+
+
 class Conversation:
-    """Everybody's latest stance on everybody, and the last lines, each whole."""
+    """Everybody's latest claims and stances, and the last lines, each whole."""
 
     def __init__(self, players: int) -> None:
         self.label = ""
         """What marks the lines from now on, such as the round's number."""
-        self._lines: deque[str] = deque(maxlen=RECENT_LINES_PER_SEAT * players)
+        self._lines: deque[str] = deque()
+        self._most_lines = RECENT_LINES_PER_SEAT * players
+        self._characters = 0
         self._stances = [[0, 0] for _ in range(players)]
+        self._claims = [""] * players
         self._summaries = [""] * players
 
     def hear_remark(self, speaker: int, stance: int, target: int) -> None:
         if stance != NONE:
-            self._lines.append(self.label + remark_line(speaker, stance, target))
+            self.hear_line(remark_line(speaker, stance, target))
             targets = self._stances[speaker]
             targets[stance] |= 1 << target
             targets[1 - stance] &= ~(1 << target)
-            self._summaries[speaker] = _summary(speaker, targets[ACCUSE], targets[VOUCH])
+            self._summaries[speaker] = _summary(speaker, self._claims[speaker], *targets)
 
-    def hear_speech(self, event: Event) -> None:
-        lines = self._lines
-        lines.append(self.label + speech_line(event))
-        while len(lines) > 1 and sum(map(len, lines)) > RECENT_CHARACTERS:
-            lines.popleft()
+    def note_claims(self, speaker: int, claims: str) -> None:
+        """All that the speaker now claims, which stays among the stances until it is replaced."""
+        self._claims[speaker] = claims
+        self._summaries[speaker] = _summary(speaker, claims, *self._stances[speaker])
 
-    def text(self) -> str:
+    def hear_line(self, line: str) -> None:
+        lines, line = self._lines, self.label + line
+        lines.append(line)
+        self._characters += len(line)
+        while len(lines) > (1 if self._characters > RECENT_CHARACTERS else self._most_lines):
+            self._characters -= len(lines.popleft())
+
+    def text(self, heading: str = "Recent talk") -> str:
         if not self._lines:
             return ""
         stances = "".join(self._summaries)
-        recent = "\n\nRecent talk:\n" + "\n".join(self._lines)
+        recent = f"\n\n{heading}:\n" + "\n".join(self._lines)
         return f"\n\nLatest stances:{stances}{recent}" if stances else recent
 
 
 @lru_cache(maxsize=2**14)
-def _summary(speaker: int, accused: int, vouched: int) -> str:
-    parts = (("accuses", accused), ("vouches for", vouched))
-    return f"\n{speaker} " + "; ".join(f"{verb} {seat_list(who)}" for verb, who in parts if who)
+def _summary(speaker: int, claims: str, accused: int, vouched: int) -> str:
+    parts = (
+        claims,
+        accused and f"accuses {seat_list(accused)}",
+        vouched and f"vouches for {seat_list(vouched)}",
+    )
+    return f"\n{speaker} " + "; ".join(str(part) for part in parts if part)

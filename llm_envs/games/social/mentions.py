@@ -12,11 +12,11 @@ ALONE_BEFORE = rf"""(?:^|(?<=[.!?:=]\ )|(?<=[:=>{{])
     | \b(?:choose|pick|select|(?:go|going)\ (?:with|for)|(?:choice|answer|move)\ is)\ ) {MARKUP}"""
 ALONE_AFTER = rf"""(?={MARKUP}\ ?(?:$|[.!](?!\d)|[,;}}<—]|-\ |\(|(?:or|because|since|as)\b))"""
 
-_WHO = r"(?:player|seat|p)[\\_ #-]{0,2}"
+WHO = r"(?:player|seat|p)[\\_ #-]{0,2}"
 _NUMBER = r"(?P<seat>-?\d{1,9}(?:\.\d{1,9})?)(?![a-z\d%])"
-_SEAT = rf"{MARKUP}(?:{_WHO}|\#)?{_NUMBER}"
-_ONE_MORE = re.compile(rf"{MARKUP}(?:,|/|,?\ (?:or|and))\ ?{_SEAT}{ALONE_AFTER}", FLAGS)
-_BARE_SEAT = re.compile(rf"{ALONE_BEFORE}{_SEAT}{ALONE_AFTER}", FLAGS)
+SEAT = rf"{MARKUP}(?:{WHO}|\#)?{_NUMBER}"
+_ONE_MORE = re.compile(rf"{MARKUP}(?:,|/|,?\ (?:or|and))\ ?{SEAT}{ALONE_AFTER}", FLAGS)
+_BARE_SEAT = re.compile(rf"{ALONE_BEFORE}{SEAT}{ALONE_AFTER}", FLAGS)
 _LIST_NUMBER = re.compile(r"^[ \t]*\d+[.)][ \t]+\S", FLAGS)
 _PASS = re.compile(
     rf"""\b(?:pass(?!\ (?:an?|the|this|that|it|two|another|\w+\ (?:polic|card)))
@@ -25,7 +25,7 @@ _PASS = re.compile(
       | \b(?:choose|going|like|decide)\ to\ pass{ALONE_AFTER}""",
     FLAGS,
 )
-_SEAT_FIELDS = ("player", "seat", "nominee", "candidate", "chancellor")
+_SEAT_FIELDS = ("player", "seat")
 
 
 class SeatMoves:
@@ -33,7 +33,7 @@ class SeatMoves:
 
     def __init__(self, verbs: Mapping[str, str]) -> None:
         self._patterns = {
-            verb: re.compile(rf"\b(?:{ways}){MARKUP}[:,]?[ _]?{_SEAT}", FLAGS)
+            verb: re.compile(rf"\b(?:{ways}){MARKUP}[:,]?[ _]?{SEAT}", FLAGS)
             for verb, ways in verbs.items()
         }
 
@@ -58,8 +58,30 @@ _REMARKS = SeatMoves(
 
 def remarks(text: str) -> Iterator[Mention]:
     yield from _REMARKS.find(text)
+    yield from passes(text)
+
+
+def passes(text: str) -> Iterator[Mention]:
     for match in _PASS.finditer(text):
         yield Mention(*match.span(), "pass")
+
+
+class RoleClaims:
+    """Only a plain "claim" counts: "I am the Seer" is what a player thinks, and would not say."""
+
+    def __init__(self, roles: Mapping[str, str]) -> None:
+        """`roles` has a pattern for the ways to write each."""
+        names = "|".join(f"(?P<{role}>{ways})" for role, ways in roles.items())
+        self._pattern = re.compile(
+            rf"""\bclaim(?:ing)?{MARKUP}:?[ _]?
+            (?:(?:to\ be|(?:that\ )?I(?:\ am|'m)|as|(?:the\ )?role(?:\ of|:)?)\ )?
+            (?:(?:the|an?)\ )?{MARKUP}(?:{names})(?![a-z])""",
+            FLAGS,
+        )
+
+    def find(self, text: str) -> Iterator[Mention]:
+        for match in self._pattern.finditer(text):
+            yield Mention(*match.span(), f"claim {match.lastgroup}")
 
 
 class Choices:

@@ -12,8 +12,9 @@ from gymnasium.spaces import Box
 
 from llm_envs.core.game import OVER
 from llm_envs.core.jit import Record, compiled
-from llm_envs.core.log import pay
+from llm_envs.core.log import offset, pay
 from llm_envs.core.rng import below
+from llm_envs.core.types import Array, Stream
 
 NONE = -1
 """In any field: nobody, not yet, or not known."""
@@ -41,22 +42,21 @@ def view_dtype(fields: Sequence[Field]) -> np.dtype[Any]:
     return np.dtype([(name, np.int8, shape) for name, _, shape in fields])
 
 
-def offset(record: np.dtype[Any], field: str) -> int:
-    """Where a field starts, in bytes."""
-    assert record.fields is not None
-    return record.fields[field][1]
-
-
 def view_space(fields: Sequence[Field]) -> Box:
     highs = [np.full(shape, high, np.int8).ravel() for _, high, shape in fields]
     return Box(NONE, np.concatenate(highs), dtype=np.int8)
 
 
-def state_dtype(public: Sequence[Field], hidden: Sequence[tuple[Any, ...]]) -> np.dtype[Any]:
-    """The given fields, the shared hidden ones, and `public`: all the public ones as bytes."""
+def state_dtype(
+    public: Sequence[Field], hidden: Sequence[tuple[Any, ...]], private: Sequence[Field] = ()
+) -> np.dtype[Any]:
+    """The given fields and the shared hidden ones. `secrets` has `private` for each seat.
+
+    The fields `public` and `private` are the same memory as bytes.
+    """
     shown = view_dtype(public)
     most_seats = shown["alive"].shape
-    shared = [
+    shared: list[tuple[Any, ...]] = [
         ("rng", np.uint64, (1,)),
         ("turn", np.int8),
         ("talk", np.int8),
@@ -64,25 +64,22 @@ def state_dtype(public: Sequence[Field], hidden: Sequence[tuple[Any, ...]]) -> n
         ("voters", np.int32),  # a bit for each seat that has yet to vote
         ("ballots", np.int8, most_seats),
         ("roles", np.int8, most_seats),
+        ("roles_scripted", np.bool_),
     ]
+    if private:
+        shared.append(("secrets", view_dtype(private), most_seats))
     whole = np.dtype([*shown.descr, *shared, *hidden], align=True)
     fields: dict[str, Any] = {
         name: (whole[name], offset(whole, name)) for name in whole.names or ()
     }
     fields["public"] = (np.int8, shown.itemsize), 0
+    if private:
+        each = view_dtype(private).itemsize
+        fields["private"] = (np.int8, (*most_seats, each)), offset(whole, "secrets")
     formats, offsets = zip(*fields.values(), strict=True)
     layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets}
     dtype: np.dtype[Any] = np.dtype(layout | {"itemsize": whole.itemsize}, align=True)
     return dtype
-
-
-def seat_players(state: Record, roles: Sequence[int], talk: int) -> None:
-    """Prepare a zeroed state, leaving the game's own public fields at NONE."""
-    state["public"] = NONE
-    state["players"] = len(roles)
-    state["alive"] = np.arange(len(state["alive"])) < len(roles)
-    state["roles"][: len(roles)] = roles
-    state["talk"] = talk
 
 
 def seats_in(seats: int) -> list[int]:
@@ -91,10 +88,12 @@ def seats_in(seats: int) -> list[int]:
 
 
 @compiled
-def shuffle_roles(state: Record) -> None:
+def deal_roles(state: Record) -> None:
+    """A script takes as many random numbers as a shuffle, so it changes nothing else."""
     for seat in range(state.players - 1, 0, -1):
         other = below(state.rng, seat + 1)
-        state.roles[seat], state.roles[other] = state.roles[other], state.roles[seat]
+        if not state.roles_scripted:
+            state.roles[seat], state.roles[other] = state.roles[other], state.roles[seat]
 
 
 @compiled
@@ -103,6 +102,31 @@ def living(table: Record) -> int:
     seats = 0
     for seat in range(len(table.alive)):
         seats |= table.alive[seat] << seat
+    return seats
+
+
+@compiled
+def holders(state: Record, first_role: int, last_role: int) -> int:
+    """The seats, dead or alive, whose role's number is in a range, as a bit mask."""
+    seats = 0
+    for seat in range(state.players):
+        seats |= (first_role <= state.roles[seat] <= last_role) << seat
+    return seats
+
+
+@compiled
+def spread(seats: int, flags: Array, players: int) -> None:
+    """Write a bit mask as a 0 or 1 for each seat."""
+    for seat in range(players):
+        flags[seat] = seats >> seat & 1
+
+
+@compiled
+def gather(values: Array, value: int) -> int:
+    """The seats that have a value, as a bit mask."""
+    seats = 0
+    for seat in range(len(values)):
+        seats |= (values[seat] == value) << seat
     return seats
 
 
@@ -122,6 +146,15 @@ def next_among(seats: int, seat: int) -> int:
     while not seats >> following & 1:
         following += 1
     return following
+
+
+@compiled
+def any_of(stream: Stream, seats: int) -> int:
+    """A random member of a bit mask, which is not empty. It always takes one random number."""
+    seat = NONE
+    for _ in range(below(stream, count_bits(seats)) + 1):
+        seat = next_among(seats, seat)
+    return seat
 
 
 @compiled

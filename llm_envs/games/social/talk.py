@@ -1,7 +1,8 @@
 """Discussion and claims, as moves.
 
 In each round of a discussion every living seat makes one remark: it passes, accuses another or
-vouches for another. Remarks are the first actions of every social game.
+vouches for another. Remarks are the first actions of every social game. A game with `role_fields`
+lets a seat claim a role instead.
 """
 
 from enum import IntEnum
@@ -10,11 +11,13 @@ from llm_envs.core.events import EVERYONE
 from llm_envs.core.jit import Record, compiled
 from llm_envs.core.log import emit
 from llm_envs.core.types import Mask
-from llm_envs.games.social.table import NONE, count_bits, living, next_among
+from llm_envs.games.social.table import NONE, Field, count_bits, living, next_among
 
 MAX_ROUNDS = 10
 PASS = 0
 ACCUSE, VOUCH = 0, 1
+OWN_ROLE = 0
+"""The topic of a claim to hold a role."""
 
 
 class TalkKind(IntEnum):
@@ -27,6 +30,13 @@ class TalkKind(IntEnum):
 
 def remark_actions(most_seats: int) -> int:
     return 1 + 2 * most_seats
+
+
+def role_fields(most_seats: int, roles: int) -> list[Field]:
+    return [
+        Field("cast", most_seats, (roles,)),  # how many seats were dealt each role
+        Field("role_claims", roles - 1, (most_seats,)),  # each seat's latest
+    ]
 
 
 @compiled
@@ -58,8 +68,14 @@ def remark(state: Record, log: Record, action: int) -> bool:
         state.stances[speaker, target] = stance
     state.remarks[speaker] = action
     emit(log, TalkKind.REMARK, EVERYONE, speaker, stance, target, 0)
+    return yield_floor(state)
+
+
+@compiled
+def yield_floor(state: Record) -> bool:
+    """True if the discussion is over."""
     state.remarks_left -= 1
-    state.turn = next_among(living(state), speaker)
+    state.turn = next_among(living(state), state.turn)
     return bool(state.remarks_left == 0)
 
 
@@ -69,3 +85,25 @@ def claim(state: Record, log: Record, topic: int, claimed: int, truth: int, when
     emit(log, TalkKind.CLAIM, EVERYONE, state.turn, topic, claimed, when)
     if claimed != truth:
         emit(log, TalkKind.LIE, 1 << state.turn, state.turn, topic, truth, when)
+
+
+@compiled
+def announce_cast(state: Record, log: Record, kind: int) -> None:
+    """An event of that kind, with the role and its count, for each role in play."""
+    for role in range(len(state.cast)):
+        if state.cast[role]:
+            emit(log, kind, EVERYONE, NONE, role, state.cast[role], 0)
+
+
+@compiled
+def allow_role_claims(state: Record, mask: Mask, first_action: int) -> None:
+    for role in range(len(state.cast)):
+        mask[first_action + role] = state.cast[role] > 0
+
+
+@compiled
+def claim_role(state: Record, log: Record, role: int, when: int) -> bool:
+    """In place of a remark. True if it ends the discussion."""
+    state.role_claims[state.turn], state.remarks[state.turn] = role, PASS
+    claim(state, log, OWN_ROLE, role, state.roles[state.turn], when)
+    return yield_floor(state)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import llm_envs
-from benchmarks.secret_hitler import calibration, one_seat, teams
+from benchmarks.social import calibration, one_seat, teams
 from llm_envs.baselines import make_policy
 from llm_envs.baselines.secret_hitler import cards, habits
 from llm_envs.baselines.secret_hitler.posterior import hypotheses
@@ -133,11 +133,14 @@ def test_loyal_plays_its_partys_cards_never_vetoes_and_lies_only_as_a_fascist():
 
 @pytest.mark.parametrize(("talk", "least"), [(0, 0.75), (1, 0.85)])
 def test_bayes_liberals_beat_loyal_fascists(talk, least):
-    assert teams("bayes", "loyal", 200, talk=talk).wins.low > least
+    assert teams("secret_hitler", "bayes", "loyal", 200, talk=talk).wins.low > least
 
 
 def test_bayes_liberals_beat_bayes_fascists_and_stay_calibrated():
-    careful, careless = teams("bayes", "bayes", 300), teams("loyal", "bayes", 100)
+    careful, careless = (
+        teams("secret_hitler", "bayes", "bayes", 300),
+        teams("secret_hitler", "loyal", "bayes", 100),
+    )
     assert careful.wins.low > careless.wins.high
     assert careful.wins.high < 0.93, "bayes Fascists are harder to spot than loyal ones"
     assert calibration(careful.beliefs).error < 0.04
@@ -145,7 +148,7 @@ def test_bayes_liberals_beat_bayes_fascists_and_stay_calibrated():
 
 @pytest.mark.slow
 def test_one_bayes_seat_gains_eight_points():
-    assert one_seat(3500, talk=0).mean > 0.08
+    assert one_seat("secret_hitler", 3500, talk=0).mean > 0.08
 
 
 def test_bayes_is_not_misled_by_people():

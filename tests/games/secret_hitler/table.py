@@ -1,9 +1,6 @@
 """Driving a game by the canonical names of its moves."""
 
-import llm_envs
-from llm_envs.games.secret_hitler.view import named
-from llm_envs.testing import over
-from llm_envs.wrappers import TextWrapper
+from tests.games.social.table import SocialTable
 from tests.outside import outside_rows
 
 PARTIES = {"L": "liberal", "F": "fascist"}
@@ -15,48 +12,16 @@ def deck(top=""):
     return top + "F" * (11 - top.count("F")) + "L" * (6 - top.count("L"))
 
 
-class Table:
+class Table(SocialTable):
     """By default the Liberals sit first, Hitler last, and seat 0 is the first President."""
 
     def __init__(self, players=7, decks=None, roles=None, talk=0, **options):
-        self.game = llm_envs.make("secret_hitler", players=players, talk=talk, **options)
-        self.env = TextWrapper(self.game)
         fascists = FASCISTS[players]
         roles = roles or ["liberal"] * (players - fascists - 1) + ["fascist"] * fascists + [
             "hitler"
         ]
         setup = {"roles": roles, "first_president": 0, "decks": decks or [deck()]}
-        self.env.reset(seed=0, options=setup)
-
-    @property
-    def turn(self):
-        return self.game.possible_agents.index(self.game.agent_selection)
-
-    @property
-    def legal(self):
-        return self.game.infos[self.game.agent_selection]["legal_moves"]
-
-    @property
-    def over(self):
-        return over(self.game)
-
-    @property
-    def rewards(self):
-        return list(self.game.rewards.values())
-
-    def seen(self, seat=0):
-        return named(self.game.observe(f"player_{seat}")["observation"])
-
-    def text(self, seat):
-        return self.game.observe(f"player_{seat}")["text"]
-
-    def targets(self):
-        return [int(move.split()[-1]) for move in self.legal]
-
-    def play(self, *moves):
-        for move in moves:
-            self.env.step(move)
-        return self
+        super().__init__("secret_hitler", setup, players=players, talk=talk, **options)
 
     def vote(self, ja):
         while not self.over and "ja" in self.legal:

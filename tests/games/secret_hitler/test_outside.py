@@ -2,14 +2,12 @@
 
 from collections import Counter
 
-import numpy as np
 import pytest
 
-import llm_envs
 from llm_envs.games.secret_hitler.layout import LIBERAL, Ending
 from llm_envs.games.secret_hitler.names import pile_name
-from llm_envs.games.secret_hitler.view import named
 from tests.games.secret_hitler.table import human_games, human_moves, human_table
+from tests.games.social.table import uniform_win_rate
 
 
 def test_human_games_replay_to_their_last_move_and_winner():
@@ -41,16 +39,7 @@ def test_human_games_replay_to_their_last_move_and_winner():
     ("players", "expected"), [(5, 21.7), (6, 22.0), (7, 21.6), (8, 20.7), (9, 20.4), (10, 19.6)]
 )
 def test_uniform_play_gives_the_reference_win_rate(players, expected):
-    slots, games = 1000, 30
-    batch = llm_envs.make_batch("secret_hitler", slots, seed=0, players=players, talk=0)
-    step, played, won = batch.reset(), np.zeros(slots), 0
-    # Equally many from each slot, or short games would count for too much.
-    while played.min() < games:
-        before, step = step, batch.step(batch.sample())
-        for slot in np.flatnonzero(step.done & (played < games)):
-            seat = before.seat[slot]
-            liberal = named(before.observation[slot])["roles"][seat] == LIBERAL
-            won += liberal == (step.rewards[slot, seat] > 0)
-        played += step.done
-    # Three standard errors.
-    assert 100 * won / (slots * games) == pytest.approx(expected, abs=0.72)
+    rate, margin = uniform_win_rate(
+        "secret_hitler", lambda seen: seen["roles"][seen["seat"]] == LIBERAL, players=players
+    )
+    assert rate == pytest.approx(expected / 100, abs=margin)

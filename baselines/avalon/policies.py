@@ -1,0 +1,18 @@
+"""The Avalon players."""
+
+from llm_envs.baselines.avalon import bayes, loyal
+from llm_envs.baselines.social.policies import BayesPolicy, RulePolicy
+
+
+class Loyal(RulePolicy):
+    """Shuns those who were on failed quests. Merlin and Evil act openly on what they know, Evil
+    always fails, and the assassin guesses."""
+
+    code = loyal
+
+
+class Bayes(BayesPolicy):
+    """Keeps a posterior over who is Evil and who is Merlin. In either part it passes for a
+    Servant."""
+
+    code = bayes

@@ -1,0 +1,61 @@
+"""The two kinds of scripted player that every social game has."""
+
+from collections.abc import Callable
+from functools import cache
+from types import ModuleType
+from typing import Any, ClassVar
+
+import numpy as np
+
+from llm_envs.baselines.compiled import CompiledPolicy
+from llm_envs.core.jit import compiled
+from llm_envs.core.types import Array, Mask, Observation, Stream
+
+
+class RulePolicy(CompiledPolicy):
+    code: ClassVar[ModuleType]
+    """With a compiled `choose(view, mask, stream)`, which gives -1 for an empty mask."""
+
+    def choose(self, view: Array, mask: Mask) -> int:
+        action: int = self.code.choose(_as_bytes(view), mask, self.stream)
+        return action
+
+    def choose_each(self, views: Array, masks: Mask) -> Array:
+        return _row_by_row(self.code)(_as_bytes(views), masks, self.stream)
+
+
+class BayesPolicy(CompiledPolicy):
+    code: ClassVar[ModuleType]
+    """With a compiled `choose(view, mask, *model, stream)` and `suspicions(view, *model)`."""
+    model: tuple[Any, ...] = ()
+
+    def choose(self, view: Array, mask: Mask) -> int:
+        if not mask.any():
+            return -1
+        action: int = self.code.choose(_as_bytes(view), mask, *self.model, self.stream)
+        return action
+
+    def beliefs(self, observation: Observation) -> Array:
+        """For each seat, the probability that it is on the hidden team."""
+        view = observation["observation"]
+        if view.shape != self.game.view_space.shape:
+            raise self._wrong_shape()
+        chances: Array = self.code.suspicions(_as_bytes(view), *self.model)
+        return chances
+
+
+def _as_bytes(views: Array) -> Array:
+    """A trainer may have turned them into floats."""
+    return np.ascontiguousarray(views, np.int8)
+
+
+@cache
+def _row_by_row(code: ModuleType) -> Callable[[Array, Mask, Stream], Array]:
+    def choose_each(views: Array, masks: Mask, stream: Stream) -> Array:
+        actions = np.empty(len(views), np.int64)
+        for row in range(len(views)):
+            actions[row] = code.choose(views[row], masks[row], stream)
+        return actions
+
+    choose_each.__qualname__ = f"{code.__name__}.choose_each"
+    return compiled(choose_each)

@@ -1,0 +1,80 @@
+"""The `Wording` of a social game: a question for each phase, and a fixed name for each action."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from llm_envs.core.errors import InvalidReply
+from llm_envs.core.log import offset
+from llm_envs.core.moves import Move
+from llm_envs.core.types import Observation
+from llm_envs.core.wording import Mention, Wording
+from llm_envs.games.social import beliefs
+from llm_envs.games.social.mentions import details, in_order
+
+
+class SocialWording(Wording):
+    private_fields = beliefs.PRIVATE_FIELDS
+
+    view_type: ClassVar[np.dtype[Any]]
+    questions: ClassVar[Mapping[Any, str]]
+    """By phase. `blanks` fills in their numbered braces."""
+    silent: ClassVar[Collection[int]]
+    """The phases in which speech would give away a secret choice."""
+    move_fields: ClassVar[Sequence[str]]
+    """The keys under which a JSON reply may give part of its move."""
+
+    def __init__(
+        self, rules: str, moves: Sequence[str], talk: int, theme: Callable[[str], str] = str
+    ) -> None:
+        """`moves` are in the order of their actions, and mentions give them in lower case."""
+        self.rules = theme(rules)
+        self.has_speech = talk > 0
+        self._moves = list(map(theme, moves))
+        self._actions = {name.lower(): action for action, name in enumerate(moves)}
+        self._questions = {phase: theme(question) for phase, question in self.questions.items()}
+        self._phase_at = offset(self.view_type, "phase")
+
+    @abstractmethod
+    def blanks(self, seen: Any) -> Sequence[object]: ...
+
+    @abstractmethod
+    def find(self, text: str, observation: Observation) -> Iterable[Mention]:
+        """The moves of the phase in hand. A reply about one decision often speaks of others."""
+
+    def phase(self, observation: Observation) -> int:
+        return int(observation["observation"].item(self._phase_at))
+
+    def move_name(self, action: int, observation: Observation) -> str:
+        return self._moves[action]
+
+    def legal_moves(self, observation: Observation) -> list[str]:
+        return [self._moves[action] for action in observation["action_mask"].nonzero()[0].tolist()]
+
+    def choices(self, observation: Observation) -> str:
+        return f"Legal moves: {', '.join(self.legal_moves(observation))}."
+
+    def question(self, observation: Observation) -> str:
+        question = self._questions[self.phase(observation)]
+        if "{" in question:
+            seen = observation["observation"].view(self.view_type)[0]
+            question = question.format(*self.blanks(seen))
+        return f"{question} {self.choices(observation)}"
+
+    def may_speak(self, observation: Observation) -> bool:
+        return self.has_speech and self.phase(observation) not in self.silent
+
+    def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
+        return in_order(self.find(text, observation))
+
+    def move(self, name: str, observation: Observation) -> Move:
+        action = self._actions.get(name)
+        if action is not None and observation["action_mask"][action]:
+            return Move(action, name=self._moves[action])
+        shown = "That" if action is None else f"'{self._moves[action]}'"
+        raise InvalidReply(f"{shown} is not a legal move now. {self.choices(observation)}")
+
+    def move_details(self, fields: Mapping[str, Any]) -> str:
+        return details(fields, self.move_fields)
