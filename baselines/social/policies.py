@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from llm_envs.core.types import Array, Mask, Observation, Stream
 
 
 class RulePolicy(CompiledPolicy):
-    code: ClassVar[ModuleType]
+    code: ModuleType
     """With a compiled `choose(view, mask, stream)`, which gives -1 for an empty mask."""
 
     def choose(self, view: Array, mask: Mask) -> int:
@@ -25,7 +25,7 @@ class RulePolicy(CompiledPolicy):
 
 
 class BayesPolicy(CompiledPolicy):
-    code: ClassVar[ModuleType]
+    code: ModuleType
     """With a compiled `choose(view, mask, *model, stream)` and `suspicions(view, *model)`."""
     model: tuple[Any, ...] = ()
 

@@ -78,4 +78,4 @@ def is_reported(seen: Record, seat: int, day: int) -> bool:
 def is_suggested(seen: Record, seat: int) -> bool:
     """Whether another werewolf has suggested the seat tonight."""
     backers = gather(seen.suggestions, seat)
-    return backers & ~(1 << seen.seat) != 0
+    return bool(backers & ~(1 << seen.seat))

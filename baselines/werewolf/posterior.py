@@ -114,7 +114,7 @@ def _deaths(seen: Record, pack: int) -> float:
             alive &= ~(1 << dead)
             left = count_bits(alive & pack)
             over = left == 0 or werewolves_win(left, count_bits(alive))
-    return chance * (over == (seen.phase == Phase.OVER))
+    return chance if over == (seen.phase == Phase.OVER) else 0.0
 
 
 @compiled

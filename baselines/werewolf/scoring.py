@@ -16,5 +16,5 @@ class WerewolfJudge(SocialJudge):
 class WerewolfScoring(SocialScoring):
     judge = WerewolfJudge
     metrics = tuple(each for each in social_metrics(CAST.roles, Ending) if each != APPROVED)
-    tasks = (Task("werewolf", 105),)
+    tasks = (Task("werewolf", 119),)
     remarks = explanations("a member of the village", "a werewolf")

@@ -4,7 +4,7 @@ from llm_envs.core.events import Event, agent_name
 from llm_envs.games.avalon.layout import ASSASSIN, ATTEMPTS, Ending
 from llm_envs.games.avalon.names import TITLES
 from llm_envs.games.social.conversation import agent_list, counted, seat_list
-from llm_envs.games.social.narrator import Phrase, remembered
+from llm_envs.games.social.narrator import Phrase, flat, remembered
 from llm_envs.games.social.phrases import common_phrase
 from llm_envs.games.social.table import NONE
 
@@ -23,7 +23,7 @@ def phrase(event: Event) -> Phrase:
 
 def _public(event: Event) -> Phrase | None:
     seat, who = event.seat, agent_name(event.seat)
-    match event.kind, *event.data:
+    match flat(event):
         case "mission", quest, size, needed:
             fails = counted(needed, "Fail")
             return Phrase(f"Quest {quest + 1} takes {size} players, and fails with {fails}.")
@@ -58,7 +58,7 @@ def _public(event: Event) -> Phrase | None:
 
 def _private(event: Event) -> Phrase | None:
     who = agent_name(event.seat)
-    match event.kind, *event.data:
+    match flat(event):
         case "role", role, is_assassin, _:
             title = f"{TITLES[role]} ({'Evil' if role >= ASSASSIN else 'Good'})"
             title += ", and also the assassin" * (is_assassin and role != ASSASSIN)

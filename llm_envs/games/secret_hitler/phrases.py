@@ -1,7 +1,5 @@
 """Each event in the classic words: as a sentence, and as an entry in a reader's tables."""
 
-from typing import Any
-
 from llm_envs.core.events import Event, agent_name
 from llm_envs.games.secret_hitler.layout import (
     CHAOS_AT,
@@ -13,7 +11,7 @@ from llm_envs.games.secret_hitler.layout import (
 )
 from llm_envs.games.secret_hitler.names import hand_name, pile_name
 from llm_envs.games.social.conversation import remark_line, seat_list
-from llm_envs.games.social.narrator import Phrase
+from llm_envs.games.social.narrator import Phrase, flat
 from llm_envs.games.social.table import NONE
 
 _PARTIES = ("Fascist", "Liberal")
@@ -30,13 +28,9 @@ def phrase(event: Event) -> Phrase:
     return _public(event) or _private(event)
 
 
-def _flat(event: Event) -> tuple[Any, ...]:
-    return event.kind, *event.data
-
-
 def _public(event: Event) -> Phrase | None:
     seat, who = event.seat, agent_name(event.seat)
-    match _flat(event):
+    match flat(event):
         case "remark", stance, target, _:
             return Phrase(remark_line(seat, stance, target))
         case "claim", topic, claimed, _:
@@ -97,7 +91,7 @@ def _public(event: Event) -> Phrase | None:
 
 def _private(event: Event) -> Phrase:
     who = agent_name(event.seat)
-    match _flat(event):
+    match flat(event):
         case "role", role, _, _:
             return Phrase(
                 f"{who} is {_ROLES[role]}.", f"You are {who}, and you are {_ROLES[role]}."

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from llm_envs.core.events import SPEECH, Event
 from llm_envs.core.narration import SharedNarrator
@@ -21,6 +21,11 @@ class Phrase(NamedTuple):
     """What the event adds to the public record or, if it is private, to the seat's own notes."""
     spoken: bool = False
     """Whether the sentence is a line of the talk, which is forgotten in time."""
+
+
+def flat(event: Event) -> tuple[Any, ...]:
+    """The kind and the data, for a `match`."""
+    return event.kind, *event.data
 
 
 @dataclass(slots=True)

@@ -2,7 +2,7 @@
 
 from llm_envs.core.events import Event, agent_name
 from llm_envs.games.social.conversation import agent_list, seat_list
-from llm_envs.games.social.narrator import Phrase, remembered
+from llm_envs.games.social.narrator import Phrase, flat, remembered
 from llm_envs.games.social.phrases import common_phrase
 from llm_envs.games.social.table import NONE
 from llm_envs.games.werewolf.layout import WEREWOLF, Ending, Topic
@@ -22,7 +22,7 @@ def phrase(event: Event) -> Phrase:
 
 def _public(event: Event) -> Phrase | None:
     seat, who = event.seat, agent_name(event.seat)
-    match event.kind, *event.data:
+    match flat(event):
         case "claim", topic, target, _ if topic != Topic.ROLE:
             found = f"{agent_name(target)} is {_FOUND[topic == Topic.FOUND_WEREWOLF]}"
             return Phrase(f"{who} reports, as a seer, that {found}.", spoken=True)
@@ -53,7 +53,7 @@ def _public(event: Event) -> Phrase | None:
 
 def _private(event: Event) -> Phrase | None:
     who = agent_name(event.seat)
-    match event.kind, *event.data:
+    match flat(event):
         case "role", role, others, _:
             title = TITLES[role]
             if role == WEREWOLF:
