@@ -1,20 +1,19 @@
 """Winnings with the luck taken out, and no bias put in.
 
-Fix a *model*: one baseline in every seat. Let V be a seat's expected winnings if the model played
-on from here. The result of a hand is V at the deal plus every change in V along the way, and:
+Take a *model* of the table: each baseline plays as itself, and a stand-in plays for each player
+whose policy is unknown, such as an LLM. Let V be a seat's expected winnings if the model played on
+from here. The result of a hand is V before the deal plus every change in V along the way, and a
+change by a card (all-in run-outs included) or by a baseline's move averages zero.
 
-- V at the deal adds up to zero over the seats of a duplicate deal;
-- a change by a card (all-in run-outs included) or by a move of the model averages zero.
-
-Leaving those out leaves what each other move gained or lost against the model's choice, which is
-estimated by playing the hand out many times both ways. Two more steps keep the mean. The move of
-another baseline is drawn afresh for each play-out. And the baselines' hidden cards are redrawn
-among those with which they play as they did, by a Metropolis chain that starts at the true cards.
+Leaving those out leaves V before the deal, and what each unknown player's move gained or lost
+against the stand-in's choice. Both are estimated by playing hands out many times. For a move, the
+baselines' hidden cards are redrawn among those with which they play as they did, by a Metropolis
+chain that starts at the true cards and so keeps the mean.
 """
 
 import numpy as np
 
-from llm_envs.baselines.poker.simulation import advance, copy_table, look
+from llm_envs.baselines.poker.simulation import advance, copy_table, deal, look
 from llm_envs.baselines.poker.styles import Style, decide
 from llm_envs.core.game import NO_AMOUNT, OVER
 from llm_envs.core.jit import Record, compiled
@@ -25,10 +24,10 @@ from llm_envs.core.types import Array, Stream
 from llm_envs.games.poker.dealing import redraw_hand
 from llm_envs.games.poker.table import CALL, MAX_RAISE, MIN_RAISE, STATE
 
+_DEALS = 48
 # Play-outs for a move: a few, and more for each big blind at stake.
-_FEWEST, _PER_BIG_BLIND, _MOST = 16, 2.0, 200
+_FEWEST, _PER_BIG_BLIND, _MOST = 24, 3.0, 300
 _RUN_OUTS = 12
-_DEALS = 64
 _REDRAWS = 2
 _REMEMBERED_MOVES = 48
 
@@ -38,62 +37,77 @@ _REAL, _IMAGINED, _PROPOSED, _PLAYING, _BEFORE, _PAST = range(6)
 
 @compiled
 def adjusted_winnings(
-    dealt: Array,
+    undealt: Array,
+    seed: np.uint64,
     moves: Array,
     seat: int,
     styles: Array,
-    model: int,
+    models: Array,
     effort: float,
     view_and_mask: tuple[Array, Array],
     strategy: tuple[Array, Array],
+    deals: Stream,
     stream: Stream,
 ) -> float:
-    """In big blinds, for a table as dealt and `moves`, whose rows are an action and an amount.
+    """In big blinds, for the game that `seed` deals. A row of `moves` is an action and an amount.
 
-    `effort` scales the number of play-outs. Less is noisier, but has the same mean.
+    Each row of `models` is `styles` with stand-ins, and V is their mean. `effort` scales the number
+    of play-outs: less is noisier, but has the same mean. Imagined deals come from `deals`, so that
+    the seats of a duplicate deal can share them.
     """
     tables, log = np.empty(_PAST + _REMEMBERED_MOVES, STATE), np.zeros(1, LOG)
     kit = (tables, log, view_and_mask, strategy)
     real = tables[_REAL]
-    tables[_REAL] = dealt[0]
-    total, first, deals = 0.0, 0, int(effort * _DEALS)
+    tables[_REAL] = undealt[0]
+    real.turn = AGAIN
+    total, first = _before_the_deal(kit, models, effort, seat, deals, stream), 0
+    deal(real, log[0], seed)
     for index in range(len(moves) + 1):
         while real.turn == AGAIN:
-            # Stacks differ in a session's later hands, so V at their deals does not cancel.
-            for _ in range(deals):
-                copy_table(tables, _IMAGINED, _REAL)
-                tables[_IMAGINED].seed = random_bits(stream)
-                total += _play_out(kit, model, seat, CALL, NO_AMOUNT, stream) / deals
+            total += _before_the_deal(kit, models, effort, seat, deals, stream)
             advance(real, log[0], CALL, NO_AMOUNT)
             first = index
         if real.turn == OVER:
             break
-        if styles[real.turn] != model:
+        if styles[real.turn] == Style.UNKNOWN.value:
             past, move = moves[first:index], moves[index]
-            total += _gain(kit, styles, model, effort, seat, past, move, stream)
+            total += _gain(kit, styles, models, effort, seat, past, move, stream)
         copy_table(tables, _PAST + min(index - first, _REMEMBERED_MOVES - 1), _REAL)
         advance(real, log[0], moves[index, 0], moves[index, 1])
     return total
 
 
 @compiled
+def _before_the_deal(
+    kit: Record, models: Array, effort: float, seat: int, deals: Stream, stream: Stream
+) -> float:
+    tables, total, count = kit[0], 0.0, _in_whole_rounds(effort * _DEALS, models)
+    copy_table(tables, _IMAGINED, _REAL)
+    for index in range(count):
+        tables[_IMAGINED].seed = random_bits(deals)
+        total += _play_out(kit, models[index % len(models)], seat, CALL, NO_AMOUNT, stream)
+    return total / count
+
+
+@compiled
 def _gain(
     kit: Record,
     styles: Array,
-    model: int,
+    models: Array,
     effort: float,
     seat: int,
     past: Array,
     move: Array,
     stream: Stream,
 ) -> float:
-    """What the move on the real table is worth to `seat`, over the model's."""
-    tables = kit[0]
-    real, style = tables[_REAL], styles[tables[_REAL].turn]
+    """What the move on the real table is worth to `seat`, over the stand-in's."""
+    tables, (action, amount) = kit[0], move
+    real = tables[_REAL]
     at_stake = real.pot + real.to_call
-    if style == Style.UNKNOWN.value and MIN_RAISE <= move[0] <= MAX_RAISE:
-        at_stake += max(move[1], real.menu[move[0] - MIN_RAISE])
-    play_outs = int(effort * min(_FEWEST + _PER_BIG_BLIND * at_stake / real.big_blind, _MOST))
+    if MIN_RAISE <= action <= MAX_RAISE:
+        at_stake += max(amount, real.menu[action - MIN_RAISE])
+    wanted = min(_FEWEST + _PER_BIG_BLIND * at_stake / real.big_blind, _MOST)
+    count = _in_whole_rounds(effort * wanted, models)
     # Scripted cards could not have been others. After a draw, a hand is more than the cards in it.
     may_redraw = (
         len(past) < _REMEMBERED_MOVES
@@ -103,13 +117,11 @@ def _gain(
 
     copy_table(tables, _IMAGINED, _REAL)
     total, shared = 0.0, np.empty(1, np.uint64)
-    for _ in range(play_outs):
+    for index in range(count):
         for _ in range(_REDRAWS * may_redraw):
             _redraw_a_rival(kit, styles, past, stream)
-        action, amount = move[0], move[1]
-        if style != Style.UNKNOWN.value:
-            action, amount = _choice(kit, style, _IMAGINED, stream), NO_AMOUNT
-        usual = _choice(kit, model, _IMAGINED, stream)
+        model = models[index % len(models)]
+        usual = _choice(kit, model[real.turn], _IMAGINED, stream)
         if action != usual or amount != NO_AMOUNT:
             # Both branches get the same cards to come.
             seed = random_bits(stream)
@@ -117,7 +129,13 @@ def _gain(
             total += _play_out(kit, model, seat, action, amount, shared)
             seed_stream(shared, seed)
             total -= _play_out(kit, model, seat, usual, NO_AMOUNT, shared)
-    return total / play_outs
+    return total / count
+
+
+@compiled
+def _in_whole_rounds(play_outs: float, models: Array) -> int:
+    """Every model must weigh the same in every estimate, or the changes in V would not add up."""
+    return int(np.ceil(play_outs / len(models))) * len(models)
 
 
 @compiled
@@ -143,9 +161,9 @@ def _redraw_a_rival(kit: Record, styles: Array, past: Array, stream: Stream) -> 
 
 @compiled
 def _play_out(
-    kit: Record, model: int, seat: int, action: int, amount: int, stream: Stream
+    kit: Record, model: Array, seat: int, action: int, amount: int, stream: Stream
 ) -> float:
-    """From the imagined table: one move, then the model in every seat to the end of the hand."""
+    """From the imagined table: one move, then the model to the end of the hand."""
     tables, log = kit[0], kit[1][0]
     table = tables[_PLAYING]
     copy_table(tables, _PLAYING, _IMAGINED)
@@ -155,7 +173,7 @@ def _play_out(
         advance(table, log, action, amount)
         if table.turn < 0:
             break
-        action, amount = _choice(kit, model, _PLAYING, stream), NO_AMOUNT
+        action, amount = _choice(kit, model[table.turn], _PLAYING, stream), NO_AMOUNT
     total = log.rewards[seat]
     if table.board_size <= tables[_BEFORE].board_size:
         return float(total)

@@ -8,7 +8,6 @@ import numpy as np
 from llm_envs.baselines.poker.luck import adjusted_winnings
 from llm_envs.baselines.poker.policies import CFR, cfr_strategy, style_of
 from llm_envs.baselines.poker.styles import Style
-from llm_envs.core.compiled import CompiledState
 from llm_envs.core.env import GameEnv
 from llm_envs.core.events import Event
 from llm_envs.core.game import NO_AMOUNT, Game
@@ -17,6 +16,7 @@ from llm_envs.core.scoring import Judge, Measure, Metric, Part, Scoring, Task
 from llm_envs.core.seeds import derive
 from llm_envs.games.poker.base import Poker
 from llm_envs.games.poker.narrator import position
+from llm_envs.games.poker.table import STATE
 
 ADJUSTED = Metric("bb_per_100", "bb/100", ".1f")
 RAW = Metric("bb_per_100_raw", "raw bb/100", ".1f", by_game=True)
@@ -52,24 +52,31 @@ class PokerJudge(Judge):
 
     def _without_luck(self) -> float:
         game, record = self.env.game, self.env.record()
-        dealt = game.start(record.seed, game.setup_type(**record.setup))
         assert isinstance(game, Poker)
-        assert isinstance(dealt, CompiledState)
-        styles = np.array([style_of(policy) for policy in self.policies])
-        opponent = Style(styles[self.seat - 1])
+        undealt = np.zeros(1, STATE)
+        game.prepare(undealt[0], game.setup_type(**record.setup))
         moves = [move if isinstance(move, Move) else Move(move) for move in record.moves]
         rows = [(move.action, move.amount or NO_AMOUNT) for move in moves]
+        styles = np.array([style_of(policy) for policy in self.policies])
+        models = [np.where(styles == Style.UNKNOWN, each, styles) for each in _stand_ins(game)]
         return adjusted_winnings(
-            np.array([dealt.fields]),
+            undealt,
+            np.uint64(record.seed),
             np.array(rows, np.int64).reshape(-1, 2),
             self.seat,
             styles,
-            (Style.EQUITY if opponent == Style.UNKNOWN else opponent).value,
+            np.array(models),
             1.0 if self.grade else _UNGRADED_EFFORT,
             (game.new_view(), np.empty(game.actions, np.int8)),
             cfr_strategy(),
+            np.array([derive(record.seed, "imagined deals")], np.uint64),
             np.array([derive(record.seed, "luck", self.seat)], np.uint64),
         )
+
+
+def _stand_ins(game: Game) -> tuple[Style, ...]:
+    """The nearer to the real player, the less noise is left. Two unlike ones suit more players."""
+    return (Style.EQUITY, Style.CFR) if CFR.plays(game) else (Style.EQUITY,)
 
 
 class PokerScoring(Scoring):

@@ -26,9 +26,10 @@ _NUMBERED = re.compile(
     # Numbers that are no cell come first, so that they are used up.
       ^[ \t]*\d+[.)][ \t]+(?=\S)
     | \b(?:rows?|col(?:umn)?s?|length|size|turn|round|step|option|ships?)\W{0,2}(?:of\ )?\d+
-    | \d+\ ?(?:x|by)\ ?\d+
-    | \d+[ -](?:cells?|spaces?|squares?|ships?|hits|misses|shots|moves|long|length|more)\b
-    | \d+(?:\.\d+)?\ ?%
+    | (?<!\d)\d+
+      (?: \ ?(?:x|by)\ ?\d+
+        | [ -](?:cells?|spaces?|squares?|ships?|hits|misses|shots|moves|long|length|more)\b
+        | (?:\.\d+)?\ ?% )
     | (?<![a-z0-9_.])(?P<number>(?:(?<![\d-])-)?\d+(?:\.\d+)?)(?![a-z0-9])
     """,
     _FLAGS | re.MULTILINE,

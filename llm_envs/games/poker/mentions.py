@@ -13,7 +13,7 @@ NOT_WHOLE = "a part of a chip"
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _ALL_IN = r"all[\ _-]?in"
-_NUMBER = r"-?\$?-?\d{1,12}(?:,\d{3})*(?:\.\d{1,6})?(?!\d|[.,]\d)"
+_NUMBER = r"-?\$?-?\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,6})?(?!\d|[.,]\d)"
 _SHARES = {"half": "1/2", "third": "1/3", "quarter": "1/4", "twice": "2", "double": "2"}
 _SIZE = rf"""
     (?: (?P<share> \d{{1,3}}/[1-9]\d? | \d{{1,3}}(?:\.\d{{1,3}})?\ ?[%x]? | {"|".join(_SHARES)} )?

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from llm_envs.games.web_of_lies.logic import Answer
 
@@ -34,6 +34,8 @@ _LABEL = re.compile(
 )
 _LATEX = re.compile(r"\\(?:text\w*|math\w+|q?quad|[ ,;!()\[\]])")
 _CONTEXT = 160
+# A reply with more is a model stuck in a loop.
+MOST_ANSWER_WORDS = 10_000
 
 _DECOR = r"""[ \t*_`"'“”‘’「」【】<>\[\](){}$]{0,24}"""  # noqa: RUF001
 _NUMBER = r"(?:\(?q?\d{1,3}[.):、]|第\d{1,3}题:?)"
@@ -136,7 +138,8 @@ def read_key(key: str) -> list[Answer]:
 
 def _inline_lists(text: str) -> list[_List]:
     lists: list[_List] = []
-    for word in _WORD.finditer(text):
+    words = list(islice(_WORD.finditer(text), MOST_ANSWER_WORDS + 1))
+    for word in words if len(words) <= MOST_ANSWER_WORDS else ():
         if (
             lists
             and _JOINS.fullmatch(text, lists[-1].end, word.start())

@@ -1,14 +1,15 @@
 import contextlib
 import json
 import random
+import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import llm_envs
 from llm_envs import UsageError
-from llm_envs.games.poker.phh import History, finishing_stacks, read_histories, to_phh
+from llm_envs.games.poker.phh import History, finishing_stacks, read_histories, reading, to_phh
 from llm_envs.testing import random_game
 from tests.command import llm_envs_command
 from tests.outside import outside
@@ -108,7 +109,17 @@ def test_a_faulty_history_names_its_fault(actions, cause):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [(b"", "no hand"), (b"\xff\xfe", "UTF-8"), (b"variant = 'PO'", "Hold'em")]
+    ("content", "cause"),
+    [
+        (b"", "no hand"),
+        (b"\xff\xfe", "UTF-8"),
+        (b"variant = 'PO'", "Hold'em"),
+        (b"min_bet = 1e99999999999999999999", "out of range"),
+        (b"variant = 'NT'\nstarting_stacks = [1e-99999999, 5]", "starting_stacks"),
+        (b"a." * 100_000 + b"a = 1", "nested more than 32"),
+        (b"a = " + b"[" * 100_000, "as PHH"),
+    ],
+    ids=lambda value: str(value[:12]),
 )
 def test_a_faulty_file_names_its_fault(tmp_path, content, cause):
     (tmp_path / "a.phh").write_bytes(content)
@@ -126,3 +137,33 @@ def test_any_history_keeps_its_chips_or_is_refused(seed):
         actions = [f"p{rng.randint(1, 3)} {rng.choice(verbs)}" for _ in range(rng.randint(0, 3))]
         with contextlib.suppress(UsageError):
             assert sum(stacks(*actions, *BOARD * rng.randint(0, 1), **fields)) == 600
+
+
+def test_a_huge_file_is_refused_unread(tmp_path):
+    with (tmp_path / "a.phhs").open("wb") as file:
+        file.truncate(reading.MAX_FILE_BYTES + 1)
+    with pytest.raises(UsageError, match="more than 100,000,000 bytes"):
+        list(read_histories(tmp_path / "a.phhs"))
+
+
+WHOLE = {**HAND, "actions": [*DEAL, "p3 f", "p1 cbr 200", "p2 cc", "p1 sm AsAh", *BOARD]}
+TOKENS = re.findall(r"\w+|\W", "\n".join(f"{key} = {value!r}" for key, value in WHOLE.items()))
+ODD_TOKENS = ["", "0", "-1", "0.5", "1e9", "1e-99999999", "inf", "nan", "true", "[]", "{}", "??"]
+
+
+@settings(max_examples=400)
+@given(
+    st.dictionaries(
+        st.sampled_from([index for index, token in enumerate(TOKENS) if token.isalnum()]),
+        st.sampled_from([*ODD_TOKENS, *dict.fromkeys(TOKENS)]) | st.text(max_size=2),
+        max_size=2,
+    )
+)
+def test_any_damaged_file_keeps_its_chips_or_is_refused(tmp_path_factory, changes):
+    path = tmp_path_factory.getbasetemp() / "damaged.phh"
+    path.write_text("".join(changes.get(*each) for each in enumerate(TOKENS)), encoding="utf-8")
+    try:
+        ((_, history),) = read_histories(path)
+        assert sum(finishing_stacks(history)) == sum(history.starting_stacks)
+    except UsageError:
+        assert changes

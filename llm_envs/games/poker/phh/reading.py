@@ -1,5 +1,6 @@
 """Reading PHH, which is TOML: one hand, or many under numbered tables."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from decimal import Decimal
@@ -13,8 +14,13 @@ from llm_envs.core.settings import Settings
 from llm_envs.games.poker.table import MAX_PLAYERS
 
 MAX_FILE_BYTES = 100_000_000
+MAX_KEY_DEPTH = 32
+# tomllib needs memory by the square of a dotted key's depth.
+_KEY_PART = r"""\.[ \t]*(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*"""
+_DEEP_KEY = re.compile(f"(?:{_KEY_PART}){{{MAX_KEY_DEPTH}}}")
 
 Amount = Annotated[Decimal, Field(ge=0, lt=10**10)]
+Stack = Annotated[Decimal, Field(ge=Decimal("0.0001"), lt=10**10)]
 
 
 class History(Settings):
@@ -22,10 +28,10 @@ class History(Settings):
 
     model_config = ConfigDict(extra="ignore")
 
-    variant: Literal["NT", "PT", "FT"] = Field(description="Only Texas Hold'em is replayed.")
-    starting_stacks: list[Annotated[Amount, Field(gt=0)]] = Field(
-        min_length=2, max_length=MAX_PLAYERS
+    variant: Literal["NT", "PT", "FT"] = Field(
+        description="Only Texas Hold'em, by these codes in capitals, is replayed."
     )
+    starting_stacks: list[Stack] = Field(min_length=2, max_length=MAX_PLAYERS)
     antes: list[Amount]
     # A negative blind is one posted out of position.
     blinds_or_straddles: list[Annotated[Decimal, Field(gt=-(10**10), lt=10**10)]]
@@ -34,7 +40,7 @@ class History(Settings):
     small_bet: Amount = Decimal(0)
     big_bet: Amount = Decimal(0)
     actions: list[str]
-    finishing_stacks: list[Decimal] | None = None
+    finishing_stacks: list[Amount] | None = None
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -52,9 +58,14 @@ def read_histories(path: Path) -> Iterator[tuple[str, History]]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise UsageError(f"it has more than {MAX_FILE_BYTES:,} bytes; split it")
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=Decimal)
+        text = path.read_text(encoding="utf-8-sig")
+        if _DEEP_KEY.search(text):
+            raise UsageError(f"a key is nested more than {MAX_KEY_DEPTH} deep")
+        document = tomllib.loads(text, parse_float=Decimal)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
+    except ArithmeticError:
+        raise UsageError(f"Cannot read {path}: a number is out of range.") from None
     except (ValueError, RecursionError) as error:
         raise UsageError(f"Cannot read {path} as PHH (TOML in UTF-8): {error}.") from None
     if not document:
