@@ -76,20 +76,20 @@ def _cell(games):
 
 
 def print_ladder():
-    print("bb/100 without luck, and raw, over 6,000 hands")
+    print("bb/100 without luck, and raw, over 4,000 hands")
     for game, rungs in (
         ("holdem", (Random, Call, Equity, CFR)),
         ("draw_poker", (Random, Call, Equity)),
     ):
         for players in (2, 6):
             for below, above in pairwise(rungs[: 3 if players > 2 else None]):
-                raw, adjusted = winnings(game, above, below, 6000 // players, players=players)
+                raw, adjusted = winnings(game, above, below, 4000 // players, players=players)
                 names = game, players, above.__name__, below.__name__
                 print(*names, _cell(adjusted), _cell(raw), sep=" | ", flush=True)
 
 
 def print_luck():
-    print("Against equity, over 6,000 hands: without luck, raw, times fewer hands")
+    print("Against equity, over 4,000 hands: without luck, raw, times fewer hands")
     for game, players, player, grade in (
         ("holdem", 2, CFR, True),
         ("holdem", 2, CFR, False),
@@ -101,17 +101,17 @@ def print_luck():
         ("draw_poker", 2, Sloppy, True),
         ("draw_poker", 2, Crude, True),
     ):
-        raw, adjusted = winnings(game, player, Equity, 6000 // players, grade, players=players)
+        raw, adjusted = winnings(game, player, Equity, 4000 // players, grade, players=players)
         names = game, players, player.__name__, "graded" if grade else "not graded"
         gain = f"{fewer_hands(raw, adjusted):.1f}"
         print(*names, _cell(adjusted), _cell(raw), gain, sep=" | ", flush=True)
 
 
 def print_bias():
-    print("Crude against equity, 10 big blinds deep, 40,000 hands: raw, and without luck less raw")
+    print("Crude against equity, 10 big blinds deep, 30,000 hands: raw, and without luck less raw")
     for game, players, hands in (("holdem", 2, 1), ("holdem", 4, 5), ("draw_poker", 2, 1)):
         options = {"players": players, "hands": hands, "stack": 100}
-        deals = 40_000 // (players * hands)
+        deals = 30_000 // (players * hands)
         raw, adjusted = (
             each / hands for each in winnings(game, Crude, Equity, deals, False, **options)
         )

@@ -27,8 +27,6 @@ def equity_of(view: Array, draw_game: bool, trials: int, stream: Stream) -> floa
 
 @compiled
 def play_the_odds(view: Array, mask: Mask, stream: Stream) -> int:
-    if not mask[CALL]:
-        return _sensible_draw(view)
     bets = 4 * sum_over_rivals(view, layout.RAISES + street_of(view))
     equity = equity_of(view, len(mask) > DISCARD, TRIALS, stream) ** (1 + _RESPECT * bets)
     even = 1 / (live_rivals(view) + 1)
@@ -43,7 +41,7 @@ def play_the_odds(view: Array, mask: Mask, stream: Stream) -> int:
 
 
 @compiled
-def _sensible_draw(view: Array) -> int:
+def sensible_draw(view: Array) -> int:
     hand = cards_at(view, layout.OWN_CARDS)
     kept, chosen = worth_keeping(hand), 0
     for card in BITS:

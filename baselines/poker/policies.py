@@ -35,7 +35,7 @@ class PokerPolicy(CompiledPolicy):
 
 
 class Call(PokerPolicy):
-    """Always checks or calls, and stands pat."""
+    """Always checks or calls, and draws as `equity` does."""
 
     style = Style.CALL
 

@@ -8,13 +8,13 @@ import numpy as np
 from llm_envs.baselines.poker.luck import adjusted_winnings
 from llm_envs.baselines.poker.policies import CFR, cfr_strategy, style_of
 from llm_envs.baselines.poker.styles import Style
+from llm_envs.core.compiled import CompiledGame
 from llm_envs.core.env import GameEnv
 from llm_envs.core.events import Event
 from llm_envs.core.game import NO_AMOUNT, Game
 from llm_envs.core.moves import Move
 from llm_envs.core.scoring import Judge, Measure, Metric, Part, Scoring, Task
 from llm_envs.core.seeds import derive
-from llm_envs.games.poker.base import Poker
 from llm_envs.games.poker.narrator import position
 from llm_envs.games.poker.table import STATE
 
@@ -52,7 +52,7 @@ class PokerJudge(Judge):
 
     def _without_luck(self) -> float:
         game, record = self.env.game, self.env.record()
-        assert isinstance(game, Poker)
+        assert isinstance(game, CompiledGame)
         undealt = np.zeros(1, STATE)
         game.prepare(undealt[0], game.setup_type(**record.setup))
         moves = [move if isinstance(move, Move) else Move(move) for move in record.moves]

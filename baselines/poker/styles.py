@@ -3,11 +3,11 @@
 from enum import IntEnum
 
 from llm_envs.baselines.poker.abstraction import play_strategy
-from llm_envs.baselines.poker.odds import play_the_odds
+from llm_envs.baselines.poker.odds import play_the_odds, sensible_draw
 from llm_envs.core.jit import compiled
 from llm_envs.core.rng import pick
 from llm_envs.core.types import Array, Mask, Stream
-from llm_envs.games.poker.table import CALL, DISCARD
+from llm_envs.games.poker.table import CALL
 
 
 class Style(IntEnum):
@@ -27,8 +27,10 @@ def decide(
         return -1
     if style == Style.RANDOM.value:
         return pick(stream, mask)
+    if not mask[CALL]:
+        return sensible_draw(view)
     if style == Style.CALL.value:
-        return CALL if mask[CALL] else DISCARD
+        return CALL
     if style == Style.EQUITY.value:
         return play_the_odds(view, mask, stream)
     return play_strategy(view, mask, stream, rows, strategy)

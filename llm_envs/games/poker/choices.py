@@ -12,18 +12,21 @@ from llm_envs.games.poker.cards import spelled
 from llm_envs.games.poker.options import Options
 from llm_envs.games.poker.table import CALL, DISCARD, FOLD, MAX_RAISE, MIN_RAISE
 
+_AMOUNTS = slice(layout.BIG_BLIND, layout.SEATS + layout.STACK + 1)
+
 
 class Choices:
     def __init__(self, view: Array, options: Options) -> None:
         self._view = view
-        scaled = view[layout.BIG_BLIND :] / layout.chip_scale(options.stack)
-        chips: list[int] = scaled.astype(int).tolist()
-        self.big_blind, self.pot, self.to_call, self.smallest, self.largest, *seats = chips
-        street = int(view[layout.STREET : layout.HANDS_LEFT].argmax())
-        bets = seats[layout.BETS + street :: layout.SEAT_SIZE]
-        self.mine = bets[0]
-        self.everything = self.mine + seats[layout.STACK]
-        self.bet = max(*bets, 0 if street else self.big_blind)
+        chip = layout.chip_scale(options.stack)
+        street = view[layout.STREET : layout.HANDS_LEFT].tolist().index(1)
+        big_blind, pot, to_call, smallest, largest, stack = view[_AMOUNTS].tolist()
+        bets = view[layout.SEATS + layout.BETS + street :: layout.SEAT_SIZE].tolist()
+        self.big_blind, self.pot = int(big_blind / chip), int(pot / chip)
+        self.to_call, self.mine = int(to_call / chip), int(bets[0] / chip)
+        self.smallest, self.largest = int(smallest / chip), int(largest / chip)
+        self.everything = self.mine + int(stack / chip)
+        self.bet = max(int(max(bets) / chip), 0 if street else self.big_blind)
         self.verb = "raise to" if self.bet else "bet"
 
     @cached_property

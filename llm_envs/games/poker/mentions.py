@@ -110,7 +110,8 @@ def _total(match: re.Match[str], choices: Choices) -> Fraction | int | None:
     if match["number"]:
         digits = match["number"].replace("$", "").replace(",", "").replace("--", "-")
         units = {"k": 1000, "x": choices.bet, "b": choices.big_blind, "": 1}
-        chips = Fraction(digits) * units[(match["unit"] or "")[:1].lower()]
+        number = Fraction(digits) if "." in digits else int(digits)
+        chips = number * units[(match["unit"] or "")[:1].lower()]
         return chips + (choices.bet if match["by"] or match["more"] else 0)
     if "max" in (match["extreme"] or "").lower():
         return choices.largest

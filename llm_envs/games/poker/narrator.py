@@ -1,6 +1,5 @@
 """A poker table in words, kept up from the public events."""
 
-from collections import deque
 from functools import cache
 
 from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
@@ -37,8 +36,7 @@ def deed(event: Event) -> str:
     kind, _, seat, (first, second, third) = event
     who = _AGENTS[seat]
     if kind in _WAGERS:
-        chips = second if kind == "raise" else first
-        return f"{who} {_WAGERS[kind]} {chips}" + ("" if third else " (all in)")
+        return _wager(kind, seat, first, second, third)
     if kind in ("fold", "check"):
         return f"{who} {kind}s"
     if kind == "return":
@@ -46,109 +44,138 @@ def deed(event: Event) -> str:
     if kind == "draw":
         return f"{who} draws {first}" if first else f"{who} stands pat"
     if kind == "show":
-        return f"{who} shows {unpacked(first)}"
+        return _showing(seat, first)
     if kind == "rank":
         return f"{who} has {hand_name(first)}"
     pot = "" if third == 1 else f" from side pot {second}" if second else " from the main pot"
     return f"{who} wins {first}{pot}"
 
 
+def _wager(kind: str, seat: int, chips: int, total: int, left: int) -> str:
+    amount = total if kind == "raise" else chips
+    return f"{_AGENTS[seat]} {_WAGERS[kind]} {amount}{'' if left else ' (all in)'}"
+
+
+def _showing(seat: int, hand: int) -> str:
+    return f"{_AGENTS[seat]} shows {unpacked(hand)}"
+
+
+@cache
+def _label(seat: int, place: str) -> str:
+    return f"\n  {_AGENTS[seat]} ({place}): "
+
+
 class PokerNarrator(SharedNarrator):
-    _earlier: str
+    """Each part of the text is rewritten when it changes, not each time that it is read."""
 
     def __init__(self, hands: int, hand_size: int) -> None:
         self._hands = hands
         self._streets = STREET_NAMES[hand_size]
-        self._chat: deque[str] = deque(maxlen=RECENT_CHAT)
-        self._last_hand = ""
-        self._begin_hand(0)
+        self._chat: list[str] = []
+        self._talk = self._last_hand = self._result = self._board = self._table = ""
 
     def hear(self, event: Event) -> None:
-        kind, _, seat, data = event
+        kind, seat, data = event.kind, event.seat, event.data
         self._table = ""
         if kind == "turn":
-            self._turn = event
-        elif kind in _WAGERS or kind == "return":
-            self._pot += self._stacks[seat] - data[2]
-            self._stacks[seat] = data[2]
-            self._actions.append(deed(event))
+            self._turn, self._choices = seat, data
+        elif kind in _WAGERS:
+            chips, total, left = data
+            self._pot += chips
+            self._stacks[seat], self._lines[seat] = left, f"{self._labels[seat]}{left}"
+            self._actions.append(_wager(kind, seat, chips, total, left))
         elif kind == "seat":
-            self._stacks[seat] = data[0]
-            self._positions[seat] = position(data[1], data[2])
-        elif kind == "street":
-            self._earlier += self._this_street()
-            self._actions.clear()
-            self._board = unpacked(data[1])
-            self._street = f"{self._streets[data[0]]} {unpacked(data[2])}".rstrip()
+            self._seat(seat, position(data[1], data[2]), data[0])
         elif kind == "show":
-            self._shown[seat] = deed(event)
+            self._shown[seat] = _showing(seat, data[0])
         elif kind == "rank":
-            self._result.append(f"{self._shown[seat]}: {hand_name(data[0])}")
+            self._result += f"; {self._shown[seat]}: {hand_name(data[0])}"
+        elif kind == "street":
+            self._begin_street(data[0], data[2])
         elif kind == "win":
-            self._stacks[seat] += data[0]
-            self._pot -= data[0]
-            self._result.append(deed(event))
+            self._pay(seat, data[0])
+            self._result += f"; {deed(event)}"
         elif kind == "hand":
-            if self._result:
-                board = f" (board {self._board})" if self._board else ""
-                self._last_hand = f"\n\nLast hand{board}: {'; '.join(self._result)}."
             self._begin_hand(data[0])
         elif kind == SPEECH:
-            self._chat.append(speech_line(event))
+            self._chat = [*self._chat, speech_line(event)][-RECENT_CHAT:]
+            self._talk = "\n\nRecent talk:\n" + "\n".join(self._chat)
         else:
             self._actions.append(deed(event))
             if kind == "fold":
-                self._positions[seat] += ", folded"
+                self._seat(seat, f"{self._positions[seat]}, folded", self._stacks[seat])
+            elif kind == "return":
+                self._pay(seat, data[0])
 
     def text_for(self, reader: int, secrets: list[Event]) -> str:
         table = self._table = self._table or self._describe_table()
-        if reader == SPECTATOR:
-            return table
         if reader not in self._positions:
-            return f"You are {_AGENTS[reader]}, and out of chips.\n{table}"
+            out = "" if reader == SPECTATOR else f"You are {_AGENTS[reader]}, and out of chips.\n"
+            return out + table
         hand, discards, _ = secrets[-1].data
-        text = (
-            f"You are {_AGENTS[reader]} ({self._positions[reader]}). Your cards: {unpacked(hand)}"
-        )
+        cards = unpacked(hand)
         if discards:
-            text += f" (you discarded {unpacked(discards)})"
-        if self._result or self._turn.seat != reader or self._street == "Draw":
-            return f"{text}\n{table}"
-        to_call, smallest, largest = self._turn.data
-        wager = f"Bet or raise: {amounts(smallest, largest)}" if smallest else "You cannot raise"
-        return f"{text}\n{table}\n\nTo call: {to_call}. {wager}."
+            cards += f" (you discarded {unpacked(discards)})"
+        choices = ""
+        if not self._result and self._turn == reader and self._street != "Draw":
+            to_call, smallest, largest = self._choices
+            wager = (
+                f"Bet or raise: {amounts(smallest, largest)}" if smallest else "You cannot raise"
+            )
+            choices = f"\n\nTo call: {to_call}. {wager}."
+        return (
+            f"You are {_AGENTS[reader]} ({self._positions[reader]}). Your cards: {cards}"
+            f"\n{table}{choices}"
+        )
 
     def _begin_hand(self, number: int) -> None:
+        if self._result:
+            board = f" (board {self._board})" if self._board else ""
+            self._last_hand = f"\n\nLast hand{board}: {self._result[2:]}."
         self._heading = f"Hand {number} of {self._hands}. " if self._hands > 1 else ""
         self._stacks: dict[int, int] = {}
         self._positions: dict[int, str] = {}
+        self._labels: dict[int, str] = {}
+        self._lines: dict[int, str] = {}
         self._shown: dict[int, str] = {}
-        self._pot = 0
-        self._board = self._earlier = self._table = ""
-        self._street = self._streets[0]
         self._actions: list[str] = []
-        self._result: list[str] = []
+        self._pot = 0
+        self._board = self._earlier = self._result = ""
+        self._street = self._street_and_cards = self._streets[0]
+
+    def _begin_street(self, number: int, new: int) -> None:
+        if self._actions:
+            self._earlier += self._this_street()
+            self._actions.clear()
+        self._street = self._street_and_cards = self._streets[number]
+        if new:
+            cards = unpacked(new)
+            self._board = f"{self._board} {cards}" if self._board else cards
+            self._street_and_cards += f" {cards}"
+
+    def _seat(self, seat: int, place: str, stack: int) -> None:
+        self._positions[seat], self._stacks[seat] = place, stack
+        self._labels[seat] = label = _label(seat, place)
+        self._lines[seat] = f"{label}{stack}"
+
+    def _pay(self, seat: int, chips: int) -> None:
+        self._seat(seat, self._positions[seat], self._stacks[seat] + chips)
+        self._pot -= chips
 
     def _this_street(self) -> str:
-        if not self._actions:
-            return ""
-        skipped = "..., " if len(self._actions) > RECENT_ACTIONS else ""
-        return f"\n{self._street}: {skipped}{', '.join(self._actions[-RECENT_ACTIONS:])}"
+        actions = self._actions
+        if len(actions) > RECENT_ACTIONS:
+            actions = ["...", *actions[-RECENT_ACTIONS:]]
+        return f"\n{self._street_and_cards}: {', '.join(actions)}"
 
     def _describe_table(self) -> str:
         board = f"Board: {self._board}. " if self._board else ""
-        street = (
-            ""
-            if self._result
-            else f"{self._street.partition(' ')[0] if self._board else self._street}. "
-        )
-        stacks = self._stacks
-        seats = [
-            f"\n  {_AGENTS[seat]} ({at}): {stacks[seat]}" for seat, at in self._positions.items()
-        ]
-        result = f"\nResult: {'; '.join(self._result)}." if self._result else ""
-        chat = "\n\nRecent talk:\n" + "\n".join(self._chat) if self._chat else ""
+        latest = self._this_street() if self._actions else ""
+        if self._result:
+            latest += f"\nResult: {self._result[2:]}."
+        else:
+            board = f"{self._street}. {board}"
         return (
-            f"{self._heading}{street}{board}Pot: {self._pot}.\nChips behind:{''.join(seats)}"
-            f"{self._earlier}{self._this_street()}{result}{self._last_hand}{chat}"
+            f"{self._heading}{board}Pot: {self._pot}.\nChips behind:{''.join(self._lines.values())}"
+            f"{self._earlier}{latest}{self._last_hand}{self._talk}"
         )

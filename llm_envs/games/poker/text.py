@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.events import Event, agent_name
 from llm_envs.core.moves import Move
@@ -61,8 +59,8 @@ class PokerWording(Wording):
         return self._choices(observation).name(action)
 
     def legal_moves(self, observation: Observation) -> list[str]:
-        actions = np.flatnonzero(observation["action_mask"]).tolist()
-        return list(map(self._choices(observation).name, actions))
+        actions = observation["action_mask"].nonzero()[0].tolist()
+        return list(map(self._choices(observation).name, actions)) if actions else []
 
     def lists_every_move(self, observation: Observation) -> bool:
         return not observation["action_mask"][MAX_RAISE]
@@ -87,11 +85,9 @@ class PokerWording(Wording):
 
     def move(self, name: str, observation: Observation) -> Move:
         choices, mask = self._choices(observation), observation["action_mask"]
-        actions = [
-            action for action in np.flatnonzero(mask).tolist() if choices.name(action) == name
-        ]
-        if actions:
-            return Move(actions[0], name=name)
+        for action in mask.nonzero()[0].tolist():
+            if choices.name(action) == name:
+                return Move(action, name=name)
         if _drawing(observation):
             raise InvalidReply(
                 f"Name exactly which cards to discard, from {spelled(choices.hand)}."
@@ -108,7 +104,7 @@ class PokerWording(Wording):
 
     def move_details(self, fields: Mapping[str, Any]) -> str:
         for key in ("amount", "raise_to", "total", "size"):
-            if isinstance(fields.get(key), int | float | str):
+            if key in fields and isinstance(fields[key], int | float | str):
                 return f"amount {fields[key]}"
         for key in ("discard", "cards"):
             if isinstance(cards := fields.get(key), list | str):

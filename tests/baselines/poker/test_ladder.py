@@ -18,7 +18,7 @@ from llm_envs.baselines.uniform import Random
         ("holdem", 2, Equity, Call, 50, 0),
         ("holdem", 2, CFR, Equity, 500, 20),
         ("holdem", 6, Equity, Call, 20, 0),
-        ("draw_poker", 2, Call, Random, 1000, 0),
+        ("draw_poker", 2, Call, Random, 100, 0),
         ("draw_poker", 2, Equity, Call, 50, 0),
     ],
 )
@@ -29,7 +29,7 @@ def test_each_rung_beats_the_one_below(game, players, above, below, deals, margi
 
 def test_the_solver_finds_the_push_or_fold_equilibrium():
     """At ten big blinds, the button pushes about 58% of hands and is called by about 37%."""
-    visits = solve(200_000, [100], push_or_fold=True)
+    visits = solve(1_000_000, [100], push_or_fold=True)
     big_blind, button = visits.reshape(*SHAPE[:2], -1, MOVES).sum(axis=(0, 2))
     assert button[MOVES - 1] / button.sum() == pytest.approx(0.58, abs=0.025)
     assert big_blind[1] / big_blind.sum() == pytest.approx(0.37, abs=0.025)
