@@ -1,7 +1,8 @@
 """The posterior over which seats are Evil and which is Merlin, from one seat's view.
 
 How each seat plays is unknown, so that is inferred too. A style is a way to vote as a Servant, and
-a tell: how often, as Merlin or as Evil, the seat acts on what it knows instead.
+a tell: how often, as Merlin or as Evil, the seat acts on what it knows instead. The whole table
+may also be people, who follow one another's votes and give little away.
 """
 
 from typing import NamedTuple
@@ -9,7 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from llm_envs.baselines.avalon.loyal import blame_before, is_content, known_evil
-from llm_envs.baselines.social.inference import memberships, normalise, seat_sets, vote_evidence
+from llm_envs.baselines.social.inference import (
+    crowd_evidence,
+    memberships,
+    normalise,
+    seat_sets,
+    vote_evidence,
+)
 from llm_envs.core.jit import Record, compiled
 from llm_envs.core.types import Array
 from llm_envs.games.avalon.layout import (
@@ -28,10 +35,14 @@ from llm_envs.games.social.table import NONE, count_bits, gather
 # `loyal`; a coin; a person; `bayes` when it thinks that nobody watches, and when somebody does.
 LOYAL, RANDOM, PERSON, OPEN, GUARDED = range(5)
 _PRIORS = np.array([0.3, 0.1, 0.25, 0.1, 0.25])
-_TELLS = np.array([0.97, 0.0, 0.25, 0.9, 0.03])
+# The figures for people are rounded from 150 games played on avalongame.online.
+_MERLIN_TELLS = np.array([0.97, 0.0, 0.4, 0.9, 0.03])
+_EVIL_TELLS = np.array([0.97, 0.0, 0.08, 0.9, 0.03])
+_ALL_PEOPLE = 0.4
 _SLIPS = 0.05
-# Ways to play Evil's cards: each always fails, each tosses a coin, or just enough of them fail.
-_CARD_STYLES = 3
+# Ways to play Evil's cards: each always fails, each tosses a coin, just enough of them fail, or as
+# people do.
+_CARD_STYLES = 4
 # A careful Servant approves a team with this share of the chance of the one that it would pick.
 CONTENT = 0.7
 
@@ -57,6 +68,8 @@ class _Evidence(NamedTuple):
     """By seat and style."""
     informed: Array
     """By set, seat and style: as Evil if the seat is in the set, and as Merlin if it is not."""
+    crowd: Array
+    """One number: the votes, from a table of people."""
 
 
 @compiled
@@ -69,6 +82,7 @@ def infer(seen: Record) -> Posterior:
         np.ones((len(sets), _CARD_STYLES)),
         np.ones((players, styles)),
         np.ones((len(sets), players, styles)),
+        np.ones(1),
     )
     anybody, failed = (1 << players) - 1, 0
     for proposal in range(seen.proposal + 1):
@@ -78,7 +92,7 @@ def infer(seen: Record) -> Posterior:
         quest = seen.quests[proposal]
         if seen.approved[proposal] == 1 and seen.fails[quest] != NONE:
             needed = fails_needed(players, quest)
-            _note_cards(gather(seen.teams[proposal], 1), seen.fails[quest], needed, sets, evidence)
+            _note_cards(seen, proposal, needed, sets, evidence)
             failed += seen.fails[quest] >= needed
     cover = as_good(sets, _weigh(seen, sets, evidence, 0, anybody)[0], me)
 
@@ -138,7 +152,9 @@ def is_near_best(
 
 
 @compiled
-def _over_styles(by_style: Array) -> float:
+def _over_styles(by_style: Array, is_person: int) -> float:
+    if is_person:
+        return float(by_style[PERSON])
     total = 0.0
     for style in range(len(_PRIORS)):
         total += _PRIORS[style] * by_style[style]
@@ -153,30 +169,34 @@ def _weigh(
     players = seen.players
     chances, merlin = np.zeros(len(sets)), np.zeros(players)
     servant, ratios = np.empty(players), np.empty(players)
-    for seat in range(players):
-        servant[seat] = _over_styles(evidence.servant[seat])
-    for index in range(len(sets)):
-        weight = as_merlin = 0.0
-        for style in range(_CARD_STYLES):
-            weight += evidence.cards[index, style]
-        if weight == 0 or evil & ~sets[index]:
-            continue
+    for people in range(2):
+        table = _ALL_PEOPLE * evidence.crowd[0] if people else 1 - _ALL_PEOPLE
         for seat in range(players):
-            ratios[seat] = _over_styles(evidence.informed[index, seat]) / servant[seat]
-            if sets[index] >> seat & 1:
-                weight *= ratios[seat]
-            ratios[seat] *= (merlins & ~sets[index]) >> seat & 1
-            as_merlin += ratios[seat]
-        chances[index] = weight * as_merlin if seen.cast[MERLIN] else weight
-        for seat in range(players):
-            merlin[seat] += weight * ratios[seat]
+            servant[seat] = _over_styles(evidence.servant[seat], people)
+            table *= 1.0 if people else servant[seat]
+        for index in range(len(sets)):
+            cards, as_merlin = evidence.cards[index], 0.0
+            weight = table * (cards[3] if people else (cards[0] + cards[1] + cards[2]) / 3)
+            if weight == 0 or evil & ~sets[index]:
+                continue
+            for seat in range(players):
+                ratios[seat] = _over_styles(evidence.informed[index, seat], people) / servant[seat]
+                if sets[index] >> seat & 1:
+                    weight *= ratios[seat]
+                ratios[seat] *= (merlins & ~sets[index]) >> seat & 1
+                as_merlin += ratios[seat]
+            chances[index] += weight * as_merlin if seen.cast[MERLIN] else weight
+            for seat in range(players):
+                merlin[seat] += weight * ratios[seat]
     normalise(chances)
     normalise(merlin)
     return chances, merlin
 
 
 @compiled
-def _note_cards(team: int, fails: int, needed: int, sets: Array, evidence: _Evidence) -> None:
+def _note_cards(seen: Record, proposal: int, needed: int, sets: Array, evidence: _Evidence) -> None:
+    team, quest = gather(seen.teams[proposal], 1), seen.quests[proposal]
+    fails = seen.fails[quest]
     for index in range(len(sets)):
         evil, ways = count_bits(sets[index] & team), 1.0
         for fail in range(fails):
@@ -186,6 +206,8 @@ def _note_cards(team: int, fails: int, needed: int, sets: Array, evidence: _Evid
         evidence.cards[index, 0] *= (1 - _SLIPS) * (fails == evil) + _SLIPS * coins
         evidence.cards[index, 1] *= coins
         evidence.cards[index, 2] *= 0.7 * as_agreed + 0.3 * coins
+        each = 0.3 if quest == 0 else 0.75 if evil <= needed else 0.5
+        evidence.cards[index, 3] *= ways * each**fails * (1 - each) ** (evil - fails)
 
 
 @compiled
@@ -196,22 +218,23 @@ def _note_vote(
     players, quest, team = seen.players, seen.quests[proposal], gather(seen.teams[proposal], 1)
     needed, blame = fails_needed(players, quest), blame_before(seen, proposal)
     is_last = proposal >= ATTEMPTS - 1 and seen.quests[proposal - ATTEMPTS + 1] == quest
+    evidence.crowd[0] *= crowd_evidence(seen.votes[proposal], team)
     approval = np.empty(len(_PRIORS))
     for seat in range(players):
         cover, vote = as_good(sets, public, seat), seen.votes[proposal, seat]
         approval[LOYAL] = is_last or is_content(blame, team, seat)
         approval[RANDOM] = 0.5
-        approval[PERSON] = 0.95 if is_last else 0.8 if team >> seat & 1 else 0.35
+        approval[PERSON] = 0.8 if is_last else 0.7 if team >> seat & 1 else 0.4
         careful = is_last or is_near_best(sets, cover, team, needed, seat, players)
         approval[OPEN] = approval[GUARDED] = careful
         expected_clean = max(safety(sets, cover, team, 1), 0.1)
         for style in range(len(_PRIORS)):
             as_servant = _with_slips(approval[style], vote)
             evidence.servant[seat, style] *= as_servant
-            tell = _TELLS[OPEN if decisive and style == GUARDED else style]
+            mood = OPEN if decisive and style == GUARDED else style
             # Mordred and Oberon blur what the others know.
-            merlin_tell = tell * (0.6 if seen.cast[MORDRED] else 1.0)
-            evil_tell = tell * (0.6 if seen.cast[OBERON] else 1.0)
+            merlin_tell = _MERLIN_TELLS[mood] * (0.6 if seen.cast[MORDRED] else 1.0)
+            evil_tell = _EVIL_TELLS[mood] * (0.6 if seen.cast[OBERON] else 1.0)
             for index in range(len(sets)):
                 clean = sets[index] & team == 0
                 if sets[index] >> seat & 1:
@@ -238,6 +261,6 @@ def _watched(seen: Record, sets: Array, chances: Array, evidence: _Evidence) -> 
             if evil != is_evil(seen.role):
                 by_style = evidence.informed[index, seat] if evil else evidence.servant[seat]
                 simple = _PRIORS[LOYAL] * by_style[LOYAL] + _PRIORS[RANDOM] * by_style[RANDOM]
-                total += chances[index] * (1 - simple / _over_styles(by_style))
+                total += chances[index] * (1 - simple / _over_styles(by_style, 0))
                 seats += chances[index]
     return total / seats

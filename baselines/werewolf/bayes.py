@@ -3,13 +3,31 @@
 import numpy as np
 
 from llm_envs.baselines.social.inference import best
-from llm_envs.baselines.werewolf.loyal import first_action, is_reported, is_suggested, may_denounce
+from llm_envs.baselines.werewolf.loyal import (
+    accusation,
+    accusers,
+    first_action,
+    is_reported,
+    is_suggested,
+    may_denounce,
+    report,
+    suspects,
+)
 from llm_envs.baselines.werewolf.posterior import Posterior, infer
 from llm_envs.core.jit import Record, compiled
 from llm_envs.core.types import Array, Mask, Stream
-from llm_envs.games.social.table import NONE, gather, living
-from llm_envs.games.social.talk import ACCUSE, PASS, remark_action
-from llm_envs.games.werewolf.layout import DOCTOR, REPORT, SEER, SLEEP, VIEW, WEREWOLF, Phase
+from llm_envs.games.social.table import NONE, count_bits, gather, living
+from llm_envs.games.social.talk import PASS
+from llm_envs.games.werewolf.layout import (
+    DOCTOR,
+    REPORT,
+    SEER,
+    SLEEP,
+    VIEW,
+    WEREWOLF,
+    Phase,
+    werewolves_win,
+)
 
 # What one accusation adds to a suspect's claim on its vote. A split village loses to the pack.
 _SECONDED = 0.04
@@ -36,13 +54,11 @@ def choose(view: Array, mask: Mask, talk: bool, stream: Stream) -> int:
 
 @compiled
 def _targets_by_day(seen: Record, posterior: Posterior) -> Array:
+    if seen.role == WEREWOLF:
+        return suspects(seen)  # It goes with the crowd.
     values = np.empty(seen.players)
     for seat in range(seen.players):
-        value = posterior.werewolf[seat]
-        if seen.role == WEREWOLF:
-            value = 0.1 * posterior.seer[seat] + is_reported(seen, seat, seen.day) - 10 * value
-        for speaker in range(seen.players):
-            value += _SECONDED * (seen.alive[speaker] and seen.stances[speaker, seat] == ACCUSE)
+        value = posterior.werewolf[seat] + _SECONDED * accusers(seen, seat)
         # Of equal suspects, everybody takes the same one.
         value -= 1e-6 * ((seat - seen.first_speaker) % seen.players)
         values[seat] = value if seen.alive[seat] and seat != seen.seat else -np.inf
@@ -70,18 +86,15 @@ def _targets_by_night(seen: Record, posterior: Posterior) -> Array:
 @compiled
 def _speech(seen: Record, mask: Mask, targets: Array, stream: Stream) -> int:
     me, target = seen.seat, best(stream, targets, seen.alive)
-    if seen.role == SEER:
-        for seat in range(seen.players):
-            if seen.known_werewolf[seat] == 1 and may_denounce(seen, mask, seat):
-                return REPORT + 2 * seat + 1
-        for seat in range(seen.players):
-            cleared = seen.known_werewolf[seat] == 0 and seat != me and seen.alive[seat]
-            if cleared and seen.reports[me, seat] == NONE:
-                return REPORT + 2 * seat
-    elif seen.role == WEREWOLF:
-        # One false seer is enough, unless it is its own neck that is at stake.
-        posing = gather(seen.role_claims, SEER) & gather(seen.known_werewolf, 1) & living(seen)
-        its_part = posing & ~(1 << me) == 0 or is_reported(seen, me, seen.day)
-        if its_part and may_denounce(seen, mask, target):
+    if report(seen, mask) != PASS:
+        return report(seen, mask)
+    if seen.role == WEREWOLF:
+        # A false seer is found out in time, so it waits until one wrong vote wins the game.
+        # Beside a seer who has spoken first, it would only show the village where to look.
+        alive = living(seen)
+        pack = gather(seen.known_werewolf, 1) & alive
+        decisive = werewolves_win(count_bits(pack), count_bits(alive) - 2)
+        is_first = gather(seen.role_claims, SEER) & ~(1 << me) == 0
+        if decisive and is_first and may_denounce(seen, mask, target):
             return REPORT + 2 * target + 1
-    return PASS if seen.stances[me, target] == ACCUSE else remark_action(ACCUSE, target)
+    return accusation(seen, target)

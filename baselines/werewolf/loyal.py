@@ -7,7 +7,7 @@ from llm_envs.core.jit import Record, compiled
 from llm_envs.core.rng import pick
 from llm_envs.core.types import Array, Mask, Stream
 from llm_envs.games.social.table import NONE, gather
-from llm_envs.games.social.talk import PASS
+from llm_envs.games.social.talk import ACCUSE, PASS, remark_action
 from llm_envs.games.werewolf.layout import (
     REPORT,
     SEER,
@@ -26,28 +26,75 @@ def choose(view: Array, mask: Mask, stream: Stream) -> int:
     seen, action = view.view(VIEW)[0], pick(stream, mask)
     if action < 0 or action == SLEEP:
         return action
-    me, values = seen.seat, np.zeros(seen.players)
     if seen.phase == Phase.DISCUSSION:
-        for seat in range(seen.players):
-            found = seen.role == SEER and seen.known_werewolf[seat] == 1
-            exposed_by = seen.role == WEREWOLF and seen.reports[seat, me] == 1
-            if (found or exposed_by) and may_denounce(seen, mask, seat):
-                return REPORT + 2 * seat + 1
-        return PASS
+        return _speech(seen, mask, stream)
+    first = first_action(seen)
+    values = suspects(seen) if seen.phase == Phase.VOTE else _targets_by_night(seen)
+    return first + best(stream, values, mask[first:])
+
+
+@compiled
+def _speech(seen: Record, mask: Mask, stream: Stream) -> int:
+    if report(seen, mask) != PASS:
+        return report(seen, mask)
+    return accusation(seen, best(stream, suspects(seen), seen.alive))
+
+
+@compiled
+def suspects(seen: Record) -> Array:
+    """What it knows comes first, then reports, then the number of accusers."""
+    values = np.empty(seen.players)
     for seat in range(seen.players):
+        cleared = False
+        for speaker in range(seen.players):
+            cleared |= seen.reports[speaker, seat] == 0
+        values[seat] = 2 * is_reported(seen, seat, seen.day) - cleared + accusers(seen, seat) / 20
         known = seen.known_werewolf[seat]
-        if seen.phase == Phase.VOTE:
-            values[seat] = is_reported(seen, seat, seen.day)
-            if seen.role == WEREWOLF:
-                values[seat] -= 2 * known
-            elif known != NONE:
-                values[seat] += 2 if known else -2
-        elif seen.role == SEER:
-            values[seat] = known == NONE
+        if seat == seen.seat or known == (seen.role == WEREWOLF):
+            values[seat] -= 10
+        elif known == 1:
+            values[seat] += 10
+    return values
+
+
+@compiled
+def _targets_by_night(seen: Record) -> Array:
+    values = np.empty(seen.players)
+    for seat in range(seen.players):
+        if seen.role == SEER:
+            values[seat] = seen.known_werewolf[seat] == NONE
         else:
             values[seat] = (seen.role_claims[seat] == SEER) + 2 * is_suggested(seen, seat)
-    first = first_action(seen)
-    return first + best(stream, values, mask[first:])
+    return values
+
+
+@compiled
+def report(seen: Record, mask: Mask) -> int:
+    """A seer's news of the living, werewolves first; a werewolf's answer to a report; or PASS."""
+    me, action = seen.seat, PASS
+    for seat in range(seen.players):
+        found = seen.role == SEER and seen.known_werewolf[seat] == 1
+        exposed = seen.role == WEREWOLF and seen.reports[seat, me] == 1
+        if (found or exposed) and may_denounce(seen, mask, seat):
+            return REPORT + 2 * seat + 1
+        cleared = seen.role == SEER and seen.known_werewolf[seat] == 0 and seat != me
+        if cleared and seen.alive[seat] and seen.reports[me, seat] == NONE:
+            action = REPORT + 2 * seat
+    return action
+
+
+@compiled
+def accusation(seen: Record, seat: int) -> int:
+    return PASS if seen.stances[seen.seat, seat] == ACCUSE else remark_action(ACCUSE, seat)
+
+
+@compiled
+def accusers(seen: Record, seat: int) -> int:
+    """How many of the living."""
+    count = 0
+    for speaker in range(seen.players):
+        count += seen.alive[speaker] and seen.stances[speaker, seat] == ACCUSE
+    return count
 
 
 @compiled

@@ -6,14 +6,14 @@ from llm_envs.core.game import Game
 
 
 class Loyal(RulePolicy):
-    """Believes every report. A seer reports the werewolves that it finds, and a werewolf who is
-    reported answers in kind."""
+    """Believes every report, and otherwise joins the most accusers. A seer reports its findings,
+    and a werewolf who is reported answers in kind."""
 
     code = loyal
 
 
 class Bayes(BayesPolicy):
-    """Keeps a posterior over who is a werewolf and who a seer. As a werewolf it poses as one."""
+    """Keeps a posterior over the werewolves and the seers. As a werewolf it may pose as a seer."""
 
     code = bayes
 

@@ -16,7 +16,7 @@ from llm_envs.games.werewolf.layout import SEER, VILLAGER, WEREWOLF, Phase, were
 
 _RANDOM_SEATS = 0.08
 # The chance, each day, that a seat begins to report findings, by role; and for one at random.
-_SPEAKS_UP = np.array([0.005, 0.45, 0.005, 0.15])
+_SPEAKS_UP = np.array([0.005, 0.65, 0.005, 0.25])
 _BABBLES = 0.45
 # What a report says, by whether its target is a werewolf and whether it says so.
 _TRUE_REPORTS = np.array([[0.44, 0.005], [0.005, 0.55]])

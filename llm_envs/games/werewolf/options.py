@@ -36,23 +36,21 @@ class Options(Settings):
         "nothing", description="What a death shows: nothing, side or role."
     )
 
-    @property
-    def pack_size(self) -> int:
-        return self.werewolves or (self.players + 1) // 4
-
     @model_validator(mode="after")
     def _roles_fit(self) -> Self:
-        if 2 * self.pack_size >= self.players:
+        # Stored as a number, so that a result says what was played.
+        self.__dict__["werewolves"] = werewolves = self.werewolves or (self.players + 1) // 4
+        if 2 * werewolves >= self.players:
             most = (self.players - 1) // 2
             raise ValueError(f"with players={self.players}, werewolves runs from 1 to {most}")
-        if (seats := self.pack_size + self.seers + self.doctors) > self.players:
+        if (seats := werewolves + self.seers + self.doctors) > self.players:
             raise ValueError(
                 f"werewolves, seers and doctors add up to {seats}, but players={self.players}"
             )
         return self
 
     def roles(self) -> list[int]:
-        roles = [WEREWOLF] * self.pack_size + [SEER] * self.seers + [DOCTOR] * self.doctors
+        roles = [WEREWOLF] * (self.werewolves or 0) + [SEER] * self.seers + [DOCTOR] * self.doctors
         return roles + [VILLAGER] * (self.players - len(roles))
 
 

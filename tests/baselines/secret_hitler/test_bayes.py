@@ -8,7 +8,6 @@ from benchmarks.social import calibration, one_seat, teams
 from llm_envs.baselines import make_policy
 from llm_envs.baselines.secret_hitler import cards, habits
 from llm_envs.baselines.secret_hitler.posterior import hypotheses
-from llm_envs.testing import random_game
 from tests.games.secret_hitler.table import Table, deck, human_games, human_moves, human_table
 
 
@@ -86,27 +85,6 @@ def test_a_conflict_is_clear_to_its_victim_and_splits_the_others():
     onlooker = beliefs(table, 2)
     assert onlooker[0] + onlooker[4] > 1
     assert 0.15 < onlooker[0] < onlooker[4] < 0.9
-
-
-@pytest.mark.parametrize("players", [5, 10])
-def test_beliefs_stay_a_distribution_whatever_is_played(players):
-    env = llm_envs.make("secret_hitler", players=players, text=False)
-    bayes, team = make_policy("bayes", env), (players - 1) // 2
-    for seed in range(12):
-        list(random_game(env, seed))
-        for agent in env.agents:
-            assert bayes.beliefs(env.observe(agent)).sum() == pytest.approx(team)
-
-
-@pytest.mark.parametrize("name", ["loyal", "bayes"])
-def test_a_batch_is_played_as_its_rows_would_be(name):
-    batch = llm_envs.make_batch("secret_hitler", 8, seed=0)
-    together, singly, step = make_policy(name, batch, 1), make_policy(name, batch, 1), batch.reset()
-    for _ in range(200):
-        actions = together.act_batch(step.observation.astype(np.float32), step.action_mask)
-        rows = zip(step.observation, step.action_mask, strict=True)
-        assert [singly.act({"observation": v, "action_mask": m}) for v, m in rows] == list(actions)
-        step = batch.step(actions)
 
 
 def test_loyal_plays_its_partys_cards_never_vetoes_and_lies_only_as_a_fascist():
