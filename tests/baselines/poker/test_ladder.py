@@ -22,11 +22,13 @@ from llm_envs.baselines.uniform import Random
         ("draw_poker", 2, Equity, Call, 50, 0),
     ],
 )
+@pytest.mark.slow
 def test_each_rung_beats_the_one_below(game, players, above, below, deals, margin):
     mean, error = per_100(winnings(game, above, below, deals, players=players)[1])
     assert mean - error > margin
 
 
+@pytest.mark.slow
 def test_the_solver_finds_the_push_or_fold_equilibrium():
     """At ten big blinds, the button pushes about 58% of hands and is called by about 37%."""
     visits = solve(1_000_000, [100], push_or_fold=True)

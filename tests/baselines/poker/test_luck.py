@@ -46,6 +46,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_the_mean_is_kept(case):
     game, player, opponent, deals, options = CASES[case]
     raw, adjusted = winnings(game, player, opponent, deals, grade=False, stack=100, **options)
@@ -64,6 +65,7 @@ def test_always_folding_loses_the_blinds():
 
 
 @pytest.mark.parametrize(("player", "deals", "least"), [(CFR, 150, 10), (UnknownCFR, 300, 3)])
+@pytest.mark.slow
 def test_far_fewer_hands_are_needed(player, deals, least):
     assert fewer_hands(*winnings("holdem", player, Equity, deals)) > least
 

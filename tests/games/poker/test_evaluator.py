@@ -26,6 +26,7 @@ def all_five_card_strengths():
     return np.array(found)
 
 
+@pytest.mark.slow
 def test_all_five_card_hands_give_the_known_counts():
     strengths = all_five_card_strengths()
     counts = np.bincount(strengths >> CATEGORY_SHIFT).tolist()
@@ -34,6 +35,7 @@ def test_all_five_card_hands_give_the_known_counts():
 
 
 @pytest.mark.parametrize("size", [5, 6, 7])
+@pytest.mark.slow
 def test_it_orders_hands_as_phevaluator_does(size):
     rng = random.Random(size)
     # Small decks make the rare categories common.

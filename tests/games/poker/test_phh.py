@@ -39,6 +39,7 @@ def stacks(*actions, **fields):
         ("cases/*.phh", 11, []),
     ],
 )
+@pytest.mark.slow
 def test_real_hands_end_as_recorded(pattern, hands, with_half_chips):
     histories = [each for path in outside("poker").glob(pattern) for each in read_histories(path)]
     assert len(histories) == hands
@@ -57,6 +58,7 @@ def test_real_hands_end_as_recorded(pattern, hands, with_half_chips):
         ("raise_below_minimum", "p1 cbr 59", "minimum bet or raise is to 60"),
     ],
 )
+@pytest.mark.slow
 def test_the_command_names_an_illegal_action(name, action, rule):
     done = llm_envs_command("replay", outside(f"poker/cases/illegal/{name}.phh"), "--json")
     assert (done.returncode, done.stdout) == (2, "")
