@@ -1,6 +1,8 @@
 import os
+from functools import partial
 
 import pytest
+from dotenv import find_dotenv
 from hypothesis import settings
 
 from tests.provider import Provider
@@ -12,11 +14,17 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True)
-def no_real_provider(monkeypatch):
+def no_real_provider(monkeypatch, tmp_path):
     """A developer's own keys and hosts must never be used."""
     for name in list(os.environ):
         if name.endswith(("_API_KEY", "_BASE_URL")) or name == "OLLAMA_HOST":
             monkeypatch.delenv(name)
+    monkeypatch.setattr("llm_envs.llm.environment.find_dotenv", partial(dotenv_under, tmp_path))
+
+
+def dotenv_under(folder, usecwd):
+    found = find_dotenv(usecwd=usecwd)
+    return found if found.startswith(str(folder)) else ""
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """A model server on loopback, whose answers a test scripts."""
 
 import json
+import random
 import re
 import threading
 from dataclasses import dataclass, field
@@ -27,6 +28,13 @@ def first_open_cell(messages):
     return json.dumps({"explanation": "It is next.", "move": f"{row}{len(cells) // 2 + 1}"})
 
 
+def any_legal_move(body):
+    """The same move for the same prompt, in any game whose schema lists the moves."""
+    moves = body["response_format"]["json_schema"]["schema"]["properties"]["move"]["enum"]
+    move = random.Random(body["messages"][1]["content"]).choice(moves)
+    return chat(json.dumps({"explanation": "my scheme", "move": move, "say": "=hello"}))
+
+
 class Provider(ThreadingHTTPServer):
     """Gives the responses in `script`, and after those whatever `answer` returns."""
 
@@ -37,7 +45,7 @@ class Provider(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = []
         self.answer = lambda body: chat(first_open_cell(body["messages"]))
-        self.requests, self.headers = [], []
+        self.requests, self.headers, self.paths = [], [], []
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def settings(self, **more):
@@ -53,6 +61,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        self.server.paths.append(self.path)
         self.server.requests.append(body)
         self.server.headers.append({name.lower(): value for name, value in self.headers.items()})
         response = self.server.script.pop(0) if self.server.script else self.server.answer(body)

@@ -1,7 +1,9 @@
 """A language model as a policy, with what happens when it misbehaves."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from types import TracebackType
 from typing import Any, Self, TypeAlias
 
@@ -18,15 +20,18 @@ from llm_envs.llm import (
     ChatFunction,
     Completion,
     FunctionModel,
+    Message,
     Model,
     ModelConfig,
     Request,
     connect,
     loop,
 )
-from llm_envs.wrappers import prompt
+from llm_envs.llm.model import whole_characters
+from llm_envs.wrappers import personalities, prompt
 from llm_envs.wrappers.json_reply import is_one_object
 from llm_envs.wrappers.reply import Reading, read_reply
+from llm_envs.wrappers.template import Template
 from llm_envs.wrappers.thinking import split_thinking
 
 RETRIES = 2
@@ -37,6 +42,7 @@ ModelLike: TypeAlias = str | ModelConfig | Model | ChatFunction
 
 @dataclass(frozen=True)
 class Attempt:
+    messages: list[Message]
     completion: Completion
     fault: Fault | None = None
     problem: str = ""
@@ -57,6 +63,19 @@ class Decision:
         return self.attempts[-1].fault if self.attempts else None
 
 
+class Decider(Policy):
+    """A policy whose answer is waited for, so that other seats and games go on meanwhile."""
+
+    reads = "text"
+    last_decision: Decision | None = None
+
+    @abstractmethod
+    async def decide(self, observation: Observation) -> Decision: ...
+
+    def act(self, observation: Observation) -> Move:
+        return loop.run(self.decide(observation)).move
+
+
 def as_model(model: ModelLike) -> Model:
     if isinstance(model, str):
         model = ModelConfig.named(model)
@@ -65,22 +84,35 @@ def as_model(model: ModelLike) -> Model:
     return model if isinstance(model, Model) else FunctionModel(model)
 
 
-class LLMPolicy(Policy):
+class LLMPolicy(Decider):
     """`model` is "PROVIDER:MODEL", a ModelConfig, or any function from messages to text.
 
     Use it in a `with` block, or call `close`, to release a server's connections.
     """
 
-    reads = "text"
-
-    def __init__(self, model: ModelLike, env: HasGame | Game, seed: int | None = None) -> None:
+    def __init__(
+        self,
+        model: ModelLike,
+        env: HasGame | Game,
+        seed: int | None = None,
+        *,
+        personality: str | None = None,
+        template: str | Path | None = None,
+    ) -> None:
         super().__init__(env if isinstance(env, Game) else env.game, seed)
+        if isinstance(model, ModelConfig):
+            personality, template = personality or model.personality, template or model.template
+        self.personality, self.template = personality, Template(template)
+        if personality and "personality" not in self.template.fields:
+            raise UsageError("The player has a personality, but its template no {personality}.")
+        wording = self.game.wording
+        self._instructions = prompt.instructions(wording)
+        self._fixed_parts = {
+            "rules": wording.rules,
+            "reply_format": prompt.reply_format(wording),
+            "personality": personalities.describe(personality),
+        }
         self.model = as_model(model)
-        self.last_decision: Decision | None = None
-        self._instructions = prompt.instructions(self.game.wording)
-
-    def act(self, observation: Observation) -> Move:
-        return loop.run(self.decide(observation)).move
 
     async def decide(self, observation: Observation) -> Decision:
         """Raises ModelError if the model cannot be reached, and never plays for it then."""
@@ -101,50 +133,56 @@ class LLMPolicy(Policy):
         legal = np.flatnonzero(observation["action_mask"])
         if "text" not in observation or not len(legal):
             raise UsageError("An LLM policy needs the observation, with text, of a seat to move.")
-        forced = len(legal) == 1 and wording.lists_every_move(observation)
-        if forced and not wording.may_speak(observation):
+        if not self.needs_call(observation):
             return Decision(self._named(int(legal[0]), observation))
 
-        request = self._request(observation)
+        request = self.request(observation)
         attempts: list[Attempt] = []
         while len(attempts) <= RETRIES:
             completion = await self.model.complete(request)
             outcome = self._read(completion, observation)
             if isinstance(outcome, Reading):
                 reasoning = "\n".join(filter(None, (completion.reasoning, outcome.reasoning)))
-                attempts.append(Attempt(completion))
+                attempts.append(Attempt(request.messages, completion))
                 return Decision(outcome.move, reasoning, tuple(attempts), outcome.notes)
-            attempts.append(outcome)
-            fault = outcome.fault or "invalid"
-            correction = prompt.correction(wording, observation, fault, outcome.problem)
+            attempts.append(Attempt(request.messages, completion, *outcome))
+            correction = prompt.correction(wording, observation, *outcome)
             request = _asked_again(request, completion, correction)
         move = wording.fallback(observation) or self._named(self.rng.choice(legal), observation)
         return Decision(move, attempts=tuple(attempts))
 
-    def _request(self, observation: Observation) -> Request:
-        wording, text = self.game.wording, observation["text"]
-        wrapped = text.startswith(self._instructions)
-        turn = text[len(self._instructions) :] if wrapped else prompt.turn(wording, observation)
-        messages = [
-            {"role": "system", "content": self._instructions},
-            {"role": "user", "content": turn.lstrip()},
-        ]
+    def needs_call(self, observation: Observation) -> bool:
+        """A forced move needs none, unless the seat may speak."""
+        wording = self.game.wording
+        forced = observation["action_mask"].sum() == 1 and wording.lists_every_move(observation)
+        return not forced or wording.may_speak(observation)
+
+    def request(self, observation: Observation) -> Request:
+        """What the model is first asked."""
+        wording, position = self.game.wording, observation["text"]
+        question = prompt.question(wording, observation)
+        if position.startswith(self._instructions):  # It came through TextWrapper.
+            position = position.removeprefix(self._instructions).removesuffix(question.rstrip())
+        turn = {"position": position.strip(), "question": question}
+        messages = self.template.messages(self._fixed_parts | turn)
         if self.model.output == "prose" or isinstance(wording, FreeformWording):
             return Request(messages)
         return Request(
             messages, prompt.schema(wording, observation, self.model.output == "legal_moves")
         )
 
-    def _read(self, completion: Completion, observation: Observation) -> Reading | Attempt:
+    def _read(
+        self, completion: Completion, observation: Observation
+    ) -> Reading | tuple[Fault, str]:
         if completion.ending == "refused":
-            return Attempt(completion, "refused", "It made no move. This is only a game.")
+            return "refused", "It made no move. This is only a game."
         # Under a schema, some servers pad a finished object with spaces up to the cap.
         if completion.ending == "cut_off" and not is_one_object(completion.text):
-            return Attempt(completion, "cut_off", "It was cut off: be shorter.")
+            return "cut_off", "It was cut off: be shorter."
         try:
             return read_reply(completion.text, self.game.wording, observation)
         except InvalidReply as error:
-            return Attempt(completion, "invalid", str(error))
+            return "invalid", whole_characters(str(error))
 
     def _named(self, action: int, observation: Observation) -> Move:
         return Move(int(action), name=self.game.wording.move_name(int(action), observation))
@@ -152,9 +190,5 @@ class LLMPolicy(Policy):
 
 def _asked_again(request: Request, completion: Completion, correction: str) -> Request:
     answer = split_thinking(completion.text)[0][:_ECHOED_CHARACTERS] or "(no answer)"
-    exchange = [
-        # Half an emoji, from a reply that was cut off, cannot be sent as UTF-8.
-        {"role": "assistant", "content": answer.encode(errors="replace").decode()},
-        {"role": "user", "content": correction},
-    ]
+    exchange = [{"role": "assistant", "content": answer}, {"role": "user", "content": correction}]
     return replace(request, messages=[*request.messages, *exchange])

@@ -12,8 +12,12 @@ _MOST_LISTED_MOVES = 1000
 
 
 def instructions(wording: Wording) -> str:
+    return "\n\n".join(filter(None, (wording.rules, reply_format(wording))))
+
+
+def reply_format(wording: Wording) -> str:
     if isinstance(wording, FreeformWording):
-        return wording.rules
+        return ""
     # A field that asks for step-by-step reasoning can draw a refusal; an explanation does not.
     fields = '"explanation": "<a sentence or two>", "move": "<your move>"'
     notes = "Nobody else sees the explanation."
@@ -25,15 +29,19 @@ def instructions(wording: Wording) -> str:
         )
     for name, placeholder in wording.private_fields.items():
         fields += f', "{name}": "{placeholder}"'
-    return f"{wording.rules}\n\nReply with one JSON object: {{{fields}}}\n{notes}"
+    return f"Reply with one JSON object: {{{fields}}}\n{notes}"
 
 
 def turn(wording: Wording, observation: Observation) -> str:
     if not observation["action_mask"].any():
         return observation["text"]
+    return f"{observation['text']}\n\n{question(wording, observation)}".rstrip()
+
+
+def question(wording: Wording, observation: Observation) -> str:
     silent = wording.has_speech and not wording.may_speak(observation)
     note = " You cannot speak with this move." if silent else ""
-    return f"{observation['text']}\n\n{wording.question(observation)}{note}".rstrip()
+    return wording.question(observation) + note
 
 
 def correction(wording: Wording, observation: Observation, fault: Fault, problem: str) -> str:

@@ -75,7 +75,7 @@ def _find(name: str, game: Game) -> Any:
         others = " An opponent may also be a checkpoint, PROVIDER:MODEL or module:attribute."
         raise UsageError(unknown(f"{game.name} baseline", name, known) + others)
 
-    from llm_envs.llm.config import PROVIDERS
+    from llm_envs.llm.providers import PROVIDERS
     from llm_envs.wrappers.llm_policy import LLMPolicy
 
     if name.partition(":")[0] in PROVIDERS:

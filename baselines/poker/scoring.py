@@ -13,7 +13,7 @@ from llm_envs.core.env import GameEnv
 from llm_envs.core.events import Event
 from llm_envs.core.game import NO_AMOUNT, Game
 from llm_envs.core.moves import Move
-from llm_envs.core.scoring import Judge, Measure, Metric, Part, Scoring, Task
+from llm_envs.core.scoring import Judge, Margin, Measure, Metric, Part, Scoring, Task
 from llm_envs.core.seeds import derive
 from llm_envs.games.poker.narrator import position
 from llm_envs.games.poker.table import STATE
@@ -83,11 +83,14 @@ class PokerScoring(Scoring):
     judge = PokerJudge
     metrics = (ADJUSTED, RAW, *STYLE)
     opponent = "equity"
+    grading_changes_outcome = True
     remarks = ("bb/100 is over duplicate deals, with luck removed; raw is hand by hand.",)
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.strongest = "cfr" if CFR.plays(game) else "equity"
+        options = game.options
+        self.margin = Margin(options.stack / options.big_blind, 100 / options.hands)
 
     def parts(self, env: GameEnv) -> Sequence[Part]:
         """The role is the seat's position in the first hand."""

@@ -1,7 +1,43 @@
-"""Playing matches, and saying what the results show."""
+"""Playing matches, storing them, and saying what the results show."""
 
-from llm_envs.arena.evaluation import evaluate, resume
-from llm_envs.arena.results import Evaluation, PlayerResult
+from llm_envs.arena.analysis.leaderboard import (
+    Board,
+    Leaderboard,
+    Standing,
+    Tournament,
+    leaderboard,
+)
+from llm_envs.arena.analysis.results import Evaluation, PlayerResult, Scorecard
+from llm_envs.arena.commentary import play
+from llm_envs.arena.evaluation import evaluate, evaluate_all
+from llm_envs.arena.execution import load_run
+from llm_envs.arena.exporting import export
+from llm_envs.arena.replay import StoredGame
+from llm_envs.arena.reports.page import report
+from llm_envs.arena.resuming import resume
 from llm_envs.arena.statistics import Estimate
+from llm_envs.arena.store.reader import Store
+from llm_envs.arena.tournaments import read_tournament, tournament
 
-__all__ = ["Estimate", "Evaluation", "PlayerResult", "evaluate", "resume"]
+__all__ = [
+    "Board",
+    "Estimate",
+    "Evaluation",
+    "Leaderboard",
+    "PlayerResult",
+    "Scorecard",
+    "Standing",
+    "Store",
+    "StoredGame",
+    "Tournament",
+    "evaluate",
+    "evaluate_all",
+    "export",
+    "leaderboard",
+    "load_run",
+    "play",
+    "read_tournament",
+    "report",
+    "resume",
+    "tournament",
+]

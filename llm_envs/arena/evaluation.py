@@ -1,29 +1,27 @@
 """`evaluate`: each player against the same opponents, on the same deals."""
 
-import shlex
-from collections.abc import Mapping
-from contextlib import ExitStack
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
-from typing import Any
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
 
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress, TextColumn
-
-from llm_envs.arena.folder import CALLS, GAMES, SUMMARY, RunFolder, new_run_id
-from llm_envs.arena.journal import Journal
-from llm_envs.arena.plan import Entrant, Plan
-from llm_envs.arena.players import Player, PlayerLike, Players, read_player, read_players
-from llm_envs.arena.results import Evaluation
-from llm_envs.arena.runner import Runner
-from llm_envs.arena.summary import summarise
-from llm_envs.arena.tally import Tally
+from llm_envs.arena.analysis.results import Evaluation, Scorecard
+from llm_envs.arena.execution import Running, carry_out, model_defaults
+from llm_envs.arena.plan import Section
+from llm_envs.arena.planning import Prepared, by_name, digest, load_scoring, make_section, prepare
+from llm_envs.arena.players import (
+    ModelDefaults,
+    Player,
+    PlayerLike,
+    Players,
+    read_player,
+    read_players,
+)
 from llm_envs.core.errors import UsageError
-from llm_envs.core.registry import load_game, scoring_class
-from llm_envs.core.scoring import Scoring
-from llm_envs.core.seeds import checked_seed
-from llm_envs.llm import Model, ModelError, loop
+from llm_envs.core.registry import built_in_games, scoring_class
+from llm_envs.core.scoring import Scoring, Task
+
+DEFAULT_GAMES = 100
+MOST_GAMES_FOR_PRECISION = 100_000
 
 
 def evaluate(
@@ -31,154 +29,110 @@ def evaluate(
     players: Players,
     *,
     against: PlayerLike | None = None,
-    games: int = 100,
+    games: int | None = None,
+    precision: float | None = None,
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
     grade: bool = True,
-    out: str | Path | None = "results",
-    concurrency: int = loop.DEFAULT_CONCURRENCY,
-    progress: bool = True,
+    **running: Unpack[Running],
 ) -> Evaluation:
-    """Play `games` games for each player, and save the run under `out` unless that is None.
+    """Play `games` games for each player, and store the run under `out`.
 
     A player is what the command line takes, a Policy class or object, a model's settings, or a
-    function from messages to text. A mapping gives the players names.
+    function from messages to text. A mapping gives the players names. With `precision`, play goes
+    on until every interval of the first metric is within that much on either side.
     """
-    scoring_type = scoring_class(game)
-    scoring = scoring_type(load_game(game, {**scoring_type.eval_options, **(options or {})}))
-    entered = read_players(players, scoring.game)
-    if against is not None and scoring.game.seats == 1:
-        raise UsageError(f"There is nobody to play against: this {game} game has one seat.")
-    opponent = (
-        read_player(against or scoring.opponent, scoring.game) if scoring.game.seats > 1 else None
+    prepared = plan_evaluation(
+        game, players, against, games, precision, seed, options, grade, model_defaults(running)
     )
-    _check_concurrency(concurrency)
-    plan = Plan.read(
-        {
-            "game": game,
-            "options": scoring.game.options.model_dump(mode="json"),
-            "players": [Entrant(name=player.name, source=player.source) for player in entered],
-            "against": opponent and Entrant(name=opponent.name, source=opponent.source),
-            "games": games,
-            "seed": checked_seed(seed),
-            "grade": grade,
-        },
-        "setting",
-    )
-    folder = None if out is None else RunFolder.create(Path(out).expanduser(), plan)
-    return _carry_out(plan, scoring, entered, opponent, folder, concurrency, progress)
+    outcome = carry_out(prepared, running)
+    assert isinstance(outcome, Evaluation)
+    return outcome
 
 
-def resume(
-    run: str | None = None,
+def evaluate_all(
+    players: Players,
     *,
-    out: str | Path = "results",
-    players: Mapping[str, PlayerLike] | None = None,
-    concurrency: int = loop.DEFAULT_CONCURRENCY,
-    progress: bool = True,
-) -> Evaluation:
-    """Finish a stopped run, by default the latest. No recorded reply is asked for again.
-
-    `players` gives, by name, those that were objects in the program that began the run.
-    """
-    _check_concurrency(concurrency)
-    folder = RunFolder.find(Path(out).expanduser(), run)
-    plan = folder.plan()
-    scoring = scoring_class(plan.game)(load_game(plan.game, plan.options))
-
-    def find(entrant: Entrant) -> Player:
-        source = (players or {}).get(entrant.name, entrant.source)
-        if source is None:
-            raise UsageError(
-                f"{entrant.name} was a Python object, so resume from Python and pass it again:"
-                f" resume(players={{{entrant.name!r}: ...}})."
-            )
-        return read_player(source, scoring.game, entrant.name)
-
-    entered = list(map(find, plan.players))
-    opponent = find(plan.against) if plan.against else None
-    return _carry_out(plan, scoring, entered, opponent, folder, concurrency, progress)
+    games: int | None = None,
+    seed: int = 0,
+    grade: bool = True,
+    **running: Unpack[Running],
+) -> Scorecard:
+    """Every game's fixed tasks. `games` replaces their sizes, which makes it another suite."""
+    outcome = carry_out(plan_suite(players, games, seed, grade, model_defaults(running)), running)
+    assert isinstance(outcome, Scorecard)
+    return outcome
 
 
-def _check_concurrency(concurrency: int) -> None:
-    if not 1 <= concurrency <= loop.MAX_CONCURRENCY:
-        raise UsageError(f"concurrency is from 1 to {loop.MAX_CONCURRENCY}, not {concurrency}.")
-
-
-def _carry_out(
-    plan: Plan,
-    scoring: Scoring,
-    players: list[Player],
-    against: Player | None,
-    folder: RunFolder | None,
-    concurrency: int,
-    progress: bool,
-) -> Evaluation:
-    # The score needs both ends of its scale, whether or not the user listed them.
-    ends = dict.fromkeys(("random", scoring.strongest))
-    sources = [player.source for player in players]
-    yardsticks = [read_player(name, scoring.game) for name in ends if name not in sources]
-    with ExitStack() as stack:
-        games_file = None
-        if folder:
-            games_file = stack.enter_context((folder.path / GAMES).open("w", encoding="utf-8"))
-        journal = Journal(folder.path / CALLS if folder else None)
-        runner = Runner(plan, scoring, against, journal, games_file, concurrency)
-        bars = stack.enter_context(_progress_bars(progress))
-        try:
-            tallies = loop.run(_play_all(runner, players, yardsticks, bars))
-        except (ModelError, OSError, KeyboardInterrupt) as error:
-            if folder:
-                where = f"{folder.path.name} --out {shlex.quote(str(folder.path.parent))}"
-                error.add_note(f"No reply is lost. To continue: llm-envs resume {where}")
-            raise
-
-    run = folder.path.name if folder else new_run_id(plan.game)
-    evaluation = summarise(run, plan, scoring, players, yardsticks, tallies)
-    if folder is None:
-        return evaluation
-    evaluation = replace(evaluation, folder=folder.path)
-    if shown := scoring.distribution:
-        from llm_envs.arena.plot import save_plot  # Matplotlib is slow to import.
-
-        path = folder.path / f"{shown.metric.name}.png"
-        title = f"{plan.game}: {evaluation.players[0].games:,} games each, on the same deals"
-        save_plot(path, title, shown, [*evaluation.players, *evaluation.yardsticks])
-        evaluation = replace(evaluation, plot=path)
-    folder.write(SUMMARY, evaluation.to_json())
-    return evaluation
-
-
-async def _play_all(
-    runner: Runner, players: list[Player], yardsticks: list[Player], bars: Progress
-) -> list[Tally]:
-    everyone = [*players, *yardsticks]
-    total = runner.deals * runner.scoring.game.seats
-    tasks = [bars.add_task(player.name, total=total, start=False) for player in everyone]
-    tallies = {}
-    try:
-        # Models go first, so that a wrong key or name shows at once.
-        for index in sorted(range(len(everyone)), key=lambda index: not everyone[index].is_model):
-            bars.start_task(tasks[index])
-            grade = runner.plan.grade and index < len(players)
-            advance = partial(bars.advance, tasks[index])
-            tallies[index] = await runner.run(everyone[index], grade, advance)
-    finally:
-        for player in (*players, runner.against):
-            if player and isinstance(player.brain, Model):
-                await player.brain.close()
-    return [tallies[index] for index in range(len(everyone))]
-
-
-def _progress_bars(shown: bool) -> Progress:
-    _, bar, _, time_left = Progress.get_default_columns()
-    name = TextColumn("{task.description}", markup=False)
-    return Progress(
-        name,
-        bar,
-        MofNCompleteColumn(),
-        time_left,
-        console=Console(stderr=True),
-        disable=not shown,
-        redirect_stdout=False,
+def plan_evaluation(
+    game: str,
+    players: Players,
+    against: PlayerLike | None,
+    games: int | None,
+    precision: float | None,
+    seed: int,
+    options: Mapping[str, Any] | None,
+    grade: bool,
+    defaults: ModelDefaults,
+) -> Prepared:
+    if precision is not None and not 0 < precision < math.inf:
+        raise UsageError(f"A precision is half an interval's width, above 0, not {precision}.")
+    if games is None:
+        games = MOST_GAMES_FOR_PRECISION if precision else DEFAULT_GAMES
+    scoring_class(game)  # A mistyped game is named before a mistyped player.
+    opponent = None if against is None else read_player(against, defaults)
+    entered = read_players(players, defaults)
+    section, scoring, everyone = _section(game, Task("", games, options or {}), entered, opponent)
+    return prepare(
+        "eval", [(section, scoring)], by_name(everyone), seed, grade, precision=precision
     )
+
+
+def plan_suite(
+    players: Players, games: int | None, seed: int, grade: bool, defaults: ModelDefaults
+) -> Prepared:
+    entered = read_players(players, defaults)
+    parts = [
+        _section(game, task if games is None else task._replace(games=games), entered, None)
+        for game in built_in_games()
+        for task in scoring_class(game).tasks
+    ]
+    tasks = [
+        each.model_dump(include={"task", "game", "rules", "options", "games", "against", "ends"})
+        for each, _, _ in parts
+    ]
+    everyone = by_name(player for _, _, some in parts for player in some)
+    sections = [(section, scoring) for section, scoring, _ in parts]
+    return prepare("suite", sections, everyone, seed, grade, suite=digest(tasks, seed))
+
+
+def _section(
+    game: str, task: Task, entered: Sequence[Player], opponent: Player | None
+) -> tuple[Section, Scoring, list[Player]]:
+    scoring = load_scoring(game, {**scoring_class(game).eval_options, **task.options})
+    if scoring.game.seats > 1:
+        opponent = opponent or _baseline(scoring.opponent, entered)
+    elif opponent:
+        raise UsageError(f"There is nobody to play against: this {game} game has one seat.")
+    # The score needs both ends of its scale, whether or not the user listed them.
+    weak, strong = (_baseline(name, entered) for name in ("random", scoring.strongest))
+    everyone = list(by_name([*entered, weak, strong, *filter(None, [opponent])]).values())
+    section = make_section(
+        game,
+        scoring,
+        everyone,
+        task.games,
+        task=task.name,
+        players=[player.name for player in entered],
+        against=opponent and opponent.name,
+        ends=(weak.name, strong.name),
+    )
+    return section, scoring, everyone
+
+
+def _baseline(name: str, entered: Sequence[Player]) -> Player:
+    """The user's own entry of it, if there is one."""
+    if listed := next((player for player in entered if player.source == name), None):
+        return listed
+    is_taken = any(player.name == name for player in entered)
+    return read_player(name, {}, f"{name} (baseline)" if is_taken else name)

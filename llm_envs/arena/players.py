@@ -2,78 +2,119 @@
 
 import copy
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypedDict
 
+from llm_envs.arena.plan import MAX_PLAYERS
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.game import Game
 from llm_envs.core.policy import Policy
-from llm_envs.core.registry import baselines
+from llm_envs.core.registry import baselines, trained_policy
 from llm_envs.llm import Model, ModelConfig
-from llm_envs.llm.config import PROVIDERS
+from llm_envs.llm.prices import read_prices
+from llm_envs.llm.providers import PROVIDERS
 from llm_envs.wrappers.llm_policy import LLMPolicy, ModelLike, as_model
-
-PlayerLike: TypeAlias = ModelLike | type[Policy] | Policy | Mapping[str, Any]
-Players: TypeAlias = Iterable[PlayerLike] | Mapping[str, PlayerLike]
+from llm_envs.wrappers.personalities import PERSONALITIES
+from llm_envs.wrappers.template import Template
 
 _NAMED = re.compile(r"([^:={]+)=(.*)", re.DOTALL)
+_LONGEST_NAME = 200
+
+
+class ModelDefaults(TypedDict, total=False):
+    """For every model of a run that has no setting of its own. Prices are a file's path."""
+
+    personality: str | None
+    template: str | Path | None
+    prices: str | Path | None
+    requests_per_minute: float | None
+    tokens_per_minute: float | None
 
 
 @dataclass(frozen=True)
 class Player:
+    """Has either `model` or `make`."""
+
     name: str
     source: str | dict[str, Any] | None
     """What finds the player again, or None for an object from the caller's program."""
-    brain: Model | Callable[[], Policy]
+    make: Callable[[Game], Policy] | None = None
+    model: ModelConfig | Model | None = None
+    personality: str | None = None
+    template: str | None = None
 
-    @property
-    def is_model(self) -> bool:
-        return isinstance(self.brain, Model)
+    def policy(self, game: Game, model: Model | None = None) -> Policy:
+        """A model player speaks through `model`."""
+        if self.make:
+            return self.make(game)
+        assert model is not None
+        return LLMPolicy(model, game, personality=self.personality, template=self.template)
 
 
-def read_players(players: Players, game: Game) -> list[Player]:
+PlayerLike: TypeAlias = ModelLike | type[Policy] | Policy | Mapping[str, Any] | Player
+Players: TypeAlias = Iterable[PlayerLike] | Mapping[str, PlayerLike]
+
+
+def read_players(players: Players, defaults: ModelDefaults) -> list[Player]:
     if isinstance(players, Mapping):
-        found = [read_player(player, game, name) for name, player in players.items()]
+        found = [read_player(player, defaults, name) for name, player in players.items()]
     else:
         listed = [players] if isinstance(players, str) else players
-        found = [read_player(player, game) for player in listed]
-    if not found:
-        raise UsageError("Name at least one player.")
+        found = [read_player(player, defaults) for player in listed]
+    if not 1 <= len(found) <= MAX_PLAYERS:
+        raise UsageError(f"Name from 1 to {MAX_PLAYERS} players, not {len(found)}.")
     names = [player.name for player in found]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise UsageError(f"Two players are called {twice!r}. Rename one, as in other={twice}.")
     return found
 
 
-def read_player(player: PlayerLike, game: Game, name: str | None = None) -> Player:
+def read_player(player: PlayerLike, defaults: ModelDefaults, name: str | None = None) -> Player:
+    if isinstance(player, Player):
+        return replace(player, name=name or player.name)
+    source = None
     if isinstance(player, str):
-        player = player.strip()
-        if name is None and (named := _NAMED.fullmatch(player)):
-            name, player = named[1].strip(), named[2].strip()
-        if player.startswith("{"):
-            player = _json_settings(player)
+        source = player.strip()
+        if name is None and (named := _NAMED.fullmatch(source)):
+            name, source = named[1].strip(), named[2].strip()
+        if source.startswith("{"):
+            player, source = _json_settings(source), None
+        else:
+            player = _find(source)
     if isinstance(player, Mapping):
-        player = ModelConfig.read(player, "model setting")
-
-    source: str | dict[str, Any] | None = None
+        settings = dict(player)
+        own_name = settings.pop("name", None)
+        name, player = name or own_name, ModelConfig.read(settings, "model setting")
     if isinstance(player, ModelConfig):
-        source = player.model_dump(exclude_unset=True)
-        name = name or f"{player.provider}:{player.model}"
-    elif isinstance(player, str):
-        source, name, player = player, name or player, _find(player, game)
-    name = name or str(getattr(player, "__name__", type(player).__name__))
-    if not name.isprintable():
+        config = _with_defaults(player, defaults)
+        character = f"@{config.personality}" if config.personality in PERSONALITIES else ""
+        found = Player(
+            name or config.name + character,
+            config.model_dump(exclude_unset=True),
+            model=config,
+            personality=config.personality,
+            template=config.template,
+        )
+    else:
+        name = name or source or str(getattr(player, "__name__", type(player).__name__))
+        found = _from_object(Player(name, source), player, defaults)
+    if not (isinstance(found.name, str) and found.name.isprintable() and found.name.strip()):
         raise UsageError(f"A player's name must be printable text on one line, not {name!r}.")
-    return Player(name, source, _brain(player, game, name))
+    if len(found.name) > _LONGEST_NAME:
+        raise UsageError(f"A player's name may have {_LONGEST_NAME} characters. Use NAME=PLAYER.")
+    return found
 
 
 def _json_settings(text: str) -> Mapping[str, Any]:
     try:
         settings: Mapping[str, Any] = json.loads(text)
-    except json.JSONDecodeError as error:
+    except (json.JSONDecodeError, RecursionError) as error:
         raise UsageError(
             f"A player's settings are not valid JSON: {error}. Put the whole player in single"
             " quotes, so that the shell keeps the double ones."
@@ -81,16 +122,18 @@ def _json_settings(text: str) -> Mapping[str, Any]:
     return settings
 
 
-def _find(text: str, game: Game) -> Any:
+def _find(text: str) -> Any:
     prefix, colon, _ = text.partition(":")
-    if not colon:
-        known = baselines(game.name)
-        if text not in known:
-            others = " A player may also be PROVIDER:MODEL or module:attribute."
-            raise UsageError(unknown(f"{game.name} baseline", text, known) + others)
-        return known[text]
-    if prefix in PROVIDERS:
+    if prefix in PROVIDERS and colon:
+        # Some models have an @ in their names, but always with a digit or a slash after it.
+        if with_character := re.fullmatch(r"(.+[^:])@([a-z_]+)", text):
+            model, personality = with_character.groups()
+            if personality not in PERSONALITIES:
+                raise UsageError(unknown("personality", personality, PERSONALITIES))
+            return ModelConfig.named(model, personality=personality)
         return ModelConfig.named(text)
+    if not colon or os.path.lexists(text):
+        return _Maker(partial(_baseline_or_checkpoint, text))
     try:
         return resolve_name(text)
     except (ImportError, AttributeError, ValueError) as error:
@@ -98,18 +141,60 @@ def _find(text: str, game: Game) -> Any:
         raise UsageError(f"{as_provider} Nor can {text!r} be imported: {error}.") from None
 
 
-def _brain(player: Any, game: Game, name: str) -> Model | Callable[[], Policy]:
-    if isinstance(player, type) and issubclass(player, Policy):
-        return lambda: player(game)
-    if isinstance(player, LLMPolicy):
-        return player.model
-    if isinstance(player, Policy):
-        if (player.game.name, player.game.options) != (game.name, game.options):
-            raise UsageError(f"The policy {name} was made for other options than {game.options}.")
-        # Each seat needs a random stream and a memory of its own.
-        return lambda: copy.deepcopy(player)
-    if isinstance(player, ModelConfig | Model) or (
-        callable(player) and not isinstance(player, type)
-    ):
-        return as_model(player)
-    raise UsageError(f"{name} is neither an llm_envs.Policy nor a function from messages to text.")
+def _with_defaults(config: ModelConfig, defaults: ModelDefaults) -> ModelConfig:
+    settings: dict[str, Any] = {name: value for name, value in defaults.items() if value}
+    if path := settings.pop("prices", None):
+        prices = read_prices(Path(path).expanduser())
+        if price := prices.get(config.name, prices.get(config.model)):
+            settings["price"] = price
+    settings |= config.model_dump(exclude_unset=True, exclude_none=True)
+    if "template" in settings:
+        # The run keeps the text, and so does not depend on the file.
+        settings["template"] = Template(settings["template"]).text
+    return ModelConfig.read(settings, "model setting")
+
+
+@dataclass(frozen=True)
+class _Maker:
+    make: Callable[[Game], Policy]
+
+
+def _from_object(player: Player, found: Any, defaults: ModelDefaults) -> Player:
+    if isinstance(found, _Maker):
+        return replace(player, make=found.make)
+    if isinstance(found, type) and issubclass(found, Policy):
+        return replace(player, make=found)
+    if isinstance(found, LLMPolicy):
+        own = getattr(found.model, "config", found.model)
+        return replace(
+            player, model=own, personality=found.personality, template=found.template.text
+        )
+    if isinstance(found, Policy):
+        return replace(player, make=partial(_copy_for, found))
+    if isinstance(found, Model) or (callable(found) and not isinstance(found, type)):
+        return replace(
+            player,
+            model=as_model(found),
+            personality=defaults.get("personality"),
+            template=Template(defaults.get("template")).text,
+        )
+    raise UsageError(
+        f"{player.name} is neither an llm_envs.Policy nor a function from messages to text."
+    )
+
+
+def _baseline_or_checkpoint(name: str, game: Game) -> Policy:
+    known = baselines(game.name)
+    if name not in known:
+        if trained := trained_policy(name, game):
+            return trained
+        others = " A player may also be PROVIDER:MODEL, a checkpoint or module:attribute."
+        raise UsageError(unknown(f"{game.name} baseline", name, known) + others)
+    return known[name](game)
+
+
+def _copy_for(policy: Policy, game: Game) -> Policy:
+    """Each seat needs a random stream and a memory of its own."""
+    if (policy.game.name, policy.game.options) != (game.name, game.options):
+        raise UsageError(f"{type(policy).__name__} was made for other options than {game.options}.")
+    return copy.deepcopy(policy)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from llm_envs.core.types import Array
 
@@ -18,6 +18,10 @@ class Estimate:
     mean: float
     low: float | None
     high: float | None
+
+    @property
+    def half_width(self) -> float:
+        return math.inf if self.low is None or self.high is None else (self.high - self.low) / 2
 
 
 def estimate(
@@ -52,7 +56,7 @@ def relative_score(player: Array, weak: Array, strong: Array) -> Estimate | None
     if deals < 2:
         return Estimate(score, None, None)
     # The scores s for which the mean of (gain - s * span) is within chance of zero.
-    slack = _t(deals) ** 2 * np.cov(gain, span) / deals
+    slack = student(deals) ** 2 * np.cov(gain, span) / deals
     square = span.mean() ** 2 - slack[1, 1]
     if square <= 0:
         return Estimate(score, None, None)
@@ -66,14 +70,14 @@ def _skewed_t(mean: float, deviations: Array) -> tuple[float, float]:
     """Student's interval, lengthened on the side of the long tail by Johnson's correction."""
     deals = len(deviations)
     spread = float(deviations.std(ddof=1))
-    t = _t(deals)
+    t = student(deals)
     shift = float(np.mean(deviations**3)) / spread**3 * (2 * t**2 + 1) / (6 * math.sqrt(deals))
     error = spread / math.sqrt(deals)
     return mean - (t - min(shift, 0)) * error, mean + (t + max(shift, 0)) * error
 
 
-def _t(deals: int) -> float:
-    return float(stdtrit(deals - 1, 1 - _TAIL))
+def student(deals: int) -> float:
+    return float(scipy.special.stdtrit(max(deals - 1, 1), 1 - _TAIL))
 
 
 def _finite(value: float) -> float | None:

@@ -8,13 +8,58 @@ from typer import Argument, Option
 
 from llm_envs.core.errors import UsageError
 
+PLAYER_HELP = (
+    "A baseline, PROVIDER:MODEL[@PERSONALITY], a checkpoint, module:attribute, or"
+    " NAME={JSON settings of a model}; repeatable."
+)
+_MODELS, _SCALE = "Models", "Scale"
+
 GameName = Annotated[str, Argument(metavar="GAME", help="One that `llm-envs games` lists.")]
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="OPTION=VALUE", help="A game option; repeatable.")
 ]
 Out = Annotated[Path, Option(help="The folder that holds the runs.")]
+OnlyRun = Annotated[str | None, Option("--run", help="Only this run.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
-Concurrency = Annotated[int, Option(help="The most model calls in flight.")]
+DryRun = Annotated[
+    bool,
+    Option("--dry-run", help="Estimate calls, tokens and cost, and stop.", rich_help_panel=_MODELS),
+]
+Budget = Annotated[
+    float | None,
+    Option(metavar="USD", help="Stop before spending more than this.", rich_help_panel=_MODELS),
+]
+Prices = Annotated[
+    Path | None, Option(metavar="FILE", help="Your own prices, in TOML.", rich_help_panel=_MODELS)
+]
+Personality = Annotated[
+    str | None,
+    Option(help="For models without their own: a name, or your text.", rich_help_panel=_MODELS),
+]
+TemplateFile = Annotated[
+    Path | None, Option(metavar="FILE", help="Your own prompt template.", rich_help_panel=_MODELS)
+]
+RequestsPerMinute = Annotated[
+    float | None, Option("--rpm", help="Requests a minute on each key.", rich_help_panel=_MODELS)
+]
+TokensPerMinute = Annotated[
+    float | None, Option("--tpm", help="Tokens a minute on each key.", rich_help_panel=_MODELS)
+]
+Concurrency = Annotated[
+    int | None,
+    Option(help="The most model calls in flight.", show_default="8", rich_help_panel=_SCALE),
+]
+Workers = Annotated[
+    int | None, Option(help="Local processes to play in.", show_default="1", rich_help_panel=_SCALE)
+]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS", help="A Dask scheduler.", rich_help_panel=_SCALE)
+]
+
+
+def given(**arguments: Any) -> Any:
+    """Those that the user gave, so that the Python API's defaults hold for the rest."""
+    return {name: value for name, value in arguments.items() if value is not None}
 
 
 def read_assignments(assignments: list[str] | None) -> dict[str, Any]:
@@ -26,6 +71,6 @@ def read_assignments(assignments: list[str] | None) -> dict[str, Any]:
             raise UsageError(f"--set takes OPTION=VALUE, not {assignment!r}.")
         try:
             options[name.replace("-", "_")] = json.loads(value) if value.startswith("[") else value
-        except json.JSONDecodeError as error:
+        except (json.JSONDecodeError, RecursionError) as error:
             raise UsageError(f"--set {name}: {value!r} is not a JSON list ({error}).") from None
     return options

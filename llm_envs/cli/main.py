@@ -1,11 +1,14 @@
 """The `llm-envs` command. Each command imports what it needs, so that `--help` is quick."""
 
 import sys
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import typer
 
-from llm_envs.cli import evaluation, games, play, puzzles, replay, train
+from llm_envs.cli import games, play, puzzles, replay, results, runs, train
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import ModelError
 
@@ -15,11 +18,35 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _plays(command: Callable[..., None]) -> Callable[..., None]:
+    """For a command that runs games, which may need compiling and may be interrupted."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        from llm_envs.cli.compiling import announce_compiling
+
+        announce_compiling()
+        try:
+            command(**arguments)
+        except KeyboardInterrupt as interrupt:
+            print("\nStopped.", *getattr(interrupt, "__notes__", ()), file=sys.stderr)
+            raise typer.Exit(1) from None
+
+    return run
+
+
 app.command("games")(games.games)
-app.command("play")(play.play)
-app.command("eval")(evaluation.evaluate)
-app.command("resume")(evaluation.resume)
-app.command("replay")(replay.replay)
+app.command("play")(_plays(play.play))
+app.command("eval")(_plays(runs.evaluate))
+app.command("tournament")(_plays(runs.tournament))
+app.command("resume")(_plays(runs.resume))
+app.command("leaderboard")(results.leaderboard)
+app.command("report")(results.report)
+app.command("sql")(results.sql)
+app.command("export")(results.export)
+app.command("replay")(_plays(replay.replay))
 app.command("puzzles")(puzzles.puzzles)
 app.command("train")(train.train)
 

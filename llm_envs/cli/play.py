@@ -1,35 +1,60 @@
 """`play`."""
 
-import sys
+from pathlib import Path
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Option
 
-from llm_envs.cli.arguments import Assignments, GameName, read_assignments
+from llm_envs.cli import arguments as takes
+from llm_envs.cli.arguments import given, read_assignments
 
 _PLAYER = (
     "The next seat: human, or any player that eval takes; repeatable."
     " The game's default opponent fills the rest."
 )
+_MODEL = "Seat this model twice, once angry and once calm, after any other players."
 
 
 def play(
-    game: GameName,
+    game: takes.GameName,
     players: Annotated[list[str] | None, Option("--player", "-p", help=_PLAYER)] = None,
-    assignments: Assignments = None,
+    model: Annotated[str | None, Option(metavar="PROVIDER:MODEL", help=_MODEL)] = None,
+    assignments: takes.Assignments = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same deal.")] = None,
     secrets: Annotated[
         bool, Option("--secrets", help="Show hidden events and reasoning as they happen.")
     ] = False,
+    logs: Annotated[
+        Path | None, Option(metavar="DIR", help="Write public, private and full logs as it goes.")
+    ] = None,
+    out: takes.Out = Path("results"),
+    budget: takes.Budget = None,
+    prices: takes.Prices = None,
+    personality: takes.Personality = None,
+    template: takes.TemplateFile = None,
+    rpm: takes.RequestsPerMinute = None,
+    tpm: takes.TokensPerMinute = None,
 ) -> None:
     """Watch one game, or take a seat in it."""
-    from llm_envs.arena import exhibition
-    from llm_envs.cli.compiling import announce_compiling
+    from llm_envs import arena
+    from llm_envs.arena.players import PlayerLike, read_player
 
-    announce_compiling()
+    defaults = given(prices=prices, personality=personality, template=template)
+    defaults |= given(requests_per_minute=rpm, tokens_per_minute=tpm)
+    seated: list[PlayerLike] = list(players or ())
+    for mood in ("angry", "calm") if model else ():
+        seated.append(read_player(model or "", defaults | {"personality": mood}, mood))
     options = read_assignments(assignments)
-    try:
-        exhibition.play(game, players or (), options=options, seed=seed, secrets=secrets)
-    except KeyboardInterrupt:
-        print("\nStopped.", file=sys.stderr)
-        raise Exit(1) from None
+    arena.play(
+        game,
+        seated,
+        options=options,
+        seed=seed,
+        secrets=secrets,
+        logs=logs,
+        out=out,
+        budget=budget,
+        **defaults,
+    )
+    if not seated:
+        print(f"To watch an angry and a calm model: llm-envs play {game} --model ollama:llama3")

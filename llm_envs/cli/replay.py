@@ -5,21 +5,36 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
-from llm_envs.cli.arguments import AsJson
+from llm_envs.cli.arguments import AsJson, Out
 from llm_envs.core.errors import UsageError
 
 
 def replay(
-    file: Annotated[Path, Argument(help="A .phh or .phhs file of Texas Hold'em hands.")],
+    source: Annotated[
+        str,
+        Argument(metavar="GAME_ID|FILE", help="A stored game, or hold'em hands in .phh or .phhs."),
+    ],
+    seat: Annotated[int | None, Option(help="Tell a stored game as this seat saw it.")] = None,
+    secrets: Annotated[bool, Option("--secrets", help="Show all that was hidden.")] = False,
+    out: Out = Path("results"),
     as_json: AsJson = False,
 ) -> None:
-    """Play recorded poker hands through the engine, and print the stacks that they end with."""
-    from llm_envs.cli.compiling import announce_compiling
+    """Retell a stored game, or play recorded poker hands through the engine."""
+    if (file := Path(source)).is_file() or file.suffix.lower() in (".phh", ".phhs"):
+        return _replay_hands(file, as_json)
+    from llm_envs.arena.commentary import retell
+    from llm_envs.arena.replay import StoredGame
+
+    if as_json:
+        raise UsageError("For a stored game as JSON, query the table events with llm-envs sql.")
+    return retell(StoredGame.load(source, out), seat, secrets)
+
+
+def _replay_hands(file: Path, as_json: bool) -> None:
     from llm_envs.games.poker.phh import finishing_stacks, read_histories
 
-    announce_compiling()
     hands = differing = 0
     for name, history in read_histories(file):
         try:

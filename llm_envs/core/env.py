@@ -119,8 +119,10 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
 
         They may be asked at once. Their moves are still stepped in `agent_selection`'s order.
         """
-        waiting = (agent for agent, seat in self._seats.items() if self._state.legal(seat).any())
-        return {agent: self.observe(agent) for agent in waiting}
+        return {agent: self.observe(agent) for agent in self._seats if self.waits_for(agent)}
+
+    def waits_for(self, agent: str) -> bool:
+        return bool(self._state.legal(self._seats[agent]).any())
 
     def events(self, agent: str | None = None) -> list[Event]:
         """The events that `agent` has seen, or without one, those that everybody has."""

@@ -64,6 +64,8 @@ class Game(ABC):
     """A game's rules under fixed options. It holds nothing about any one play of it."""
 
     name: ClassVar[str]
+    version: ClassVar[int] = 1
+    """Raised when a seed and moves lead to another game, so that results are not pooled."""
     options_type: ClassVar[type[Settings]] = Settings
     setup_type: ClassVar[type[Settings]] = Settings
     """What `reset(options=...)` may script. Every field needs a default."""

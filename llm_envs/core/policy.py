@@ -16,6 +16,8 @@ class Policy(ABC):
     """Chooses moves from one seat's observation. It knows the rules, but never a game's state."""
 
     reads: ClassVar[Literal["numeric", "text"]] = "numeric"
+    version = ""
+    """Tells apart policies of one name, such as two sets of weights, in a leaderboard."""
 
     def __init__(self, game: Game, seed: int | None = None) -> None:
         self.game = game

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from llm_envs.core.env import GameEnv
+from llm_envs.core.events import agent_name
 from llm_envs.core.game import Game
 from llm_envs.core.moves import Action, Move
 from llm_envs.core.policy import Policy
@@ -44,6 +46,16 @@ class Distribution:
     step: float
     """The distance between the values that the metric can take."""
     marks: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Margin:
+    """For a game that is rated by how much is won, not by who wins."""
+
+    stake: float
+    """The largest reward that one seat can lose to another."""
+    points: float
+    """Rating points for a reward of 1 in every game."""
 
 
 class Turn(NamedTuple):
@@ -90,16 +102,23 @@ class Judge:
         """`grade` is False when the user wants no costly analysis."""
         self.env, self.seat, self.grade = env, seat, grade
         self._grader = self.grader(derive(seed, "grader")) if grade else None
-        self._regrets: list[float] = []
+        self.regrets: dict[int, float] = {}
+        """By the number of the move, from 0."""
+
+    @property
+    def watches(self) -> bool:
+        return self._grader is not None or type(self).watch is not Judge.watch
 
     def grader(self, seed: int) -> Grader | None:
         return None
 
     def watch(self, turn: Turn) -> None:
         if self._grader and turn.own and turn.seat == self.seat:
+            if turn.observation["action_mask"].sum() == 1:
+                return  # A forced move shows no skill.
             action = turn.action.action if isinstance(turn.action, Move) else int(turn.action)
             if (regret := self._grader.regret(turn.observation, action)) is not None:
-                self._regrets.append(regret)
+                self.regrets[len(self.env.moves) - 1] = regret
 
     def outcome(self, reward: float) -> dict[str, Measure]:
         """The finished game's metrics. One that does not apply to this game is left out."""
@@ -107,8 +126,8 @@ class Judge:
 
     def measures(self, reward: float) -> dict[str, Measure]:
         measures = self.outcome(reward)
-        if self._regrets:
-            measures[REGRET.name] = sum(self._regrets), len(self._regrets)
+        if self.regrets:
+            measures[REGRET.name] = sum(self.regrets.values()), len(self.regrets)
         return measures
 
 
@@ -127,6 +146,9 @@ class Scoring:
     opponent = "random"
     strongest = "random"
     distribution: Distribution | None = None
+    grading_changes_outcome = False
+    """Whether the first metric is measured otherwise when graded, as when luck is removed."""
+    margin: Margin | None = None
     most_deals: int | None = None
     """For a game that draws on a fixed stock of deals."""
     remarks: Sequence[str] = ()
@@ -135,9 +157,13 @@ class Scoring:
     def __init__(self, game: Game) -> None:
         self.game = game
 
+    @cached_property
+    def _own_sides(self) -> list[Part]:
+        return [Part(name, name) for name in map(agent_name, range(self.game.seats))]
+
     def parts(self, env: GameEnv) -> Sequence[Part]:
         """Each seat's side and role in a finished game. Ratings allow for their advantages."""
-        return [Part(agent, agent) for agent in env.possible_agents]
+        return self._own_sides
 
     def setup(self, deal: int) -> Mapping[str, Any] | None:
         """The scripted set-up, if any, of an evaluation's deal number `deal`."""

@@ -1,6 +1,6 @@
 """Model clients. Nothing here knows about games."""
 
-from llm_envs.llm.config import ModelConfig, connect
+from llm_envs.llm.config import ModelConfig, Price, connect
 from llm_envs.llm.function import ChatFunction, FunctionModel
 from llm_envs.llm.model import Completion, Message, Model, ModelError, Request
 
@@ -12,6 +12,7 @@ __all__ = [
     "Model",
     "ModelConfig",
     "ModelError",
+    "Price",
     "Request",
     "connect",
 ]

@@ -9,12 +9,16 @@ from pydantic import Field, field_validator
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.settings import Settings
 from llm_envs.llm.model import Model, Output
+from llm_envs.llm.providers import ANY_SERVER, PROVIDERS, Provider
 
-# Imported on use, since each SDK takes a while to load.
-PROVIDERS = {
-    "ollama": "llm_envs.llm.ollama_chat:OllamaModel",
-    "openai": "llm_envs.llm.openai_chat:OpenAIModel",
-}
+MAX_PERSONALITY = 10_000
+_PER_MILLION = "US dollars for a million tokens."
+
+
+class Price(Settings):
+    input: float = Field(ge=0, description=_PER_MILLION)
+    output: float = Field(ge=0, description=_PER_MILLION)
+    cached_input: float | None = Field(None, ge=0, description=_PER_MILLION)
 
 
 class ModelConfig(Settings):
@@ -28,11 +32,18 @@ class ModelConfig(Settings):
         pattern=r"^[A-Z_][A-Z0-9_]*$",
         description="The name, in capitals, of the environment variable that holds the key.",
     )
+    personality: str | None = Field(
+        None, max_length=MAX_PERSONALITY, description="A built-in one's name, or your own text."
+    )
+    template: str | None = Field(None, description="A prompt template, or the file that holds it.")
     output: Output | None = Field(None, description="legal_moves, json or prose.")
     max_tokens: int = Field(8192, ge=1, description="The cap on a reply, thinking included.")
     temperature: float | None = Field(None, ge=0, description="0 or more; sent only if set.")
     reasoning_effort: str | None = Field(None, description="Such as low; sent only if set.")
     num_ctx: int | None = Field(None, ge=1, description="Ollama's context length, in tokens.")
+    requests_per_minute: float | None = Field(None, ge=1, description="At least 1.")
+    tokens_per_minute: float | None = Field(None, ge=1, description="At least 1.")
+    price: Price | None = Field(None, description=f"input and output, in {_PER_MILLION}")
     timeout: float = Field(600.0, gt=0, description="Seconds to wait for one reply.")
     patience: float = Field(300.0, ge=0, description="Seconds to keep retrying a failing call.")
 
@@ -41,6 +52,18 @@ class ModelConfig(Settings):
         """From PROVIDER:MODEL."""
         provider, _, model = name.partition(":")
         return cls.read({"provider": provider, "model": model, **settings}, "model setting")
+
+    @property
+    def name(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+    @property
+    def service(self) -> Provider:
+        if self.provider not in PROVIDERS:
+            raise UsageError(unknown("provider", self.provider, PROVIDERS))
+        service = PROVIDERS[self.provider]
+        elsewhere = self.base_url and self.base_url.rstrip("/") != service.url
+        return ANY_SERVER if self.provider == "openai" and elsewhere else service
 
     @field_validator("base_url")
     @classmethod
@@ -55,7 +78,5 @@ class ModelConfig(Settings):
 
 
 def connect(config: ModelConfig) -> Model:
-    if config.provider not in PROVIDERS:
-        raise UsageError(unknown("provider", config.provider, PROVIDERS))
-    model: Model = resolve_name(PROVIDERS[config.provider])(config)
+    model: Model = resolve_name(config.service.client)(config)
     return model

@@ -7,9 +7,9 @@ import httpx
 import ollama
 from pydantic import ValidationError
 
-from llm_envs.llm.config import ModelConfig
+from llm_envs.llm.failure import Failure
 from llm_envs.llm.model import Completion, Request
-from llm_envs.llm.served import Failure, ServedModel
+from llm_envs.llm.served import ServedModel
 
 
 class _WholePromptClient(ollama.AsyncClient):
@@ -21,9 +21,7 @@ class _WholePromptClient(ollama.AsyncClient):
 
 
 class OllamaModel(ServedModel):
-    def __init__(self, config: ModelConfig) -> None:
-        super().__init__(config, config.api_key_env)
-        self._client: _WholePromptClient | None = None
+    _client: _WholePromptClient | None = None
 
     async def call(self, request: Request) -> Completion:
         config = self.config
@@ -35,7 +33,7 @@ class OllamaModel(ServedModel):
                 request.messages,
                 format=request.schema,
                 think=False if effort == "none" else effort,
-                options=options | {"num_predict": config.max_tokens},
+                options=options | {"num_predict": request.max_tokens or config.max_tokens},
             )
         except ollama.ResponseError as error:
             hint = ": raise the model's num_ctx" if "context length" in str(error.error) else ""
@@ -63,7 +61,7 @@ class OllamaModel(ServedModel):
     def _connected(self) -> _WholePromptClient:
         if self._client is None:
             self._client = _WholePromptClient(
-                self.config.base_url,
+                self.url,
                 timeout=self.config.timeout,
                 headers={"authorization": f"Bearer {self.key}"} if self.key else None,
                 limits=httpx.Limits(max_connections=None),

@@ -1,17 +1,16 @@
 """OpenAI's chat API, at OpenAI or any compatible server."""
 
 import json
-import os
+from dataclasses import replace
 from typing import Any
 
 import openai
 from pydantic import BaseModel, ValidationError
 
-from llm_envs.llm.config import ModelConfig
+from llm_envs.llm.failure import Failure
 from llm_envs.llm.model import Completion, Ending, Request
-from llm_envs.llm.served import Failure, ServedModel
-
-_OPENAI = "https://api.openai.com/v1"
+from llm_envs.llm.providers import PROVIDERS
+from llm_envs.llm.served import ServedModel
 
 
 class _Part(BaseModel):
@@ -31,10 +30,16 @@ class _Choice(BaseModel):
     finish_reason: str | None = None
 
 
+class _PromptDetails(BaseModel):
+    cached_tokens: int | None = None
+
+
 class _Usage(BaseModel):
     prompt_tokens: int = 0
     completion_tokens: int = 0
     total_tokens: int = 0
+    prompt_tokens_details: _PromptDetails | None = None
+    cost: float | None = None
 
 
 class _Error(BaseModel):
@@ -51,16 +56,7 @@ class _Response(BaseModel):
 
 
 class OpenAIModel(ServedModel):
-    def __init__(self, config: ModelConfig) -> None:
-        self._url = config.base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI
-        self._at_openai = self._url.rstrip("/") == _OPENAI
-        # OpenAI's key must not go to whichever server a player names.
-        own_key = "OPENAI_API_KEY" if self._at_openai or not config.base_url else None
-        super().__init__(config, config.api_key_env or own_key)
-        if self._at_openai:
-            # OpenAI is slow to answer a schema that it has not seen before.
-            self.output = config.output or "json"
-        self._client: openai.AsyncOpenAI | None = None
+    _client: openai.AsyncOpenAI | None = None
 
     async def call(self, request: Request) -> Completion:
         try:
@@ -71,9 +67,7 @@ class OpenAIModel(ServedModel):
         except openai.APIStatusError as error:
             if "json_validate_failed" in error.response.text:
                 return Completion("")  # Groq's way of saying that the model's output was bad.
-            wait = error.response.headers.get("retry-after", "")
-            seconds = float(wait) if wait.replace(".", "", 1).isdecimal() else 0.0
-            raise Failure(error.response.text, error.status_code, seconds) from None
+            raise Failure(error.response.text, error.status_code, error.response.headers) from None
         except openai.APIConnectionError as error:
             raise Failure(error.__cause__ or error, None) from None
         return _completion(text)
@@ -85,13 +79,15 @@ class OpenAIModel(ServedModel):
 
     def _connected(self) -> openai.AsyncOpenAI:
         if self._client is None:
+            # The SDK would send the user's OpenAI account to any server.
             elsewhere = {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
+            at_openai = self.config.service is PROVIDERS["openai"]
             self._client = openai.AsyncOpenAI(
                 api_key=self.key or "none",
-                base_url=self._url,
+                base_url=self.url,
                 max_retries=0,
                 timeout=self.config.timeout,
-                default_headers=None if self._at_openai else elsewhere,  # type: ignore[arg-type]
+                default_headers=None if at_openai else elsewhere,  # type: ignore[arg-type]
                 http_client=openai.DefaultAioHttpClient(),
             )
         return self._client
@@ -102,10 +98,13 @@ class OpenAIModel(ServedModel):
             include={"model", "temperature", "reasoning_effort"}, exclude_none=True
         )
         body["messages"] = request.messages
-        body["max_completion_tokens" if self._at_openai else "max_tokens"] = config.max_tokens
+        body[config.service.cap_field] = request.max_tokens or config.max_tokens
         if request.schema:
             schema = {"name": "move", "strict": True, "schema": request.schema}
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
+            if config.provider == "openrouter":
+                # Or it may route the call to a host that ignores the schema.
+                body["provider"] = {"require_parameters": True}
         return body
 
 
@@ -126,17 +125,16 @@ def _completion(text: str) -> Completion:
     content = message.refusal or message.content or ""
     if isinstance(content, list):
         content = "".join(part.text for part in content if part.type == "text")
-    usage = response.usage
-    return Completion(
-        content,
-        ending,
-        reasoning=message.reasoning or message.reasoning_content or "",
-        model=response.model or "",
-        input_tokens=usage.prompt_tokens if usage else None,
+    completion = Completion(
+        content, ending, message.reasoning or message.reasoning_content or "", response.model or ""
+    )
+    if not (usage := response.usage):
+        return completion
+    return replace(
+        completion,
+        input_tokens=usage.prompt_tokens,
         # Some providers leave thinking out of completion_tokens, but bill it.
-        output_tokens=(
-            max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens)
-            if usage
-            else None
-        ),
+        output_tokens=max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens),
+        cached_tokens=(usage.prompt_tokens_details or _PromptDetails()).cached_tokens or 0,
+        cost=usage.cost,
     )

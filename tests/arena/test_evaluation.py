@@ -4,7 +4,7 @@ import threading
 import pytest
 
 import llm_envs
-from llm_envs.arena import evaluate, resume
+from llm_envs.arena import Store, evaluate, resume
 from llm_envs.llm import ModelError
 from tests.provider import Response, chat, first_open_cell
 
@@ -70,7 +70,7 @@ def test_games_are_played_side_by_side_up_to_the_limit(provider):
     def answer(body):
         with lock:
             in_flight.append(in_flight[-1] + 1)
-            early = len(in_flight) <= 4
+            early = 3 < len(in_flight) <= 6  # The first call goes alone.
         if early:
             together.wait(30)
         with lock:
@@ -86,7 +86,9 @@ def test_a_duel_gives_the_player_each_seat_of_each_deal(tmp_path):
     result = run(
         ["density"], options=SMALL | {"players": 2}, against="random", games=41, out=tmp_path
     )
-    games = [json.loads(line) for line in (result.folder / "games.jsonl").read_text().splitlines()]
+    games = Store(tmp_path).rows(
+        "FROM seats WHERE evaluated AND player = 'density' ORDER BY number"
+    )
     assert result["density"].games == 42
     assert [(game["deal"], game["seat"]) for game in games[:3]] == [(0, 0), (0, 1), (1, 0)]
     assert result["density"].metrics["win_rate"].low > 0.8

@@ -7,12 +7,16 @@ import pytest
 
 import llm_envs
 from llm_envs import UsageError
-from llm_envs.arena import exhibition
-from llm_envs.arena.exhibition import play
+from llm_envs.arena import commentary, play
 from tests.command import COMMAND, llm_envs_command
 
 GAME = "secret_hitler"
 FIVE = {"players": 5}
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def first_legal(prompt):
@@ -73,7 +77,7 @@ def test_a_human_sees_one_seat_and_is_asked_again(capsys, monkeypatch):
         return typed.pop() if typed else f"{first_legal(''.join(screen))}; say: trust me"
 
     monkeypatch.setattr("builtins.input", type_a_move)
-    monkeypatch.setattr(exhibition.time, "sleep", pauses.append)
+    monkeypatch.setattr(commentary.time, "sleep", pauses.append)
     play(GAME, [talker, "human", talker, talker, talker], options=FIVE, seed=0)
     during = "".join([*screen, capsys.readouterr().out]).split("What was hidden")[0]
     assert "No move was found" in during

@@ -45,7 +45,7 @@ def test_a_passing_failure_is_waited_out(provider, trouble):
         (error(402, "pay"), "lack of credit"),
         (Response({"error": {"code": 402, "message": "pay"}}), "lack of credit"),
         (error(404, "no such model"), "no such model"),
-        (error(429, "insufficient_quota"), "used-up quota"),
+        (error(429, "insufficient_quota"), "lack of credit"),
         (error(429, "GenerateRequestsPerDayPerProject"), "used-up quota"),
         (error(429, "free-models-per-day"), "used-up quota"),
         (error(429, "later", **{"retry-after": "86400"}), "HTTP 429"),

@@ -1,0 +1,1 @@
+"""What stored games show: estimates and ratings."""

@@ -1,0 +1,293 @@
+"""Ranking the players of the stored games. Each game and set of options has a board of its own."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import duckdb
+import numpy as np
+
+from llm_envs.arena.analysis.rating import Ratings, Seats, running_elo
+from llm_envs.arena.analysis.results import PlayerResult, Result
+from llm_envs.arena.analysis.standings import StoredStandings
+from llm_envs.arena.analysis.summary import NEVER, RATES
+from llm_envs.arena.analysis.usage import Usage, read_usage, total
+from llm_envs.arena.plan import Section
+from llm_envs.arena.schedules import Tie, knockout
+from llm_envs.arena.statistics import Estimate, estimate
+from llm_envs.arena.store.folder import RunFolder
+from llm_envs.arena.store.reader import Store
+from llm_envs.core.errors import UsageError, unknown
+from llm_envs.core.types import Array
+
+Sections: TypeAlias = Mapping[tuple[str, int], Section]
+"""By run and index, oldest first."""
+
+_SEATS = """
+    CREATE OR REPLACE TEMP TABLE rated AS
+    SELECT place, number, seed, seat, entrant, part[1] AS side, part[2] AS role, reward FROM (
+        SELECT run, section, number, seed, unnest(range(len(players))) AS seat,
+            unnest(players) AS player, unnest(parts) AS part, unnest(rewards) AS reward
+        FROM stored_games
+    ) JOIN entrants USING (run, section, player)"""
+_CODED = """
+    SELECT place::BIGINT * 2147483648 + number AS game, seed, entrant, reward,
+        list_position($sides, side) - 1 AS side, list_position($roles, role) - 1 AS role
+    FROM rated ORDER BY game, seat"""
+_MEASURES = """
+    SELECT entrant, metric, list(total ORDER BY seed), list(count ORDER BY seed) FROM (
+        SELECT entrant, entry.key AS metric, seed, fsum(entry.value[1]) AS total,
+            fsum(entry.value[2]) AS count
+        FROM (
+            SELECT run, section, seed, players[judged.seat + 1] AS player,
+                unnest(map_entries(judged."values")) AS entry
+            FROM (SELECT run, section, seed, players, unnest(measures) AS judged FROM stored_games)
+        ) JOIN entrants USING (run, section, player)
+        WHERE is_model GROUP BY ALL
+    ) WHERE count > 0 GROUP BY ALL"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing(PlayerResult):
+    """A game counts once for each seat that the player held in it."""
+
+    rank: int
+    group: int
+    """Only players of one group are connected by games, and can be compared."""
+    tied_with: Sequence[str]
+    """Those from whose ratings its own cannot be told apart."""
+    elo: float
+    wins: int
+    losses: int
+    by_role: Mapping[str, Estimate]
+
+    @property
+    def rating(self) -> Estimate:
+        return self.metrics["rating"]
+
+    def as_dict(self) -> dict[str, Any]:
+        own = ("rank", "group", "tied_with", "elo", "wins", "losses")
+        by_role = {role: asdict(rating) for role, rating in self.by_role.items()}
+        return (
+            super().as_dict() | {name: getattr(self, name) for name in own} | {"by_role": by_role}
+        )
+
+
+@dataclass(frozen=True)
+class Board(Result):
+    """`board["density"]` is one player's standing."""
+
+    section: Section = field(repr=False)
+    runs: Sequence[str]
+    games: int
+    players: Sequence[Standing]
+    advantages: Mapping[str, Estimate]
+    """By side, in rating points."""
+
+    def __getitem__(self, name: str) -> Standing:
+        return {standing.name: standing for standing in self.players}[name]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "game": self.section.game,
+            "options": self.section.options,
+            "rules": self.section.rules,
+            "runs": list(self.runs),
+            "games": self.games,
+            "players": [standing.as_dict() for standing in self.players],
+            "advantages": {side: asdict(each) for side, each in self.advantages.items()},
+            "cost": total(standing.spending for standing in self.players).cost,
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tournament(Board):
+    run: str
+    pairing: str
+    bracket: Sequence[Tie]
+    finished: bool
+    folder: Path | None
+
+    @property
+    def champion(self) -> str | None:
+        return next((tie.winner for tie in self.bracket if tie.round == "final"), None)
+
+    def as_dict(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in ("run", "pairing", "finished", "champion")}
+        return own | super().as_dict() | {"bracket": [tie._asdict() for tie in self.bracket]}
+
+
+@dataclass(frozen=True)
+class Leaderboard(Result):
+    boards: Sequence[Board]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"boards": [board.as_dict() for board in self.boards]}
+
+
+def leaderboard(
+    out: str | Path = "results", game: str | None = None, run: str | None = None
+) -> Leaderboard:
+    """From the tournaments and evaluations in `out`, finished or not."""
+    store = Store(out, run)
+    pools: defaultdict[tuple[str, str, int], dict[tuple[str, int], Section]] = defaultdict(dict)
+    for folder in store.folders():
+        for index, section in enumerate(folder.plan.sections):
+            if section.seats > 1 and folder.plan.kind != "play":
+                key = section.game, json.dumps(section.options, sort_keys=True), section.rules
+                pools[key][folder.plan.run, index] = section
+    if game and game not in (games := sorted({key[0] for key in pools})):
+        raise UsageError(unknown(f"game with rated results in {out}:", game, games))
+
+    def rank(connection: duckdb.DuckDBPyConnection) -> list[Board | None]:
+        used = read_usage(connection)
+        wanted = (pools[key] for key in sorted(pools) if game in (None, key[0]))
+        return [_board(connection, sections, used) for sections in wanted]
+
+    return Leaderboard(list(filter(None, store.read(rank, views=False))))
+
+
+def tournament_result(folder: RunFolder) -> Tournament:
+    plan, section = folder.plan, folder.plan.sections[0]
+    (board,) = leaderboard(folder.path).boards or [Board(section, [plan.run], 0, [], {})]
+    bracket: list[Tie] = []
+    if plan.pairing == "knockout":
+        list(knockout(section, StoredStandings(folder), bracket))
+    return Tournament(
+        **vars(board),
+        run=plan.run,
+        pairing=plan.pairing or "",
+        bracket=bracket,
+        finished=folder.state.status == "finished",
+        folder=folder.path,
+    )
+
+
+def _board(
+    connection: duckdb.DuckDBPyConnection, sections: Sections, used: Mapping[Any, Usage]
+) -> Board | None:
+    entrants = _enter(connection, sections)
+    connection.execute(_SEATS)
+    ((sides, roles),) = connection.execute(
+        "SELECT list_sort(list(DISTINCT side)), list_sort(list(DISTINCT role)) FROM rated"
+    ).fetchall()
+    if not sides:
+        return None
+    found = connection.execute(_CODED, {"sides": sides, "roles": roles}).fetchnumpy()
+    present, player = np.unique(found["entrant"], return_inverse=True)
+    section = list(sections.values())[-1]
+    game, deal = (np.unique(found[name], return_inverse=True)[1] for name in ("game", "seed"))
+    side, role, reward = (np.asarray(found[name]) for name in ("side", "role", "reward"))
+    seats = Seats(game, deal, player, side, reward, section.margin)
+
+    ratings, groups, elo = Ratings(seats), seats.groups(), running_elo(seats)
+    centred = ratings.centred(groups)
+    # Where everybody plays for themselves, a role is only a seat.
+    has_teams = len(seats.teams[0]) < len(player)
+    by_role = _role_ratings(seats, role, roles, groups) if has_teams else defaultdict(dict)
+    measures = _model_measures(connection, section) if used else {}
+    namesakes = Counter(entrants[each][0] for each in present)
+    labels = [
+        name if namesakes[name] == 1 else f"{name} #{version}"
+        for name, version in (entrants[each] for each in present)
+    ]
+    sizes = Counter(groups.tolist())
+    order = sorted(
+        range(len(labels)), key=lambda p: (-sizes[groups[p]], groups[p], -centred[p].mean)
+    )
+    group_numbers = list(dict.fromkeys(groups[order].tolist()))
+
+    standings = []
+    for each in order:
+        name, version = entrants[present[each]]
+        peers = [other for other in order if groups[other] == groups[each]]
+        mine = player == each
+        spent = (
+            used[key]
+            for place, one in sections.items()
+            if one.versions.get(name) == version and (key := (*place, name)) in used
+        )
+        metrics = {rate.name: NEVER for rate in RATES} | measures.get(int(present[each]), {})
+        metrics |= {"rating": centred[each], **_outcomes(deal[mine], reward[mine])}
+        standings.append(
+            Standing(
+                labels[each],
+                int(mine.sum()),
+                metrics,
+                total(spent),
+                rank=1 + sum(centred[other].mean > centred[each].mean for other in peers),
+                group=1 + group_numbers.index(groups[each]),
+                tied_with=[labels[p] for p in peers if p != each and _level(ratings, each, p)],
+                elo=round(elo[each], 4),
+                wins=int((reward[mine] > 0).sum()),
+                losses=int((reward[mine] < 0).sum()),
+                by_role=by_role[each],
+            )
+        )
+    runs = list(dict.fromkeys(run for run, _ in sections))
+    advantages = dict(zip(sides, ratings.advantages(), strict=True))
+    return Board(section, runs, int(game.max()) + 1, standings, advantages)
+
+
+def _enter(connection: duckdb.DuckDBPyConnection, sections: Sections) -> list[tuple[str, str]]:
+    """A name with another model, prompt or personality behind it is another entrant."""
+    entrants = sorted({each for section in sections.values() for each in section.versions.items()})
+    numbers = {entrant: number for number, entrant in enumerate(entrants)}
+    connection.execute(
+        "CREATE OR REPLACE TABLE entrants (run VARCHAR, section INTEGER, player VARCHAR,"
+        " place INTEGER, entrant INTEGER, is_model BOOLEAN)"
+    )
+    with connection.appender("entrants") as appender:
+        appender.append_rows(
+            [
+                (*key, name, place, numbers[name, version], name in section.prompts)
+                for place, (key, section) in enumerate(sections.items())
+                for name, version in section.versions.items()
+            ]
+        )
+    return entrants
+
+
+def _level(ratings: Ratings, first: int, second: int) -> bool:
+    gap = ratings.difference(first, second)
+    return abs(gap.mean) <= gap.half_width
+
+
+def _outcomes(deal: Array, reward: Array) -> dict[str, Estimate]:
+    deal = np.unique(deal, return_inverse=True)[1]
+    counts = np.bincount(deal)
+    found = {
+        "win_rate": estimate(np.bincount(deal, reward > 0), counts, 0, 1),
+        "reward": estimate(np.bincount(deal, reward), counts),
+    }
+    return {name: each for name, each in found.items() if each}
+
+
+def _role_ratings(
+    seats: Seats, role: Array, roles: Sequence[str], groups: Array
+) -> defaultdict[int, dict[str, Estimate]]:
+    """The same fit with a rating for each player in each role. Each role's mean is 1200."""
+    cast, part = np.unique(seats.player * len(roles) + role, return_inverse=True)
+    players, played = np.divmod(cast, len(roles))
+    ratings = Ratings(replace(seats, player=part)).centred(groups[players] * len(roles) + played)
+    by_role: defaultdict[int, dict[str, Estimate]] = defaultdict(dict)
+    for player, each, rating in zip(players.tolist(), played, ratings, strict=True):
+        by_role[player][roles[each]] = rating
+    return by_role
+
+
+def _model_measures(
+    connection: duckdb.DuckDBPyConnection, section: Section
+) -> dict[int, dict[str, Estimate]]:
+    metrics = {metric.name: metric for metric in (*section.metrics, *RATES)}
+    measures: defaultdict[int, dict[str, Estimate]] = defaultdict(dict)
+    for entrant, name, totals, counts in sorted(connection.execute(_MEASURES).fetchall()):
+        metric = metrics.get(name)
+        if metric and (
+            found := estimate(np.array(totals), np.array(counts), metric.low, metric.high)
+        ):
+            measures[entrant][name] = found
+    return measures

@@ -1,0 +1,213 @@
+"""Bradley-Terry ratings, with intervals clustered by deal, and running Elo."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+import scipy  # Its parts load on first use, which a command without ratings is spared.
+
+from llm_envs.arena.statistics import Estimate, student
+from llm_envs.core.scoring import Margin
+from llm_envs.core.types import Array
+
+MEAN = 1200.0
+PRIOR_SPREAD = 1000.0
+"""The standard deviation, in rating points, of the normal prior on each rating and advantage."""
+ELO_K = 32
+_POINTS_PER_LOGIT = 400 / math.log(10)
+# With less than these, the spread between deals is too uncertain to narrow an interval.
+_ENOUGH_DEALS = 20
+_ENOUGH_INFORMATION = 5
+
+
+@dataclass(frozen=True)
+class Seats:
+    """One entry for each seat of each game, in the order of play. All but rewards count from 0."""
+
+    game: Array
+    deal: Array
+    player: Array
+    side: Array
+    reward: Array
+    margin: Margin | None = None
+
+    @cached_property
+    def teams(self) -> tuple[Array, Array]:
+        """For each side of each game its first seat, and for each seat its team's number."""
+        sides = self.game.astype(np.int64) * (self.side.max() + 1) + self.side
+        _, firsts, team = np.unique(sides, return_index=True, return_inverse=True)
+        return firsts, team
+
+    @cached_property
+    def team_rewards(self) -> Array:
+        rewards: Array = np.bincount(self.teams[1], self.reward) / np.bincount(self.teams[1])
+        return rewards
+
+    @cached_property
+    def meetings(self) -> tuple[Array, Array]:
+        """Every two teams of a game, in the order of play."""
+        game = self.game[self.teams[0]]
+        steps = range(1, max(np.bincount(game).max(), 2))
+        firsts = [np.flatnonzero(game[:-step] == game[step:]) for step in steps]
+        first = np.concatenate(firsts)
+        second = np.concatenate([each + step for each, step in zip(firsts, steps, strict=True)])
+        order = np.argsort(first, kind="stable")
+        return first[order], second[order]
+
+    @property
+    def gaps(self) -> Array:
+        gaps: Array = self.team_rewards[self.meetings[0]] - self.team_rewards[self.meetings[1]]
+        return gaps
+
+    @property
+    def sides_met(self) -> Array:
+        """For each meeting, the number of sides in its game."""
+        game = self.game[self.teams[0]]
+        sides: Array = np.bincount(game)[game[self.meetings[0]]]
+        return sides
+
+    def groups(self) -> Array:
+        """For each player, a number that it shares with those that a chain of games connects."""
+        played = scipy.sparse.csr_array((np.ones(len(self.game)), (self.game, self.player)))
+        labels: Array = scipy.sparse.csgraph.connected_components(
+            played.T @ played, directed=False
+        )[1]
+        return labels
+
+
+class Ratings:
+    """A side's strength is the mean of its players' ratings plus the side's own advantage."""
+
+    def __init__(self, seats: Seats) -> None:
+        self._count = players = int(seats.player.max()) + 1
+        self._is_linear = seats.margin is not None
+        design, sides = _design(seats), seats.sides_met
+        weights = 2 / sides  # n sides make n(n-1)/2 meetings, but only n-1 independent ones.
+        prior = np.eye(design.shape[1]) / PRIOR_SPREAD**2
+        if seats.margin:
+            gains = seats.gaps * (sides - 1) / sides * seats.margin.points
+            self._values, residuals, curvature = _fit_margins(design, gains, weights, prior)
+        else:
+            wins = (np.sign(seats.gaps) + 1) / 2
+            self._values, residuals, curvature = _fit_wins(design, wins, weights, prior)
+        self._independent = np.linalg.inv(_gram(design, curvature) + prior)
+        deal = seats.deal[seats.teams[0]][seats.meetings[0]]
+        by_deal = scipy.sparse.csr_array((residuals, (deal, np.arange(len(deal))))) @ design
+        spread = (by_deal.T @ by_deal).toarray() + prior
+        self._clustered = self._independent @ spread @ self._independent
+        dealt = np.unique(seats.deal.astype(np.int64) * players + seats.player)
+        self._deals = np.bincount(dealt % players)
+
+    def centred(self, groups: Array) -> list[Estimate]:
+        """For each player, so that the mean rating in each group is 1200."""
+        estimates = []
+        for player, group in enumerate(groups):
+            contrast = -1.0 * (groups == group) / (groups == group).sum()
+            contrast[player] += 1
+            members = np.arange(self._count)
+            estimates.append(self._estimate(members, contrast, self._deals[player], MEAN))
+        return estimates
+
+    def difference(self, first: int, second: int) -> Estimate:
+        deals = min(self._deals[first], self._deals[second])
+        return self._estimate(np.array([first, second]), np.array([1.0, -1.0]), deals, 0.0)
+
+    def advantages(self) -> list[Estimate]:
+        """For each side, over the mean side."""
+        sides = np.arange(self._count, len(self._values))
+        contrasts = np.eye(len(sides)) - 1 / len(sides)
+        return [self._estimate(sides, each, self._deals.max(), 0.0) for each in contrasts]
+
+    def _estimate(self, terms: Array, contrast: Array, deals: int, offset: float) -> Estimate:
+        independent, clustered = (
+            float(contrast @ covariance[np.ix_(terms, terms)] @ contrast)
+            for covariance in (self._independent, self._clustered)
+        )
+        clustered *= deals / max(deals - 1, 1)
+        # One who never wins shows no spread at all between deals, however many they are.
+        information = _POINTS_PER_LOGIT**2 / max(independent, 1e-12)
+        doubt = max(
+            _ENOUGH_DEALS / deals, 0 if self._is_linear else _ENOUGH_INFORMATION / information
+        )
+        variance = clustered + min(doubt, 1) * max(independent - clustered, 0)
+        mean = offset + float(contrast @ self._values[terms])
+        reach = student(deals) * math.sqrt(max(variance, 0))
+        # Rounding hides the last bits, which depend on the order of the sums.
+        return Estimate(*(round(value, 4) for value in (mean, mean - reach, mean + reach)))
+
+
+def _design(seats: Seats) -> scipy.sparse.csr_array:
+    firsts, team = seats.teams
+    members = scipy.sparse.csr_array((1 / np.bincount(team)[team], (team, seats.player)))
+    sides = scipy.sparse.csr_array(
+        (np.ones(len(firsts)), (np.arange(len(firsts)), seats.side[firsts]))
+    )
+    strengths = scipy.sparse.hstack([members, sides], format="csr")
+    design: scipy.sparse.csr_array = strengths[seats.meetings[0]] - strengths[seats.meetings[1]]
+    return design
+
+
+def _gram(design: scipy.sparse.csr_array, weights: Array) -> Array:
+    gram: Array = (design.T @ (scipy.sparse.diags_array(weights) @ design)).toarray()
+    return gram
+
+
+def _fit_wins(
+    design: scipy.sparse.csr_array, wins: Array, weights: Array, prior: Array
+) -> tuple[Array, Array, Array]:
+    """The ratings; and for each meeting the slope and the curvature of its log-likelihood."""
+    scale = _POINTS_PER_LOGIT
+    stiffness = prior * scale**2
+
+    def slope(logits: Array) -> tuple[Array, Array]:
+        chances = scipy.special.expit(design @ logits)
+        gradient = design.T @ (weights * (chances - wins)) + stiffness @ logits
+        return gradient, _gram(design, weights * chances * (1 - chances)) + stiffness
+
+    logits = scipy.optimize.root(slope, np.zeros(len(prior)), jac=True, method="lm", tol=1e-13).x
+    chances = scipy.special.expit(design @ logits)
+    residuals, curvature = weights * (wins - chances), weights * chances * (1 - chances)
+    return logits * scale, residuals / scale, curvature / scale**2
+
+
+def _fit_margins(
+    design: scipy.sparse.csr_array, gains: Array, weights: Array, prior: Array
+) -> tuple[Array, Array, Array]:
+    precision = weights / max(float(np.average(gains**2, weights=weights)), 1e-9)
+    values = np.linalg.solve(_gram(design, precision) + prior, design.T @ (precision * gains))
+    return values, precision * (gains - design @ values), precision
+
+
+def running_elo(seats: Seats) -> list[float]:
+    """Each seat moves by K times its side's surprise, judged from the sides' mean ratings."""
+    firsts, team = seats.teams
+    members: list[list[int]] = [[] for _ in firsts]
+    for number, player in zip(team.tolist(), seats.player.tolist(), strict=True):
+        members[number].append(player)
+    if seats.margin:
+        scores = np.clip(0.5 + seats.gaps / (4 * seats.margin.stake), 0, 1)
+    else:
+        scores = (np.sign(seats.gaps) + 1) / 2
+    first, second = seats.meetings
+    columns = seats.game[firsts][first], first, second, scores, ELO_K / (seats.sides_met - 1)
+    elo = [MEAN] * (int(seats.player.max()) + 1)
+    meetings = zip(*(column.tolist() for column in columns), strict=True)
+    for _, in_game in groupby(meetings, lambda meeting: meeting[0]):
+        means: dict[int, float] = {}
+        changes: dict[int, float] = {}
+        for _, one, other, score, step in in_game:
+            for side in (one, other):
+                if side not in means:
+                    means[side] = sum([elo[each] for each in members[side]]) / len(members[side])
+                    changes[side] = 0.0
+            change = step * (score - 1 / (1 + 10 ** ((means[other] - means[one]) / 400)))
+            changes[one] += change
+            changes[other] -= change
+        for side, change in changes.items():
+            for each in members[side]:
+                elo[each] += change
+    return elo

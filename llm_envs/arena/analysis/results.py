@@ -1,0 +1,154 @@
+"""What an evaluation found."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from llm_envs.arena.analysis.usage import Usage, total
+from llm_envs.arena.plan import Section
+from llm_envs.arena.statistics import Estimate
+from llm_envs.arena.steps import FALLBACK_RATE, MOST_FALLBACKS
+from llm_envs.core.scoring import Metric
+from llm_envs.core.types import Array
+
+SCORE = Metric("score", "score", ".2f")
+
+
+class Result(ABC):
+    """Prints as a table, in a terminal and in Jupyter."""
+
+    @abstractmethod
+    def as_dict(self) -> dict[str, Any]: ...
+
+    def to_json(self) -> str:
+        return json.dumps(self.as_dict(), allow_nan=False)
+
+    def __str__(self) -> str:
+        from llm_envs.arena.reports import formats
+
+        return formats.as_text(self)
+
+    def _repr_html_(self) -> str:
+        from llm_envs.arena.reports import formats
+
+        return formats.as_html(self)
+
+
+@dataclass(frozen=True)
+class PlayerResult:
+    name: str
+    games: int
+    metrics: Mapping[str, Estimate]
+    spending: Usage = field(repr=False)
+    by_deal: Mapping[str, Array] = field(default_factory=dict, repr=False, compare=False)
+    """The first metric and the plotted one, deal by deal."""
+
+    @property
+    def usage(self) -> Mapping[str, int]:
+        """A model's calls, tokens and rejected replies."""
+        return self.spending.counts
+
+    @property
+    def cost(self) -> float | None:
+        return self.spending.cost
+
+    @property
+    def own_play(self) -> bool:
+        """False when so many moves were fallbacks that the results are not the model's own."""
+        return self.metrics[FALLBACK_RATE.name].mean <= MOST_FALLBACKS
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "games": self.games,
+            "metrics": {name: asdict(estimate) for name, estimate in self.metrics.items()},
+            "own_play": self.own_play,
+            "usage": dict(sorted(self.usage.items())),
+            "cost": self.cost,
+        }
+
+
+class Difference(NamedTuple):
+    """In the game's first metric, `first` less `second`, deal by deal."""
+
+    first: str
+    second: str
+    estimate: Estimate
+
+
+@dataclass(frozen=True)
+class Evaluation(Result):
+    """`evaluation["density"]` is one player's result."""
+
+    run: str
+    seed: int
+    section: Section = field(repr=False)
+    players: Sequence[PlayerResult]
+    yardsticks: Sequence[PlayerResult]
+    """The ends of the score's scale that were not among the players."""
+    differences: Sequence[Difference]
+    spending: Usage = field(repr=False)
+    """The opponent's included."""
+    remarks: Sequence[str]
+    finished: bool
+    folder: Path | None = None
+    plot: Path | None = None
+
+    @property
+    def game(self) -> str:
+        return self.section.game
+
+    def __getitem__(self, name: str) -> PlayerResult:
+        return {result.name: result for result in (*self.players, *self.yardsticks)}[name]
+
+    def as_dict(self) -> dict[str, Any]:
+        section = self.section
+        return {
+            "run": self.run,
+            "game": section.game,
+            "task": section.task,
+            "options": section.options,
+            "seed": self.seed,
+            "against": section.against,
+            "strongest": section.ends and section.ends[1],
+            "finished": self.finished,
+            "players": [result.as_dict() for result in self.players],
+            "yardsticks": [result.as_dict() for result in self.yardsticks],
+            "differences": [
+                {"first": first, "second": second, "metric": section.metrics[0].name, **asdict(gap)}
+                for first, second, gap in self.differences
+            ],
+            "cost": self.spending.cost,
+            "remarks": list(self.remarks),
+            "plot": self.plot and str(self.plot),
+        }
+
+
+@dataclass(frozen=True)
+class Scorecard(Result):
+    """`scorecard["holdem"]` is one task's evaluation."""
+
+    run: str
+    suite: str
+    tasks: Sequence[Evaluation]
+    players: Sequence[PlayerResult]
+    """With the mean of the tasks' scores, and the highest rate of fallbacks in any task."""
+    finished: bool
+    folder: Path | None = None
+
+    def __getitem__(self, task: str) -> Evaluation:
+        return {each.section.task: each for each in self.tasks}[task]
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "run": self.run,
+            "game": "all",
+            "suite": self.suite,
+            "finished": self.finished,
+            "players": [result.as_dict() for result in self.players],
+            "tasks": [each.as_dict() for each in self.tasks],
+            "cost": total(each.spending for each in self.tasks).cost,
+        }

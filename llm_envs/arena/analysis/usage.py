@@ -1,0 +1,56 @@
+"""The calls, tokens and money that players used."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import duckdb
+
+from llm_envs.arena.store.reader import as_dicts
+
+_CALLS = """
+    SELECT run, section, player, count(*) AS calls,
+        count(*) FILTER (constrained) AS calls_with_schema,
+        count(*) - count(cost) AS unpriced_calls, coalesce(sum(input_tokens), 0) AS input_tokens,
+        coalesce(sum(output_tokens), 0) AS output_tokens, sum(cost::DECIMAL(24, 12))::DOUBLE AS cost
+    FROM stored_calls GROUP BY ALL"""
+_REPLIES = """
+    SELECT run, section, player, fault, count(*) FROM (
+        SELECT run, section, players[step.seat + 1] AS player,
+            unnest(list_transform(step.rejections, lambda r: r.fault)) AS fault
+        FROM (SELECT run, section, players, unnest(steps) AS step FROM stored_games)
+    ) GROUP BY ALL"""
+
+
+@dataclass(frozen=True)
+class Usage:
+    counts: Counter[str]
+    known_cost: float = 0.0
+
+    @property
+    def cost(self) -> float | None:
+        """In US dollars, or None if any call's is unknown."""
+        return None if self.counts["unpriced_calls"] else self.known_cost
+
+
+def total(usages: Iterable[Usage]) -> Usage:
+    counts: Counter[str] = Counter()
+    cost = 0.0
+    for usage in usages:
+        counts.update(usage.counts)
+        cost += usage.known_cost
+    return Usage(counts, cost)
+
+
+def read_usage(connection: duckdb.DuckDBPyConnection) -> dict[tuple[Any, ...], Usage]:
+    """By run, section and player. Calls in unfinished games count too."""
+    found = {}
+    for row in as_dicts(connection.execute(_CALLS)):
+        key, cost = (row.pop("run"), row.pop("section"), row.pop("player")), row.pop("cost")
+        found[key] = Usage(Counter(row), cost or 0.0)
+    if found:
+        for run, section, player, fault, count in connection.execute(_REPLIES).fetchall():
+            if usage := found.get((run, section, player)):
+                usage.counts[f"{fault}_replies"] = count
+    return found

@@ -1,0 +1,165 @@
+"""The stored rows, and the views that users query. docs/store.md describes both."""
+
+GAMES = {
+    "number": "INTEGER",
+    "section": "INTEGER",
+    "deal": "INTEGER",
+    "stage": "VARCHAR",
+    "seed": "UBIGINT",
+    "setup": "VARCHAR",
+    "subject": "INTEGER",
+    "players": "VARCHAR[]",
+    "parts": "VARCHAR[][]",
+    "rewards": "DOUBLE[]",
+    "actions": "INTEGER[]",
+    "details": 'STRUCT(move INTEGER, amount BIGINT, say VARCHAR, "then" INTEGER[])[]',
+    "measures": 'STRUCT(seat INTEGER, "values" MAP(VARCHAR, DOUBLE[]))[]',
+    "steps": "STRUCT(seat INTEGER, name VARCHAR, decision INTEGER, reasoning VARCHAR,"
+    " notes VARCHAR, rejections STRUCT(fault VARCHAR, problem VARCHAR)[], fault VARCHAR,"
+    " regret DOUBLE)[]",
+    "events": "STRUCT(moves_before INTEGER, kind VARCHAR, audience INTEGER, seat INTEGER,"
+    " text VARCHAR)[]",
+    "finished_at": "DOUBLE",
+}
+CALLS = {
+    "number": "INTEGER",
+    "section": "INTEGER",
+    "seat": "INTEGER",
+    "decision": "INTEGER",
+    "attempt": "INTEGER",
+    "player": "VARCHAR",
+    "messages": "STRUCT(role VARCHAR, content VARCHAR)[]",
+    "text": "VARCHAR",
+    "ending": "VARCHAR",
+    "reasoning": "VARCHAR",
+    "model": "VARCHAR",
+    "input_tokens": "BIGINT",
+    "output_tokens": "BIGINT",
+    "cached_tokens": "BIGINT",
+    "cost": "DOUBLE",
+    "seconds": "DOUBLE",
+    "constrained": "BOOLEAN",
+    "budgeted": "DOUBLE",
+    "discarded": "BOOLEAN",
+    "finished_at": "DOUBLE",
+}
+ROWS = {"games": GAMES, "calls": CALLS}
+
+# Filled from each run's plan and state.
+TABLES = """
+CREATE TABLE runs (
+    run VARCHAR, kind VARCHAR, game VARCHAR, status VARCHAR, started_at TIMESTAMP, games BIGINT,
+    planned_games BIGINT, cost DOUBLE, budget DOUBLE, seed UBIGINT, players VARCHAR[], plan JSON
+);
+CREATE TABLE sections (
+    run VARCHAR, section INTEGER, task VARCHAR, game VARCHAR, rules INTEGER, options JSON
+);
+CREATE TABLE players (
+    run VARCHAR, section INTEGER, player VARCHAR, is_model BOOLEAN, provider VARCHAR,
+    model VARCHAR, personality VARCHAR, settings JSON, prompt_version VARCHAR, version VARCHAR
+);
+"""
+
+VIEWS = """
+CREATE MACRO as_time(seconds) AS make_timestamp((seconds * 1e6)::BIGINT);
+
+CREATE VIEW games AS
+SELECT run || '.' || number AS game_id, run, section, task, game, options, rules, number, deal,
+    stage, seed, players, rewards, len(actions) AS moves, actions,
+    as_time(finished_at) AS finished_at
+FROM stored_games JOIN sections USING (run, section);
+
+CREATE VIEW seats AS
+SELECT run || '.' || number AS game_id, run, section, game, number, deal, seed, seat, player,
+    part[1] AS side, part[2] AS role, reward, coalesce(seat = subject, false) AS evaluated
+FROM (
+    SELECT run, section, number, deal, seed, subject, unnest(range(len(players))) AS seat,
+        unnest(players) AS player, unnest(parts) AS part, unnest(rewards) AS reward
+    FROM stored_games
+) JOIN sections USING (run, section);
+
+CREATE VIEW measures AS
+SELECT run || '.' || number AS game_id, run, section, game, deal, seat, player,
+    entry.key AS metric, entry.value[1] AS total, entry.value[2] AS count,
+    entry.value[1] / nullif(entry.value[2], 0) AS value
+FROM (
+    SELECT run, section, number, deal, judged.seat, players[judged.seat + 1] AS player,
+        unnest(map_entries(judged."values")) AS entry
+    FROM (SELECT run, section, number, deal, players, unnest(measures) AS judged FROM stored_games)
+) JOIN sections USING (run, section);
+
+CREATE VIEW moves AS
+SELECT run || '.' || number AS game_id, run, section, move, step.seat,
+    players[step.seat + 1] AS player, action, step.name, detail.amount,
+    nullif(detail.say, '') AS say, step.decision, step.reasoning, step.notes,
+    step.rejections, step.fault, step.regret
+FROM (
+    SELECT run, section, number, players, unnest(range(len(actions))) AS move,
+        unnest(actions) AS action, unnest(steps) AS step
+    FROM stored_games
+) LEFT JOIN (
+    SELECT run, number, detail.move, detail
+    FROM (SELECT run, number, unnest(details) AS detail FROM stored_games)
+) USING (run, number, move);
+
+CREATE VIEW events AS
+SELECT run || '.' || number AS game_id, run, event, told.moves_before, told.kind, told.seat,
+    told.audience = -1 AS public,
+    list_filter(range(seats), lambda reader: (told.audience & (1 << reader)) != 0) AS seen_by,
+    told.text
+FROM (
+    SELECT run, number, len(players) AS seats, unnest(range(len(events))) AS event,
+        unnest(events) AS told
+    FROM stored_games
+);
+
+CREATE VIEW calls AS
+SELECT run || '.' || number AS game_id, run, section, game, seat, decision, attempt, player,
+    provider, players.model, stored_calls.model AS served_model, messages, text AS reply,
+    reasoning, ending, constrained AS with_schema, input_tokens, cached_tokens, output_tokens, cost,
+    seconds, prompt_version, discarded, as_time(finished_at) AS finished_at
+FROM stored_calls JOIN players USING (run, section, player) JOIN sections USING (run, section);
+
+CREATE VIEW player_stats AS
+WITH results AS (
+    SELECT run, section, player, count(*) AS games,
+        count(*) FILTER (reward > 0) AS wins, count(*) FILTER (reward < 0) AS losses,
+        sum(reward) AS reward
+    FROM seats GROUP BY ALL
+), fallbacks AS (
+    SELECT run, section, player, sum(total) AS fallbacks, sum(count) AS decisions
+    FROM measures WHERE metric = 'fallback_rate' GROUP BY ALL
+)
+SELECT game, options, rules, player, version, sum(games)::BIGINT AS games,
+    sum(wins)::BIGINT AS wins, sum(losses)::BIGINT AS losses,
+    sum(wins) / sum(games) AS win_rate, sum(reward) / sum(games) AS mean_reward,
+    coalesce(sum(fallbacks) / sum(decisions), 0) AS fallback_rate
+FROM results JOIN sections USING (run, section) JOIN players USING (run, section, player)
+LEFT JOIN fallbacks USING (run, section, player)
+GROUP BY ALL ORDER BY game, options, mean_reward DESC;
+
+CREATE VIEW model_metrics AS
+SELECT player, provider, model, count(*) AS calls, count(*) FILTER (attempt > 0) AS repeats,
+    sum(input_tokens)::BIGINT AS input_tokens, sum(output_tokens)::BIGINT AS output_tokens,
+    sum(cost) AS cost, count(*) - count(cost) AS unpriced_calls, avg(seconds) AS mean_seconds,
+    quantile_cont(seconds, 0.95) AS p95_seconds
+FROM calls GROUP BY ALL ORDER BY player;
+
+CREATE VIEW recent_games AS
+SELECT game_id, game, players, rewards, moves, finished_at
+FROM games ORDER BY finished_at DESC, number DESC LIMIT 100;
+"""
+PUBLIC = [
+    "runs",
+    "sections",
+    "players",
+    "games",
+    "seats",
+    "measures",
+    "moves",
+    "events",
+    "calls",
+    "player_stats",
+    "model_metrics",
+    "recent_games",
+]

@@ -1,0 +1,122 @@
+"""`tournament`: the players against each other."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Unpack, get_args
+
+from pydantic import Field
+
+from llm_envs.arena.analysis.leaderboard import Tournament
+from llm_envs.arena.execution import Running, carry_out, model_defaults
+from llm_envs.arena.plan import Pairing
+from llm_envs.arena.planning import Prepared, by_name, load_scoring, make_section, prepare
+from llm_envs.arena.players import PlayerLike, Players, read_player, read_players
+from llm_envs.core.errors import UsageError, unknown
+from llm_envs.core.files import read_toml
+from llm_envs.core.settings import Settings
+
+PAIRINGS = get_args(Pairing)
+
+
+def tournament(
+    game: str,
+    players: Players,
+    *,
+    format: str | None = None,
+    fill: PlayerLike | None = None,
+    games: int = 100,
+    seed: int = 0,
+    options: Mapping[str, Any] | None = None,
+    grade: bool = True,
+    **running: Unpack[Running],
+) -> Tournament:
+    """Play `games` games in all, rounded up to whole rotations, and store the run under `out`.
+
+    `format` is round_robin, mixed or knockout; by default the first with two seats, and else the
+    second. `fill` takes the seats that too few players leave; without it they are repeated.
+    """
+    planned = plan_tournament(game, players, format, fill, games, seed, options, grade, **running)
+    outcome = carry_out(*planned)
+    assert isinstance(outcome, Tournament)
+    return outcome
+
+
+def plan_tournament(
+    game: str,
+    players: Players,
+    format: str | None = None,
+    fill: PlayerLike | None = None,
+    games: int = 100,
+    seed: int = 0,
+    options: Mapping[str, Any] | None = None,
+    grade: bool = True,
+    **running: Unpack[Running],
+) -> tuple[Prepared, Running]:
+    defaults = model_defaults(running)
+    scoring = load_scoring(game, options or {})
+    if (seats := scoring.game.seats) == 1:
+        raise UsageError(f"This {game} game has one seat, so compare players with eval.")
+    format = (format or ("round_robin" if seats == 2 and not fill else "mixed")).replace("-", "_")
+    if format not in PAIRINGS:
+        raise UsageError(unknown("format", format, PAIRINGS))
+    if fill is not None and format != "mixed":
+        raise UsageError(f"In the format {format} two players share the table, with none to fill.")
+    entered = read_players(players, defaults)
+    filler = [] if fill is None or len(entered) >= seats else [read_player(fill, defaults)]
+    everyone = by_name([*entered, *filler])
+    if len(everyone) < 2:
+        raise UsageError("A tournament needs two different players, or one and another to fill.")
+    section = make_section(
+        game,
+        scoring,
+        everyone.values(),
+        games,
+        players=[player.name for player in entered],
+        against=filler[0].name if filler else None,
+    )
+    return prepare(
+        "tournament", [(section, scoring)], everyone, seed, grade, pairing=format
+    ), running
+
+
+class TournamentFile(Settings):
+    """Its keys are the arguments of `tournament`."""
+
+    game: str = Field(description="The game's name.")
+    players: list[str | dict[str, Any]] | dict[str, str | dict[str, Any]] = Field(
+        description="A list of players, or a table of them by name."
+    )
+    format: str | None = None
+    fill: str | None = None
+    games: int = Field(100, description="A whole number.")
+    seed: int = Field(0, description="A whole number.")
+    options: dict[str, Any] = Field({}, description="A table of the game's options.")
+    grade: bool = True
+    out: str | None = None
+    budget: float | None = Field(None, description="US dollars, as a number.")
+    concurrency: int | None = None
+    workers: int | None = None
+    cluster: str | None = None
+    personality: str | None = None
+    template: str | None = None
+    prices: str | None = None
+    requests_per_minute: float | None = None
+    tokens_per_minute: float | None = None
+
+
+def read_tournament(path: str | Path) -> dict[str, Any]:
+    """A TOML file as arguments for `tournament`. Its paths are relative to the file."""
+    path = Path(path).expanduser()
+    settings = TournamentFile.read(read_toml(path), f"key in {path}:").model_dump(
+        exclude_unset=True
+    )
+    players = settings["players"]
+    for table in (settings, *(players.values() if isinstance(players, dict) else players)):
+        for key in ("out", "prices", "template"):
+            if (
+                isinstance(table, dict)
+                and isinstance(text := table.get(key), str)
+                and "{" not in text
+            ):
+                table[key] = str(path.parent / Path(text).expanduser())
+    return settings

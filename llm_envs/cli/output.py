@@ -1,0 +1,21 @@
+"""Printing a result."""
+
+import sys
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+
+if TYPE_CHECKING:
+    from llm_envs.arena.analysis.results import Result
+
+
+def show(result: "Result", as_json: bool = False) -> None:
+    from llm_envs.arena.reports.formats import for_terminal
+
+    if as_json:
+        print(result.to_json())
+    elif sys.stdout.isatty():
+        print()
+        Console().print(for_terminal(result))
+    else:
+        print(result)

@@ -1,0 +1,152 @@
+"""`leaderboard`, `report`, `sql` and `export`."""
+
+import csv
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from rich.console import Console
+from typer import Argument, Option
+
+from llm_envs.cli.arguments import AsJson, OnlyRun, Out
+from llm_envs.cli.output import show
+
+if TYPE_CHECKING:
+    import duckdb
+
+_MOST_ROWS = 200
+_LONGEST_CELL = 200
+
+
+class BoardFormat(StrEnum):
+    table = "table"
+    markdown = "markdown"
+    csv = "csv"
+    json = "json"
+
+
+class RowFormat(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+def leaderboard(
+    game: Annotated[str | None, Argument(help="By default every game with results.")] = None,
+    format: Annotated[BoardFormat, Option()] = BoardFormat.table,
+    run: OnlyRun = None,
+    out: Out = Path("results"),
+    as_json: AsJson = False,
+) -> None:
+    """Rank the players of the stored games."""
+    from llm_envs import arena
+    from llm_envs.arena.reports.formats import as_csv, as_markdown
+
+    boards = arena.leaderboard(out, game, run)
+    if as_json or format in (BoardFormat.table, BoardFormat.json):
+        show(boards, as_json or format == BoardFormat.json)
+    else:
+        print(as_csv(boards) if format == BoardFormat.csv else as_markdown(boards))
+
+
+def report(
+    run: Annotated[str | None, Argument(help="By default the leaderboard.")] = None,
+    to: Annotated[Path, Option(help="The file to write.")] = Path("report.html"),
+    game: Annotated[str | None, Option(help="Only this game's leaderboard.")] = None,
+    out: Out = Path("results"),
+) -> None:
+    """Write a run or the leaderboard as one HTML file, with plots."""
+    from llm_envs import arena
+    from llm_envs.core.errors import UsageError
+
+    if run is None and not (boards := arena.leaderboard(out, game)).boards:
+        # Games of one seat have no leaderboard.
+        runs = [each.plan for each in arena.Store(out).folders() if each.plan.kind != "play"]
+        if not runs:
+            raise UsageError(f"There are no runs in {out}.")
+        run = runs[-1].run
+    print(arena.report(arena.load_run(run, out) if run else boards, to))
+
+
+def sql(
+    query: Annotated[
+        str, Argument(help='DuckDB SQL, such as "FROM player_stats" or "SHOW TABLES".')
+    ],
+    format: Annotated[RowFormat, Option()] = RowFormat.table,
+    run: OnlyRun = None,
+    out: Out = Path("results"),
+    as_json: AsJson = False,
+) -> None:
+    """Query the stored runs, finished or not."""
+    from llm_envs.arena.store.reader import Store
+
+    writers = {
+        RowFormat.table: _print_table,
+        RowFormat.csv: _print_csv,
+        RowFormat.json: _print_json,
+    }
+    write = writers[RowFormat.json if as_json else format]
+    Store(out, run).read(lambda connection: write(connection.execute(query)))
+
+
+def export(
+    format: Annotated[str, Argument(help="csv, parquet, duckdb, chat, logs or phh.")],
+    to: Annotated[Path | None, Option(help="The file or folder to write.")] = None,
+    run: OnlyRun = None,
+    game: Annotated[str | None, Option(metavar="GAME_ID", help="For logs, phh or chat.")] = None,
+    player: Annotated[str | None, Option(help="For chat: only this player's replies.")] = None,
+    out: Out = Path("results"),
+) -> None:
+    """Write the stored runs for other programs."""
+    from llm_envs import arena
+
+    print(arena.export(format, to, out=out, run=run, game_id=game, player=player))
+
+
+def _columns(found: "duckdb.DuckDBPyConnection") -> list[str]:
+    return [column[0] for column in found.description or ()]
+
+
+def _print_table(found: "duckdb.DuckDBPyConnection") -> None:
+    from llm_envs.arena.reports.formats import UNLIMITED_WIDTH, terminal_table
+    from llm_envs.arena.reports.sheets import Cell, Grid
+    from llm_envs.arena.terminal import printable
+
+    def cell(value: object) -> Cell:
+        text = "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+        return Cell(printable(text[:_LONGEST_CELL]) + "..." * (len(text) > _LONGEST_CELL))
+
+    columns, rows = _columns(found), found.fetchmany(_MOST_ROWS + 1)
+    grid = Grid(columns, [list(map(cell, row)) for row in rows[:_MOST_ROWS]], len(columns))
+    console = Console(width=None if sys.stdout.isatty() else 10 * UNLIMITED_WIDTH)
+    console.print(terminal_table(grid))
+    if len(rows) > _MOST_ROWS:
+        print(f"The first {_MOST_ROWS} rows. --format csv or json prints all.", file=sys.stderr)
+
+
+def _print_csv(found: "duckdb.DuckDBPyConnection") -> None:
+    from llm_envs.arena.reports.formats import inert
+    from llm_envs.arena.terminal import printable
+
+    def cell(value: object) -> object:
+        value = json.dumps(value, default=str) if isinstance(value, list | dict) else value
+        return inert(printable(value) if isinstance(value, str) and sys.stdout.isatty() else value)
+
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(_columns(found))
+    while rows := found.fetchmany(10_000):
+        writer.writerows(map(cell, row) for row in rows)
+
+
+def _print_json(found: "duckdb.DuckDBPyConnection") -> None:
+    from pydantic_core import to_json
+
+    columns, separator = _columns(found), "["
+    while rows := found.fetchmany(10_000):
+        named = [dict(zip(columns, row, strict=True)) for row in rows]
+        text = to_json(named, ensure_ascii=True, inf_nan_mode="null", fallback=str).decode()
+        print(separator, text[1:-1], sep="", end="")
+        separator = ","
+    print("[]" if separator == "[" else "]")

@@ -1,0 +1,129 @@
+"""`eval`, `tournament` and `resume`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from llm_envs.cli import arguments as takes
+from llm_envs.cli.arguments import PLAYER_HELP, given, read_assignments
+from llm_envs.cli.output import show
+from llm_envs.core.errors import UsageError
+
+if TYPE_CHECKING:
+    from llm_envs.arena.execution import Running
+    from llm_envs.arena.planning import Prepared
+
+
+def evaluate(
+    game: Annotated[str, Argument(help="One that `llm-envs games` lists, or all for the suite.")],
+    players: Annotated[list[str], Option("--player", "-p", help=PLAYER_HELP)],
+    against: Annotated[str | None, Option(help="Who takes the other seats.")] = None,
+    games: Annotated[int | None, Option(help="Games for each player.", show_default="100")] = None,
+    precision: Annotated[
+        float | None, Option(help="Play until the first metric is known to within this much.")
+    ] = None,
+    seed: Annotated[int, Option(help="The same seed gives the same deals.")] = 0,
+    assignments: takes.Assignments = None,
+    grade: Annotated[bool, Option(help="Grade moves and remove luck, which takes longer.")] = True,
+    out: takes.Out = Path("results"),
+    as_json: takes.AsJson = False,
+    dry_run: takes.DryRun = False,
+    budget: takes.Budget = None,
+    prices: takes.Prices = None,
+    personality: takes.Personality = None,
+    template: takes.TemplateFile = None,
+    rpm: takes.RequestsPerMinute = None,
+    tpm: takes.TokensPerMinute = None,
+    concurrency: takes.Concurrency = None,
+    workers: takes.Workers = None,
+    cluster: takes.Cluster = None,
+) -> None:
+    """Compare players on the same deals, against the same opponents."""
+    from llm_envs.arena.evaluation import plan_evaluation, plan_suite
+
+    defaults = given(prices=prices, personality=personality, template=template)
+    defaults |= given(requests_per_minute=rpm, tokens_per_minute=tpm)
+    if game != "all":
+        options = read_assignments(assignments)
+        prepared = plan_evaluation(
+            game, players, against, games, precision, seed, options, grade, defaults
+        )
+    elif against or assignments or precision is not None:
+        raise UsageError(
+            "The suite's tasks are fixed: it takes no --against, --set or --precision."
+        )
+    else:
+        prepared = plan_suite(players, games, seed, grade, defaults)
+    running = given(
+        out=out, budget=budget, concurrency=concurrency, workers=workers, cluster=cluster
+    )
+    _start(prepared, running, dry_run, as_json)
+
+
+def tournament(
+    game: Annotated[str, Argument(metavar="GAME|FILE.toml", help="Flags override the file.")],
+    players: Annotated[list[str] | None, Option("--player", "-p", help=PLAYER_HELP)] = None,
+    format: Annotated[str | None, Option(help="round_robin, mixed or knockout.")] = None,
+    fill: Annotated[str | None, Option(help="Who takes the seats that are left over.")] = None,
+    games: Annotated[int | None, Option(help="Games in all.", show_default="100")] = None,
+    seed: Annotated[int | None, Option(help="Picks the deals.", show_default="0")] = None,
+    assignments: takes.Assignments = None,
+    grade: Annotated[bool | None, Option("--grade/--no-grade", help="Grade models' moves.")] = None,
+    out: Annotated[Path | None, Option(help="Where runs are kept.", show_default="results")] = None,
+    as_json: takes.AsJson = False,
+    dry_run: takes.DryRun = False,
+    budget: takes.Budget = None,
+    prices: takes.Prices = None,
+    personality: takes.Personality = None,
+    template: takes.TemplateFile = None,
+    rpm: takes.RequestsPerMinute = None,
+    tpm: takes.TokensPerMinute = None,
+    concurrency: takes.Concurrency = None,
+    workers: takes.Workers = None,
+    cluster: takes.Cluster = None,
+) -> None:
+    """Play the players against each other, and rate them."""
+    from llm_envs.arena.tournaments import plan_tournament, read_tournament
+
+    is_file = game.lower().endswith(".toml") or not game.isidentifier()
+    settings: dict[str, Any] = read_tournament(game) if is_file else {"game": game, "players": []}
+    settings["options"] = settings.get("options", {}) | read_assignments(assignments)
+    settings |= given(
+        players=players, format=format, fill=fill, games=games, seed=seed, grade=grade
+    )
+    settings |= given(prices=prices, personality=personality, template=template)
+    settings |= given(requests_per_minute=rpm, tokens_per_minute=tpm)
+    settings |= given(
+        out=out, budget=budget, concurrency=concurrency, workers=workers, cluster=cluster
+    )
+    _start(*plan_tournament(**settings), dry_run, as_json)
+
+
+def resume(
+    run: Annotated[str | None, Argument(help="By default the latest unfinished one.")] = None,
+    out: takes.Out = Path("results"),
+    as_json: takes.AsJson = False,
+    budget: takes.Budget = None,
+    prices: takes.Prices = None,
+    rpm: takes.RequestsPerMinute = None,
+    tpm: takes.TokensPerMinute = None,
+    concurrency: takes.Concurrency = None,
+    workers: takes.Workers = None,
+    cluster: takes.Cluster = None,
+) -> None:
+    """Finish a stopped run, without paying for any reply again."""
+    from llm_envs import arena
+
+    running = given(
+        out=out, budget=budget, concurrency=concurrency, workers=workers, cluster=cluster
+    )
+    running |= given(prices=prices, requests_per_minute=rpm, tokens_per_minute=tpm)
+    show(arena.resume(run, **running), as_json)
+
+
+def _start(prepared: "Prepared", running: "Running", dry_run: bool, as_json: bool) -> None:
+    from llm_envs.arena.execution import carry_out
+    from llm_envs.arena.forecast import forecast
+
+    show(forecast(prepared) if dry_run else carry_out(prepared, running), as_json)
