@@ -44,7 +44,7 @@ def test_kill_9_at_random_points_against_a_failing_server(provider, tmp_path):
     command += ["--against", "hunt", "--set", "size=5", "--set", "fleet=3,2", "--set", "players=2"]
     needed = unbroken["m"].usage["calls"]
     kills = sorted(chance.sample(range(2, needed - 10), 2))
-    for kill_at in [*kills, None]:  # noqa: B007
+    for kill_at in [*kills, None]:
         process = subprocess.Popen([*command, "--concurrency", "4"], cwd=tmp_path)
         assert process.wait(200) == (-9 if kill_at else 0)
         Store(tmp_path / "results").player_stats()
