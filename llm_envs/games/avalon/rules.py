@@ -39,7 +39,6 @@ from llm_envs.games.social.table import (
     finish,
     gather,
     holders,
-    living,
     spread,
 )
 from llm_envs.games.social.talk import (
@@ -96,11 +95,9 @@ def step(state: Record, log: Record, action: int, amount: int) -> None:
     phase = state.phase
     if phase == Phase.DISCUSSION:
         if action >= CLAIM:
-            over = claim_role(state, log, action - CLAIM, state.quest)
+            claim_role(state, log, action - CLAIM, state.quest)
         else:
-            over = remark(state, log, action)
-        if over:
-            _open_vote(state)
+            remark(state, log, action)
     elif phase == Phase.VOTE:
         if cast(state, action - VOTE):
             _count_votes(state, log)
@@ -164,17 +161,7 @@ def _propose(state: Record, log: Record, team: int) -> None:
     spread(team, state.team, state.players)
     spread(team, state.teams[state.proposal], state.players)
     emit(log, Kind.PROPOSAL, EVERYONE, state.leader, team, 0, 0)
-    if state.talk:
-        state.phase = Phase.DISCUSSION
-        open_discussion(state, state.leader)
-    else:
-        _open_vote(state)
-
-
-@compiled
-def _open_vote(state: Record) -> None:
-    state.phase = Phase.VOTE
-    open_ballot(state, living(state))
+    open_discussion(state, Phase.DISCUSSION, state.leader, Phase.VOTE)
 
 
 @compiled
@@ -185,8 +172,7 @@ def _count_votes(state: Record, log: Record) -> None:
     state.rejections += not approved
     emit(log, Kind.VOTE, EVERYONE, state.leader, yes, no, NONE if approved else state.rejections)
     if approved:
-        state.phase = Phase.QUEST
-        open_ballot(state, gather(state.team, 1))
+        open_ballot(state, Phase.QUEST, gather(state.team, 1))
     elif state.rejections == ATTEMPTS:
         _end(state, log, Ending.FIVE_REJECTIONS)
     else:

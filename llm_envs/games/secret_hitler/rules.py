@@ -39,7 +39,7 @@ from llm_envs.games.secret_hitler.layout import (
     party_of,
     power_for,
 )
-from llm_envs.games.social.ballot import cast, chose, clear_mask, open_ballot, show_ballots
+from llm_envs.games.social.ballot import cast, chose, clear_mask, show_ballots
 from llm_envs.games.social.table import NONE, count_bits, deal_roles, finish, living, next_among
 from llm_envs.games.social.talk import allow_remarks, claim, open_discussion, remark
 
@@ -75,8 +75,7 @@ def legal(state: Record, seat: int, mask: Mask) -> None:
 def step(state: Record, log: Record, action: int, amount: int) -> None:
     phase = state.phase
     if phase == Phase.DISCUSSION:
-        if remark(state, log, action):
-            _open_vote(state)
+        remark(state, log, action)
     elif phase == Phase.VOTE:
         if cast(state, action - VOTE):
             _count_votes(state, log)
@@ -191,17 +190,7 @@ def _open_election(state: Record, log: Record, candidate: int) -> None:
 def _nominate(state: Record, log: Record, nominee: int) -> None:
     state.chancellor = state.chancellors[state.election] = nominee
     emit(log, Kind.NOMINATION, EVERYONE, state.president, nominee, 0, 0)
-    if state.talk:
-        state.phase = Phase.DISCUSSION
-        open_discussion(state, state.president)
-    else:
-        _open_vote(state)
-
-
-@compiled
-def _open_vote(state: Record) -> None:
-    state.phase = Phase.VOTE
-    open_ballot(state, living(state))
+    open_discussion(state, Phase.DISCUSSION, state.president, Phase.VOTE)
 
 
 @compiled

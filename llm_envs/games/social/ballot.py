@@ -6,8 +6,8 @@ from llm_envs.games.social.table import NONE, count_bits, gather, next_among
 
 
 @compiled
-def open_ballot(state: Record, voters: int) -> None:
-    state.voters = voters
+def open_ballot(state: Record, phase: int, voters: int) -> None:
+    state.phase, state.voters = phase, voters
     for seat in range(len(state.ballots)):
         state.ballots[seat] = NONE
     state.turn = next_among(voters, NONE)

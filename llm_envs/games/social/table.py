@@ -61,6 +61,7 @@ def state_dtype(
         ("turn", np.int8),
         ("talk", np.int8),
         ("remarks_left", np.int16),
+        ("ballot_phase", np.int8),
         ("voters", np.int32),  # a bit for each seat that has yet to vote
         ("ballots", np.int8, most_seats),
         ("roles", np.int8, most_seats),

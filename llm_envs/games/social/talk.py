@@ -11,6 +11,7 @@ from llm_envs.core.events import EVERYONE
 from llm_envs.core.jit import Record, compiled
 from llm_envs.core.log import emit
 from llm_envs.core.types import Mask
+from llm_envs.games.social.ballot import open_ballot
 from llm_envs.games.social.table import NONE, Field, count_bits, living, next_among
 
 MAX_ROUNDS = 10
@@ -45,9 +46,12 @@ def remark_action(stance: int, target: int) -> int:
 
 
 @compiled
-def open_discussion(state: Record, first: int) -> None:
+def open_discussion(state: Record, phase: int, first: int, ballot_phase: int) -> None:
+    """Its last remark opens a ballot of the living. Without talk, that opens at once."""
+    state.phase, state.turn, state.ballot_phase = phase, first, ballot_phase
     state.remarks_left = state.talk * count_bits(living(state))
-    state.turn = first
+    if not state.remarks_left:
+        open_ballot(state, ballot_phase, living(state))
 
 
 @compiled
@@ -59,8 +63,8 @@ def allow_remarks(state: Record, mask: Mask) -> None:
 
 
 @compiled
-def remark(state: Record, log: Record, action: int) -> bool:
-    """Make the remark of the seat on turn. True if it ends the discussion."""
+def remark(state: Record, log: Record, action: int) -> None:
+    """Make the remark of the seat on turn."""
     speaker = state.turn
     target, stance = NONE, NONE
     if action != PASS:
@@ -68,15 +72,15 @@ def remark(state: Record, log: Record, action: int) -> bool:
         state.stances[speaker, target] = stance
     state.remarks[speaker] = action
     emit(log, TalkKind.REMARK, EVERYONE, speaker, stance, target, 0)
-    return yield_floor(state)
+    yield_floor(state)
 
 
 @compiled
-def yield_floor(state: Record) -> bool:
-    """True if the discussion is over."""
+def yield_floor(state: Record) -> None:
     state.remarks_left -= 1
     state.turn = next_among(living(state), state.turn)
-    return bool(state.remarks_left == 0)
+    if not state.remarks_left:
+        open_ballot(state, state.ballot_phase, living(state))
 
 
 @compiled
@@ -102,8 +106,8 @@ def allow_role_claims(state: Record, mask: Mask, first_action: int) -> None:
 
 
 @compiled
-def claim_role(state: Record, log: Record, role: int, when: int) -> bool:
-    """In place of a remark. True if it ends the discussion."""
+def claim_role(state: Record, log: Record, role: int, when: int) -> None:
+    """In place of a remark."""
     state.role_claims[state.turn], state.remarks[state.turn] = role, PASS
     claim(state, log, OWN_ROLE, role, state.roles[state.turn], when)
-    return yield_floor(state)
+    yield_floor(state)

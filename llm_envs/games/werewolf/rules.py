@@ -13,7 +13,6 @@ from llm_envs.games.social.ballot import (
     chose,
     clear_mask,
     most_chosen,
-    open_ballot,
     show_ballots,
 )
 from llm_envs.games.social.table import (
@@ -113,35 +112,28 @@ def step(state: Record, log: Record, action: int, amount: int) -> None:
     if phase == Phase.CONFERENCE:
         if action != SLEEP:
             _suggest(state, log, NONE if action == PASS else action - SUGGEST)
-        if yield_floor(state):
-            _open_ballot(state, Phase.NIGHT)
+        yield_floor(state)
     elif phase == Phase.NIGHT:
         if cast(state, NONE if action == SLEEP else (action - VOTE) % MAX_PLAYERS):
             _dawn(state, log)
     elif phase == Phase.VOTE:
         if cast(state, action - VOTE):
             _count_votes(state, log)
-    elif _speak(state, log, action):
-        _open_ballot(state, Phase.VOTE)
-
-
-@compiled
-def _open_ballot(state: Record, phase: Phase) -> None:
-    state.phase = phase
-    open_ballot(state, living(state))
+    elif action < CLAIM:
+        remark(state, log, action)
+    elif action < REPORT:
+        claim_role(state, log, action - CLAIM, state.day)
+    else:
+        _report(state, log, action)
 
 
 @compiled
 def _nightfall(state: Record, log: Record) -> None:
     state.day += 1
     emit(log, Kind.NIGHTFALL, EVERYONE, NONE, state.day, living(state), 0)
-    if not state.talk:
-        _open_ballot(state, Phase.NIGHT)
-        return
-    if count_bits(state.pack) > 1:
+    if state.talk and count_bits(state.pack) > 1:
         emit(log, Kind.CONFERENCE, state.pack, NONE, state.day, 0, 0)
-    state.phase = Phase.CONFERENCE
-    open_discussion(state, next_among(living(state), NONE))
+    open_discussion(state, Phase.CONFERENCE, next_among(living(state), NONE), Phase.NIGHT)
 
 
 @compiled
@@ -179,20 +171,11 @@ def _dawn(state: Record, log: Record) -> None:
         return
     # The floor goes first to the scripted or drawn seat, and on each later day to the next.
     state.first_speaker = next_among(survivors, state.first_speaker - (day == 0))
-    if state.talk:
-        state.phase = Phase.DISCUSSION
-        open_discussion(state, state.first_speaker)
-    else:
-        _open_ballot(state, Phase.VOTE)
+    open_discussion(state, Phase.DISCUSSION, state.first_speaker, Phase.VOTE)
 
 
 @compiled
-def _speak(state: Record, log: Record, action: int) -> bool:
-    """True if the discussion is over."""
-    if action < CLAIM:
-        return remark(state, log, action)
-    if action < REPORT:
-        return claim_role(state, log, action - CLAIM, state.day)
+def _report(state: Record, log: Record, action: int) -> None:
     speaker, (target, found) = state.turn, divmod(action - REPORT, 2)
     if state.reports[speaker, target] != found:
         state.reports[speaker, target], state.report_days[speaker, target] = found, state.day
@@ -201,7 +184,7 @@ def _speak(state: Record, log: Record, action: int) -> bool:
     truth = target if own.role == SEER and own.known_werewolf[target] == found else NONE
     topic = Topic.FOUND_WEREWOLF if found else Topic.FOUND_INNOCENT
     claim(state, log, topic, target, truth, state.day)
-    return yield_floor(state)
+    yield_floor(state)
 
 
 @compiled

@@ -114,6 +114,7 @@ def test_bayes_liberals_beat_loyal_fascists(talk, least):
     assert teams("secret_hitler", "bayes", "loyal", 200, talk=talk).wins.low > least
 
 
+@pytest.mark.slow
 def test_bayes_liberals_beat_bayes_fascists_and_stay_calibrated():
     careful, careless = (
         teams("secret_hitler", "bayes", "bayes", 300),

@@ -69,6 +69,7 @@ def test_parts_name_sides_that_win_together_and_a_task_is_whole_rotations(game):
     assert [task.games % env.game.seats for task in scoring.tasks] == [0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["avalon", "werewolf"])
 def test_bayes_beats_loyal_alone_and_on_either_side(game):
     assert one_seat(game, 500).low > 0

@@ -8,6 +8,8 @@ from llm_envs.games.avalon.layout import ASSASSIN, Ending
 from tests.games.avalon.table import human_games, human_moves, human_table
 from tests.games.social.table import uniform_win_rate
 
+pytestmark = pytest.mark.slow
+
 ENDINGS = {
     "good": Ending.THREE_SUCCESSES,
     "three_fails": Ending.THREE_FAILS,

@@ -9,6 +9,8 @@ from llm_envs.games.secret_hitler.names import pile_name
 from tests.games.secret_hitler.table import human_games, human_moves, human_table
 from tests.games.social.table import uniform_win_rate
 
+pytestmark = pytest.mark.slow
+
 
 def test_human_games_replay_to_their_last_move_and_winner():
     endings = Counter()

@@ -35,6 +35,7 @@ def tie_chance(alive):
     return sum(each[-1] == each[-2] for each in counts) / (alive - 1) ** alive
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "wolves", "ties"),
     [(5, 1, "random"), (7, 2, "random"), (10, 2, "random"), (15, 3, "random"), (7, 1, "nobody")],
