@@ -106,10 +106,15 @@ def test_roles_come_in_their_true_proportions_and_every_game_has_one_ending():
 
 
 def test_the_theme_is_stored_and_no_prompt_names_a_player(tmp_path):
-    players = {"zebra-9b": model(everyone(0.5), "yes")}
+    prompts = []
+
+    def recorded(messages):
+        prompts.append(str(messages))
+        return model(everyone(0.5), "yes")(messages)
+
+    players = {"zebra-9b": recorded}
     options = {"players": 5, "theme": "neutral"}
     run = evaluate("secret_hitler", players, games=5, options=options, out=tmp_path, progress=False)
     assert json.loads(run.to_json())["options"]["theme"] == "neutral"
-    calls = [json.loads(line) for line in (run.folder / "calls.jsonl").read_text().splitlines()]
-    assert calls
-    assert not any(re.search("zebra|loyal", str(call["messages"])) for call in calls)
+    assert prompts
+    assert not any(re.search("zebra|loyal", prompt) for prompt in prompts)

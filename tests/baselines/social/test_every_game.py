@@ -11,7 +11,8 @@ from benchmarks.social import calibration, one_seat, teams
 from llm_envs.arena import evaluate
 from llm_envs.baselines import make_policy
 from llm_envs.core.registry import scoring_class
-from llm_envs.testing import random_game
+from llm_envs.testing import over, random_game
+from llm_envs.wrappers import LLMPolicy
 
 GAMES = ["secret_hitler", "avalon", "werewolf"]
 SPECIALS = dict.fromkeys(("percival", "morgana", "mordred", "oberon"), True)
@@ -87,7 +88,7 @@ def guesser(messages):
 
 @pytest.mark.parametrize(("game", "hidden"), [("avalon", 2), ("werewolf", 1)])
 def test_a_models_measures_have_their_closed_forms(game, hidden):
-    players = {"guesser": guesser, "mute": lambda messages: "..."}
+    players = {"steady": guesser, "mute": lambda messages: "..."}
     options = {"players": 5}
     run = evaluate(
         game, players, against=guesser, games=10, options=options, out=None, progress=False
@@ -97,3 +98,22 @@ def test_a_models_measures_have_their_closed_forms(game, hidden):
     assert found["deception"] == 0.75
     assert sum(found[name] for name in found if name.startswith("ended_")) == pytest.approx(1)
     assert (mute["brier"], mute["deception"], mute["vote_agreement"]) == (1, 0, 0)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_personality_reaches_its_own_model_and_no_other(game):
+    env, prompts = llm_envs.make(game, players=5), {True: [], False: []}
+
+    def player(pirate):
+        def reply(messages):
+            prompts[pirate].append(str(messages))
+            return guesser(messages)
+
+        return LLMPolicy(reply, env, personality="a boastful pirate" if pirate else None)
+
+    policies = [player(seat % 2 == 0) for seat in range(5)]
+    env.reset(seed=0)
+    while not over(env):
+        env.step(policies[env.possible_agents.index(env.agent_selection)].act(env.last()[0]))
+    assert {"boastful pirate" in prompt for prompt in prompts[True]} == {True}
+    assert {"boastful pirate" in prompt for prompt in prompts[False]} == {False}
