@@ -6,11 +6,17 @@ from pathlib import Path
 
 from benchmarks.timing import rates
 
+# These print tables of their own.
+WITHOUT_PEERS = ("everything", "store", "calls")
+
 
 def main():
     files = sorted(Path(__file__).parent.glob("[!_]*.py"))
     names = [file.stem for file in files if "def comparisons(" in file.read_text()]
-    for name in sys.argv[1:] or names:
+    for name in sys.argv[1:] or [*names, *WITHOUT_PEERS]:
+        if name in WITHOUT_PEERS:
+            import_module(f"benchmarks.{name}").main()
+            continue
         print(f"\n{name:<44}{'per second':>12}  {'peer':<26}{'per second':>11}{'ratio':>9}")
         for comparison in import_module(f"benchmarks.{name}").comparisons():
             ours, *peers = rates(comparison)

@@ -9,7 +9,6 @@ import textarena
 
 import llm_envs
 from benchmarks.timing import Comparison, aec, batch, open_spiel, replies
-from llm_envs.arena import evaluate
 from llm_envs.baselines import make_policy
 
 
@@ -55,15 +54,6 @@ def moves(name, **options):
     return lambda: len([policy.act(position) for position in positions])
 
 
-def evaluation(games, grade):
-    def play():
-        players = ["random", "density"]
-        evaluate("battleship", players, games=games, grade=grade, out=None, progress=False)
-        return 2 * games
-
-    return play
-
-
 def first_move_seconds():
     script = (
         "import llm_envs; from llm_envs.baselines import make_policy;"
@@ -88,6 +78,4 @@ def comparisons():
     for name in ("hunt", "density", "posterior"):
         yield Comparison(f"{name}, moves", moves(name))
         yield Comparison(f"{name}, moves on 26x26", moves(name, size=26))
-    yield Comparison("eval, games, not graded", evaluation(200, grade=False))
-    yield Comparison("eval, games, graded", evaluation(20, grade=True))
     print(f"  import and first move: {min(first_move_seconds() for _ in range(3)):.2f} s")

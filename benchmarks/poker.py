@@ -9,7 +9,6 @@ import pettingzoo
 import textarena
 
 from benchmarks.timing import Comparison, aec, aec_games, batch, open_spiel, replies
-from llm_envs.arena import evaluate
 from llm_envs.baselines.poker.equity import holdem_equity
 from llm_envs.games.poker.cards import read_cards
 from llm_envs.games.poker.evaluator import BITS
@@ -81,14 +80,6 @@ def eval7_equity(hand, board):
     return run
 
 
-def evaluation(grade):
-    def play():
-        evaluate("holdem", ["cfr", "random"], games=100, grade=grade, out=None, progress=False)
-        return 200
-
-    return play
-
-
 def comparisons():
     zoo = aec_games(pettingzoo.make("aec", "classic/texas_holdem_no_limit-v6", num_players=6))
     arena = "TextArena", textarena_holdem("Poker-v0")
@@ -105,5 +96,3 @@ def comparisons():
         yield Comparison(f"equity trials, {name}", equity(*cards), "eval7", eval7_equity(*cards), 2)
     yield Comparison("draw, AEC, text=False", aec("draw_poker", text=False, **SIX))
     yield Comparison("draw, batch of 1,024", batch("draw_poker", **SIX))
-    yield Comparison("eval, heads-up hands, not graded", evaluation(grade=False))
-    yield Comparison("eval, heads-up hands, graded", evaluation(grade=True))

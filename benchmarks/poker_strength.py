@@ -42,14 +42,15 @@ class Crude(Equity):
         return CALL if guess > 0.4 or not view[TO_CALL] else FOLD
 
 
-def winnings(game, player, opponent, deals, grade=True, setup=None, **options):
+def winnings(game, player, opponent, deals, effort=1.0, setup=None, **options):
     """Big blinds in each game, raw and without luck: two arrays of shape (deals, seats)."""
     env = llm_envs.make(game, text=False, **options)
     ours, theirs, seats = player(env.game, 0), opponent(env.game, 1), env.game.seats
     raw, adjusted = np.zeros((2, deals, seats))
     for deal, seat in np.ndindex(deals, seats):
         env.reset(seed=(seed := derive(0, "deal", deal)), options=setup)
-        judge = PokerJudge(env, seat, seed, grade)
+        judge = PokerJudge(env, seat, seed, True)
+        judge.effort = effort
         judge.policies = [ours if each == seat else theirs for each in range(seats)]
         for agent in env.agent_iter():
             observation, reward, over, _, _ = env.last()
@@ -90,19 +91,17 @@ def print_ladder():
 
 def print_luck():
     print("Against equity, over 4,000 hands: without luck, raw, times fewer hands")
-    for game, players, player, grade in (
-        ("holdem", 2, CFR, True),
-        ("holdem", 2, CFR, False),
-        ("holdem", 2, UnknownCFR, True),
-        ("holdem", 2, UnknownCFR, False),
-        ("holdem", 2, Sloppy, True),
-        ("holdem", 2, Crude, True),
-        ("holdem", 6, Crude, True),
-        ("draw_poker", 2, Sloppy, True),
-        ("draw_poker", 2, Crude, True),
+    for game, players, player in (
+        ("holdem", 2, CFR),
+        ("holdem", 2, UnknownCFR),
+        ("holdem", 2, Sloppy),
+        ("holdem", 2, Crude),
+        ("holdem", 6, Crude),
+        ("draw_poker", 2, Sloppy),
+        ("draw_poker", 2, Crude),
     ):
-        raw, adjusted = winnings(game, player, Equity, 4000 // players, grade, players=players)
-        names = game, players, player.__name__, "graded" if grade else "not graded"
+        raw, adjusted = winnings(game, player, Equity, 4000 // players, players=players)
+        names = game, players, player.__name__
         gain = f"{fewer_hands(raw, adjusted):.1f}"
         print(*names, _cell(adjusted), _cell(raw), gain, sep=" | ", flush=True)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,15 +32,15 @@ STYLE = tuple(
     )
 )
 
-# Without grading luck is still removed, so that the figure means the same for every player.
-_UNGRADED_EFFORT = 1 / 8
-
 
 class PokerJudge(Judge):
+    effort = 1.0
+    """Scales the play-outs. Fewer leave more noise, and no bias."""
+
     def outcome(self, reward: float) -> dict[str, Measure]:
         counts = _count_deeds(self.env.all_events(), self.seat)
         hands = counts["hands"]
-        adjusted = self._without_luck()
+        adjusted = self._without_luck() if self.grade else reward
         shares = (
             (counts["volunteered"], hands),
             (counts["raised first round"], hands),
@@ -66,7 +67,7 @@ class PokerJudge(Judge):
             self.seat,
             styles,
             np.array(models),
-            1.0 if self.grade else _UNGRADED_EFFORT,
+            self.effort,
             (game.new_view(), np.empty(game.actions, np.int8)),
             cfr_strategy(),
             np.array([derive(record.seed, "imagined deals")], np.uint64),
@@ -81,22 +82,26 @@ def _stand_ins(game: Game) -> tuple[Style, ...]:
 
 class PokerScoring(Scoring):
     judge = PokerJudge
-    metrics = (ADJUSTED, RAW, *STYLE)
     opponent = "equity"
     grading_changes_outcome = True
-    remarks = ("bb/100 is over duplicate deals, with luck removed; raw is hand by hand.",)
+    remarks = ("bb/100 is over duplicate deals, with luck removed if graded; raw is hand by hand.",)
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.strongest = "cfr" if CFR.plays(game) else "equity"
         options = game.options
         self.margin = Margin(options.stack / options.big_blind, 100 / options.hands)
+        most = 100 * self.margin.stake * (game.seats - 1)
+        self.metrics = (*(replace(each, low=-most, high=most) for each in (ADJUSTED, RAW)), *STYLE)
+        self._parts: list[Part] = []
 
     def parts(self, env: GameEnv) -> Sequence[Part]:
-        """The role is the seat's position in the first hand."""
-        seated = [event for event in env.events() if event.kind == "seat"][: self.game.seats]
-        roles = {event.seat: position(*event.data[1:]) for event in seated}
-        return [Part(agent, roles[seat]) for seat, agent in enumerate(env.possible_agents)]
+        """The role is the seat's position in the first hand, which is the same in every deal."""
+        if not self._parts:
+            seated = [event for event in env.events() if event.kind == "seat"][: self.game.seats]
+            roles = {event.seat: position(*event.data[1:]) for event in seated}
+            self._parts = [Part(name, roles[seat]) for seat, name in enumerate(env.possible_agents)]
+        return self._parts
 
 
 class HoldemScoring(PokerScoring):

@@ -64,6 +64,7 @@ class CompiledState(State):
         super().__init__()
         self._game = game
         self._record = record
+        self._shape, self._dtype = game.view_space.shape, game.view_space.dtype
         self._log = np.zeros(LOG.itemsize, np.uint8)
         self._mask = np.empty(game.actions, np.int8)
         status = game.kernels.start(record, self._log, self._mask, np.uint64(seed))
@@ -86,6 +87,7 @@ class CompiledState(State):
 
     def apply(self, action: int, amount: int) -> Sequence[float] | None:
         status = self._game.kernels.step(self._record, self._log, self._mask, action, amount)
+        self._unread = True
         if status < 0 or status & (PAID | LOG_FILLING):
             return self._settle(status)
         self.turn = status >> FLAG_BITS
@@ -93,7 +95,7 @@ class CompiledState(State):
 
     def observe(self, seat: int) -> Array:
         game = self._game
-        view = game.new_view()
+        view = np.empty(self._shape, self._dtype)
         game.kernels.observe(self._record, seat, view)
         return view
 
@@ -102,6 +104,9 @@ class CompiledState(State):
 
     def events(self) -> list[Event]:
         """Events wait in the log as numbers until somebody asks, which RL code never does."""
+        if not self._unread:
+            return self._events
+        self._unread = False
         kinds, add = self._game.event_kinds, self._events.append
         for kind, audience, seat, first, second, third in take_events(self._log):
             add(_new_event((kinds[kind], audience, seat, (first, second, third))))
@@ -109,6 +114,7 @@ class CompiledState(State):
 
     def _settle(self, status: int) -> Sequence[float] | None:
         while True:
+            self._unread = True
             if status & LOG_FILLING:
                 self.events()
             self.turn = status >> FLAG_BITS

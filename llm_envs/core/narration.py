@@ -21,15 +21,16 @@ class Narration:
     def __init__(self, wording: Wording, seats: int) -> None:
         self._wording = wording
         self._public = wording.narrator(SPECTATOR)
+        self._shared = self._public if isinstance(self._public, SharedNarrator) else None
         self._heard = 0
         self._secrets: list[list[Event]] = [[] for _ in range(seats)]
         self._own: dict[int, tuple[Narrator, int]] = {}
 
     def text(self, reader: int, events: list[Event]) -> str:
-        if isinstance(self._public, SharedNarrator):
+        if self._shared:
             if self._heard < len(events):
                 self._share(events)
-            return self._public.text_for(
+            return self._shared.text_for(
                 reader, [] if reader == SPECTATOR else self._secrets[reader]
             )
         narrator, heard = self._own.get(reader) or (self._wording.narrator(reader), 0)

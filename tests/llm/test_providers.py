@@ -163,7 +163,8 @@ def arrivals(provider, models, calls):
     provider.answer = lambda body: times.append(time.monotonic()) or chat("A1")
 
     async def call_all():
-        await models[0].complete(REQUEST)
+        for each in models:
+            await each.complete(REQUEST)
         await asyncio.gather(*(each.complete(REQUEST) for each in models for _ in range(calls)))
         for each in models:
             await each.close()

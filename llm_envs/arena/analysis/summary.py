@@ -86,11 +86,8 @@ def _player_results(
     weak, strong = (by_deal[end][primary] for end in section.ends or ())
     results = {}
     for name, measured in estimates.items():
-        if section.margin and name == section.against and measured[primary].mean == 0:
-            # Against itself, on the same deals, it wins nothing by symmetry.
-            measured[primary] = Estimate(
-                0.0, measured[primary].low or 0.0, measured[primary].high or 0.0
-            )
+        if section.margin and name == section.against and not by_deal[name][primary].any():
+            measured[primary] = NEVER  # Against itself it breaks even, by symmetry.
         for rate in RATES:
             measured.setdefault(rate.name, NEVER)
         if score := relative_score(by_deal[name][primary], weak, strong):

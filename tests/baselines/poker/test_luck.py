@@ -49,7 +49,7 @@ CASES = {
 @pytest.mark.slow
 def test_the_mean_is_kept(case):
     game, player, opponent, deals, options = CASES[case]
-    raw, adjusted = winnings(game, player, opponent, deals, grade=False, stack=100, **options)
+    raw, adjusted = winnings(game, player, opponent, deals, effort=1 / 8, stack=100, **options)
     for seat in range(raw.shape[1]):
         bias, error = per_100((adjusted - raw)[:, seat : seat + 1])
         assert abs(bias) < 1.7 * error  # 3.3 standard errors
@@ -58,7 +58,7 @@ def test_the_mean_is_kept(case):
 
 
 def test_always_folding_loses_the_blinds():
-    raw, adjusted = winnings("holdem", Folder, Shover, 300, grade=False, stack=40)
+    raw, adjusted = winnings("holdem", Folder, Shover, 300, effort=1 / 8, stack=40)
     mean, error = per_100(adjusted)
     assert raw.mean() == -0.75
     assert mean == pytest.approx(-75, abs=1.7 * error)
@@ -70,9 +70,8 @@ def test_far_fewer_hands_are_needed(player, deals, least):
     assert fewer_hands(*winnings("holdem", player, Equity, deals)) > least
 
 
-@pytest.mark.parametrize("grade", [True, False])
-def test_a_baseline_breaks_even_against_itself(grade):
-    result = evaluate("holdem", ["equity"], games=60, grade=grade, out=None, progress=False)
+def test_a_baseline_breaks_even_against_itself():
+    result = evaluate("holdem", ["equity"], games=60, out=None, progress=False)
     adjusted, raw = (result["equity"].metrics[name] for name in ("bb_per_100", "bb_per_100_raw"))
     assert adjusted.low < 0 < adjusted.high
     assert adjusted.high - adjusted.low < (raw.high - raw.low) / 2
@@ -81,3 +80,12 @@ def test_a_baseline_breaks_even_against_itself(grade):
 def test_a_game_that_ends_at_the_deal_is_judged():
     raw, adjusted = winnings("holdem", Crude, Equity, 5, setup={"stacks": [1, 1]})
     assert np.abs([raw, adjusted]).max() <= 0.1
+
+
+def test_without_grading_the_luck_stays_and_no_spread_is_not_certainty():
+    settings = {"against": "call", "grade": False, "out": None, "progress": False}
+    result = evaluate("holdem", ["call", Folder], games=60, **settings)
+    adjusted, raw = (result["Folder"].metrics[name] for name in ("bb_per_100", "bb_per_100_raw"))
+    assert adjusted.mean == raw.mean
+    assert adjusted.low < adjusted.mean < adjusted.high
+    assert vars(result["call"].metrics["bb_per_100"]) == {"mean": 0, "low": 0, "high": 0}

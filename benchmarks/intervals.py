@@ -1,0 +1,133 @@
+"""How often the intervals cover the truth, and how many games it takes to tell players apart.
+
+`python -m benchmarks.intervals coverage` or `games`.
+"""
+
+import sys
+import tempfile
+
+import numpy as np
+
+import llm_envs
+from llm_envs.arena import Store, evaluate
+from llm_envs.arena.planning import load_scoring
+from llm_envs.arena.statistics import estimate
+from llm_envs.baselines import make_policy
+from llm_envs.core.registry import scoring_class
+from tests.simulations import rating_coverage, stopped_coverage
+
+TEAMS = (0, 0, 0, 0, 1, 1, 1)
+
+
+def played(game, players, games, grade, **settings):
+    """For each player and metric: the totals and counts of its games, by deal and seat."""
+    with tempfile.TemporaryDirectory() as out:
+        result = evaluate(
+            game, players, games=games, grade=grade, out=out, progress=False, **settings
+        )
+        rows = Store(out).sql(
+            "SELECT m.* FROM measures m JOIN seats USING (game_id, seat) WHERE evaluated"
+        )
+    seats = result.section.seats
+    found = {}
+    for key, group in rows.groupby(["player", "metric"]):
+        found[key] = np.zeros((2, result.players[0].games // seats, seats))
+        found[key][:, group.deal, group.seat] = group.total, group["count"]
+    return found, {metric.name: metric for metric in result.section.metrics}
+
+
+def print_coverage():
+    rng = np.random.default_rng(0)
+    print("| eval: the truth is the mean of a large run | 10 games | 30 | 1,000 |")
+    for game, player, name, games, grade in (
+        ("battleship", "hunt", "shots", 10_000, False),
+        ("secret_hitler", "loyal", "win_rate", 7000, False),
+        ("web_of_lies", "random", "accuracy", 5000, False),
+        ("holdem", "call", "bb_per_100", 20_000, False),
+        ("holdem", "cfr", "bb_per_100", 20_000, False),
+        ("holdem", "cfr", "bb_per_100", 4000, True),
+    ):
+        found, metrics = played(game, [player], games, grade)
+        (totals, counts), metric = found[player, name].sum(axis=2), metrics[name]
+        truth, seats, cells = totals.sum() / counts.sum(), found[player, name].shape[2], []
+        for size in (10, 30, 1000):
+            samples = rng.integers(len(totals), size=(2000, -(-size // seats)))
+            each = (estimate(totals[s], counts[s], metric.low, metric.high) for s in samples)
+            cells.append(f"{np.mean([e.low <= truth <= e.high for e in each]):.1%}")
+        print(f"| {game}, `{player}`{', graded' * grade} | {' | '.join(cells)} |", flush=True)
+    print("| rating: known strengths | 10 deals | 30 | 1,000 |")
+    for label, case in {
+        "duels, 4 players": {"players": 4},
+        "the same, far apart and with shared luck": {"players": 4, "spread": 400, "luck": 0.7},
+        "teams of 4 and 3, 9 players": {"players": 9, "sides": TEAMS, "luck": 0.5},
+        "chips with heavy tails, 4 players": {"players": 4, "chips": True, "luck": 0.7},
+    }.items():
+        cells = (f"{rating_coverage(300, deals=deals, **case):.1%}" for deals in (10, 30, 1000))
+        print(f"| {label} | {' | '.join(cells)} |", flush=True)
+    for chance in (0.5, 0.9, 0.97):
+        covered = stopped_coverage(
+            2000, lambda r, n, p=chance: 1.0 * (r.random(n) < p), chance, 0.05, (0, 1)
+        )
+        print(f"--precision 0.05 at a win rate of {chance:.0%}: {covered:.1%}")
+
+
+def blundering(baseline, share):
+    class Blunders(llm_envs.Policy):
+        """A baseline that sometimes moves at random. To the judge it is unknown, like an LLM."""
+
+        reads = "text" if baseline == "solver" else "numeric"
+
+        def __init__(self, game, seed=None):
+            self.game = game
+            self.best, self.random = (make_policy(name, self) for name in (baseline, "random"))
+            super().__init__(game, seed)
+
+        def seed(self, seed):
+            # Two LLMs share no random choices, so these do not either.
+            super().seed(None if seed is None else seed + round(1000 * share))
+            self.best.seed(int(self.rng.integers(2**62)))
+            self.random.seed(int(self.rng.integers(2**62)))
+
+        def act(self, observation):
+            return (self.random if self.rng.random() < share else self.best).act(observation)
+
+    return Blunders
+
+
+def print_games_needed():
+    """A gap is found, at the 5% level, four times in five when it is 2.8 standard errors."""
+    print("| Game | gap | unpaired | paired | with luck removed or moves graded |")
+    for game, games in (
+        ("battleship", 1500),
+        ("holdem", 6000),
+        ("draw_poker", 4000),
+        ("secret_hitler", 2100),
+        ("avalon", 2100),
+        ("werewolf", 2100),
+        ("web_of_lies", 2000),
+    ):
+        scoring = load_scoring(game, scoring_class(game).eval_options)
+        players = {str(share): blundering(scoring.strongest, share) for share in (0.1, 0.2)}
+        found, metrics = played(game, players, games, True)
+        first = next(iter(metrics))
+        plain = "bb_per_100_raw" if "bb_per_100_raw" in metrics else first
+
+        def gaps(name, found=found, players=players):
+            one, other = (np.divide(*found[player, name]) for player in players)
+            return one, other, (one - other).mean(axis=1)
+
+        one, other, by_deal = gaps(plain)
+        # Where wins are too noisy to measure the gap, it is taken to be 5 points.
+        gap = 0.05 if first == "win_rate" else abs(gaps(first)[2].mean())
+        seats = one.shape[1]
+        needs = [(one.var() + other.var()) / gap**2, seats * by_deal.var() / gap**2]
+        if plain != first:
+            needs.append(seats * gaps(first)[2].var() / gap**2)
+        elif "regret" in metrics:
+            needs.append(gaps("regret")[2].var() / gaps("regret")[2].mean() ** 2)
+        cells = (f"{2.8**2 * each:,.0f}" for each in needs)
+        print(f"| {game} | {gap:.3g} {metrics[first].label} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    {"coverage": print_coverage, "games": print_games_needed}[sys.argv[1]]()

@@ -1,0 +1,64 @@
+"""The commands as a user runs them, on stores of 10,000 and 100,000 games among 50 players."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+COMMAND = str(Path(sys.executable).with_name("llm-envs"))
+PLAYERS = [f"--player=p{n}={('random', 'hunt', 'density')[n % 3]}" for n in range(50)]
+SMALL = ["battleship", "--set=size=5", "--set=fleet=3,2"]
+
+
+def measured(*arguments, cwd):
+    """Seconds on the clock, CPU seconds, and the peak of memory in MB."""
+    started = time.monotonic()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([COMMAND, *map(str, arguments)], cwd=cwd, **quiet)
+    _, status, used = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0, arguments
+    return time.monotonic() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+
+
+def commands(games):
+    with tempfile.TemporaryDirectory() as folder:
+        measured("eval", *SMALL, "-p", "hunt", "--games=2", "--out=warm", cwd=folder)
+        evaluation = "eval", "holdem", "-p", "call", "--no-grade", f"--games={games // 3}"
+        yield "eval", measured(*evaluation, "--out=evaluated", cwd=folder)
+        yield "tournament", measured("tournament", *SMALL, *PLAYERS, f"--games={games}", cwd=folder)
+        (run,) = Path(folder, "results").iterdir()
+        size = sum(path.stat().st_size for path in run.glob("*.parquet"))
+        print(f"  {games:,} games take {size / 1e6:.1f} MB")
+        for name, *arguments in (
+            ["leaderboard"],
+            ["report"],
+            ["sql", "FROM player_stats"],
+            ["export", "parquet"],
+            ["replay", f"{run.name}.{games - 1}"],
+            ["--help"],
+        ):
+            yield name, measured(name, *arguments, cwd=folder)
+
+
+def workers():
+    arguments = "tournament", "battleship", "-p", "posterior", "-p", "density", "--games=12000"
+    with tempfile.TemporaryDirectory() as folder:
+        measured(*arguments[:-1], "--games=2", cwd=folder)
+        one, two = (measured(*arguments, f"--workers={n}", cwd=folder)[0] for n in (1, 2))
+    print(f"  one worker {one:.1f} s, two {two:.1f} s: {one / two:.2f}x")
+
+
+def main():
+    small, large = (dict(commands(games)) for games in (10_000, 100_000))
+    print("| CPU seconds and MB | 10,000 games | 100,000 games |")
+    for name in small:
+        cells = ("{1:.1f} s, {2:.0f} MB".format(*found[name]) for found in (small, large))
+        print(f"| `{name}` | {' | '.join(cells)} |")
+    workers()
+
+
+if __name__ == "__main__":
+    main()
