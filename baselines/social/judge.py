@@ -71,6 +71,11 @@ class SocialJudge(Judge):
         self._fell_back = False
         self._heard = 0
 
+    @property
+    def watches(self) -> bool:
+        """Beside a model's call it costs nothing; beside a baseline's move, most of the time."""
+        return self.grade or isinstance(self.policies[self.seat], LLMPolicy)
+
     def proposed(self, observation: Observation) -> Collection[int]:
         """The seats that the vote in hand would put in power."""
         return ()

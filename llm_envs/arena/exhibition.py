@@ -79,8 +79,9 @@ def _told_apart(players: list[Player]) -> list[Player]:
     for player in players:
         seen[player.name] += 1
         other = first.setdefault(player.name, player)
-        same = other is player or (player.source is not None and other.source == player.source)
         distinct.append(
-            other if same else replace(player, name=f"{player.name} {seen[player.name]}")
+            other
+            if other.is_same(player)
+            else replace(player, name=f"{player.name} {seen[player.name]}")
         )
     return distinct

@@ -49,7 +49,7 @@ def by_name(players: Iterable[Player]) -> dict[str, Player]:
     named: dict[str, Player] = {}
     for player in players:
         other = named.setdefault(player.name, player)
-        if other is not player and (other.source != player.source or player.source is None):
+        if not other.is_same(player):
             raise UsageError(f"Two different players are called {player.name!r}. Rename one.")
     return named
 

@@ -48,6 +48,13 @@ class Player:
     model: ModelConfig | Model | None = None
     personality: str | None = None
     template: str | None = None
+    origin: object = None
+    """The caller's object, where there is no source."""
+
+    def is_same(self, other: "Player") -> bool:
+        if self.source is None:
+            return self.origin is other.origin and other.source is None
+        return self.source == other.source
 
     def policy(self, game: Game, model: Model | None = None) -> Policy:
         """A model player speaks through `model`."""
@@ -103,7 +110,9 @@ def read_player(player: PlayerLike, defaults: ModelDefaults, name: str | None = 
         )
     else:
         name = name or source or str(getattr(player, "__name__", type(player).__name__))
-        found = _from_object(Player(name, source), player, defaults)
+        found = _from_object(
+            Player(name, source, origin=None if source else player), player, defaults
+        )
     if not (isinstance(found.name, str) and found.name.isprintable() and found.name.strip()):
         raise UsageError(f"A player's name must be printable text on one line, not {name!r}.")
     if len(found.name) > _LONGEST_NAME:

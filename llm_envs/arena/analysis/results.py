@@ -56,6 +56,11 @@ class PlayerResult:
         return self.spending.cost
 
     @property
+    def has_scale(self) -> bool:
+        """False where the deals are too few to tell even the two ends of the score apart."""
+        return SCORE.name in self.metrics and self.metrics[SCORE.name].low is not None
+
+    @property
     def own_play(self) -> bool:
         """False when so many moves were fallbacks that the results are not the model's own."""
         return self.metrics[FALLBACK_RATE.name].mean <= MOST_FALLBACKS
@@ -135,7 +140,7 @@ class Scorecard(Result):
     suite: str
     tasks: Sequence[Evaluation]
     players: Sequence[PlayerResult]
-    """With the mean of the tasks' scores, and the highest rate of fallbacks in any task."""
+    """With the mean of the scores that have a scale, and the worst task's rates of fallbacks."""
     finished: bool
     folder: Path | None = None
 

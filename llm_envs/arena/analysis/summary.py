@@ -60,8 +60,8 @@ def scorecard(folder: RunFolder) -> Scorecard:
             rate.name: max((each.metrics[rate.name] for each in results), key=lambda e: e.mean)
             for rate in RATES
         }
-        scores = [each.metrics[SCORE.name] for each in results if SCORE.name in each.metrics]
-        if len(scores) == len(tasks):
+        scores = [each.metrics[SCORE.name] for each in results if each.has_scale]
+        if scores:
             metrics[SCORE.name] = _mean_of_independent(scores)
         games = sum(each.games for each in results)
         players.append(PlayerResult(name, games, metrics, total(each.spending for each in results)))
@@ -129,10 +129,6 @@ def _about_opponent(folder: RunFolder, index: int) -> list[str]:
 def _mean_of_independent(estimates: Sequence[Estimate]) -> Estimate:
     """Each side of the interval is the root of the summed squares of the parts' own."""
     mean = sum(each.mean for each in estimates) / len(estimates)
-    below = [None if each.low is None else each.mean - each.low for each in estimates]
-    above = [None if each.high is None else each.high - each.mean for each in estimates]
-    low, high = (
-        None if None in side else mean + sign * math.hypot(*filter(None, side)) / len(side)
-        for sign, side in ((-1, below), (1, above))
-    )
-    return Estimate(mean, low, high)
+    below = math.hypot(*(each.mean - (each.low or 0) for each in estimates))
+    above = math.hypot(*((each.high or 0) - each.mean for each in estimates))
+    return Estimate(mean, mean - below / len(estimates), mean + above / len(estimates))

@@ -32,9 +32,9 @@ def figures(result: Result) -> Iterator[tuple[str, Figure]]:
     elif isinstance(result, Scorecard):
         for player in result.players:
             points = [
-                (task.section.task + " (!)" * (not task[player.name].own_play), score)
+                (task.section.task + " (!)" * (not own.own_play), own.metrics[SCORE.name])
                 for task in result.tasks
-                if task.players and (score := task[player.name].metrics.get(SCORE.name))
+                if task.players and (own := task[player.name]).has_scale
             ]
             axis = f"score of {player.name}: 0 is random, 1 the strongest baseline"
             yield axis, intervals(points, axis, ".1f", (0, 1))

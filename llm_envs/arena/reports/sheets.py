@@ -66,8 +66,10 @@ def _(result: Evaluation) -> list[Sheet]:
         ]
         grids.append(Grid(["paired difference", metric.label, "told apart"], rows))
     weak, strong = section.ends or ("", "")
-    notes = [f"{_INTERVALS} Score: 0 is {weak}, 1 is {strong}.", *result.remarks]
-    notes += [*_usage_notes(result.players), *_fallback_notes(result.players)]
+    notes = [f"{_INTERVALS} Score: 0 is {weak}, 1 is {strong}."]
+    if not all(each.has_scale for each in result.players):
+        notes.append("These deals are too few to tell those two apart, so the score means little.")
+    notes += [*result.remarks, *_usage_notes(result.players), *_fallback_notes(result.players)]
     if result.spending.counts["calls"] > sum(each.usage.get("calls", 0) for each in result.players):
         notes.append(f"With the opponent's calls, the cost is {dollars(result.spending.cost)}.")
     if result.plot or result.folder:
@@ -88,7 +90,7 @@ def _(result: Scorecard) -> list[Sheet]:
         for each in map(task.__getitem__, names):
             value = _cell(each.metrics[metric.name], metric.style)
             row.append(value._replace(text=value.text + " (!)" * (not each.own_play)))
-            row.append(_cell(each.metrics.get(SCORE.name), SCORE.style))
+            row.append(_cell(each.metrics[SCORE.name] if each.has_scale else None, SCORE.style))
         rows.append(row)
     means = [
         (Cell(""), _cell(each.metrics.get(SCORE.name), SCORE.style)) for each in result.players
@@ -97,6 +99,8 @@ def _(result: Scorecard) -> list[Sheet]:
     columns = ["task", "metric", "random", "strongest"]
     columns += [heading for each in result.players for heading in (_name(each), "score")]
     notes = [f"{_INTERVALS} Score: 0 is random, 1 is the strongest baseline."]
+    if not all(task.players[0].has_scale for task in result.tasks if task.players):
+        notes.append("A task has no score if its deals are too few to tell those two apart.")
     notes += ["The run is unfinished."] * (not result.finished)
     notes += [*_usage_notes(result.players), *_fallback_notes(result.players)]
     notes += [f"Saved in {result.folder}"] * bool(result.folder)

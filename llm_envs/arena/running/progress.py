@@ -33,7 +33,7 @@ class Bars:
         console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._bars = Progress(
             _Words(lambda task: task.description),
-            BarColumn(24),
+            BarColumn(16),
             MofNCompleteColumn(),
             _Words(self._outlook),
             console=console,
@@ -57,6 +57,8 @@ class Bars:
 
     def add(self, name: str, paid: bool, games: int, done: int) -> Callable[[int], None]:
         """More games for a bar, `done` of them from before. Returns how to count the rest."""
+        for (earlier_name, _), earlier_bar in self._tasks.items():
+            self._bars.update(earlier_bar, visible=earlier_name == name)
         if (name, paid) not in self._tasks:
             label = f"{name}, {'models' if paid else 'baselines'}"
             self._tasks[name, paid] = self._bars.add_task(label, total=0, paid=paid, earlier=0)
@@ -82,7 +84,9 @@ class Bars:
             limit = "" if self._budget is None else f" of {dollars(self._budget)}"
             parts.append(f"{self._journal.calls:,} calls")
             parts.append("cost unknown" if spent is None else f"{dollars(spent)}{limit}")
-        if task.remaining and (played := task.completed - task.fields["earlier"]):
+        played = task.completed - task.fields["earlier"]
+        # The first games of baselines may include the time to compile.
+        if task.remaining and played >= (1 if task.fields["paid"] else 50):
             left = task.remaining * (task.elapsed or 0) / played
             parts.append(f"{timedelta(seconds=round(left))} left")
         return ", ".join(parts)

@@ -10,6 +10,9 @@ from llm_envs.arena.running.journal import CallKey, Journal
 from llm_envs.arena.schedules import Match
 from llm_envs.llm import Completion, Model, ModelConfig, ModelError, Request
 
+# Calls that start together return together, and then each waits for all the others' CPU time.
+_STAGGER_SECONDS = 0.003
+
 
 class Stopping(ModelError):
     """Another game has met the real cause."""
@@ -33,6 +36,7 @@ class Switchboard:
         self._slots = asyncio.Semaphore(concurrency)
         self._trial = asyncio.Lock()
         self._proven: set[str] = set()
+        self._unstaggered = concurrency
 
     def line(self, match: Match, seat: int) -> Model:
         return _Line(self, match, seat, self._models[match.players[seat]])
@@ -54,6 +58,9 @@ class Switchboard:
                 completion = await self._paid_call(match, key, request)
                 self._proven.add(name)
                 self.answered.set()
+            elif self._unstaggered and isinstance(self._players[name].model, ModelConfig):
+                self._unstaggered -= 1
+                await asyncio.sleep(_STAGGER_SECONDS)
         return completion or await self._paid_call(match, key, request)
 
     async def _paid_call(self, match: Match, key: CallKey, request: Request) -> Completion:
