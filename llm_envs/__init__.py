@@ -1,7 +1,8 @@
 """PettingZoo games for LLMs and RL. Importing the package registers them, with Gymnasium too."""
 
+from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.errors import IllegalMove, UsageError
-from llm_envs.core.events import EVERYONE
+from llm_envs.core.events import EVERYONE, SPECTATOR
 from llm_envs.core.factory import make, make_batch, register, register_built_in
 from llm_envs.core.game import OVER, Game, State
 from llm_envs.core.moves import Move
@@ -14,13 +15,16 @@ from llm_envs.core.wording import Narrator, Wording
 __all__ = [
     "EVERYONE",
     "OVER",
+    "SPECTATOR",
     "Game",
     "IllegalMove",
     "Move",
     "Narrator",
+    "Picture",
     "Policy",
     "Scoring",
     "Settings",
+    "Sight",
     "State",
     "UsageError",
     "Wording",

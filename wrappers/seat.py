@@ -5,7 +5,7 @@ from typing import Any, ClassVar, TypeVar
 import gymnasium
 import numpy as np
 
-from llm_envs.core.env import RENDER_MODES, GameEnv
+from llm_envs.core.env import RENDER_FPS, RENDER_MODES, GameEnv
 from llm_envs.core.errors import IllegalMove, UsageError
 from llm_envs.core.moves import Action, Move
 from llm_envs.core.policy import Policy
@@ -18,13 +18,9 @@ Seen = TypeVar("Seen")
 Given = TypeVar("Given")
 
 
-class _NoSuchRenderMode(UsageError, TypeError):
-    """SB3's `make_vec_env` asks for "rgb_array", and does without it only after a TypeError."""
-
-
 class SingleSeat(gymnasium.Env[Seen, Given]):
     # `gymnasium.make` reads this from the class.
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
     needs_text: ClassVar[bool] = False
 
     def __init__(
@@ -39,11 +35,8 @@ class SingleSeat(gymnasium.Env[Seen, Given]):
         self._pool = read_pool(opponents, self.game)
         self._fixed_seat = checked_seat(seat, self.game)
         text = self.needs_text or any(make().reads == "text" for make in self._pool)
-        try:
-            self.aec = GameEnv(self.game, text, render_mode)
-            """The whole table, for a referee."""
-        except UsageError as error:
-            raise _NoSuchRenderMode(*error.args) from None
+        self.aec = GameEnv(self.game, text, render_mode)
+        """The whole table, for a referee."""
         self.render_mode = render_mode
         self.metadata = self.metadata | self.aec.metadata
         self._seats = {agent: seat for seat, agent in enumerate(self.aec.possible_agents)}
@@ -54,6 +47,9 @@ class SingleSeat(gymnasium.Env[Seen, Given]):
 
     def render(self) -> Any:
         return self.aec.render()
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return self.aec._repr_mimebundle_()
 
     def _deal(self, seed: int | None, setup: dict[str, Any] | None) -> None:
         """The deal, the seat and the opponents' choices all follow from the seed."""

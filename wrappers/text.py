@@ -68,6 +68,9 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
         # Through the wrapper, each turn would pay for two failed attribute look-ups.
         return self.env.agent_iter(max_iter)
 
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return self.env._repr_mimebundle_()
+
     def _as_prompt(self, observation: Observation) -> Observation:
         turn = prompt.turn(self.game.wording, observation)
         observation["text"] = f"{self.instructions}\n\n{turn}"

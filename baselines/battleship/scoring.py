@@ -15,9 +15,11 @@ from llm_envs.core.scoring import (
     Scoring,
     Task,
 )
-from llm_envs.core.types import Observation
+from llm_envs.core.types import Array, Observation
 from llm_envs.games.battleship.game import Battleship
 from llm_envs.games.battleship.rules import UNTRIED
+
+_HINT_SAMPLES = 4096
 
 
 class ShotGrader(Posterior):
@@ -77,3 +79,10 @@ class BattleshipScoring(Scoring):
                 1 / cells,
                 {"30% benchmark": 0.3, "90% reported for LLMs": 0.9},
             )
+
+    def hints(self, observation: Observation) -> Array:
+        """The chance of a ship at each cell, by row and column. It is sampled with a fixed seed."""
+        assert isinstance(self.game, Battleship)
+        view, oracle = observation["observation"], Posterior(self.game, seed=0)
+        oracle.samples = _HINT_SAMPLES
+        return oracle.scores(view).reshape(view.shape[1:])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from llm_envs.core.drawing.picture import Picture, Sight, page_of_text
 from llm_envs.core.errors import IllegalMove, UsageError, unknown
 from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
 from llm_envs.core.game import NO_AMOUNT, OVER, Game, State
@@ -15,10 +16,11 @@ from llm_envs.core.moves import MAX_SPEECH, Action, GameRecord, Move
 from llm_envs.core.narration import Narration
 from llm_envs.core.seeds import checked_seed
 from llm_envs.core.spaces import observation_space
-from llm_envs.core.types import Observation
+from llm_envs.core.types import Array, Observation
 from llm_envs.core.wording import speech_line
 
-RENDER_MODES = ("ansi", "human")
+RENDER_MODES = ("ansi", "human", "rgb_array")
+RENDER_FPS = 2
 
 
 class _SetByReset:
@@ -47,6 +49,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         self.metadata = {
             "name": f"{game.name}_v0",
             "render_modes": list(RENDER_MODES),
+            "render_fps": RENDER_FPS,
             "is_parallelizable": False,
         }
         self.possible_agents = [agent_name(seat) for seat in range(game.seats)]
@@ -141,15 +144,45 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         options, setup = self.game.options.model_dump(), self._setup.model_dump(exclude_unset=True)
         return GameRecord(self.game.name, options, self._seed or 0, setup, tuple(self.moves))
 
-    def render(self) -> str | None:
+    def picture(self, reader: int | None = SPECTATOR, hints: Array | None = None) -> Picture | None:
+        """The position, drawn from what `reader` has seen, or None if the game has no picture.
+
+        `reader` is a seat's index, the SPECTATOR, or None to show every secret. `hints` come from
+        `Scoring.hints`, for the reader's seat or else the seat to move.
+        """
+        events = self._state.events()
+        if reader is not None:
+            if reader != SPECTATOR and reader not in range(self.game.seats):
+                seats = f"a seat from 0 to {self.game.seats - 1}"
+                raise UsageError(f"A reader is {seats}, SPECTATOR or None, not {reader!r}.")
+            reader = int(reader)
+        seen = [event for event in events if reader is None or event.reaches(reader)]
+        return self.game.draw(Sight(seen, reader, hints))
+
+    def svg(self, reader: int | None = SPECTATOR, hints: Array | None = None) -> str | None:
+        """`picture` as SVG, which is safe to inline in a page."""
+        picture = self.picture(reader, hints)
+        return picture.svg() if picture else None
+
+    def render(self) -> str | Array | None:
         """The spectator's view, which holds no seat's secrets."""
         if self.render_mode is None:
-            raise UsageError("To render, make the env with render_mode='ansi' or 'human'.")
-        picture = self._describe(SPECTATOR)
+            raise UsageError(f"To render, make the env with a render_mode of {RENDER_MODES}.")
+        if self.render_mode == "rgb_array":
+            return (self.picture() or page_of_text(self._describe(SPECTATOR))).pixels()
+        text = self._describe(SPECTATOR)
         if self.render_mode == "ansi":
-            return picture
-        print(picture, end="\n\n")
+            return text
+        print(text, end="\n\n")
         return None
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        """For Jupyter: the spectator's view, once there is a game."""
+        if self._seed is None:
+            return {}
+        picture = self.picture()
+        drawn = {"image/svg+xml": picture._repr_svg_()} if picture else {}
+        return {"text/plain": self._describe(SPECTATOR), **drawn}
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from gymnasium.spaces import Box
 
+from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.events import EVERYONE, Event
 from llm_envs.core.seeds import checked_seed, derive
 from llm_envs.core.settings import Settings
@@ -89,6 +92,14 @@ class Game(ABC):
     def amount_problem(self, view: Array, action: int, amount: int) -> str | None:
         """Why a legal action may not carry this amount, or None if it may."""
         return f"a move in {self.name} takes no amount"
+
+    def draw(self, sight: Sight) -> Picture | None:
+        """The position as a picture, if the game has one. A built-in game's is in `picture.py`."""
+        package = f"llm_envs.games.{self.name}"
+        if not find_spec(package) or not find_spec(f"{package}.picture"):
+            return None
+        picture: Picture = import_module(f"{package}.picture").draw(self, sight)
+        return picture
 
     def state_array(self, count: int) -> "StateArray":
         """Room for the games of a batch."""

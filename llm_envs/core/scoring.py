@@ -13,7 +13,7 @@ from llm_envs.core.game import Game
 from llm_envs.core.moves import Action, Move
 from llm_envs.core.policy import Policy
 from llm_envs.core.seeds import derive
-from llm_envs.core.types import Observation
+from llm_envs.core.types import Array, Observation
 
 Measure: TypeAlias = float | tuple[float, float]
 """A game's value, or a total and a count, which are pooled over games before they are divided."""
@@ -164,6 +164,10 @@ class Scoring:
     def parts(self, env: GameEnv) -> Sequence[Part]:
         """Each seat's side and role in a finished game. Ratings allow for their advantages."""
         return self._own_sides
+
+    def hints(self, observation: Observation) -> Array | None:
+        """What an oracle makes of one seat's observation, for the game's picture to show."""
+        return None
 
     def setup(self, deal: int) -> Mapping[str, Any] | None:
         """The scripted set-up, if any, of an evaluation's deal number `deal`."""
