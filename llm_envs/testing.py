@@ -17,6 +17,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
+from xml.etree import ElementTree
 
 import numpy as np
 import pettingzoo
@@ -26,6 +27,7 @@ from pettingzoo.test import api_test, render_test, seed_test
 import llm_envs
 from llm_envs.baselines import make_policy
 from llm_envs.core.env import GameEnv
+from llm_envs.core.events import SPECTATOR
 from llm_envs.core.moves import GameRecord, Move
 from llm_envs.core.registry import baselines
 from llm_envs.wrappers import InvalidReply, TextWrapper
@@ -73,6 +75,11 @@ def seen_by(env: GameEnv, agent: str) -> dict[str, Any]:
         "events": env.events(agent),
         "render": env.render_mode and env.render(),
     }
+
+
+def pictures(env: GameEnv, seat: int) -> list[str | None]:
+    """What a seat is shown, which includes what everybody is."""
+    return [env.svg(seat), env.svg(SPECTATOR)]
 
 
 def everything(env: GameEnv) -> list[Any]:
@@ -240,8 +247,31 @@ class GameSuite:
                 for one, other in zip(replay(env.record()), replay(twin), strict=True):
                     assert seen_by(one, agent) == seen_by(other, agent)
                     assert one.agent_selection == other.agent_selection
+                    # Pictures cost more than text, and what leaks into one mostly stays there.
+                    if len(one.moves) % 16 == 0 or len(one.moves) == len(twin.moves):
+                        assert pictures(one, seat) == pictures(other, seat)
                 differing += one.all_events() != other.all_events()
         assert differing >= 3, "twin() hardly ever changes the hidden state"
+
+    def test_pictures_keep_their_size_and_are_safe_to_inline(self, env: GameEnv) -> None:
+        moves, sizes = len(list(random_game(env, 9))), set()
+        for now in replay(env.record()):
+            if (moves - len(now.moves)) % (moves // 5 + 1) and now.moves:
+                continue
+            for reader in (len(now.moves) % env.game.seats, SPECTATOR, None):
+                if picture := now.picture(reader):
+                    assert picture.label
+                    sizes.add(picture.frame_height)
+                    for element in ElementTree.fromstring(picture.svg()).iter():
+                        assert element.tag.rpartition("}")[2] in (
+                            "svg",
+                            "g",
+                            "rect",
+                            "path",
+                            "text",
+                        )
+                        assert not {"id", "style", "href"} & set(element.attrib)
+        assert len(sizes) <= 1
 
     def test_every_legal_move_is_read_from_its_name(self, env: GameEnv) -> None:
         wrapped, rng = TextWrapper(env), random.Random(0)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from llm_envs.core.drawing.inks import PAPER, TEXT, Ink
+from llm_envs.core.drawing.inks import MUTED, PAPER, RULE, TEXT, Ink
 from llm_envs.core.drawing.lettering import printable, shortened, width_of, wrapped
 from llm_envs.core.drawing.shapes import WIDTH, Anchor, Box, Line, Point, Shape, Text
 from llm_envs.core.drawing.svg import to_svg
@@ -87,6 +87,32 @@ class Picture:
         size = min(size, max(_SMALLEST_TEXT, room / width_of(line, 1, bold)))
         line = shortened(line, size, room, bold)
         self.shapes.append(Text(x, y + 0.36 * size, line, size, fill, anchor, bold, False))
+
+    def heading(self, title: str, aside: str) -> None:
+        self.text(10, 16, title, 13, anchor="start", bold=True, room=210)
+        room = WIDTH - 28 - min(210, width_of(title, 13, True))
+        self.text(WIDTH - 10, 16, aside, 11, MUTED, "end", room=room)
+
+    def pill(
+        self,
+        x: float,
+        y: float,
+        words: str,
+        fill: Ink,
+        ink: Ink,
+        size: float,
+        rim: Ink | None = None,
+    ) -> None:
+        """A short label on a background of its own."""
+        if words:
+            width, height = width_of(words, size, True) + size, size * 1.5
+            self.box(x - width / 2, y - height / 2, width, height, fill, height / 2, rim)
+            self.text(x, y, words, size, ink, bold=True)
+
+    def counter(self, x: float, y: float, number: int, is_current: bool) -> None:
+        """One step of a track."""
+        self.disc(x, y, 10 if is_current else 8, TEXT if is_current else PAPER, RULE)
+        self.text(x, y, number, 10, PAPER if is_current else MUTED, bold=is_current)
 
     def caption(self, y: float, words: str, fill: Ink = TEXT, bold: bool = False) -> None:
         """One or two lines across the picture, centred on `y`."""

@@ -24,6 +24,12 @@ class Reading(NamedTuple):
     logic: Logic
     offers_unknown: bool
     """Whether the text names unknown as an answer."""
+    clues: list[str]
+    questions: list[str]
+    people: list[str]
+    """By their numbers in the logic."""
+    places: list[tuple[str, str]]
+    """A name and its place."""
 
 
 def read(text: str) -> Reading:
@@ -38,14 +44,19 @@ def read(text: str) -> Reading:
     body, request = sentences[: asked[-1] + 1], sentences[asked[-1] + 1 :]
     statements = [sentence for sentence, is_question in body if not is_question]
     reader = _Reader(grammar, statements)
-    clues = [
-        reader.clue(sentence)
+    telling = [
+        sentence
         for sentence in statements
         if grammar.topic.search(sentence) and not grammar.aside.search(sentence)
     ]
-    targets = [person for index in asked for person in reader.targets(sentences[index][0])]
+    clues = list(map(reader.clue, telling))
+    questions = [sentences[index][0] for index in asked]
+    targets = [person for question in questions for person in reader.targets(question)]
+    places = [(name, place) for place, names in reader.names_at.items() for name in sorted(names)]
     offers_unknown = any(grammar.unknown.search(sentence) for sentence, _ in request)
-    return Reading(Logic(clues, targets), offers_unknown)
+    return Reading(
+        Logic(clues, targets), offers_unknown, telling, questions, list(reader.numbers), places
+    )
 
 
 def _sentences(text: str, grammar: Grammar) -> Iterator[tuple[str, bool]]:

@@ -1,0 +1,179 @@
+"""A poker table, with the reader's seat at the bottom."""
+
+from typing import NamedTuple
+
+from llm_envs.core.drawing import inks
+from llm_envs.core.drawing.inks import BLACK, GOLD, MUTED, PANEL, PAPER, TEXT, WHITE, Ink, fixed
+from llm_envs.core.drawing.lettering import width_of, wrapped
+from llm_envs.core.drawing.picture import Picture, Sight
+from llm_envs.core.drawing.shapes import WIDTH
+from llm_envs.core.events import agent_name
+from llm_envs.games.poker.base import Poker
+from llm_envs.games.poker.narrator import STREET_NAMES
+from llm_envs.games.poker.scene import Hand, Player, latest_hands
+
+FELT = Ink("#1f7550", "#17523b")
+SHADE = Ink("#15563a", "#0f3a29")
+RAIL = Ink("#5b4636", "#45362b")
+BACK = fixed("#35599c")
+BACK_PATTERN = fixed("#8fa9d9")
+MUCKED = fixed("#c3c9d1")
+EDGE = fixed("#8a94a3")
+_RED = fixed("#b81f14")
+_SUITS = {"c": ("♣", BLACK), "d": ("♦", _RED), "h": ("♥", _RED), "s": ("♠", BLACK)}
+
+_MIDDLE = WIDTH / 2
+_PLATE = 82
+# By the seats on each long side: how far the end seats are from the centre, and the side seats.
+_REACH = (116, 126, 134, 152, 166)
+_SIDE_ROWS = ((), (0,), (52, -52), (88, 0, -88), (117, 39, -39, -117))
+
+
+class _Place(NamedTuple):
+    x: float
+    y: float
+    bet_x: float
+    bet_y: float
+
+
+def draw(game: Poker, sight: Sight) -> Picture:
+    hand, *earlier = latest_hands(sight.events)
+    options, reach = game.options, _REACH[(game.seats - 1) // 2]
+    centre = reach + 64
+    stage = "Result" if hand.result() else STREET_NAMES[game.hand_size][hand.street]
+    if options.hands > 1:
+        stage = f"Hand {hand.number:,} of {options.hands:,} · {stage}"
+    news = _news(hand, earlier)
+    picture = Picture(centre + reach + 80, _label(hand, stage, news))
+    stakes = f"{options.betting.replace('_', ' ')} {options.small_blind:,}/{options.big_blind:,}"
+    stakes += f", ante {options.ante:,}" * bool(options.ante)
+    picture.heading(stage, stakes)
+
+    picture.box(36, centre - reach, WIDTH - 72, 2 * reach, FELT, 104, RAIL, 8)
+    _middle(picture, hand, centre, game.hand_size == 2)
+    first = sight.reader if sight.reader in range(game.seats) else 0
+    for offset, place in enumerate(_places(game.seats, centre)):
+        seat = ((first or 0) + offset) % game.seats
+        _seat(picture, hand, seat, place, game.hand_size, seat == sight.reader)
+    picture.caption(picture.height - 20, news, bold=bool(hand.result()))
+    return picture
+
+
+def _news(hand: Hand, earlier: list[Hand]) -> str:
+    if hand.turn is None:
+        return f"{hand.result()}."
+    # A hand ends and the next is dealt in one move, so a result would otherwise never show.
+    if earlier and hand.street == 0:
+        return f"Last hand: {earlier[0].result()}."
+    price = f", with {hand.to_call:,} to call" if hand.to_call else ""
+    return f"{agent_name(hand.turn)} is to act{price}."
+
+
+def _label(hand: Hand, stage: str, news: str) -> str:
+    seats = (
+        f"{agent_name(seat)} has {each.stack:,}"
+        + (", folded" if each.folded else f" and {each.cards}" * bool(each.cards))
+        for seat, each in sorted(hand.players.items())
+    )
+    board = f" Board: {hand.board}." * bool(hand.board)
+    return f"Poker table. {stage}.{board} Pot: {hand.pot:,}. {'; '.join(seats)}. {news}"
+
+
+def _places(seats: int, centre: float) -> list[_Place]:
+    """Clockwise from the bottom."""
+    reach, rows = _REACH[(seats - 1) // 2], _SIDE_ROWS[(seats - 1) // 2]
+    if seats == 3:
+        rows = (-60,)
+    left = []
+    for row in rows:
+        x = 46 + max(0, abs(row) - 60) / 3
+        # Bets keep clear of the board and the pots.
+        bet_row = max(60, min(row, reach - 68)) if row > 0 else min(-42, max(row, 66 - reach))
+        left.append(_Place(x, centre + row, x + 47, centre + bet_row))
+    right = [each._replace(x=WIDTH - each.x, bet_x=WIDTH - each.bet_x) for each in left[::-1]]
+    top = [_Place(_MIDDLE, centre - reach, _MIDDLE, centre - reach + 53)] * (seats % 2 == 0)
+    return [_Place(_MIDDLE, centre + reach, _MIDDLE, centre + reach - 46), *left, *top, *right]
+
+
+def _middle(picture: Picture, hand: Hand, y: float, has_board: bool) -> None:
+    board = hand.board.split()
+    for slot in range(5 * has_board):
+        x = _MIDDLE - 84 + 34 * slot
+        if slot < len(board):
+            _card(picture, x, y - 28, 32, 42, board[slot])
+        else:
+            picture.box(x, y - 28, 32, 42, SHADE, 3)
+    y += 27 if has_board else -4
+    picture.pill(_MIDDLE, y, f"Pot {hand.pot:,}", SHADE, WHITE, 11 if has_board else 14)
+    main, *sides = hand.pots() or [0]
+    if sides:
+        split = f"main {main:,} · side {' + '.join(f'{pot:,}' for pot in sides)}"
+        for row, line in enumerate(wrapped(split, 9, 176, 2)):
+            picture.text(_MIDDLE, y + (16 if has_board else 20) + 11 * row, line, 9, WHITE)
+
+
+def _seat(picture: Picture, hand: Hand, seat: int, at: _Place, cards: int, is_own: bool) -> None:
+    player, (x, y, *_) = hand.players.get(seat), at
+    if player:
+        _hole_cards(picture, player, x, y - 33, cards)
+    lit = seat == hand.turn or bool(player and player.won)
+    ink = TEXT if player and not player.folded else MUTED
+    rim = inks.AMBER if lit else inks.RULE
+    picture.box(
+        x - _PLATE / 2, y - 4, _PLATE, 31, PANEL if ink == MUTED else PAPER, 6, rim, 1 + lit
+    )
+    picture.text(x, y + 4, f"you ({seat})" if is_own else agent_name(seat), 10, MUTED)
+    picture.text(x, y + 17, f"{player.stack:,}" if player else "out", 12, ink, bold=True, room=76)
+    if not player:
+        return
+    if status := _status(player, seat == hand.turn):
+        picture.pill(x, y + 33, status, *((GOLD, BLACK) if lit else (MUTED, PAPER)), size=9)
+    if seat == hand.button:
+        side = x + (_PLATE / 2 + 1) * (-1 if x > _MIDDLE else 1)
+        picture.disc(side, y + 22, 8, WHITE, BLACK)
+        picture.text(side, y + 22, "D", 10, BLACK, bold=True)
+    if player.bet:
+        _bet(picture, at.bet_x, at.bet_y, f"{player.bet:,}")
+
+
+def _status(player: Player, on_turn: bool) -> str:
+    if player.won:
+        return f"+{player.won:,}"
+    if player.folded:
+        return "folded"
+    now = "to act" if on_turn else player.deed if player.stack else "all in"
+    drew = "" if player.drew is None else f"drew {player.drew}" if player.drew else "pat"
+    return " · ".join(filter(None, (drew, now)))
+
+
+def _bet(picture: Picture, x: float, y: float, chips: str) -> None:
+    """A side seat's bet grows from its plate towards the middle."""
+    share = 0 if x < _MIDDLE else 1 if x > _MIDDLE else 0.5
+    left = x - (width_of(chips, 10, True) + 14) * share
+    picture.disc(left + 5, y, 5, _RED, WHITE, 1.2)
+    picture.disc(left + 5, y, 2, None, WHITE, 0.8)
+    picture.text(left + 14, y, chips, 10, WHITE, "start", bold=True)
+
+
+def _hole_cards(picture: Picture, player: Player, x: float, top: float, count: int) -> None:
+    width = 34 if count == 2 else 16
+    for index, name in enumerate(player.cards.split() or [""] * count * (not player.folded)):
+        left = x - count * width / 2 + index * width
+        if name:
+            _card(picture, left, top, width, 29, name, MUCKED if player.folded else WHITE)
+        else:
+            picture.box(left, top + 8, width, 24, BACK, 3, WHITE)
+            picture.box(left + 4, top + 12, width - 8, 20, None, 1, BACK_PATTERN, 0.8)
+
+
+def _card(
+    picture: Picture, x: float, y: float, width: float, height: float, name: str, face: Ink = WHITE
+) -> None:
+    rank, (suit, ink) = name[0].replace("T", "10"), _SUITS[name[1]]
+    picture.box(x, y, width, height, face, 3, EDGE, 0.7)
+    x += width / 2
+    if width > height:
+        picture.text(x, y + height / 2, rank + suit, 15, ink, bold=True, room=width - 5)
+    else:
+        picture.text(x, y + height * 0.29, rank, height * 0.4, ink, bold=True, room=width - 2)
+        picture.text(x, y + height * 0.69, suit, height * 0.46, ink)

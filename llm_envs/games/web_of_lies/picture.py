@@ -1,0 +1,161 @@
+"""A puzzle: who is where, the clues, and each question with its answer.
+
+The right answers are worked out from the text. They show at the end, and to one who sees all.
+"""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from llm_envs.core.drawing.inks import GREEN, MUTED, PANEL, RED, RULE, TEXT, Ink, tint
+from llm_envs.core.drawing.lettering import wrapped
+from llm_envs.core.drawing.picture import Picture, Sight
+from llm_envs.core.drawing.shapes import WIDTH
+from llm_envs.games.web_of_lies.deduction import deduce
+from llm_envs.games.web_of_lies.game import WebOfLies
+from llm_envs.games.web_of_lies.languages import LANGUAGES, language_of
+from llm_envs.games.web_of_lies.reader import Reading, read
+from llm_envs.games.web_of_lies.state import ANSWER, RESULT
+
+_MOST_PLACES, _MOST_CLUES, _MOST_ROWS, _MOST_SQUARES = 12, 14, 8, 100
+
+
+class _Words(NamedTuple):
+    places: str
+    clues: str
+    questions: str
+    given: str
+    key: str
+    more: str
+    initials: str
+    punctuation: dict[int, str]
+    """Reading a puzzle makes its punctuation ASCII, which this undoes."""
+
+
+_ENGLISH = _Words(
+    "Who is where", "Clues", "Questions", "given", "correct", "and {:,} more", "YN?", {}
+)
+_CHINESE = _Words(
+    *("地点", "线索", "问题", "回答", "答案", "另有{}条", "是否?"),
+    {ord(mark): chr(ord(mark) + 0xFEE0) for mark in ",:?"},
+)
+
+
+@lru_cache(maxsize=16)
+def _solved(text: str) -> tuple[Reading, Sequence[int]]:
+    reading = read(text)
+    return reading, deduce(reading.logic)
+
+
+def draw(game: WebOfLies, sight: Sight) -> Picture:
+    text, last = sight.events[0].data[0], sight.events[-1]
+    (reading, key), language = _solved(text), language_of(text)
+    given = [event.data[1] for event in sight.events if event.kind == ANSWER]
+    is_over = last.kind == RESULT
+    sheet = _Sheet(text, given, key if is_over or sight.reader is None else (), is_over)
+    sheet.places(reading.places)
+    sheet.clues(reading.clues)
+    questions = reading.questions
+    if len(questions) != len(key):
+        questions = [reading.people[target] for target in reading.logic.targets]
+    sheet.questions(questions)
+
+    picture = sheet.picture
+    result = language.messages.result.format(*last.data) if is_over else ""
+    picture.text(WIDTH / 2, sheet.y + 14, result, 12, bold=True)
+    picture.height = sheet.y + 30
+    picture.frame_height = min(900, 200 + 80 * game.room.questions)
+    so_far = f" {language.messages.so_far}{language.spell(given)}." * bool(given)
+    counts = f"{sheet.words.clues}: {len(reading.clues)}. {sheet.words.questions}: {len(key)}."
+    picture.label = f"Web of Lies. {counts}{so_far} {result}".rstrip()
+    return picture
+
+
+class _Sheet:
+    """Written from the top down, as its height is known only at the end."""
+
+    def __init__(self, text: str, given: list[int], key: Sequence[int], is_over: bool) -> None:
+        language = language_of(text)
+        self.words = _CHINESE if language is LANGUAGES["zh"] else _ENGLISH
+        self.picture, self.y = Picture(0, ""), 0.0
+        self._answers = language.messages.answers
+        self._given, self._key, self._is_over = given, key, is_over
+
+    def places(self, places: Sequence[tuple[str, str]]) -> None:
+        if not places:
+            return
+        self._title(self.words.places)
+        for index, (name, place) in enumerate(places[:_MOST_PLACES]):
+            x, y = 12 + index % 2 * 172, self.y + 7 + index // 2 * 14
+            self.picture.text(x, y, name, 10, anchor="start", bold=True, room=60)
+            self.picture.text(x + 62, y, place, 10, anchor="start", room=106)
+        self.y += math.ceil(len(places[:_MOST_PLACES]) / 2) * 14
+        self._more(len(places) - _MOST_PLACES)
+
+    def clues(self, clues: Sequence[str]) -> None:
+        self._title(self.words.clues)
+        for number, clue in enumerate(clues[:_MOST_CLUES], 1):
+            self._item(number, clue.translate(self.words.punctuation), WIDTH - 42)
+            self.y += 3
+        self._more(len(clues) - _MOST_CLUES)
+
+    def questions(self, questions: Sequence[str]) -> None:
+        self._title(self.words.questions)
+        if len(questions) > _MOST_ROWS:
+            self._squares(len(questions))
+            return
+        picture = self.picture
+        picture.text(263, self.y - 12, self.words.given, 9, MUTED)
+        picture.text(322, self.y - 12, self.words.key * bool(self._key), 9, MUTED)
+        for index, question in enumerate(questions):
+            top = self.y
+            self._item(index + 1, f"{question}?".translate(self.words.punctuation), 192)
+            self.y = max(self.y, top + 18) + 5
+            y, ink = (top + self.y - 5) / 2, self._verdict(index)
+            picture.box(234, y - 9, 58, 18, tint(ink) if ink else PANEL, 9)
+            if index < len(self._given):
+                picture.text(263, y, self._answers[self._given[index]], 10, bold=True, room=54)
+            if ink:
+                (picture.tick if ink == GREEN else picture.cross)(227, y, 3.5, ink)
+            if self._key:
+                picture.text(322, y, self._answers[self._key[index]], 10, bold=True, room=54)
+
+    def _squares(self, count: int) -> None:
+        """Too many questions to spell out: each is its number and the initial of its answer."""
+        picture, initials = self.picture, self.words.initials
+        picture.text(348, self.y - 12, f"{self.words.given} / {self.words.key}", 9, MUTED, "end")
+        for index in range(min(count, _MOST_SQUARES)):
+            x, y, ink = 11 + index % 10 * 34, self.y + index // 10 * 28, self._verdict(index)
+            rim = ink if ink == RED else None
+            picture.box(x, y, 32, 26, tint(ink) if ink else PANEL, 4, rim)
+            picture.text(x + 16, y + 7, index + 1, 9, MUTED)
+            answer = initials[self._given[index]] if index < len(self._given) else "-"
+            answer += f"/{initials[self._key[index]]}" if self._key else ""
+            picture.text(x + 16, y + 18, answer, 10, ink or TEXT, bold=True)
+        self.y += math.ceil(min(count, _MOST_SQUARES) / 10) * 28
+        self._more(count - _MOST_SQUARES)
+
+    def _verdict(self, index: int) -> Ink | None:
+        if index >= len(self._given):
+            return RED if self._is_over else None
+        if not self._key:
+            return None
+        return GREEN if self._given[index] == self._key[index] else RED
+
+    def _title(self, title: str) -> None:
+        if self.y:
+            self.picture.line((12, self.y + 5), (WIDTH - 12, self.y + 5), stroke=RULE, weight=0.7)
+        self.picture.text(12, self.y + 18, title, 12, anchor="start", bold=True)
+        self.y += 30
+
+    def _item(self, number: int, sentence: str, room: float) -> None:
+        self.picture.text(25, self.y + 7, number, 9, MUTED, "end")
+        for line in wrapped(sentence, 10.5, room, 4):
+            self.picture.text(31, self.y + 7, line, 10.5, anchor="start")
+            self.y += 13
+
+    def _more(self, count: int) -> None:
+        if count > 0:
+            self.picture.text(12, self.y + 7, self.words.more.format(count), 10, MUTED, "start")
+            self.y += 14
