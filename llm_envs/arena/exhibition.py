@@ -49,7 +49,8 @@ class Exhibition:
         everyone = by_name(seated)
         section = make_section(game, scoring, everyone.values(), 1, players=list(everyone))
         self._prepared = prepare("play", [(section, scoring)], everyone, self.seed, grade=False)
-        self.id = f"{self._prepared.plan.run}.0"
+        self.plan = self._prepared.plan
+        self.id = f"{self.plan.run}.0"
         self._budget, self._models = budget, connect_models(everyone, budget, MAX_SEATS)
 
     async def play(self, onlooker: Onlooker, out: str | Path | None = "results") -> StoredGame:

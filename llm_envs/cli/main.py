@@ -8,7 +8,7 @@ from typing import Any
 
 import typer
 
-from llm_envs.cli import games, play, puzzles, replay, results, runs, train
+from llm_envs.cli import games, play, puzzles, replay, results, runs, train, view
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import ModelError
 
@@ -47,6 +47,7 @@ app.command("report")(results.report)
 app.command("sql")(results.sql)
 app.command("export")(results.export)
 app.command("replay")(_plays(replay.replay))
+app.command("view")(_plays(view.view))
 app.command("puzzles")(puzzles.puzzles)
 app.command("train")(train.train)
 

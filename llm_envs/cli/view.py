@@ -1,0 +1,54 @@
+"""`view`."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from llm_envs.cli import arguments as takes
+from llm_envs.cli.arguments import given
+from llm_envs.core.errors import UsageError
+
+_PLAYER = "A model, or any player that eval takes, for the page to seat; repeatable."
+_SAVING = "Saving a replay"
+
+
+def view(
+    game_id: Annotated[
+        str | None, Argument(metavar="[GAME_ID]", help="A stored game to open or save.")
+    ] = None,
+    out: takes.Out = Path("results"),
+    port: Annotated[int | None, Option(help="0 for any free one.", show_default="8642")] = None,
+    open_browser: Annotated[bool, Option("--open", help="Open it in a browser.")] = False,
+    players: Annotated[list[str] | None, Option("--player", "-p", help=_PLAYER)] = None,
+    budget: takes.Budget = None,
+    prices: takes.Prices = None,
+    template: takes.TemplateFile = None,
+    rpm: takes.RequestsPerMinute = None,
+    tpm: takes.TokensPerMinute = None,
+    save: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write the game as one HTML file.", rich_help_panel=_SAVING),
+    ] = None,
+    only: Annotated[
+        str | None,
+        Option(metavar="VIEW", help="Save only public, or a seat's number.", rich_help_panel=_SAVING),
+    ] = None,
+) -> None:
+    """Browse results, step through games and play, in a browser."""
+    from llm_envs import viewer
+
+    if only and not save:
+        raise UsageError("--only goes with --save.")
+    if save:
+        if not game_id:
+            raise UsageError("Name the game to save: llm-envs view GAME_ID --save FILE")
+        path = viewer.save_replay(game_id, save, out, only)
+        secrets = " It shows every seat's secrets, prompts and reasoning." * (only in (None, "all"))
+        print(f"Saved {path} ({path.stat().st_size / 1000:,.0f} kB).{secrets}")
+        return
+    settings = given(port=port, budget=budget, prices=prices, template=template)
+    settings |= given(requests_per_minute=rpm, tokens_per_minute=tpm)
+    with suppress(KeyboardInterrupt):  # It is the usual way to end.
+        viewer.view(out, players or (), game_id=game_id, open_browser=open_browser, **settings)

@@ -1,0 +1,182 @@
+"""The stored runs and games, as the dashboard shows them."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+import duckdb
+from pydantic import Field
+
+from llm_envs.arena.analysis.leaderboard import Board, Tournament, leaderboard
+from llm_envs.arena.analysis.results import Result, Scorecard
+from llm_envs.arena.execution import read_outcome
+from llm_envs.arena.replay import StoredGame
+from llm_envs.arena.reports.sheets import Sheet, sheets
+from llm_envs.arena.store.folder import RunFolder
+from llm_envs.arena.store.reader import Store, as_dicts
+from llm_envs.core.errors import UsageError
+from llm_envs.core.settings import Settings
+from llm_envs.viewer.person import HUMAN
+from llm_envs.viewer.recording import Json, Recording
+
+PAGE = 25
+_FALLBACKS = "coalesce(list_sum([m.\"values\"['fallback_rate'][1] FOR m IN measures]), 0)"
+_OUTCOMES = {"won": "> 0", "lost": "< 0"}
+_ORDERS = {
+    "newest": "finished_at DESC",
+    "oldest": "finished_at",
+    "longest": "len(actions) DESC",
+    "shortest": "len(actions)",
+}
+
+
+class NotFound(UsageError):
+    pass
+
+
+class GameFilter(Settings):
+    game: str = ""
+    run: str = ""
+    player: str = ""
+    only: Literal["", "won", "lost", "fallbacks"] = ""
+    order: Literal["newest", "oldest", "longest", "shortest"] = "newest"
+    page: int = Field(1, ge=1, le=10**7)
+
+
+class Catalogue:
+    def __init__(self, out: Path) -> None:
+        self._store = Store(out)
+        # Results are kept for as long as the states of their runs stay the same.
+        self._boards = lru_cache(1)(self._read_boards)
+        self._results = lru_cache(32)(self._read_results)
+        self._recordings = lru_cache(16)(self._read_recording)
+        self._rating = threading.Lock()
+
+    def runs(self) -> list[Json]:
+        return [_described(folder) for folder in reversed(self._store.folders())]
+
+    def run(self, run: str) -> Json:
+        return _described(self._folder(run))
+
+    def results(self, run: str) -> Json:
+        folder = self._folder(run)
+        state = folder.state
+        if folder.plan.kind == "play" or not state.games:
+            return {"sheets": []}
+        with self._rating:
+            return self._results(folder, (state.games, state.status))
+
+    def leaderboard(self) -> Json:
+        rated = (folder for folder in self._store.folders() if folder.plan.kind != "play")
+        states = tuple((folder.plan.run, folder.state.games) for folder in rated)
+        with self._rating:
+            return self._boards(states)
+
+    def games(self, wanted: GameFilter) -> Json:
+        folders = [self._folder(wanted.run)] if wanted.run else self._store.folders()
+        sections = {
+            f"{folder.plan.run}.{index}": section
+            for folder in folders
+            for index, section in enumerate(folder.plan.sections)
+            if wanted.game in ("", section.game) and wanted.player in ("", *section.versions)
+        }
+        conditions = ["run || '.' || section IN (SELECT unnest($sections))"]
+        parameters: dict[str, Any] = {"sections": list(sections)}
+        if wanted.player:
+            parameters["player"] = wanted.player
+            conditions.append("list_contains(players, $player)")
+        if wanted.only == "fallbacks":
+            conditions.append(f"{_FALLBACKS} > 0")
+        elif wanted.only:
+            if not wanted.player:
+                raise UsageError(f"Choose a player, to see the games that it {wanted.only}.")
+            conditions.append(
+                f"list_bool_or([rewards[i] {_OUTCOMES[wanted.only]} FOR name, i IN players"
+                " IF name = $player])"
+            )
+        matching = f"FROM stored_games WHERE {' AND '.join(conditions)}"
+        listing = (
+            "SELECT run, section, number, stage, players, rewards, len(actions) AS moves,"
+            f" finished_at {matching} ORDER BY {_ORDERS[wanted.order]}, run, number"
+            f" LIMIT {PAGE} OFFSET {(wanted.page - 1) * PAGE}"
+        )
+
+        def read(db: duckdb.DuckDBPyConnection) -> tuple[int, list[Json]]:
+            ((count,),) = db.execute(f"SELECT count(*) {matching}", parameters).fetchall()
+            return count, as_dicts(db.execute(listing, parameters))
+
+        store = Store(folders[0].path) if wanted.run else self._store
+        count, rows = store.read(read, views=False) if sections else (0, [])
+        for row in rows:
+            section = sections[f"{row['run']}.{row.pop('section')}"]
+            row |= {"game": section.game, "options": section.changed_options}
+        return {"count": count, "page_size": PAGE, "games": rows}
+
+    def recording(self, game_id: str) -> Recording:
+        return self._recordings(game_id)
+
+    def _folder(self, run: str) -> RunFolder:
+        """Only from the store's own list: elsewhere a run may be named by its path."""
+        for folder in self._store.folders():
+            if folder.plan.run == run:
+                return folder
+        raise NotFound(f"There is no run {run!r} here.")
+
+    def _read_recording(self, game_id: str) -> Recording:
+        folder = self._folder(game_id.rpartition(".")[0] or game_id)
+        return Recording.of(StoredGame.load(game_id, folder.path))
+
+    def _read_boards(self, states: object) -> Json:
+        return {"sheets": _sheets(leaderboard(self._store.out).boards)}
+
+    def _read_results(self, folder: RunFolder, state: object) -> Json:
+        result = read_outcome(folder)
+        played = result.tasks if isinstance(result, Scorecard) else ()
+        return {"sheets": _sheets([result, *(task for task in played if task.players)])}
+
+
+def _described(folder: RunFolder) -> Json:
+    """Never the seed, which would give away a game that is still going."""
+    plan, state = folder.plan, folder.state
+    is_seated = state.status == "running" and any(
+        entrant.source == HUMAN for entrant in plan.entrants.values()
+    )
+    return {
+        "run": plan.run,
+        "kind": plan.pairing or plan.kind,
+        "games_played": list(dict.fromkeys(section.game for section in plan.sections)),
+        "options": "" if plan.kind == "suite" else plan.sections[0].changed_options,
+        "players": plan.sections[0].players,
+        "entrants": list(plan.entrants),
+        "has_models": any(entrant.is_model for entrant in plan.entrants.values()),
+        "started_at": plan.started_at,
+        "status": state.status,
+        "reason": state.reason,
+        "games": state.games,
+        "planned_games": state.planned_games,
+        # A rising cost would show which of the models' moves were forced.
+        "cost": None if is_seated else state.cost,
+        "budget": state.budget,
+    }
+
+
+def _sheets(results: Sequence[Result]) -> list[Json]:
+    return [_drawn(sheet) for result in results for sheet in sheets(result)]
+
+
+def _drawn(sheet: Sheet) -> Json:
+    result = sheet.result
+    drawn: Json = {
+        "title": sheet.title,
+        "subtitle": sheet.subtitle,
+        "grids": [grid._asdict() for grid in sheet.grids],
+        "notes": sheet.notes,
+    }
+    if isinstance(result, Board):
+        drawn["board"] = result.as_dict()
+        drawn["own_play"] = {each.name: each.own_play for each in result.players}
+    if isinstance(result, Tournament):
+        drawn["entrants"] = len(result.section.players)
+    return drawn

@@ -1,0 +1,158 @@
+"""A game that is being played: its pace, and what the page may know of it so far."""
+
+import asyncio
+import logging
+import threading
+import time
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from pathlib import Path
+
+from llm_envs.arena.exhibition import Exhibition
+from llm_envs.arena.running.budget import BudgetReached
+from llm_envs.arena.steps import Onlooker, Step
+from llm_envs.core.env import GameEnv
+from llm_envs.core.errors import UsageError
+from llm_envs.llm import ModelError, loop
+from llm_envs.viewer.person import Desk, Left
+from llm_envs.viewer.recording import PUBLIC, Frame, Json, Recording
+from llm_envs.viewer.wakeup import Signal
+
+
+class Forbidden(UsageError):
+    """The page asked for what it may not have."""
+
+
+class LiveGame(Onlooker):
+    """It plays on the models' event loop, so that a slow move never holds up the server.
+
+    While a person is seated, a move that the seat learns nothing of leaves no trace: it has no
+    number, takes no pause and wakes no request.
+    """
+
+    def __init__(
+        self, match: Exhibition, desk: Desk, changed: Signal, seat: int | None, out: Path
+    ) -> None:
+        self.id, self.desk, self.seat, self.changed = match.id, desk, seat, changed
+        self.recording = Recording(match.id, match.plan.sections[0], match.players)
+        self.is_paid = any(entrant.is_model for entrant in match.plan.entrants.values())
+        self.status, self.reason = "running", ""
+        self.paused, self.pace = False, 0.0
+        self._match, self._out = match, out
+        self._shown: list[int] = []
+        """The indices of the frames that the page is told of."""
+        self._allowed = 0
+        """While paused, the game goes on until so many are shown."""
+        self._shown_at = 0.0
+        self._held: Frame | None = None
+        self._thinking_time: dict[int, float] = {}
+        self._ending = False
+        self._task: asyncio.Task[object] | None = None
+        self._thread = threading.Thread(target=self._run, daemon=True)
+
+    def start(self, paused: bool, pace: float) -> None:
+        self.paused, self.pace = paused, pace
+        self._thread.start()
+
+    def control(self, paused: bool | None, advance: bool, pace: float | None, end: bool) -> None:
+        if pace is not None:
+            self.pace = pace
+        if paused is not None or advance:
+            self._allowed = max(self._allowed, len(self._shown), 1) + 1 if advance else 0
+            self.paused = advance or bool(paused)
+        if end:  # A call in flight is paid for, so it is still awaited and stored.
+            self._ending = True
+            self.desk.close()
+        self.changed.send()
+
+    def abandon(self, deadline: float) -> None:
+        """Wait for an ended game's last call, but only so long."""
+        self._thread.join(max(0, deadline - time.monotonic()))
+        if self._thread.is_alive() and self._task:
+            self._task.get_loop().call_soon_threadsafe(self._task.cancel)
+            self._thread.join()
+
+    async def news(self, version: int, seconds: float | None) -> None:
+        await self.changed.until(lambda: self.changed.count != version, seconds)
+
+    def story(self, view: str, since: int) -> Json:
+        version, turn, status = self.changed.count, self.desk.turn, self.status
+        frames = [self.recording.frames[index] for index in self._shown[since:]]
+        return self.recording.story(self._checked(view), frames) | {
+            "status": "ending" if self._ending and status == "running" else status,
+            "reason": self.reason,
+            "version": version,
+            "paused": self.paused,
+            "pace": self.pace,
+            "seat": self.seat,
+            "turn": turn,
+            **({} if self.seat is None else {"views": [str(self.seat)]}),
+        }
+
+    def position(self, step: int, view: str, heat: bool) -> Json:
+        if step >= len(self._shown):
+            raise UsageError(f"The game has not reached move {step}.")
+        return self.recording.position(self._shown[step], self._checked(view), heat)
+
+    def dealt(self, env: GameEnv) -> None:
+        self.recording.dealt(env)
+        self._show()
+
+    def moved(self, step: Step) -> None:
+        self._held = self.recording.capture(step)
+
+    async def before_move(self) -> None:
+        await self._release()
+        while not self._ending:
+            version, left = self.changed.count, self._shown_at + self.pace - time.monotonic()
+            if len(self._shown) < self._allowed if self.paused else left <= 0:
+                await asyncio.sleep(0)  # Other games share the loop.
+                return
+            await self.news(version, None if self.paused else left)
+        raise Left
+
+    def _checked(self, view: str) -> str:
+        if self.seat is None:
+            return view or PUBLIC
+        if view not in ("", str(self.seat)):
+            raise Forbidden("While a person is seated, only that seat's view is shown.")
+        return str(self.seat)
+
+    async def _release(self) -> None:
+        frame, self._held = self._held, None
+        if not (frame and frame.step):
+            return
+        seat, decision = frame.step.seat, frame.step.decision
+        if decision and decision.attempts:
+            self._thinking_time[seat] = sum(each.completion.seconds for each in decision.attempts)
+        elif self.seat is not None:
+            # A model's forced move needs no call, and its speed would give away the hand.
+            await self.changed.until(lambda: self._ending, self._thinking_time.get(seat, 0))
+        self.recording.frames.append(frame)
+        if self.seat is None or frame.shows(self.seat):
+            self._show()
+
+    def _show(self) -> None:
+        self._shown.append(len(self.recording.frames) - 1)
+        self._shown_at = time.monotonic()
+        self.changed.send()
+
+    def _run(self) -> None:
+        with suppress(CancelledError):
+            loop.run(self._play())
+
+    async def _play(self) -> None:
+        self._task, status = asyncio.current_task(), "stopped"
+        try:
+            await self._match.play(self, self._out)
+            status = "finished"
+        except BudgetReached:
+            self.reason = "Another call could cost more than is left of the budget."
+        except (Left, ModelError, UsageError, OSError) as error:
+            self.reason = str(error)
+        except Exception as error:
+            logging.getLogger(__name__).exception("The game %s failed.", self.id)
+            self.reason = f"{type(error).__name__}: see the terminal that runs the viewer."
+        finally:
+            self.status = status
+            self.desk.close()

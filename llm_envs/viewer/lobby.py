@@ -1,0 +1,210 @@
+"""Starting games. The page chooses among what the server offers, and names nothing itself."""
+
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from llm_envs.arena.exhibition import Exhibition
+from llm_envs.arena.planning import load_scoring
+from llm_envs.arena.players import Player, PlayerLike
+from llm_envs.arena.running.session import connect_models
+from llm_envs.arena.store.reader import Store
+from llm_envs.core import registry
+from llm_envs.core.errors import UsageError, unknown
+from llm_envs.core.events import MAX_SEATS
+from llm_envs.core.scoring import Scoring
+from llm_envs.core.settings import Settings, as_typed
+from llm_envs.viewer.live import LiveGame
+from llm_envs.viewer.person import HUMAN, Desk, Person
+from llm_envs.viewer.recording import Json
+from llm_envs.viewer.wakeup import Signal
+from llm_envs.wrappers.personalities import PERSONALITIES
+
+MAX_LIVE_GAMES = 8
+MAX_PACE = 10
+_STOPPED_GAMES_KEPT = 20
+_GRACE_SECONDS = 5
+
+
+class TableRequest(Settings):
+    game: str
+    options: dict[str, str | int | float | bool] = Field(default_factory=dict)
+
+
+class SeatRequest(Settings):
+    player: str
+    personality: str | None = None
+
+
+class GameRequest(TableRequest):
+    seats: list[SeatRequest] = Field(max_length=MAX_SEATS)
+    seed: int | None = Field(None, description="A whole number, or nothing for a new deal.")
+    paused: bool = False
+    pace: float = Field(0.8, ge=0, le=MAX_PACE, description="Seconds between moves.")
+
+
+class Lobby:
+    def __init__(self, out: Path, players: Sequence[Player], budget: float | None) -> None:
+        self.games: dict[str, LiveGame] = {}
+        self._out, self._budget = out, budget
+        self._players = {player.name: player for player in players}
+        if HUMAN in self._players:
+            raise UsageError(f"The page offers a {HUMAN} seat by itself. Name only other players.")
+        connect_models(self._players, budget, MAX_SEATS)  # A missing key is told now, not later.
+        self._spent = 0.0
+        self._unsettled: list[LiveGame] = []
+        self._starting = threading.Lock()
+
+    @property
+    def running(self) -> list[LiveGame]:
+        return [game for game in list(self.games.values()) if game.status == "running"]
+
+    def offer(self) -> Json:
+        with self._starting:
+            left = self._left()
+        return {
+            "games": self._games,
+            "players": [
+                {"name": name, "is_model": player.model is not None}
+                for name, player in self._players.items()
+            ],
+            "personalities": PERSONALITIES,
+            "budget": self._budget,
+            "left": left,
+        }
+
+    def table(self, request: TableRequest) -> Json:
+        """What follows from the options: the seats, who can take them, and the other options."""
+        scoring = self._scoring(request)
+        game = scoring.game
+        return {
+            "seats": game.seats,
+            "baselines": _baselines(scoring),
+            "opponent": scoring.opponent,
+            "options": {
+                name: value if isinstance(value, bool) else as_typed(value)
+                for name, value in game.options.model_dump(mode="json").items()
+                if value is not None
+            },
+        }
+
+    def start(self, request: GameRequest) -> LiveGame:
+        baselines, changed = _baselines(self._scoring(request)), Signal()
+        humans = [seat for seat, each in enumerate(request.seats) if each.player == HUMAN]
+        if len(humans) > 1:
+            raise UsageError("Only one seat can be human: two would see each other's secrets.")
+        desk = Desk(changed)
+        seated = [self._player(each, baselines, desk) for each in request.seats]
+        with self._starting:
+            if len(self.running) >= MAX_LIVE_GAMES:
+                raise UsageError(f"{MAX_LIVE_GAMES} games are going already. End one first.")
+            left = self._left()
+            match = Exhibition(
+                request.game, seated, options=request.options, seed=request.seed, budget=left
+            )
+            game = LiveGame(match, desk, changed, humans[0] if humans else None, self._out)
+            if game.is_paid and left is not None:
+                if self._unsettled:
+                    raise UsageError(
+                        "Under a budget, one game with models is played at a time."
+                        " Finish or end the other one first."
+                    )
+                self._unsettled.append(game)
+            over = [key for key, each in self.games.items() if each.status != "running"]
+            for key in over[:-_STOPPED_GAMES_KEPT]:
+                del self.games[key]
+            self.games[game.id] = game
+            game.start(request.paused, request.pace)
+        return game
+
+    def end_games(self) -> None:
+        for game in self.running:
+            game.control(paused=None, advance=False, pace=None, end=True)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for game in self.running:
+            game.abandon(deadline)
+
+    @cached_property
+    def _games(self) -> list[Json]:
+        return [
+            {
+                "name": name,
+                "about": (registry.game_class(name).__doc__ or "").strip().partition("\n")[0],
+                "options": list(_open_options(name).values()),
+            }
+            for name in registry.game_names()
+        ]
+
+    def _left(self) -> float | None:
+        """Of the budget. A game counts once it is over, since its calls may give away a hand."""
+        if self._budget is None:
+            return None
+        for game in [each for each in self._unsettled if each.status != "running"]:
+            if (folder := self._out / game.id.rpartition(".")[0]).exists():
+                spent = Store(folder).columns("SELECT budgeted FROM stored_calls")["budgeted"]
+                self._spent += float(spent.sum())
+            self._unsettled.remove(game)
+        return max(0.0, self._budget - self._spent)
+
+    def _scoring(self, request: TableRequest) -> Scoring:
+        if request.game not in (names := registry.game_names()):
+            raise UsageError(unknown("game", request.game, names))
+        offered = _open_options(request.game)
+        if strange := request.options.keys() - offered.keys():
+            raise UsageError(unknown("option for the page:", min(strange), offered))
+        return load_scoring(request.game, request.options)
+
+    def _player(self, seat: SeatRequest, baselines: Sequence[str], desk: Desk) -> PlayerLike:
+        if seat.player not in (names := [HUMAN, *self._players, *baselines]):
+            raise UsageError(unknown("player", seat.player, names))
+        player, character = self._players.get(seat.player), seat.personality
+        if not character:
+            person = Player(HUMAN, HUMAN, partial(Person, desk))
+            return person if seat.player == HUMAN else player or seat.player
+        if not (player and player.model):
+            raise UsageError(f"{seat.player} is not a model, and so takes no personality.")
+        if character not in PERSONALITIES:
+            raise UsageError(unknown("personality", character, PERSONALITIES))
+        source = player.source
+        return replace(
+            player,
+            name=f"{player.name.removesuffix(f'@{player.personality}')}@{character}",
+            source=source | {"personality": character} if isinstance(source, dict) else source,
+            personality=character,
+        )
+
+
+def _baselines(scoring: Scoring) -> list[str]:
+    game = scoring.game
+    return [name for name, policy in registry.baselines(game.name).items() if policy.plays(game)]
+
+
+def _open_options(game: str) -> dict[str, Json]:
+    """Numbers, switches and fixed choices. Free text could name a file, a URL or code."""
+    schema = registry.game_class(game).options_type.model_json_schema()
+    found = {}
+    for name, field in schema["properties"].items():
+        if control := _control(field, schema.get("$defs", {})):
+            found[name] = {"name": name, "help": field.get("description", ""), **control}
+    return found
+
+
+def _control(field: Mapping[str, Any], definitions: Mapping[str, Any]) -> Json | None:
+    if "$ref" in field:
+        field = definitions[field["$ref"].rpartition("/")[2]]
+    if "anyOf" in field:
+        kinds = [each for each in field["anyOf"] if each.get("type") != "null"]
+        return _control(kinds[0], definitions) if len(kinds) == 1 else None
+    if "enum" in field:
+        return {"kind": "choice", "choices": field["enum"]}
+    if field.get("type") in ("boolean", "integer", "number"):
+        return {"kind": field["type"], "min": field.get("minimum"), "max": field.get("maximum")}
+    if field.get("type") == "array" and field.get("items", {}).get("type") in ("integer", "number"):
+        return {"kind": "numbers"}
+    return None

@@ -1,0 +1,76 @@
+"""A person at the page, as a policy."""
+
+import json
+import threading
+
+from llm_envs.core.errors import UsageError
+from llm_envs.core.game import Game
+from llm_envs.core.types import Observation
+from llm_envs.core.wording import FreeformWording
+from llm_envs.llm.model import whole_characters
+from llm_envs.viewer.recording import Json
+from llm_envs.viewer.wakeup import Signal
+from llm_envs.wrappers.llm_policy import Decider, Decision
+from llm_envs.wrappers.reply import read_reply
+
+HUMAN = "human"
+
+
+class Left(Exception):
+    def __init__(self) -> None:
+        super().__init__("It was ended from the viewer.")
+
+
+class Desk:
+    """Where the game leaves its question, and the page its answer."""
+
+    def __init__(self, changed: Signal) -> None:
+        self.turn: Json | None = None
+        self._changed, self._answering = changed, threading.Lock()
+        self._turns, self._closed = 0, False
+        self._answer: Decision | None = None
+
+    async def ask(self, game: Game, observation: Observation) -> Decision:
+        wording = game.wording
+        self._wording, self._observation, self._answer = wording, observation, None
+        self._turns += 1
+        is_freeform = isinstance(wording, FreeformWording)
+        self.turn = {
+            "number": self._turns,
+            "question": wording.question(observation),
+            "moves": [] if is_freeform else wording.legal_moves(observation),
+            "lists_every_move": not is_freeform and wording.lists_every_move(observation),
+            "may_speak": wording.may_speak(observation),
+        }
+        self._changed.send()
+        await self._changed.until(lambda: self._answer or self._closed)
+        if self._answer is None:
+            raise Left
+        return self._answer
+
+    def answer(self, turn: int, move: str, say: str) -> None:
+        """Understood as a model's reply would be. `turn` keeps a second click from moving twice."""
+        with self._answering:
+            if not self.turn or self.turn["number"] != turn:
+                raise UsageError("That turn is over.")
+            is_freeform = isinstance(self._wording, FreeformWording)
+            reply = json.dumps({"move": move, "say": say}, ensure_ascii=False)
+            text = whole_characters(move if is_freeform else reply)
+            decision = Decision(read_reply(text, self._wording, self._observation).move)
+            self.turn = None
+            self._answer = decision
+        self._changed.send()
+
+    def close(self) -> None:
+        self.turn, self._closed = None, True
+        self._changed.send()
+
+
+class Person(Decider):
+    def __init__(self, desk: Desk, game: Game) -> None:
+        super().__init__(game)
+        self._desk = desk
+
+    async def decide(self, observation: Observation) -> Decision:
+        self.last_decision = await self._desk.ask(self.game, observation)
+        return self.last_decision

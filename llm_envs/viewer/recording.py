@@ -1,0 +1,176 @@
+"""A game move by move, and what each point of view is told of it."""
+
+import re
+import threading
+from collections.abc import Sequence
+from dataclasses import asdict
+from html import unescape
+from typing import Any, NamedTuple, Self
+
+from llm_envs.arena.plan import Section
+from llm_envs.arena.planning import load_scoring
+from llm_envs.arena.replay import StoredGame
+from llm_envs.arena.steps import Onlooker, Step
+from llm_envs.core.env import GameEnv
+from llm_envs.core.errors import UsageError, unknown
+from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
+from llm_envs.core.moves import Move
+
+MAX_MOVES = 20_000
+PUBLIC, ALL = "public", "all"
+
+Json = dict[str, Any]
+
+
+class Frame(NamedTuple):
+    """The deal, or a move, with the events that followed."""
+
+    step: Step | None
+    move: int | Move | None
+    events: Sequence[tuple[Event, str]]
+
+    def is_open_to(self, reader: int | None) -> bool:
+        """A move's name, and even who made it, may be secret. Others learn of it by its events."""
+        return self.step is not None and reader in (None, self.step.seat)
+
+    def shows(self, reader: int | None) -> bool:
+        return self.is_open_to(reader) or bool(self.seen(reader))
+
+    def seen(self, reader: int | None) -> list[tuple[Event, str]]:
+        return [each for each in self.events if reader is None or each[0].reaches(reader)]
+
+
+class Recording(Onlooker):
+    """One thread may add frames while others read. A reader is a seat, SPECTATOR, or None."""
+
+    def __init__(self, game_id: str, section: Section, players: Sequence[str]) -> None:
+        self.id, self.section, self.players = game_id, section, list(players)
+        self.frames: list[Frame] = []
+        self.rewards: list[float] | None = None
+        self.seed: int | None = None
+        self._scoring = load_scoring(section.found_as, section.options)
+        # Positions are drawn from a copy of the game, which is wound to the move that is asked for.
+        self._copy = GameEnv(self._scoring.game, render_mode="ansi")
+        self._wound: int | None = None
+        self._hinted: tuple[int, str] | None = None
+        self._winding = threading.Lock()
+
+    @classmethod
+    def of(cls, stored: StoredGame) -> Self:
+        if (moves := len(stored.row["actions"])) > MAX_MOVES:
+            raise UsageError(
+                f"{stored.id} has {moves:,} moves, and the viewer shows up to {MAX_MOVES:,}."
+                f" Try: llm-envs replay {stored.id}"
+            )
+        recording = cls(stored.id, stored.section, stored.players)
+        stored.replay(recording, grade=True)
+        recording.rewards, recording.seed = stored.rewards, stored.row["seed"]
+        return recording
+
+    def dealt(self, env: GameEnv) -> None:
+        self._env, self._deal, self._told = env, env.record(), 0
+        self.frames.append(self.capture(None))
+
+    def moved(self, step: Step) -> None:
+        self.frames.append(self.capture(step))
+
+    def capture(self, step: Step | None) -> Frame:
+        env = self._env
+        news = env.all_events()[self._told :]
+        self._told += len(news)
+        move = env.moves[-1] if step else None
+        return Frame(step, move, [(event, env.narrate(event)) for event in news])
+
+    @property
+    def views(self) -> list[str]:
+        return [ALL, PUBLIC, *map(str, range(len(self.players)))]
+
+    def reader(self, view: str) -> int | None:
+        if view not in self.views:
+            raise UsageError(unknown("view", view, self.views))
+        return None if view == ALL else SPECTATOR if view == PUBLIC else int(view)
+
+    def story(self, view: str, frames: Sequence[Frame]) -> Json:
+        reader = self.reader(view)
+        return {
+            "id": self.id,
+            "game": self.section.game,
+            "options": self.section.changed_options,
+            "rules": self._scoring.game.wording.rules,
+            "players": self.players,
+            "rewards": self.rewards,
+            "seed": str(self.seed) if reader is None and self.seed is not None else None,
+            "status": "finished",
+            "view": view,
+            "views": self.views,
+            "frames": [_told(frame, reader) for frame in frames],
+        }
+
+    def position(self, index: int, view: str, heat: bool) -> Json:
+        """The game after `index` moves, and all about the last of them."""
+        reader, frame, env = self.reader(view), self.frames[index], self._copy
+        with self._winding:
+            self._wind(index)
+            agent = env.agent_selection if reader in (None, SPECTATOR) else agent_name(reader or 0)
+            observation = env.observe(agent)
+            # Hints come from one seat's observation, which the public may not see.
+            hints = None
+            if reader != SPECTATOR and not env.terminations[agent]:
+                if self._hinted != (index, agent):
+                    self._hinted, self._hints = (index, agent), self._scoring.hints(observation)
+                hints = self._hints
+            picture = env.svg(reader, hints if heat else None)
+            text = env.render() if reader in (None, SPECTATOR) else observation["text"]
+        label = re.search(r'aria-label="([^"]*)"', picture or "")
+        return {
+            "picture": picture,
+            "label": unescape(label[1]) if label else "The position",
+            "has_heat": hints is not None,
+            "text": text,
+            "decision": _decision(frame.step) if frame.step and frame.is_open_to(reader) else None,
+        }
+
+    def _wind(self, index: int) -> None:
+        if self._wound is None or index < self._wound:
+            self._copy.reset(self._deal.seed, self._deal.setup)
+            self._wound = 0
+        for frame in self.frames[self._wound + 1 : index + 1]:
+            self._copy.step(frame.move)
+        self._wound = index
+
+
+def _told(frame: Frame, reader: int | None) -> Json:
+    events = [
+        {
+            "text": event.data[0] if event.kind == SPEECH else text,
+            "speaker": event.seat if event.kind == SPEECH else None,
+            "secret": not event.reaches(SPECTATOR),
+        }
+        for event, text in frame.seen(reader)
+    ]
+    if not (frame.step and frame.is_open_to(reader)):
+        return {"events": events, "move": None}
+    step, decision = frame.step, frame.step.decision
+    replies = [attempt.completion for attempt in decision.attempts] if decision else []
+    costs = [reply.cost for reply in replies if reply.cost is not None]
+    move = {
+        "seat": step.seat,
+        "name": step.name,
+        "say": step.say,
+        "regret": step.regret,
+        "fault": decision and decision.fault,
+        "calls": len(replies),
+        "tokens": sum((each.input_tokens or 0) + (each.output_tokens or 0) for each in replies),
+        "cost": sum(costs) if len(costs) == len(replies) else None,
+    }
+    return {"events": events, "move": move}
+
+
+def _decision(step: Step) -> Json | None:
+    if not (step.decision and step.decision.attempts):
+        return None
+    return {
+        "reasoning": step.decision.reasoning,
+        "notes": {name: str(note) for name, note in step.decision.notes.items()},
+        "attempts": [asdict(attempt) for attempt in step.decision.attempts],
+    }

@@ -1,0 +1,90 @@
+"""A replay as one HTML file that needs nothing else."""
+
+import base64
+import gzip
+import hashlib
+import re
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_json
+
+from llm_envs.arena.replay import StoredGame
+from llm_envs.core.errors import UsageError
+from llm_envs.viewer.recording import Recording
+
+STATIC = Path(__file__).with_name("static")
+MAX_POSITIONS = 20_000
+_SCRIPTS = ("dom", "moves", "turn", "replay", "saved")
+_SHORT_TEXT = 100
+_PIECES = re.compile(r"(?=<[^/])|(?<=\n)")
+
+_PAGE = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:;
+ script-src '{script_hash}'; style-src '{style_hash}'">
+<title>{title}</title><link rel="icon" href="data:,"><style>{style}</style></head>
+<body><a class="skip" href="#main">Skip to the game</a>
+<header class="top"><span class="brand">llm-envs</span><span class="quiet">A saved replay</span>
+</header><main id="main" tabindex="-1"><noscript>This replay needs JavaScript.</noscript></main>
+<script type="application/gzip" id="game">{game}</script>
+<script type="module">{script}</script></body></html>
+"""
+
+
+def save_replay(
+    game_id: str, path: str | Path, out: str | Path = "results", view: str | int | None = None
+) -> Path:
+    """The file holds every secret of the game, unless `view` is "public" or a seat."""
+    recording = Recording.of(StoredGame.load(game_id, out))
+    page = replay_page(recording, None if view is None else str(view))
+    path = Path(path).expanduser()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(page, encoding="utf-8", newline="\n")
+    return path
+
+
+def replay_page(recording: Recording, only: str | None) -> str:
+    views = recording.views if only is None else [only]
+    if (count := len(views) * len(recording.frames)) > MAX_POSITIONS:
+        raise UsageError(
+            f"The file would hold {count:,} positions, and the limit is {MAX_POSITIONS:,}."
+            " Save one view of the game."
+        )
+    pieces: dict[str, int] = {}
+    stories = {view: recording.story(view, recording.frames) | {"views": views} for view in views}
+    positions: dict[str, list[Any]] = {view: [] for view in views}
+    for step in range(len(recording.frames)):
+        for view in views:
+            position = recording.position(step, view, heat=True)
+            if position["has_heat"]:
+                position["plain"] = recording.position(step, view, heat=False)
+            positions[view].append(_packed(position, pieces))
+    game = {"stories": stories, "positions": positions, "pieces": list(pieces)}
+
+    style = (STATIC / "style.css").read_text(encoding="utf-8")
+    modules = ((STATIC / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
+    script = re.sub(r"(?m)^import [^;]*;\n", "", "\n".join(modules))
+    return _PAGE.format(
+        title=escape(f"{recording.section.game}: {', '.join(dict.fromkeys(recording.players))}"),
+        style=style,
+        style_hash=_hash(style),
+        script=script,
+        script_hash=_hash(script),
+        game=base64.b64encode(gzip.compress(to_json(game, inf_nan_mode="null"), 6, mtime=0)).decode(),
+    )
+
+
+def _packed(value: Any, pieces: dict[str, int]) -> Any:
+    """Pictures and prompts change little in a move, so each shape and line is kept once."""
+    if isinstance(value, str) and len(value) > _SHORT_TEXT:
+        return {"$": [pieces.setdefault(piece, len(pieces)) for piece in _PIECES.split(value)]}
+    if isinstance(value, dict):
+        return {key: _packed(each, pieces) for key, each in value.items()}
+    return [_packed(each, pieces) for each in value] if isinstance(value, list) else value
+
+
+def _hash(text: str) -> str:
+    return f"sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}"
