@@ -33,7 +33,9 @@ def view(
     ] = None,
     only: Annotated[
         str | None,
-        Option(metavar="VIEW", help="Save only public, or a seat's number.", rich_help_panel=_SAVING),
+        Option(
+            metavar="VIEW", help="Save only public, or a seat's number.", rich_help_panel=_SAVING
+        ),
     ] = None,
 ) -> None:
     """Browse results, step through games and play, in a browser."""

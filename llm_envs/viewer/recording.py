@@ -1,10 +1,8 @@
 """A game move by move, and what each point of view is told of it."""
 
-import re
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict
-from html import unescape
 from typing import Any, NamedTuple, Self
 
 from llm_envs.arena.plan import Section
@@ -121,10 +119,8 @@ class Recording(Onlooker):
                 hints = self._hints
             picture = env.svg(reader, hints if heat else None)
             text = env.render() if reader in (None, SPECTATOR) else observation["text"]
-        label = re.search(r'aria-label="([^"]*)"', picture or "")
         return {
             "picture": picture,
-            "label": unescape(label[1]) if label else "The position",
             "has_heat": hints is not None,
             "text": text,
             "decision": _decision(frame.step) if frame.step and frame.is_open_to(reader) else None,

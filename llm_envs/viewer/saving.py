@@ -73,7 +73,9 @@ def replay_page(recording: Recording, only: str | None) -> str:
         style_hash=_hash(style),
         script=script,
         script_hash=_hash(script),
-        game=base64.b64encode(gzip.compress(to_json(game, inf_nan_mode="null"), 6, mtime=0)).decode(),
+        game=base64.b64encode(
+            gzip.compress(to_json(game, inf_nan_mode="null"), 6, mtime=0)
+        ).decode(),
     )
 
 

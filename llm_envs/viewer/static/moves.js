@@ -77,7 +77,7 @@ export function worstMoves(story) {
 export function worstList(worst, go) {
   const why = ({ regret, fault }) => (regret >= 0.005 ? `regret ${regret.toFixed(2)}` : fault ? "fallback" : "asked again");
   return el("ol.worst", worst.map(({ step, move }) => el("li", el("button", { onclick: () => go(step) },
-    el("b", move.name), el("small", `move ${step}, player_${move.seat}`), el("small", why(move))))));
+    el("span", el("b", move.name), " ", el("small", why(move))), el("small", `move ${step}, player_${move.seat}`)))));
 }
 
 export function seatsTable(story, isOver) {

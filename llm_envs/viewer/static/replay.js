@@ -5,6 +5,7 @@ import { turnForm } from "./turn.js";
 
 const PACES = [[2, "Slow"], [0.8, "Normal"], [0.25, "Fast"], [0, "Fastest"]];
 const LOG_LENGTH = 300;
+const TALL = 1.3; // A picture of these proportions is scrolled, since it would be too small to read.
 const KEYS = [["← →", "a move back or on"], ["Home End", "the start or the end"], ["Space", "play or pause"], ["V", "the next view"], ["H", "the heat map"], ["W", "the next worst move"]];
 
 export async function replayPage(page, source, params, signal) {
@@ -60,8 +61,11 @@ class Replay {
         button("first", "Go to the start", () => this.seek(0)), button("back", "Previous move", () => this.seek(this.step - 1)),
         ui.play, button("next", "Next move", () => this.forward()), button("last", "Go to the end", () => this.seek(this.last))),
       ui.slider, ui.counter, ui.pace);
-    const title = heading(gameTitle(story.game), [[...new Set(story.players)].join(" v "), story.options].filter(Boolean).join(" · "));
-    title.firstChild.firstChild.append(" ", ui.status);
+    const title = heading(gameTitle(story.game), null);
+    title.querySelector("h1").append(" ", ui.status);
+    title.firstChild.append(el("ul.cast", { "aria-label": "Seats and options" },
+      story.players.map((name, seat) => el("li", el("span.seat-number", { title: `player_${seat}` }, seat), " ", name)),
+      story.options && el("li", story.options)));
     title.append(ui.actions);
     fill(page, title, ui.trouble, el("div.replay",
       el("div.column",
@@ -137,7 +141,7 @@ class Replay {
       saving(null, "Every view", "With all secrets, prompts and reasoning.")));
     fill(ui.actions, copy, story.status === "finished" && source.file && menu,
       story.status === "running" && el("button", { onclick: () => confirm("End this game? It cannot be resumed.") && this.control({ end: true }) }, "End the game"),
-      !this.isLive && source.control && el("a.button", { href: `#/new${query({ game: story.game })}` }, "New game"));
+      !this.isLive && source.control && el("a.button.wide-only", { href: `#/new${query({ game: story.game })}` }, "New game"));
   }
 
   async copyLink(button) {
@@ -253,9 +257,7 @@ class Replay {
       const { story } = this;
       try {
         const position = await this.source.position(asked);
-        const image = position.picture && el("img", { alt: position.label, src: `data:image/svg+xml,${encodeURIComponent(position.picture)}` });
-        await image?.decode();
-        if (asked.view === this.story.view) this.show(story, asked.step, position, image);
+        if (asked.view === this.story.view) this.show(story, asked.step, position);
       } catch (error) {
         if (asked === this.wanted) this.fail(error);
       }
@@ -263,10 +265,11 @@ class Replay {
     this.drawing = false;
   }
 
-  show(story, step, position, image) {
+  show(story, step, position) {
     const { ui } = this;
+    const image = position.picture && new DOMParser().parseFromString(position.picture, "image/svg+xml").documentElement;
     fill(ui.text, position.text);
-    image?.classList.toggle("tall", image.naturalHeight > image.naturalWidth);
+    image?.classList.toggle("tall", image.viewBox.baseVal.height > TALL * image.viewBox.baseVal.width);
     fill(ui.picture, image ?? el("pre", { tabindex: 0, role: "group", "aria-label": "The position" }, position.text));
     ui.picture.dataset.step = step;
     ui.picture.dataset.view = story.view;

@@ -25,7 +25,7 @@ function ratings(sheet, role = "", most = Infinity) {
     return el("li",
       el("span.name", player.name, remarks.map((text) => text && el("small", text))),
       el("span.interval", { style, "aria-hidden": "true" }),
-      el("span.value", el("b", whole(mean)), " ", el("span.quiet", `${whole(low)}–${whole(high)}`)));
+      el("span.value", el("b", whole(mean)), " ", el("span.quiet", `${whole(low)}${low < 0 ? " to " : "–"}${whole(high)}`)));
   }));
 }
 
@@ -39,7 +39,8 @@ function ratingsByRole(sheet) {
       fill(chart, ratings(sheet, role));
     },
   }, role ? capital(role) : "Overall"));
-  return [roles.length > 0 && el("div.segments", { role: "group", "aria-label": "Rating by role" }, buttons), chart];
+  const choice = roles.length > 0 && el("div.segments", { role: "group", "aria-label": "Rating by role" }, buttons);
+  return [el("div.caption", el("h3", "Rating, with its 95% interval"), choice), chart];
 }
 
 function bracket({ board, entrants }) {

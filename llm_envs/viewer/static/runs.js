@@ -26,8 +26,8 @@ function spend(run) {
 }
 
 function names(players) {
-  const more = players.length - 4;
-  return players.slice(0, 4).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  if (players.length <= 5) return players.join(", ");
+  return `${players.slice(0, 4).join(", ")} and ${players.length - 4} more`;
 }
 
 function runRow(run, live) {
@@ -95,9 +95,9 @@ export async function runsPage(page, signal) {
 
   function draw({ out, runs, live }) {
     latest = { out, runs, live };
-    if (!runs.length) return fill(page, heading("Runs", `In ${out}`), nothingYet(out));
+    if (!runs.length) return fill(page, heading("Dashboard", `In ${out}`), nothingYet(out));
     if (!top.isConnected) {
-      fill(top, heading("Runs", `In ${out}`, el("a.button.primary", { href: "#/new" }, "New game")));
+      fill(top, heading("Dashboard", `In ${out}`, el("a.button.primary", { href: "#/new" }, "New game")));
       fill(page, body);
     }
     const going = runs.filter((run) => run.status === "running");
