@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench model
+.PHONY: demo test bench model axe
 
 demo: .venv/core
 	$(BIN)/llm-envs eval battleship -p random -p hunt -p density -p posterior --games 300
@@ -21,6 +21,10 @@ bench: .venv/bench
 # SmolLM2 for the tests that play a real model. They also need `ollama` on the PATH.
 model: .venv/dev
 	HF_HUB_DISABLE_TELEMETRY=1 $(BIN)/python -m tests.smol
+
+# axe-core for the viewer's tests. They also need `chromium` on the PATH.
+axe:
+	npm install --silent --no-save --no-audit --no-fund --prefix .axe axe-core@4.14
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -24,7 +24,7 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
-_STATUSES = {Forbidden: 403, NotFound: 404}
+_STATUSES: dict[type, int] = {Forbidden: 403, NotFound: 404}
 
 
 @web.middleware

@@ -287,7 +287,7 @@ class Replay {
   }
 
   forward() {
-    if (this.isLive && this.step === this.last) this.control({ advance: true });
+    if (this.isLive && this.story.paused && this.step === this.last) this.control({ advance: true });
     else this.seek(this.step + 1);
   }
 
