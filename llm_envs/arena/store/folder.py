@@ -8,6 +8,7 @@ import glob
 import json
 import os
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -46,7 +47,9 @@ class State(Settings):
 def connect() -> duckdb.DuckDBPyConnection:
     settings = {"autoinstall_known_extensions": False, "temp_directory": ""}
     connection = duckdb.connect(config=settings)  # type: ignore[arg-type]
-    connection.execute("SET enable_progress_bar = false")
+    # In Jupyter without ipywidgets there is no bar, and DuckDB refuses even to turn it off.
+    with suppress(duckdb.InvalidInputException):
+        connection.execute("SET enable_progress_bar = false")
     return connection
 
 
