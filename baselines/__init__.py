@@ -3,9 +3,10 @@
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.game import HasGame
 from llm_envs.core.policy import Policy
-from llm_envs.core.registry import baselines
+from llm_envs.core.registry import baselines, scoring_class
+from llm_envs.core.scoring import Scoring
 
-__all__ = ["make_policy"]
+__all__ = ["make_policy", "make_scoring"]
 
 
 def make_policy(name: str, env: HasGame, seed: int | None = None) -> Policy:
@@ -14,3 +15,8 @@ def make_policy(name: str, env: HasGame, seed: int | None = None) -> Policy:
     if name not in policies:
         raise UsageError(unknown(f"{env.game.name} baseline", name, policies))
     return policies[name](env.game, seed)
+
+
+def make_scoring(env: HasGame) -> Scoring:
+    """How the env's game is measured, with the `hints` for its picture."""
+    return scoring_class(env.game.name)(env.game)

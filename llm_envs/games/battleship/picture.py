@@ -206,13 +206,13 @@ def _peg(picture: Picture, x: float, y: float, cell: float, result: int) -> None
 
 def _legend(picture: Picture, game: Battleship, y: float, has_heat: bool) -> None:
     names = ["miss", "hit", *["sinking"] * (game.options.announce != "hit_miss"), "latest"]
-    names += ["% chance"] * has_heat
+    names += ["chance"] * has_heat
     widths = [width_of(name, 10) + 28 for name in names]
     x = (WIDTH - sum(widths)) / 2 + 12
     for result, (name, width) in enumerate(zip(names, widths, strict=True)):
         if name == "latest":
             picture.box(x - 5, y - 5, 10, 10, None, 0, TEXT, 1.5)
-        elif name == "% chance":
+        elif name == "chance":
             picture.box(x - 6, y - 6, 12, 12, HEAT)
         else:
             _peg(picture, x, y, 18, result)

@@ -26,7 +26,7 @@ def draw(game: Werewolf, sight: Sight) -> Picture:
     people, news = village.people, social.latest_news(game, sight)
     time = f"{'Night' if village.is_night else 'Day'} {village.day + 1}"
     alive = f"{sum(not person.dead for person in people)} of {game.seats} alive"
-    radii = (128, 112) if game.seats <= 9 else (144, 112 + 11 * (game.seats - 8))
+    radii = (128, 112) if game.seats <= 9 else (140, 112 + 11 * (game.seats - 8))
     centre, ground = (WIDTH / 2, radii[1] + 60), 2 * radii[1] + 88
     label = f"Werewolf. {time}, {alive}.{social.described(people)} {' '.join(news)}"
     picture = Picture(30 + ground + social.NEWS_HEIGHT, label)
