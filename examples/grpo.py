@@ -28,8 +28,8 @@ tokenizer = AutoTokenizer.from_pretrained(given.model)
 
 # So small a model cannot keep to JSON. It is given the start of each reply, and stopped at the
 # quote that closes its move.
-REPLY_START = '{"move": "'
-closing = [tokenizer.encode(text, add_special_tokens=False)[0] for text in ('"', '",', '"}')]
+REPLY_START = "My move: '"
+closing = [tokenizer.encode(text, add_special_tokens=False)[0] for text in ("'", "'.", "',")]
 usual_end = model.generation_config.eos_token_id
 model.generation_config.eos_token_id = closing
 
@@ -46,7 +46,7 @@ config = GRPOConfig(
     report_to="none",
     use_cpu=not gpu,
     bf16=gpu,
-    gradient_checkpointing=False,
+    activation_checkpointing=False,
 )
 game = grpo_arguments("holdem", opponents="equity", reply_start=REPLY_START)
 trainer = GRPOTrainer(model, processing_class=tokenizer, args=config, **game)

@@ -41,10 +41,11 @@ def test_the_page_works_from_top_to_bottom(folder):
     assert "player_0 rolls" not in prompt
 
     commands = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)).splitlines()
-    evaluation, training, tests = (run(command, folder) for command in commands)
-    assert "win rate" in evaluation
+    evaluation, training, tournament, tests = (run(command, folder) for command in commands)
+    assert "1 is honest" in evaluation
     untrained, trained = map(float, re.findall(r"^  ([+-][\d.]+)", training, re.MULTILINE))
     assert trained > untrained + 0.3
+    assert "trained/liars_dice" in tournament
     assert int(re.search(r"(\d+) passed", tests)[1]) > 20
 
 

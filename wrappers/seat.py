@@ -12,7 +12,7 @@ from llm_envs.core.policy import Policy
 from llm_envs.core.registry import load_game
 from llm_envs.core.seeds import checked_seed, derive
 from llm_envs.core.types import Observation
-from llm_envs.wrappers.seating import Opponents, checked_seat, read_pool
+from llm_envs.wrappers.seating import Opponents, as_list, checked_seat, read_pool
 
 Seen = TypeVar("Seen")
 Given = TypeVar("Given")
@@ -33,6 +33,8 @@ class SingleSeat(gymnasium.Env[Seen, Given]):
     ) -> None:
         self.game = load_game(game, options)
         self._pool = read_pool(opponents, self.game)
+        named = zip(as_list(opponents), self._pool, strict=False)
+        self._owned = [make() for given, make in named if isinstance(given, str)]
         self._fixed_seat = checked_seat(seat, self.game)
         text = self.needs_text or any(make().reads == "text" for make in self._pool)
         self.aec = GameEnv(self.game, text, render_mode)
@@ -50,6 +52,12 @@ class SingleSeat(gymnasium.Env[Seen, Given]):
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         return self.aec._repr_mimebundle_()
+
+    def close(self) -> None:
+        """Disconnect from the models that were given by name."""
+        while self._owned:
+            if close := getattr(self._owned.pop(), "close", None):
+                close()
 
     def _deal(self, seed: int | None, setup: dict[str, Any] | None) -> None:
         """The deal, the seat and the opponents' choices all follow from the seed."""

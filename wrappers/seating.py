@@ -27,10 +27,13 @@ def read_pool(opponents: Opponents, game: Game) -> list[MakePolicy]:
         return []
     if opponents is None:
         opponents = registry.scoring_class(game.name)(game).opponent
-    listed = opponents if isinstance(opponents, list | tuple) else [opponents]
-    if not listed:
+    if not (listed := as_list(opponents)):
         raise UsageError("opponents: name at least one.")
     return [_maker(opponent, game) for opponent in listed]
+
+
+def as_list(opponents: Opponents) -> list[Any]:
+    return list(opponents) if isinstance(opponents, list | tuple) else [opponents]
 
 
 def checked_seat(seat: int | None, game: Game) -> int | None:

@@ -2,6 +2,7 @@
 
 from llm_envs.baselines.battleship.policies import Density, Hunt, Posterior
 from llm_envs.baselines.battleship.scoring import BattleshipScoring
+from llm_envs.baselines.ppo.player import PPO
 
-POLICIES = {"hunt": Hunt, "density": Density, "posterior": Posterior}
+POLICIES = {"hunt": Hunt, "ppo": PPO, "density": Density, "posterior": Posterior}
 SCORING = BattleshipScoring

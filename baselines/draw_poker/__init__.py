@@ -2,6 +2,7 @@
 
 from llm_envs.baselines.poker.policies import Call, Equity
 from llm_envs.baselines.poker.scoring import DrawScoring
+from llm_envs.baselines.ppo.player import PPO
 
-POLICIES = {"call": Call, "equity": Equity}
+POLICIES = {"call": Call, "equity": Equity, "ppo": PPO}
 SCORING = DrawScoring

@@ -2,6 +2,7 @@
 
 from llm_envs.baselines.poker.policies import CFR, Call, Equity
 from llm_envs.baselines.poker.scoring import HoldemScoring
+from llm_envs.baselines.ppo.player import PPO
 
-POLICIES = {"call": Call, "equity": Equity, "cfr": CFR}
+POLICIES = {"call": Call, "equity": Equity, "ppo": PPO, "cfr": CFR}
 SCORING = HoldemScoring

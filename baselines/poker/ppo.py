@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from llm_envs.baselines.ppo.recipe import SELF, Recipe
+from llm_envs.core.game import Game
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.poker import view as layout
 from llm_envs.games.poker.evaluator import (
@@ -29,7 +30,6 @@ _STRAIGHT_OUTS = np.minimum((STRAIGHT[_RANK_SETS[:, None] | 1 << _RANKS] > 0).su
 class PokerRecipe(Recipe):
     steps = 12_000_000
     opponents = ("random", "call", "equity", "equity", SELF)
-    test_games = 20_000
     widths = (128, 64)
     greedy = False
     envs = 1024
@@ -37,6 +37,10 @@ class PokerRecipe(Recipe):
     minibatch = 1024
     learning_rate = 2e-3
     gae_lambda = 0.8
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        self.test_games = max(20_000 // game.options.hands, 30)
 
     def essentials(self) -> dict[str, Any]:
         options = super().essentials()

@@ -23,7 +23,7 @@ _TIE_BREAK = 1e-4
 class Trained(CompiledPolicy):
     def __init__(self, game: Game, weights: Weights, seed: int | None = None) -> None:
         super().__init__(game, seed)
-        self.weights = weights
+        self.weights, self.version = weights, weights.digest
         self.recipe = recipe_for(game)
         self.temperature = _TIE_BREAK if self.recipe.greedy else 1.0
 

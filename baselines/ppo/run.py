@@ -11,6 +11,7 @@ from pydantic import Field
 from llm_envs.baselines.ppo.player import POLICY_FILE
 from llm_envs.baselines.ppo.weights import Weights
 from llm_envs.core.errors import UsageError
+from llm_envs.core.files import read_text
 from llm_envs.core.settings import Settings
 
 
@@ -52,16 +53,20 @@ class RunFolder:
         self.save_plan(plan)
 
     def plan(self) -> Plan:
+        if not self._plan.exists():
+            raise UsageError(f"There is no training run to resume in {self.path}.")
         try:
-            return Plan.read(json.loads(self._plan.read_bytes()), f"setting in {self._plan}")
-        except (FileNotFoundError, NotADirectoryError):
-            raise UsageError(f"There is no training run to resume in {self.path}.") from None
+            return Plan.read(json.loads(read_text(self._plan)), f"setting in {self._plan}")
         except json.JSONDecodeError as error:
             raise UsageError(f"{self._plan} is not valid JSON: {error}.") from None
 
     def save_plan(self, plan: Plan) -> None:
         with replacing(self._plan) as file:
             file.write(plan.model_dump_json(indent=2).encode())
+
+    def has_trained(self) -> bool:
+        """Starting afresh would overwrite a later checkpoint than the untrained one."""
+        return self.trainer.exists() or len(list(self.path.glob("checkpoints/*.npz"))) > 1
 
     def checkpoint(self, steps: int) -> Path:
         return self.path / "checkpoints" / f"{steps}.npz"

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import numpy as np
@@ -145,10 +146,8 @@ class _Run:
     def carry_out(self, show: Callable[..., None]) -> None:
         plan, folder = self._plan, self._folder
         learner = Learner(self._recipe, plan.steps, plan.seed)
-        if folder.trainer.exists():
-            saved = torch.load(folder.trainer, weights_only=True)
-            learner.restore(saved)
-            self.curve = [Point(*point) for point in saved["curve"]]
+        if folder.has_trained():
+            self._restore(learner)
         folder.save_plan(plan)
         self._clock_start = time.process_time() - (self.curve[-1].cpu_seconds if self.curve else 0)
         if not self.curve:
@@ -161,6 +160,15 @@ class _Run:
             until = math.ceil(stretch * plan.steps / CHECKPOINTS)
             learner.learn(until, self._opponents(), lambda steps: show(completed=steps))
             self._checkpoint(learner)
+
+    def _restore(self, learner: Learner) -> None:
+        path = self._folder.trainer
+        try:
+            saved = torch.load(path, weights_only=True)
+            learner.restore(saved)
+            self.curve = [Point(*point) for point in saved["curve"]]
+        except (EOFError, KeyError, OSError, RuntimeError, UnpicklingError) as error:
+            raise UsageError(f"{path} is missing or damaged, or is not from this run.") from error
 
     def _opponents(self) -> list[Opponent] | None:
         """Each `self` is the latest checkpoint half of the time, and else a random earlier one."""

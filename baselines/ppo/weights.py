@@ -1,8 +1,10 @@
 """A trained network as plain arrays: its file, and its forward pass in NumPy."""
 
 import json
+import zlib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import IO, Any, Self
 from zipfile import BadZipFile, ZipFile
@@ -30,6 +32,10 @@ class Weights:
     training: dict[str, Any]
     """How it came about."""
 
+    @cached_property
+    def digest(self) -> str:
+        return sha256(b"".join(part.tobytes() for each in self.layers for part in each)).hexdigest()
+
     def save(self, file: IO[bytes]) -> None:
         about = {"game": self.game, "options": self.options, "training": self.training}
         arrays: dict[str, Any] = {"about": json.dumps(about)}
@@ -52,7 +58,7 @@ class Weights:
             return cls(layers, about["game"], dict(about["options"]), about["training"])
         except FileNotFoundError:
             raise UsageError(f"There is no checkpoint at {path}.") from None
-        except (BadZipFile, KeyError, TypeError, ValueError) as error:
+        except (BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
             raise UsageError(f"{path} is not a checkpoint of `llm-envs train`: {error}.") from None
 
     def logits(self, features: Array) -> Array:

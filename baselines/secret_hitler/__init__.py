@@ -1,7 +1,8 @@
 """Secret Hitler's baselines, weakest first, and how its players are measured."""
 
+from llm_envs.baselines.ppo.player import PPO
 from llm_envs.baselines.secret_hitler.policies import Bayes, Loyal
 from llm_envs.baselines.secret_hitler.scoring import SecretHitlerScoring
 
-POLICIES = {"loyal": Loyal, "bayes": Bayes}
+POLICIES = {"loyal": Loyal, "ppo": PPO, "bayes": Bayes}
 SCORING = SecretHitlerScoring

@@ -1,11 +1,9 @@
 """How PPO learns Secret Hitler: from the position, and a summary of each seat's record."""
 
-from typing import Any
-
 import numpy as np
 
-from llm_envs.baselines.ppo.recipe import Recipe
-from llm_envs.core.types import Array, Mask
+from llm_envs.baselines.social.ppo import SocialRecipe, flags
+from llm_envs.core.types import Array
 from llm_envs.games.secret_hitler.layout import (
     CHAOS_AT,
     FASCIST,
@@ -19,36 +17,25 @@ from llm_envs.games.secret_hitler.layout import (
 )
 
 
-class SecretHitlerRecipe(Recipe):
+class SecretHitlerRecipe(SocialRecipe):
     steps = 10_000_000
-    widths = (128, 64)
-    envs = 2048
-    rollout = 16
-    minibatch = 1024
-    learning_rate = 2e-3
-    gae_lambda = 0.8
+    fields = VIEW
 
-    def essentials(self) -> dict[str, Any]:
-        return {"players": self.game.seats}
-
-    def features(self, views: Array, masks: Mask) -> Array:
-        seen = np.ascontiguousarray(views, np.int8).view(VIEW)[:, 0]
+    def facts(self, seen: Array) -> list[Array]:
         rows, now, seats = np.arange(len(seen)), seen["election"], self.game.seats
         records = _records(seen, seats)
-        parts = [
-            _flags(seen["roles"][rows, seen["seat"]], HITLER + 1),
-            _flags(seen["phase"], Phase.OVER),
+        return [
+            flags(seen["roles"][rows, seen["seat"]], HITLER + 1),
+            flags(seen["phase"], Phase.OVER),
             seen["tracks"][:, :, None] > np.arange(FASCIST_GOAL - 1),
-            _flags(seen["tracker"], CHAOS_AT),
-            _flags(seen["drawn"][rows, now], HAND + 1),
-            _flags(seen["passed"][rows, now], HAND),
+            flags(seen["tracker"], CHAOS_AT),
+            flags(seen["drawn"][rows, now], HAND + 1),
+            flags(seen["passed"][rows, now], HAND),
             records,
             # A vote is about two seats, whichever they are.
             records[rows, np.maximum(seen["president"], 0)],
             records[rows, np.maximum(seen["chancellor"], 0)] * (seen["chancellor"] >= 0)[:, None],
         ]
-        columns = [part.reshape(len(seen), -1) for part in parts]
-        return np.concatenate(columns, axis=1, dtype=np.float32)
 
 
 def _records(seen: Array, seats: int) -> Array:
@@ -56,7 +43,7 @@ def _records(seen: Array, seats: int) -> Array:
     roles = seen["roles"][:, :seats]
     policies, investigations = seen["policies"], seen["powers"] == Power.INVESTIGATION
     facts = [
-        _flags(seen["seat"], seats),
+        flags(seen["seat"], seats),
         seen["alive"][:, :seats],
         seen["not_hitler"][:, :seats] > 0,
         roles == HITLER,
@@ -78,11 +65,6 @@ def _count(seat_by_election: Array, counted: Array, seats: int) -> Array:
     rows, elections = (counted & (seat_by_election >= 0)).nonzero()
     cells = rows * seats + seat_by_election[rows, elections]
     return np.bincount(cells, minlength=len(counted) * seats).reshape(-1, seats)
-
-
-def _flags(values: Array, count: int) -> Array:
-    flags: Array = values[:, None] == np.arange(count)
-    return flags
 
 
 RECIPE = SecretHitlerRecipe

@@ -40,13 +40,18 @@ def register(
     policies: Mapping[str, type[Policy]] | None = None,
     scoring: type[Scoring] = Scoring,
 ) -> None:
-    """Make a game from outside the package available by its name."""
+    """Make a game from outside the package available by its name.
+
+    List `policies` weakest first: without a `scoring`, the last is the top of the 0-1 score.
+    """
     if not isinstance(game, type) or not issubclass(game, Game):
         raise UsageError(f"A game is a subclass of llm_envs.Game, not {game!r}.")
     if not re.fullmatch(r"\w+", getattr(game, "name", "")):
         raise UsageError(f"{game.__name__} needs a `name` of letters, digits and underscores.")
     if game.name in registry.built_in_games():
         raise UsageError(f"{game.name!r} is the name of a built-in game.")
+    if policies and scoring is Scoring:
+        scoring = type("Scoring", (Scoring,), {"strongest": list(policies)[-1]})
     if game.name not in registry.OUTSIDE_GAMES:
         _register_ids(game.name)
     registry.OUTSIDE_GAMES[game.name] = registry.Entry(game, policies or {}, scoring)

@@ -1,7 +1,7 @@
 """What a player is to the rest of the package."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -53,4 +53,11 @@ class Policy(ABC):
             raise UsageError(f"{type(self).__name__} reads text, which a batch does not have.")
         rows = zip(views, masks, strict=True)
         moves = (self.act({"observation": view, "action_mask": mask}) for view, mask in rows)
-        return np.array([move.action if isinstance(move, Move) else move for move in moves])
+        return np.array(list(map(self._as_index, moves)))
+
+    def _as_index(self, move: Action) -> int | np.integer[Any]:
+        if not isinstance(move, Move):
+            return move
+        if move.amount is not None:
+            raise UsageError(f"{type(self).__name__} names an amount, which a batch does not take.")
+        return move.action

@@ -79,7 +79,8 @@ def test_the_grpo_example_takes_optimiser_steps_on_a_real_model(tmp_path):
     steps = [ast.literal_eval(line) for line in re.findall(r"\{'loss'.*\}", done.stdout)]
     assert len(steps) == 2
     assert all(math.isfinite(float(step["grad_norm"])) for step in steps)
-    assert any(float(step["completions/clipped_ratio"]) < 1 for step in steps)
+    # An invalid first reply would lose at least a small blind and the penalty.
+    assert any(float(step["reward"]) > -1.5 for step in steps)
     (tmp_path / "trained" / "grpo" / "model.safetensors").unlink()
 
 

@@ -7,9 +7,9 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
 
-from llm_envs import IllegalMove, Policy, UsageError
+from llm_envs import IllegalMove, Move, Policy, UsageError
 from llm_envs.core.registry import built_in_games
-from llm_envs.games.poker.table import CALL, FOLD
+from llm_envs.games.poker.table import CALL, FOLD, MIN_RAISE
 from llm_envs.wrappers.gym_vector import SeatVectorEnv
 from llm_envs.wrappers.sb3 import SeatVecEnv
 
@@ -136,6 +136,12 @@ def test_an_opponents_illegal_move_or_need_of_text_is_reported():
     class Reads(Cheats):
         reads = "text"
 
+    class Sizes(Policy):
+        def act(self, observation):
+            return Move(MIN_RAISE, amount=35)
+
+    with pytest.raises(UsageError, match="Sizes names an amount"):
+        SeatVecEnv("holdem", 2, opponents=Sizes).reset()
     with pytest.raises(IllegalMove, match="Cheats"):
         SeatVecEnv("holdem", 2, opponents=Cheats).reset()
     with pytest.raises(UsageError, match="vectorization_mode='sync'"):

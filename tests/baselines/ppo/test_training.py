@@ -117,8 +117,10 @@ def test_a_resumed_run_ends_as_an_unbroken_one(tmp_path, short_rollouts, monkeyp
         ends[0], Weights.load(whole.folder / "checkpoints/0.npz").layers[0][0]
     )
 
+    version = load_checkpoint(whole.folder, load_game("holdem", {})).version
     longer = train("holdem", out=whole.folder, resume=True, steps=320, progress=False)
     assert [point.steps for point in longer.curve] == [0, 64, 128, 192, 256, 320]
+    assert load_checkpoint(whole.folder, load_game("holdem", {})).version != version
 
 
 def test_wrong_plans_are_refused_and_lose_nothing(tmp_path, short_rollouts):
@@ -141,6 +143,12 @@ def test_wrong_plans_are_refused_and_lose_nothing(tmp_path, short_rollouts):
         with pytest.raises(UsageError, match=message):
             train(game, **arguments)
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
+
+    (run.folder / "trainer.pt").write_bytes(before[run.folder / "trainer.pt"][:999])
+    for _ in ("damaged", "missing"):
+        with pytest.raises(UsageError, match="missing or damaged"):
+            train("holdem", **resuming)
+        (run.folder / "trainer.pt").unlink(missing_ok=True)
 
 
 def test_a_checkpoint_plays_only_what_it_was_trained_for(tmp_path, short_rollouts):

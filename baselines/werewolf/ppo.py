@@ -1,0 +1,30 @@
+"""How PPO learns Werewolf."""
+
+from llm_envs.baselines.social.ppo import SocialRecipe, flags
+from llm_envs.core.types import Array
+from llm_envs.games.werewolf.layout import ROLE_NAMES, SEER, VIEW, Phase
+
+
+class WerewolfRecipe(SocialRecipe):
+    fields = VIEW
+
+    def facts(self, seen: Array) -> list[Array]:
+        seats = self.game.seats
+        reports = seen["reports"][:, :seats, :seats] == 1
+        return [
+            flags(seen["role"], len(ROLE_NAMES)),
+            flags(seen["phase"], Phase.OVER),
+            flags(seen["day"], seats - 2),
+            flags(seen["seat"], seats),
+            seen["alive"][:, :seats],
+            flags(seen["known_werewolf"][:, :seats], 2),
+            seen["revealed_werewolf"][:, :seats] == 1,
+            seen["role_claims"][:, :seats] == SEER,
+            # Who has been reported to be a werewolf, and who has made such a report.
+            reports.any(axis=1),
+            reports.any(axis=2),
+            flags(seen["suggestions"][:, :seats], seats).any(axis=1),
+        ]
+
+
+RECIPE = WerewolfRecipe
