@@ -23,7 +23,7 @@ class WerewolfRecipe(SocialRecipe):
             # Who has been reported to be a werewolf, and who has made such a report.
             reports.any(axis=1),
             reports.any(axis=2),
-            flags(seen["suggestions"][:, :seats], seats).any(axis=1),
+            flags(seen["suggestions"][:, :seats], seats).max(axis=1),
         ]
 
 
