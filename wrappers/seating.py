@@ -20,16 +20,14 @@ MakePolicy: TypeAlias = Callable[[], Policy]
 
 
 def read_pool(opponents: Opponents, game: Game) -> list[MakePolicy]:
-    """By default the opponent of `eval`. Empty for a game with one seat."""
-    if game.seats == 1:
-        if opponents is not None:
-            raise UsageError(f"There is nobody to play against: this {game.name} has one seat.")
-        return []
+    """By default the opponent of `eval`. A game with one seat needs none, but takes the argument,
+    so that one script can run every game."""
     if opponents is None:
         opponents = registry.scoring_class(game.name)(game).opponent
     if not (listed := as_list(opponents)):
         raise UsageError("opponents: name at least one.")
-    return [_maker(opponent, game) for opponent in listed]
+    pool = [_maker(opponent, game) for opponent in listed]
+    return pool if game.seats > 1 else []
 
 
 def as_list(opponents: Opponents) -> list[Any]:

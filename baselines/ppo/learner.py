@@ -48,7 +48,7 @@ class Learner:
         self._left = 1.0
         self.model = MaskablePPO(
             RecipePolicy,
-            RecipeEnv(recipe, None if recipe.game.seats == 1 else "random"),
+            RecipeEnv(recipe, "random"),
             learning_rate=lambda _: recipe.learning_rate * self._left,
             n_steps=recipe.rollout,
             batch_size=recipe.minibatch,

@@ -110,6 +110,8 @@ def _plan(
     usual = (recipe.opponents or (scoring(game).opponent,)) if game.seats > 1 else ()
     settings = earlier.model_dump() if earlier else {"against": usual, "steps": recipe.steps}
     listed = [against] if isinstance(against, str) else against or ()
+    if listed and game.seats == 1:
+        raise UsageError(f"There is nobody to play against: this {name} game has one seat.")
     known = registry.baselines(name)
     given = {
         "options": game.options.model_dump(mode="json"),

@@ -16,6 +16,9 @@ from llm_envs import IllegalMove, Move, Policy, UsageError
 from llm_envs.baselines import make_policy
 from llm_envs.core.registry import built_in_games
 from llm_envs.games.poker.table import CALL, FOLD, MAX_RAISE, MIN_RAISE
+from llm_envs.llm import ModelConfig
+from llm_envs.wrappers import LLMPolicy
+from tests.provider import chat
 
 
 class Folds(Policy):
@@ -42,7 +45,7 @@ def play(env, seed):
 @pytest.mark.parametrize("game", built_in_games())
 @pytest.mark.filterwarnings("ignore::UserWarning:stable_baselines3")  # advice on view shapes
 def test_both_checkers_pass(game):
-    env = gymnasium.make(f"llm_envs/{game}-v0")
+    env = gymnasium.make(f"llm_envs/{game}-v0", opponents="random")
     check_env(env)
     sb3_check_env(env)
 
@@ -116,8 +119,6 @@ def test_each_seat_draws_from_the_pool_and_is_reset():
 
 
 def test_an_opponent_may_be_an_object_an_import_or_a_model():
-    from llm_envs.wrappers import LLMPolicy
-
     table = llm_envs.make("holdem")
     expected = play(holdem(opponents="call"), 3)
     model = LLMPolicy(
@@ -125,6 +126,18 @@ def test_an_opponent_may_be_an_object_an_import_or_a_model():
     )
     for opponent in (make_policy("call", table), "llm_envs.baselines.poker.policies:Call", model):
         assert play(holdem(opponents=opponent), 3) == expected
+
+
+def test_a_served_model_plays_all_its_seats_through_one_client(provider, monkeypatch):
+    provider.answer = lambda body: chat('{"move": "fold"}')
+    with LLMPolicy(ModelConfig(**provider.settings()), llm_envs.make("holdem", players=3)) as model:
+        steps = play(holdem(players=3, seat=1, opponents=model), 0)
+    assert (steps[-1][1], len(provider.requests)) == (0.5, 2)
+
+    monkeypatch.setenv("OLLAMA_HOST", provider.url)
+    with holdem(seat=1, opponents="ollama:m") as env:
+        env.reset(seed=0)
+        assert env.step(FOLD)[1] == -0.5
 
 
 def test_copies_in_mid_game_have_the_same_future():
