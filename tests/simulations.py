@@ -37,7 +37,9 @@ def rating_coverage(trials, players, deals, sides=(0, 1), luck=0.0, spread=150, 
     rng, covered = np.random.default_rng(0), []
     while len(covered) < trials * players:
         truth = rng.normal(0, spread, players)
-        seats = tables(rng, truth, deals, sides, luck, Margin(100, 100) if chips else None)
+        seats = tables(
+            rng, truth, deals, sides, luck, Margin(100, 100, "1 bb/100") if chips else None
+        )
         if len(set(seats.player)) == players and not (groups := seats.groups()).any():
             found = zip(Ratings(seats).centred(groups), 1200 + truth - truth.mean(), strict=True)
             covered += [each.low <= value <= each.high for each, value in found]

@@ -90,7 +90,7 @@ class PokerScoring(Scoring):
         super().__init__(game)
         self.strongest = "cfr" if CFR.plays(game) else "equity"
         options = game.options
-        self.margin = Margin(options.stack / options.big_blind, 100 / options.hands)
+        self.margin = Margin(options.stack / options.big_blind, 100 / options.hands, "1 bb/100")
         most = 100 * self.margin.stake * (game.seats - 1)
         self.metrics = (*(replace(each, low=-most, high=most) for each in (ADJUSTED, RAW)), *STYLE)
         self._parts: list[Part] = []

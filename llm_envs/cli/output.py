@@ -16,6 +16,7 @@ def show(result: "Result", as_json: bool = False) -> None:
         print(result.to_json())
     elif sys.stdout.isatty():
         print()
-        Console().print(for_terminal(result))
+        console = Console()
+        console.print(for_terminal(result, console.width))
     else:
         print(result)

@@ -56,6 +56,8 @@ class Margin:
     """The largest reward that one seat can lose to another."""
     points: float
     """Rating points for a reward of 1 in every game."""
+    point: str
+    """What one of them is, in the game's own words."""
 
 
 class Turn(NamedTuple):

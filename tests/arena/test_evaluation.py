@@ -122,3 +122,16 @@ def test_a_function_is_passed_again_to_resume(tmp_path):
     with pytest.raises(llm_envs.UsageError, match="pass it again"):
         resume(out=tmp_path)
     assert resume(out=tmp_path, players={"mine": first_open_cell})["mine"].own_play
+
+
+def test_a_perfect_score_is_not_certain():
+    result = evaluate("web_of_lies", ["solver", "twin=solver"], games=20, out=None, progress=False)
+    assert result["twin"].metrics["accuracy"].low == pytest.approx(0.025 ** (1 / 20))
+    assert result["twin"].metrics["score"].low < 0.9
+
+
+def test_a_function_may_be_its_own_opponent():
+    def mute(messages):
+        return "pass"
+
+    assert run([mute], against=mute, options=SMALL | {"players": 2}, games=2)["mute"].games == 2

@@ -69,7 +69,7 @@ def test_elo_by_hand():
     assert running_elo(duels((0, 1))) == pytest.approx([1216 + 32 * surprise, 1184 - 32 * surprise])
     zeros = np.zeros(3, int)
     team = Seats(zeros, zeros, np.arange(3), np.array([0, 0, 1]), np.array([1, 1, -1]))
-    assert running_elo(team) == [1216, 1216, 1184]
+    assert running_elo(team) == pytest.approx(np.array([1216, 1216, 1184]) - 16 / 3)
 
 
 @pytest.mark.parametrize(

@@ -183,7 +183,10 @@ def _fit_margins(
 
 
 def running_elo(seats: Seats) -> list[float]:
-    """Each seat moves by K times its side's surprise, judged from the sides' mean ratings."""
+    """Each seat moves by K times its side's surprise, judged from the sides' mean ratings.
+
+    Sides of unequal size make all the ratings drift together, so their mean is put back at the end.
+    """
     firsts, team = seats.teams
     members: list[list[int]] = [[] for _ in firsts]
     for number, player in zip(team.tolist(), seats.player.tolist(), strict=True):
@@ -210,4 +213,5 @@ def running_elo(seats: Seats) -> list[float]:
         for side, change in changes.items():
             for each in members[side]:
                 elo[each] += change
-    return elo
+    drift = math.fsum(elo) / len(elo) - MEAN
+    return [each - drift for each in elo]

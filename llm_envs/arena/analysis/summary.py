@@ -91,6 +91,12 @@ def _player_results(
         for rate in RATES:
             measured.setdefault(rate.name, NEVER)
         if score := relative_score(by_deal[name][primary], weak, strong):
+            own = measured[primary]
+            if score.half_width == 0 and name not in (section.ends or ()):
+                # Matching an end of the scale on every deal so far does not make it that player.
+                reach = (own.low or 0) - own.mean, (own.high or 0) - own.mean
+                ends = sorted(score.mean + each / (strong - weak).mean() for each in reach)
+                score = Estimate(score.mean, *map(float, ends))
             measured[SCORE.name] = score
         usage = spending.get(name) or total([])
         results[name] = PlayerResult(name, deals * section.seats, measured, usage, by_deal[name])

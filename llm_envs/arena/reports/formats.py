@@ -3,9 +3,11 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from html import escape
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
@@ -18,15 +20,34 @@ from llm_envs.arena.reports.sheets import Cell, Grid, Sheet, sheets
 UNLIMITED_WIDTH = 500
 
 
-def for_terminal(result: Result) -> Group:
+def for_terminal(result: Result, width: int) -> Group:
     parts: list[RenderableType] = []
     for sheet in sheets(result):
         parts += [Text()] * bool(parts) + [Text(sheet.title, "bold")]
         parts += [Text(sheet.subtitle, "dim")] * bool(sheet.subtitle)
         for grid in sheet.grids:
-            parts += [Text(), terminal_table(grid)]
+            parts += [
+                each for part in _split(grid, width) for each in (Text(), terminal_table(part))
+            ]
         parts.append(Text("\n" + "\n".join(sheet.notes)))
     return Group(*parts)
+
+
+def _split(grid: Grid, width: int) -> Iterator[Grid]:
+    """Into tables that fit, each with the columns of words, so that no number is broken."""
+    needs = [
+        2 + max(map(cell_len, (heading, *(text for row in grid.rows for text in row[place]))))
+        for place, heading in enumerate(grid.columns)
+    ]
+    words = list(range(grid.words))
+    parts = [words.copy()]
+    for place in range(grid.words, len(needs)):
+        if parts[-1] != words and sum(needs[each] for each in (*parts[-1], place)) - 2 > width:
+            parts.append(words.copy())
+        parts[-1].append(place)
+    for part in parts:
+        rows = [[row[place] for place in part] for row in grid.rows]
+        yield Grid([grid.columns[place] for place in part], rows, grid.words)
 
 
 def terminal_table(grid: Grid) -> Table:
@@ -42,7 +63,9 @@ def terminal_table(grid: Grid) -> Table:
 
 def as_text(result: Result) -> str:
     text = io.StringIO()
-    Console(file=text, width=UNLIMITED_WIDTH, force_jupyter=False).print(for_terminal(result))
+    Console(file=text, width=UNLIMITED_WIDTH, force_jupyter=False).print(
+        for_terminal(result, UNLIMITED_WIDTH)
+    )
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 

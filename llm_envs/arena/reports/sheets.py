@@ -102,7 +102,7 @@ def _(result: Scorecard) -> list[Sheet]:
     if not all(task.players[0].has_scale for task in result.tasks if task.players):
         notes.append("A task has no score if its deals are too few to tell those two apart.")
     notes += ["The run is unfinished."] * (not result.finished)
-    notes += [*_usage_notes(result.players), *_fallback_notes(result.players)]
+    notes += [*_usage_notes(result.players), *_fallback_notes(result.players, " in one task")]
     notes += [f"Saved in {result.folder}"] * bool(result.folder)
     return [Sheet(result, "All games", f"suite {result.suite}", [Grid(columns, rows, 2)], notes)]
 
@@ -120,9 +120,7 @@ def _(result: Board) -> list[Sheet]:
         grids.append(_bracket(result))
     scale = "400 points are odds of 10 to 1"
     if section.margin:
-        scale = (
-            f"it is fitted to winnings, and {section.margin.points:g} points are 1 of reward a game"
-        )
+        scale = f"it is fitted to winnings, and a point is {section.margin.point}"
     notes = [
         f"{_INTERVALS} Rating: the mean is {rating.MEAN:.0f}; {scale}.",
         '"Level with" gives the ranks from which a rating cannot be told apart.',
@@ -290,10 +288,10 @@ def _usage_notes(results: Sequence[PlayerResult]) -> list[str]:
     return notes
 
 
-def _fallback_notes(results: Sequence[PlayerResult]) -> list[str]:
+def _fallback_notes(results: Sequence[PlayerResult], where: str = "") -> list[str]:
     return [
         f"(!) {result.name}: {result.metrics[FALLBACK_RATE.name].mean:.0%} of its moves were"
-        f" fallbacks, over the limit of {MOST_FALLBACKS:.0%}. This is not the model's own score."
+        f" fallbacks{where}, over the limit of {MOST_FALLBACKS:.0%}. This is not the model's own score."
         for result in results
         if not result.own_play
     ]

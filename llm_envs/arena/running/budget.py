@@ -21,7 +21,7 @@ class BudgetReached(ModelError):
 def dollars(amount: float | None) -> str:
     if amount is None:
         return "unknown"
-    return f"${amount:,.2f}" if amount >= 1 or amount == 0 else f"${amount:.4f}"
+    return f"${amount:,.2f}" if amount >= 0.1 or amount == 0 else f"${amount:.4f}"
 
 
 def check_budget(budget: float | None, players: Iterable[Player]) -> None:
