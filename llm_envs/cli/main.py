@@ -1,5 +1,6 @@
 """The `llm-envs` command. Each command imports what it needs, so that `--help` is quick."""
 
+import io
 import sys
 from collections.abc import Callable
 from functools import wraps
@@ -55,6 +56,8 @@ app.command("train")(train.train)
 def main() -> None:
     # For module:attribute players. Last, so that no file here can shadow a library.
     sys.path.append(str(Path.cwd()))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A paid result must always print.
     try:
         app()
     except (UsageError, ModelError, OSError) as error:

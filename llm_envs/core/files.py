@@ -1,6 +1,8 @@
 """Reading the small text files that users write."""
 
+import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +26,22 @@ def read_text(path: Path, most_bytes: int = MAX_SETTINGS_BYTES) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
+        document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}.") from None
+        raise UsageError(f"{path} is not valid TOML: {error}.{_culprit(text, error)}") from None
     except RecursionError:
         raise UsageError(f"{path} is nested too deeply.") from None
+    if not document:
+        raise UsageError(f"{path} is empty.")
+    return document
+
+
+def _culprit(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Pasted text brings characters that look right and are not. The line itself may hold a key."""
+    if place := re.search(r"line (\d+), column (\d+)", str(error)):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if found and not found.isalnum():
+            return f" The character there is {found!a} ({unicodedata.name(found, 'control')})."
+    return ""

@@ -218,8 +218,13 @@ def test_cost_is_the_providers_then_the_users_then_the_lists_then_unknown(provid
         ("[m]\ninput = 1", "'output'"),
         ("[m]\ninput = -1\noutput = 2", "'input'"),
         ("[m]\ninput = 1\noutput = 2\nouput = 2", "Did you mean 'output'"),
-        ("[m]\ninput = $1", "not valid TOML"),
+        ("[m]\ninput = $1", "not valid TOML.*DOLLAR SIGN"),
+        ("[m]\ninput =\xa01", "NO-BREAK SPACE"),
+        ("", "is empty"),
+        ("#" * 1_000_001, "larger than the limit"),
+        ("m = " + "[" * 5000, "nested too deeply"),
     ],
+    ids=lambda text: text[:30],
 )
 def test_a_wrong_price_file_is_explained(tmp_path, text, cause):
     (tmp_path / "prices.toml").write_text(text)
