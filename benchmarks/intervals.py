@@ -40,11 +40,13 @@ def print_coverage():
     rng = np.random.default_rng(0)
     print("| eval: the truth is the mean of a large run | 10 games | 30 | 1,000 |")
     for game, player, name, games, grade in (
-        ("battleship", "hunt", "shots", 10_000, False),
+        ("battleship", "hunt", "shots", 5000, False),
         ("secret_hitler", "loyal", "win_rate", 7000, False),
         ("web_of_lies", "random", "accuracy", 5000, False),
         ("holdem", "call", "bb_per_100", 20_000, False),
+        ("holdem", "random", "bb_per_100", 20_000, False),
         ("holdem", "cfr", "bb_per_100", 20_000, False),
+        ("draw_poker", "call", "bb_per_100", 10_000, False),
         ("holdem", "cfr", "bb_per_100", 4000, True),
     ):
         found, metrics = played(game, [player], games, grade)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -91,8 +92,9 @@ class PokerScoring(Scoring):
         self.strongest = "cfr" if CFR.plays(game) else "equity"
         options = game.options
         self.margin = Margin(options.stack / options.big_blind, 100 / options.hands, "1 bb/100")
-        most = 100 * self.margin.stake * (game.seats - 1)
-        self.metrics = (*(replace(each, low=-most, high=most) for each in (ADJUSTED, RAW)), *STYLE)
+        stack = 100 * self.margin.stake
+        bounds: dict[str, Any] = {"low": -stack, "high": stack * (game.seats - 1)}
+        self.metrics = (*(replace(each, **bounds) for each in (ADJUSTED, RAW)), *STYLE)
         self._parts: list[Part] = []
 
     def parts(self, env: GameEnv) -> Sequence[Part]:

@@ -9,6 +9,7 @@ import scipy
 from llm_envs.core.types import Array
 
 _TAIL = 0.025
+_UNSEEN_RESULTS = 0.2
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,10 @@ class Estimate:
 
     @property
     def half_width(self) -> float:
-        return math.inf if self.low is None or self.high is None else (self.high - self.low) / 2
+        """The longer side."""
+        if self.low is None or self.high is None:
+            return math.inf
+        return max(self.mean - self.low, self.high - self.mean)
 
 
 def estimate(
@@ -39,7 +43,12 @@ def estimate(
         unseen = 1 - _TAIL ** (1 / deals) if deals > 1 else 1.0
         ends = mean - unseen * (mean - low), mean + unseen * (high - mean)
     else:
-        ends = _skewed_t(mean, deviations)
+        below, above = _skewed_t(deviations)
+        # A rare, large result, such as an all-in, may not have come up yet.
+        unseen = _UNSEEN_RESULTS * student(deals) ** 2 / counts.sum()
+        rare = (unseen * room if math.isfinite(room) else 0 for room in (mean - low, high - mean))
+        below, above = map(math.hypot, (below, above), rare)
+        ends = mean - below, mean + above
     lower, upper = max(ends[0], low), min(ends[1], high)
     return Estimate(mean, _finite(lower), _finite(upper))
 
@@ -66,14 +75,14 @@ def relative_score(player: Array, weak: Array, strong: Array) -> Estimate | None
     return Estimate(score, min(float(centre - reach), score), max(float(centre + reach), score))
 
 
-def _skewed_t(mean: float, deviations: Array) -> tuple[float, float]:
-    """Student's interval, lengthened on the side of the long tail by Johnson's correction."""
+def _skewed_t(deviations: Array) -> tuple[float, float]:
+    """Student's reach below and above, longer on the long tail's side by Johnson's correction."""
     deals = len(deviations)
     spread = float(deviations.std(ddof=1))
     t = student(deals)
     shift = float(np.mean(deviations**3)) / spread**3 * (2 * t**2 + 1) / (6 * math.sqrt(deals))
     error = spread / math.sqrt(deals)
-    return mean - (t - min(shift, 0)) * error, mean + (t + max(shift, 0)) * error
+    return (t - min(shift, 0)) * error, (t + max(shift, 0)) * error
 
 
 def student(deals: int) -> float:
