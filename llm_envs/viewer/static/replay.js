@@ -315,12 +315,17 @@ class Replay {
     this.go(this.step);
   }
 
+  nextWorst() {
+    const steps = this.worst.map(({ step }) => step);
+    const index = this.step === this.lastWorst ? steps.indexOf(this.step) + 1 : 0;
+    if (steps.length) this.seek((this.lastWorst = steps[index % steps.length]));
+  }
+
   press(event) {
     const { target, key } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || target.matches("input[type=text], select")) return;
     if (key === " " && target.matches("button, summary, input[type=checkbox]")) return;
     if (key.length > 1 && target.matches("pre, .scrolls")) return; // These scroll by the same keys.
-    const after = (list, index) => list[(index + 1) % list.length];
     const { views, view } = this.story;
     const action = {
       ArrowLeft: () => this.seek(this.step - 1),
@@ -328,9 +333,9 @@ class Replay {
       Home: () => this.seek(0),
       End: () => this.seek(this.last),
       " ": () => this.toggle(),
-      v: () => this.load(after(views, views.indexOf(view))),
+      v: () => this.load(views[(views.indexOf(view) + 1) % views.length]),
       h: () => this.toggleHeat(),
-      w: () => this.worst.length && this.seek(after(this.worst, this.worst.findIndex(({ step }) => step === this.step)).step),
+      w: () => this.nextWorst(),
     }[key.length > 1 ? key : key.toLowerCase()];
     if (!action) return;
     event.preventDefault();

@@ -1,0 +1,99 @@
+"""The dashboard's figures and the replays, against the store's own."""
+
+import json
+
+import pytest
+
+from llm_envs import arena
+from llm_envs.core.errors import UsageError
+from llm_envs.core.events import SPECTATOR
+from llm_envs.viewer import catalogue, save_replay
+from tests.viewer.served import COST_OF_A_CALL, SMALL, served
+
+
+def test_runs_show_their_progress_and_spend(dashboard, stored):
+    duel, roles, cup = dashboard.ask("runs")["runs"]
+    assert (cup["kind"], cup["games"], cup["status"]) == ("knockout", stored.cup.games, "finished")
+    assert roles["cost"] is None
+    assert duel["cost"] == pytest.approx(COST_OF_A_CALL * len(stored.requests))
+    (sheet,) = dashboard.ask(f"runs/{cup['run']}/results")["sheets"]
+    assert sheet["board"] == json.loads(stored.cup.to_json())
+
+
+@pytest.mark.parametrize(
+    ("wanted", "condition"),
+    [
+        ({}, "true"),
+        ({"game": "secret_hitler"}, "game = 'secret_hitler'"),
+        ({"player": "hunt"}, "player = 'hunt'"),
+        ({"player": "random", "only": "won"}, "player = 'random' AND reward > 0"),
+        ({"player": "loyal", "only": "lost"}, "player = 'loyal' AND reward < 0"),
+        ({"only": "fallbacks"}, "game_id IN (SELECT game_id FROM moves WHERE fault IS NOT NULL)"),
+        ({"player": "x' OR true --"}, "false"),
+    ],
+)
+def test_the_pages_of_a_filter_hold_each_matching_game_once(dashboard, stored, wanted, condition):
+    rows = arena.Store(stored.out).rows(f"SELECT DISTINCT game_id FROM seats WHERE {condition}")
+    first = dashboard.ask("games", order="longest", **wanted)
+    games = first["games"]
+    for page in range(2, -(-first["count"] // first["page_size"]) + 1):
+        games += dashboard.ask("games", order="longest", page=page, **wanted)["games"]
+    assert first["count"] == len(rows)
+    assert sorted(f"{g['run']}.{g['number']}" for g in games) == sorted(r["game_id"] for r in rows)
+    assert [g["moves"] for g in games] == sorted((g["moves"] for g in games), reverse=True)
+
+
+def test_the_leaderboard_is_worked_out_again_only_for_new_games(tmp_path, monkeypatch):
+    calls = []
+    monkeypatch.setattr(
+        catalogue, "leaderboard", lambda out: calls.append(out) or arena.leaderboard(out)
+    )
+    with served(tmp_path) as client:
+        assert client.ask("leaderboard") == client.ask("leaderboard") == {"sheets": []}
+        arena.tournament("battleship", ["hunt", "random"], games=4, options=SMALL, out=tmp_path)
+        assert client.ask("leaderboard")["sheets"][0]["board"]["games"] == 4
+    assert len(calls) == 2
+
+
+def test_a_move_has_the_exact_prompts_and_replies(dashboard, stored):
+    game = f"games/{stored.game}"
+    moves = [frame["move"] for frame in dashboard.ask(game)["frames"]]
+    first, second = [step for step, move in enumerate(moves) if move and move["calls"]][:2]
+    assert [moves[first][key] for key in ("fault", "calls", "regret")] == ["invalid", 3, None]
+    assert [moves[second][key] for key in ("fault", "calls", "tokens")] == [None, 2, 220]
+    assert moves[second]["cost"] == pytest.approx(2 * COST_OF_A_CALL)
+    assert 0 <= moves[second]["regret"] <= 1
+    attempts = dashboard.ask(f"{game}/position", step=second)["decision"]["attempts"]
+    assert [each["messages"] for each in attempts] == [r["messages"] for r in stored.requests[3:5]]
+    assert attempts[0]["completion"]["text"] == "Let me think."
+    for view in ("public", 1 - moves[second]["seat"]):
+        assert dashboard.ask(f"{game}/position", step=second, view=view)["decision"] is None
+
+
+@pytest.mark.parametrize(("view", "reader"), [("all", None), ("public", SPECTATOR), ("2", 2)])
+def test_a_view_is_told_its_own_events_and_moves(dashboard, stored, view, reader):
+    game = f"{stored.roles.run}.3"
+    env = arena.StoredGame.load(game, stored.out).replay()
+    story = dashboard.ask(f"games/{game}", view=view)
+    seen = [event for event in env.all_events() if reader is None or event.reaches(reader)]
+    frames = story["frames"]
+    assert [e["text"] for frame in frames for e in frame["events"]] == list(map(env.narrate, seen))
+    movers = {frame["move"]["seat"] for frame in frames if frame["move"]}
+    assert movers == {"all": set(range(5)), "public": set(), "2": {2}}[view]
+    assert (story["seed"] is None) == (view != "all")
+    last = len(frames) - 1
+    there, _, back = (
+        dashboard.ask(f"games/{game}/position", view=view, step=step) for step in (last, 3, last)
+    )
+    assert there == back
+    assert there["picture"] == env.svg(reader)
+
+
+def test_a_saved_replay_is_smaller_than_its_pictures(dashboard, stored, tmp_path):
+    story = dashboard.ask(f"games/{stored.game}")
+    picture = dashboard.ask(f"games/{stored.game}/position")["picture"]
+    page = save_replay(stored.game, tmp_path / "new" / "game.html", stored.out).read_text()
+    packed = page.partition('id="game">')[2].partition("<")[0]
+    assert len(packed) < len(picture) * len(story["frames"]) * len(story["views"]) / 10
+    with pytest.raises(UsageError, match="Unknown view '7'"):
+        save_replay(stored.game, tmp_path / "game.html", stored.out, view=7)
