@@ -37,7 +37,8 @@ class Desk:
         is_freeform = isinstance(wording, FreeformWording)
         self.turn = {
             "number": self._turns,
-            "question": wording.question(observation),
+            # A puzzle may end with its own request.
+            "question": wording.question(observation) or _last_line(observation["text"]),
             "moves": [] if is_freeform else wording.legal_moves(observation),
             "lists_every_move": not is_freeform and wording.lists_every_move(observation),
             "may_speak": wording.may_speak(observation),
@@ -74,3 +75,7 @@ class Person(Decider):
     async def decide(self, observation: Observation) -> Decision:
         self.last_decision = await self._desk.ask(self.game, observation)
         return self.last_decision
+
+
+def _last_line(text: str) -> str:
+    return text.rstrip().rpartition("\n")[2]

@@ -181,7 +181,7 @@ def test_a_person_sets_up_a_game_and_plays_it_to_its_end(page, lobby):
     button(page, "Start the game").click()
 
     page.get_by_label("Speed").select_option(label="Fastest")
-    page.get_by_label("Type a move").fill("Z9")
+    page.get_by_label("Or type a move").fill("Z9")
     page.keyboard.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("not on the board")
     expect(page.get_by_label("View", exact=True)).to_be_disabled()

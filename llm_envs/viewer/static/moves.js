@@ -75,19 +75,20 @@ export function worstMoves(story) {
 }
 
 export function worstList(worst, go) {
-  const why = ({ regret, fault }) => (regret >= 0.005 ? `regret ${regret.toFixed(2)}` : fault ? "fallback" : "asked again");
+  const why = ({ regret, fault }) => (regret >= 0.005 ? `regret ${regret.toFixed(2)}` : fault ? "fallback" : "retried");
   return el("ol.worst", worst.map(({ step, move }) => el("li", el("button", { onclick: () => go(step) },
-    el("span", el("b", move.name), " ", el("small", why(move))), el("small", `move ${step}, player_${move.seat}`)))));
+    el("b", move.name), el("small", `${why(move)} · player_${move.seat}`)))));
 }
 
 export function seatsTable(story, isOver) {
   const moves = story.frames.map((frame) => frame.move).filter((move) => move?.calls);
   const withUsage = moves.length > 0 && story.view === "all";
+  if (!(withUsage || isOver)) return null;
   const rows = story.players.map((name, seat) => {
     const own = moves.filter((move) => move.seat === seat);
     const cost = own.some((move) => move.cost == null) ? null : sum(own, (move) => move.cost);
     const usage = [number(sum(own, (move) => move.calls)), number(sum(own, (move) => move.tokens)), dollars(cost)];
-    return [`player_${seat}`, story.seat === seat ? "you" : name,
+    return [`player_${seat}`, name,
       ...(withUsage ? usage.map((text) => (own.length ? text : "–")) : []),
       ...(isOver ? [el("b", signed(story.rewards[seat]))] : [])];
   });

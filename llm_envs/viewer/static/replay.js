@@ -56,6 +56,8 @@ class Replay {
     ui.textFold = el("details", el("summary", "The position as text"), ui.text);
     ui.moveCard = card(ui.title, ui.details);
     ui.worstCard = card("Worst moves", ui.worst);
+    const eventsCard = card("Events", ui.log);
+    eventsCard.classList.add("events");
     const transport = el("div.transport", { role: "group", "aria-label": "Playback" },
       el("div.buttons",
         button("first", "Go to the start", () => this.seek(0)), button("back", "Previous move", () => this.seek(this.step - 1)),
@@ -64,17 +66,17 @@ class Replay {
     const title = heading(gameTitle(story.game), null);
     title.querySelector("h1").append(" ", ui.status);
     title.firstChild.append(el("ul.cast", { "aria-label": "Seats and options" },
-      story.players.map((name, seat) => el("li", el("span.seat-number", { title: `player_${seat}` }, seat), " ", name)),
+      story.players.map((name, seat) => el("li", el("span.seat-number", { title: `player_${seat}` }, seat), " ", seat === story.seat ? "you" : name)),
       story.options && el("li", story.options)));
     title.append(ui.actions);
     fill(page, title, ui.trouble, el("div.replay",
       el("div.column",
         el("section.card.stage", { "aria-label": "The game" }, el("div.toolbar", field("View", ui.view), ui.heatField), ui.picture, transport, ui.notice),
         ui.worstCard,
-        el("section.card.reference", el("h2", "Seats"), ui.seats, ui.textFold,
+        el("section.card.reference", el("h2", "About this game"), ui.seats, ui.textFold,
           el("details", el("summary", "Rules"), el("p.rules", story.rules)),
           el("details.keys", el("summary", "Keyboard"), el("dl", KEYS.map(([keys, use]) => el("div", el("dt", keys.split(" ").map((key) => el("kbd", key))), el("dd", use))))))),
-      el("div.column", ui.turn, ui.moveCard, card("Events", ui.log))), ui.spoken);
+      el("div.column", ui.turn, eventsCard, ui.moveCard)), ui.spoken);
     ui.worstCard.classList.add("late");
   }
 
@@ -191,13 +193,15 @@ class Replay {
       ui.turn.firstChild.inert = true;
       return fill(ui.turn.querySelector("h2"), story.paused ? "Paused" : "Waiting for the others…");
     }
-    const send = (move) => {
+    const send = (move, wasTyped) => {
+      this.types = wasTyped;
       this.seek(this.last);
       return this.source.move(move);
     };
     if (!story.turn) return fill(ui.turn, isSeated && card(story.paused ? "Paused" : "Waiting for the others…", el("p.quiet", `You are player_${story.seat}.`)));
     fill(ui.turn, turnForm(story.turn, send));
-    if (takesFocus) ui.turn.querySelector("h2").focus({ preventScroll: true });
+    const start = (this.types && ui.turn.querySelector(".typed input")) || ui.turn.querySelector("h2");
+    if (takesFocus) start.focus({ preventScroll: true });
   }
 
   drawControls() {
@@ -236,7 +240,7 @@ class Replay {
     const entries = Array.from({ length: this.step - first + 1 }, (_, index) => first + index)
       .map((step) => kept.get(step) ?? logEntry(this.story, step, `#${route().path}${query(this.place(step))}`));
     for (const entry of entries) entry.ariaCurrent = entry === entries.at(-1) ? "step" : null;
-    fill(log, entries).scrollTop = log.scrollHeight;
+    fill(log, entries).scrollTop = entries.at(-1).offsetTop;
     if (!this.playing) fill(this.ui.spoken, entries.at(-1).lastChild.textContent);
   }
 
