@@ -69,11 +69,12 @@ def dashboard(folder):
 
 
 def saving(folder):
+    out = Path(folder, "saved")
     for game, options in SAVED.items():
         match = Exhibition(game, options=options, seed=0)
-        stored = asyncio.run(match.play(Onlooker(), Path(folder, "saved")))
+        stored = asyncio.run(match.play(Onlooker(), out))
         started = time.process_time()
-        file = viewer.save_replay(stored.id, Path(folder, "replay.html"), Path(folder, "saved"))
+        file = viewer.save_replay(stored.id, Path(folder, "replay.html"), out, secrets=True)
         print(
             f"  {game}, {len(stored.players)} seats, {len(stored.row['actions'])} moves:"
             f" {file.stat().st_size / 1000:,.0f} kB in {time.process_time() - started:.1f} s"

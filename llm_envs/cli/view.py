@@ -31,25 +31,26 @@ def view(
         Path | None,
         Option(metavar="FILE", help="Write the game as one HTML file.", rich_help_panel=_SAVING),
     ] = None,
-    only: Annotated[
-        str | None,
-        Option(
-            metavar="VIEW", help="Save only public, or a seat's number.", rich_help_panel=_SAVING
-        ),
+    seat: Annotated[
+        int | None, Option(help="Save what this seat saw, not the table.", rich_help_panel=_SAVING)
     ] = None,
+    secrets: Annotated[
+        bool,
+        Option("--secrets", help="Save every view, prompt and thought.", rich_help_panel=_SAVING),
+    ] = False,
 ) -> None:
     """Browse results, step through games and play, in a browser."""
     from llm_envs import viewer
 
-    if only and not save:
-        raise UsageError("--only goes with --save.")
     if save:
         if not game_id:
             raise UsageError("Name the game to save: llm-envs view GAME_ID --save FILE")
-        path = viewer.save_replay(game_id, save, out, only)
-        secrets = " It shows every seat's secrets, prompts and reasoning." * (only in (None, "all"))
-        print(f"Saved {path} ({path.stat().st_size / 1000:,.0f} kB).{secrets}")
+        path = viewer.save_replay(game_id, save, out, seat=seat, secrets=secrets)
+        shown = "every view" if secrets else "the public view" if seat is None else f"seat {seat}"
+        print(f"Saved {shown} in {path} ({path.stat().st_size / 1000:,.0f} kB).")
         return
+    if secrets or seat is not None:
+        raise UsageError("--seat and --secrets go with --save. The page has a choice of views.")
     settings = given(port=port, budget=budget, prices=prices, template=template)
     settings |= given(requests_per_minute=rpm, tokens_per_minute=tpm)
     with suppress(KeyboardInterrupt):  # It is the usual way to end.

@@ -15,7 +15,7 @@ from llm_envs.viewer.catalogue import Catalogue, GameFilter, NotFound
 from llm_envs.viewer.guards import add_headers, guard
 from llm_envs.viewer.live import LiveGame
 from llm_envs.viewer.lobby import MAX_PACE, GameRequest, Lobby, TableRequest
-from llm_envs.viewer.recording import ALL, Json
+from llm_envs.viewer.recording import ALL, PUBLIC, Json
 from llm_envs.viewer.saving import STATIC, replay_page
 
 MAX_REQUEST_BYTES = 64_000
@@ -123,7 +123,7 @@ class Api:
         return await _json(stored)
 
     async def file(self, request: web.Request) -> web.Response:
-        view = _query(request, Looking).view or None
+        view = _query(request, Looking).view or PUBLIC
         recording = await asyncio.to_thread(self._catalogue.recording, request.match_info["id"])
         return web.Response(
             text=await asyncio.to_thread(replay_page, recording, view),

@@ -12,7 +12,7 @@ from pydantic_core import to_json
 
 from llm_envs.arena.replay import StoredGame
 from llm_envs.core.errors import UsageError
-from llm_envs.viewer.recording import Recording
+from llm_envs.viewer.recording import ALL, PUBLIC, Recording
 
 STATIC = Path(__file__).with_name("static")
 MAX_POSITIONS = 20_000
@@ -35,19 +35,27 @@ _PAGE = """<!doctype html>
 
 
 def save_replay(
-    game_id: str, path: str | Path, out: str | Path = "results", view: str | int | None = None
+    game_id: str,
+    path: str | Path,
+    out: str | Path = "results",
+    *,
+    seat: int | None = None,
+    secrets: bool = False,
 ) -> Path:
-    """The file holds every secret of the game, unless `view` is "public" or a seat."""
+    """The file holds what the table saw, or `seat`; with `secrets`, every view."""
+    if secrets and seat is not None:
+        raise UsageError("Save one seat's view or all the secrets, not both.")
     recording = Recording.of(StoredGame.load(game_id, out))
-    page = replay_page(recording, None if view is None else str(view))
+    page = replay_page(recording, ALL if secrets else PUBLIC if seat is None else str(seat))
     path = Path(path).expanduser()
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(page, encoding="utf-8", newline="\n")
     return path
 
 
-def replay_page(recording: Recording, only: str | None) -> str:
-    views = recording.views if only is None else [only]
+def replay_page(recording: Recording, widest: str) -> str:
+    """The all-seeing view brings the others with it, since they show nothing more."""
+    views = recording.views if widest == ALL else [widest]
     if (count := len(views) * len(recording.frames)) > MAX_POSITIONS:
         raise UsageError(
             f"The file would hold {count:,} positions, and the limit is {MAX_POSITIONS:,}."

@@ -1,7 +1,10 @@
 """A viewer on loopback, and a client that asks what its page asks."""
 
 import asyncio
+import base64
+import gzip
 import json
+import re
 import threading
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -25,6 +28,11 @@ def model(provider, **more):
 def talkative(body):
     reply = json.loads(any_legal_move(body).body["choices"][0]["message"]["content"])
     return chat(json.dumps(reply | {"explanation": f"my scheme {MARKUP}", "say": MARKUP}))
+
+
+def saved_game(file):
+    packed = re.search('id="game">([^<]*)', file.read_text(encoding="utf-8"))[1]
+    return gzip.decompress(base64.b64decode(packed)).decode()
 
 
 class Client(httpx.Client):

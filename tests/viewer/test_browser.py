@@ -1,7 +1,5 @@
 """The pages in real Chromium, as a person uses them."""
 
-import base64
-import gzip
 import os
 import re
 import shutil
@@ -12,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from llm_envs.core.env import GameEnv
 from tests.smol import require
-from tests.viewer.served import MARKUP, SMALL
+from tests.viewer.served import MARKUP, SMALL, saved_game
 
 AXE = Path(__file__).parents[2] / ".axe" / "node_modules" / "axe-core" / "axe.min.js"
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
@@ -151,9 +149,8 @@ def test_a_saved_replay_needs_no_server(page, dashboard, stored, tmp_path):
         with page.expect_download() as download:
             page.get_by_role("button", name=choice).click()
         download.value.save_as(file := tmp_path / "game.html")
-        packed = re.search('id="game">([^<]*)', file.read_text(encoding="utf-8"))[1]
-        game = gzip.decompress(base64.b64decode(packed))
-        assert [b"my scheme" in game, b"lies at" in game] == [choice == "Every view"] * 2
+        game = saved_game(file)
+        assert ["my scheme" in game, "lies at" in game] == [choice == "Every view"] * 2
 
     page.context.set_offline(True)
     page.goto(f"{file.as_uri()}#?move=6")

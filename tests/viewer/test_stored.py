@@ -3,12 +3,15 @@
 import json
 
 import pytest
+import typer
+from typer.testing import CliRunner
 
 from llm_envs import arena
+from llm_envs.cli.view import view as view_command
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import SPECTATOR
 from llm_envs.viewer import catalogue, save_replay
-from tests.viewer.served import COST_OF_A_CALL, SMALL, served
+from tests.viewer.served import COST_OF_A_CALL, SMALL, saved_game, served
 
 
 def test_runs_show_their_progress_and_spend(dashboard, stored):
@@ -92,8 +95,24 @@ def test_a_view_is_told_its_own_events_and_moves(dashboard, stored, view, reader
 def test_a_saved_replay_is_smaller_than_its_pictures(dashboard, stored, tmp_path):
     story = dashboard.ask(f"games/{stored.game}")
     picture = dashboard.ask(f"games/{stored.game}/position")["picture"]
-    page = save_replay(stored.game, tmp_path / "new" / "game.html", stored.out).read_text()
+    file = save_replay(stored.game, tmp_path / "new" / "game.html", stored.out, secrets=True)
+    page = file.read_text(encoding="utf-8")
     packed = page.partition('id="game">')[2].partition("<")[0]
     assert len(packed) < len(picture) * len(story["frames"]) * len(story["views"]) / 10
     with pytest.raises(UsageError, match="Unknown view '7'"):
-        save_replay(stored.game, tmp_path / "game.html", stored.out, view=7)
+        save_replay(stored.game, tmp_path / "game.html", stored.out, seat=7)
+
+
+@pytest.mark.parametrize(
+    ("flags", "views"),
+    [([], ["public"]), (["--seat=1"], ["1"]), (["--secrets"], ["all", "public", "0", "1"])],
+)
+def test_the_command_saves_secrets_only_when_asked(stored, tmp_path, flags, views):
+    file = tmp_path / "game.html"
+    arguments = [stored.game, f"--out={stored.out}", f"--save={file}", *flags]
+    command = typer.Typer()
+    command.command()(view_command)
+    assert CliRunner().invoke(command, arguments).exit_code == 0
+    game = saved_game(file)
+    assert list(json.loads(game)["stories"]) == views
+    assert ("lies at" in game) == bool(flags)

@@ -5,6 +5,7 @@ import { turnForm } from "./turn.js";
 
 const PACES = [[2, "Slow"], [0.8, "Normal"], [0.25, "Fast"], [0, "Fastest"]];
 const LOG_LENGTH = 300;
+const FEW_MOVES_TO_STEP = 10;
 const TALL = 1.3; // A picture of these proportions is scrolled, since it would be too small to read.
 const KEYS = [["← →", "a move back or on"], ["Home End", "the start or the end"], ["Space", "play or pause"], ["V", "the next view"], ["H", "the heat map"], ["W", "the next worst move"]];
 
@@ -140,7 +141,7 @@ class Replay {
     el("summary.button", "Save as HTML"),
     el("div", story.view !== "all" && saving(story.view, "This view only", "Nothing that this view may not see."),
       story.view === "all" && saving("public", "The public view", "No secrets, prompts or reasoning."),
-      saving(null, "Every view", "With all secrets, prompts and reasoning.")));
+      saving("all", "Every view", "With all secrets, prompts and reasoning.")));
     fill(ui.actions, copy, story.status === "finished" && source.file && menu,
       story.status === "running" && el("button", { onclick: () => confirm("End this game? It cannot be resumed.") && this.control({ end: true }) }, "End the game"),
       !this.isLive && source.control && el("a.button.wide-only", { href: `#/new${query({ game: story.game })}` }, "New game"));
@@ -158,7 +159,7 @@ class Replay {
     fill(menu.firstChild, "Saving…").focus();
     try {
       const href = URL.createObjectURL(await this.source.file(view));
-      el("a", { href, download: `${this.story.id}${view ? `-${view}` : ""}.html` }).click();
+      el("a", { href, download: `${this.story.id}-${view}.html` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60_000);
     } catch (error) {
       this.fail(error);
@@ -210,6 +211,7 @@ class Replay {
     if (ui.play.dataset.shows !== ui.play.title) fill(ui.play, icon(this.isMoving ? "pause" : "play"));
     ui.play.dataset.shows = ui.play.title;
     Object.assign(ui.slider, { max: last, value: Math.min(step, last), ariaValueText: `Move ${step} of ${last}` });
+    ui.slider.parentNode.classList.toggle("at-hand", last > FEW_MOVES_TO_STEP);
     fill(ui.counter, `${number(Math.min(step, last))} / ${number(last)}`);
     const isOver = story.rewards != null && step >= last;
     const notice = isOver ? ending(story) : story.reason ? `The game was stopped. ${story.reason}` : "";
