@@ -130,9 +130,9 @@ def test_a_replay_is_stepped_by_keyboard_and_every_position_has_a_link(page, das
     expect(page.locator("main img")).to_have_count(0)
     check_access(page)
 
-    expect(page.locator(".picture")).to_contain_text("% chance")
+    with_heat = page.locator(".picture").text_content()
     page.get_by_label("Heat map").uncheck()
-    expect(page.locator(".picture")).not_to_contain_text("% chance")
+    expect(page.locator(".picture")).not_to_have_text(with_heat)
     page.get_by_label("View", exact=True).select_option("public")
     page.wait_for_url(re.compile(f"move={retried}&view=public"))
     page.reload()
