@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import Field
 
+from llm_envs.arena.commentary import HUMAN
 from llm_envs.arena.exhibition import Exhibition
 from llm_envs.arena.planning import load_scoring
 from llm_envs.arena.players import Player, PlayerLike
@@ -21,7 +22,7 @@ from llm_envs.core.events import MAX_SEATS
 from llm_envs.core.scoring import Scoring
 from llm_envs.core.settings import Settings, as_typed
 from llm_envs.viewer.live import LiveGame
-from llm_envs.viewer.person import HUMAN, Desk, Person
+from llm_envs.viewer.person import Desk, Person
 from llm_envs.viewer.recording import Json
 from llm_envs.viewer.wakeup import Signal
 from llm_envs.wrappers.personalities import PERSONALITIES

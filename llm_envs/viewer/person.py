@@ -13,8 +13,6 @@ from llm_envs.viewer.wakeup import Signal
 from llm_envs.wrappers.llm_policy import Decider, Decision
 from llm_envs.wrappers.reply import read_reply
 
-HUMAN = "human"
-
 
 class Left(Exception):
     def __init__(self) -> None:

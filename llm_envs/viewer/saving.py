@@ -16,7 +16,7 @@ from llm_envs.viewer.recording import ALL, PUBLIC, Recording
 
 STATIC = Path(__file__).with_name("static")
 MAX_POSITIONS = 20_000
-_SCRIPTS = ("dom", "moves", "turn", "replay", "saved")
+_SCRIPTS = ("dom", "moves", "turn", "sharing", "replay", "saved")
 _SHORT_TEXT = 100
 _PIECES = re.compile(r"(?=<[^/])|(?<=\n)")
 

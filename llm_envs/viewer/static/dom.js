@@ -8,7 +8,8 @@ export function el(spec, ...children) {
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
-    else if (name === "style") for (const pair of Object.entries(value)) node.style.setProperty(...pair);
+    else if (name === "style")
+      for (const pair of Object.entries(value)) node.style.setProperty(...pair);
     else if (value !== false && value != null) node.setAttribute(name, value === true ? "" : value);
   }
   return fill(node, ...children);
@@ -73,7 +74,7 @@ export function heading(text, subtitle, ...actions) {
 /** The first `words` columns hold words, and the rest numbers. */
 export function table(label, columns, rows, words = columns.length) {
   const kind = (index) => (index < words ? "" : ".number");
-  const cell = (content, index) => el(`td${kind(index)}`, { "data-label": columns[index] }, content);
+  const cell = (content, index) => el(`td${kind(index)}`, content);
   const head = columns.map((name, index) => el(`th${kind(index)}`, { scope: "col" }, name));
   const body = rows.map((row) => el("tr", row.map(cell)));
   return scrolling(label, el("table", el("thead", el("tr", head)), el("tbody", body)));
@@ -84,7 +85,9 @@ export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "
 export const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1).replaceAll("_", " ");
 export const signed = (value) =>
-  value.toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 }).replace("-", "−");
+  value
+    .toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 })
+    .replace("-", "−");
 
 const TITLES = { holdem: "Hold’em", secret_hitler: "Secret Hitler", web_of_lies: "Web of Lies" };
 export const gameTitle = (name) => (Object.hasOwn(TITLES, name) ? TITLES[name] : capital(name));
@@ -98,7 +101,11 @@ export function dollars(amount) {
 export function when(seconds) {
   const date = new Date(seconds * 1000);
   const text = date.toLocaleString("en", {
-    month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23",
+    month: "short",
+    day: "numeric",
+    hour: "2-digit",
+    minute: "2-digit",
+    hourCycle: "h23",
   });
   return el("time", { datetime: date.toISOString(), title: date.toString() }, text);
 }
@@ -114,7 +121,8 @@ export function route() {
   return { path, params: Object.fromEntries(new URLSearchParams(search)) };
 }
 
-export const remember = (values) => history.replaceState(null, "", `#${route().path}${query(values)}`);
+export const remember = (values) =>
+  history.replaceState(null, "", `#${route().path}${query(values)}`);
 
 /** Calls `show` now and whenever the address changes, with a signal for leaving the page. */
 export function onRoute(show) {

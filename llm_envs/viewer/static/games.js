@@ -1,5 +1,20 @@
 // The stored games, to filter and open.
-import { count, el, field, fill, gameTitle, heading, number, options, problem, remember, select, signed, table, when } from "./dom.js";
+import {
+  count,
+  el,
+  field,
+  fill,
+  gameTitle,
+  heading,
+  number,
+  options,
+  problem,
+  remember,
+  select,
+  signed,
+  table,
+  when,
+} from "./dom.js";
 import { get } from "./server.js";
 
 export const gameLink = (id) => `#/games/${encodeURIComponent(id)}`;
@@ -8,21 +23,39 @@ export const gameLink = (id) => `#/games/${encodeURIComponent(id)}`;
 function outcome({ players, rewards }) {
   const groups = Map.groupBy(players.keys(), (seat) => `${rewards[seat]} ${players[seat]}`);
   const bestFirst = [...groups.values()].sort(([a], [b]) => rewards[b] - rewards[a]);
-  return el("ul.outcome", bestFirst.map(([seat, ...others]) =>
-    el(rewards[seat] > 0 ? "li.won" : "li",
-      players[seat], others.length > 0 && ` ×${others.length + 1}`, " ", el("b", signed(rewards[seat])))));
+  return el(
+    "ul.outcome",
+    bestFirst.map(([seat, ...others]) =>
+      el(
+        rewards[seat] > 0 ? "li.won" : "li",
+        players[seat],
+        others.length > 0 && ` ×${others.length + 1}`,
+        " ",
+        el("b", signed(rewards[seat])),
+      ),
+    ),
+  );
 }
 
 export function gamesTable(games) {
   if (!games.length) return el("p.quiet", "No games.");
   const rows = games.map((game) => [
     [
-      el("a.strong", { href: gameLink(`${game.run}.${game.number}`) }, `${gameTitle(game.game)} #${game.number}`),
+      el(
+        "a.strong",
+        { href: gameLink(`${game.run}.${game.number}`) },
+        `${gameTitle(game.game)} #${game.number}`,
+      ),
       el("small", [game.stage, game.options].filter(Boolean).join(" · ")),
     ],
-    outcome(game), when(game.finished_at), count(game.moves, "move"),
+    outcome(game),
+    when(game.finished_at),
+    count(game.moves, "move"),
   ]);
-  return el("div.stacks.games", table("Games", ["Game", "Players and rewards", "Finished", "Length"], rows, 3));
+  return el(
+    "div.stacks.games",
+    table("Games", ["Game", "Players and rewards", "Finished", "Length"], rows, 3),
+  );
 }
 
 export async function gamesPage(page, params, signal) {
@@ -31,17 +64,31 @@ export async function gamesPage(page, params, signal) {
   const wanted = { game, run, player, only, order, page: params.page };
   const [results, found] = [el("div"), el("p.quiet", { role: "status" })];
   const distinct = (values) => [...new Set(values)].sort();
-  const choose = (name, choices) => select(choices, wanted[name], (value) => load({ [name]: value, page: null }));
+  const choose = (name, choices) =>
+    select(choices, wanted[name], (value) => load({ [name]: value, page: null }));
   const outcomes = choose("only", []);
-  const turn = (by) => el("button", { onclick: () => load({ page: Number(wanted.page ?? 1) + by }) }, by < 0 ? "Previous" : "Next");
+  const turn = (by) =>
+    el(
+      "button",
+      { onclick: () => load({ page: Number(wanted.page ?? 1) + by }) },
+      by < 0 ? "Previous" : "Next",
+    );
   const [previous, next] = [turn(-1), turn(1)];
   let loads = 0;
 
   async function load(changes) {
     Object.assign(wanted, changes);
     if (!wanted.player && wanted.only !== "fallbacks") wanted.only = "";
-    const byPlayer = wanted.player ? [["won", "That player won"], ["lost", "That player lost"]] : [];
-    fill(outcomes, options([["", "Any"], ...byPlayer, ["fallbacks", "With fallback moves"]], wanted.only));
+    const byPlayer = wanted.player
+      ? [
+          ["won", "That player won"],
+          ["lost", "That player lost"],
+        ]
+      : [];
+    fill(
+      outcomes,
+      options([["", "Any"], ...byPlayer, ["fallbacks", "With fallback moves"]], wanted.only),
+    );
     remember(wanted);
     const mine = ++loads;
     const answer = await get("games", wanted, signal).catch((error) => error);
@@ -50,19 +97,47 @@ export async function gamesPage(page, params, signal) {
     const before = ((wanted.page ?? 1) - 1) * answer.page_size;
     const last = before + answer.games.length;
     fill(results, gamesTable(answer.games));
-    fill(found, answer.games.length > 0 && `${number(before + 1)}–${number(last)} of ${count(answer.count, "game")}`);
+    fill(
+      found,
+      answer.games.length > 0 &&
+        `${number(before + 1)}–${number(last)} of ${count(answer.count, "game")}`,
+    );
     [previous.disabled, next.disabled] = [!before, last >= answer.count];
   }
 
-  const games = distinct(runs.flatMap((each) => each.games_played)).map((name) => [name, gameTitle(name)]);
-  fill(page, heading("Games"),
-    el("section.card", { "aria-label": "Stored games" },
-      el("div.filters", { role: "search" },
+  const games = distinct(runs.flatMap((each) => each.games_played)).map((name) => [
+    name,
+    gameTitle(name),
+  ]);
+  fill(
+    page,
+    heading("Games"),
+    el(
+      "section.card",
+      { "aria-label": "Stored games" },
+      el(
+        "div.filters",
+        { role: "search" },
         field("Game", choose("game", [["", "Any"], ...games])),
         field("Run", choose("run", [["", "Any"], ...runs.map((each) => each.run)])),
-        field("Player", choose("player", [["", "Any"], ...distinct(runs.flatMap((each) => each.entrants))])),
+        field(
+          "Player",
+          choose("player", [["", "Any"], ...distinct(runs.flatMap((each) => each.entrants))]),
+        ),
         field("Outcome", outcomes),
-        field("Order", choose("order", [["newest", "Newest first"], ["oldest", "Oldest first"], ["longest", "Longest first"], ["shortest", "Shortest first"]]))),
-      results, el("div.pager", found, previous, next)));
+        field(
+          "Order",
+          choose("order", [
+            ["newest", "Newest first"],
+            ["oldest", "Oldest first"],
+            ["longest", "Longest first"],
+            ["shortest", "Shortest first"],
+          ]),
+        ),
+      ),
+      results,
+      el("div.pager", found, previous, next),
+    ),
+  );
   await load({});
 }

@@ -1,13 +1,51 @@
 // One game, live or stored. `source` is the server or a saved file.
-import { badge, card, el, field, fill, gameTitle, heading, icon, number, options, problem, query, remember, route, select, waiting } from "./dom.js";
-import { ending, logEntry, moveDetails, seatName, seatsTable, worstList, worstMoves } from "./moves.js";
+import {
+  badge,
+  card,
+  el,
+  field,
+  fill,
+  gameTitle,
+  heading,
+  icon,
+  number,
+  options,
+  problem,
+  query,
+  remember,
+  route,
+  select,
+  waiting,
+} from "./dom.js";
+import {
+  ending,
+  logEntry,
+  moveDetails,
+  seatName,
+  seatsTable,
+  worstList,
+  worstMoves,
+} from "./moves.js";
+import { copyButton, saveMenu } from "./sharing.js";
 import { turnForm } from "./turn.js";
 
-const PACES = [[2, "Slow"], [0.8, "Normal"], [0.25, "Fast"], [0, "Fastest"]];
+const PACES = [
+  [2, "Slow"],
+  [0.8, "Normal"],
+  [0.25, "Fast"],
+  [0, "Fastest"],
+];
 const LOG_LENGTH = 300;
 const FEW_MOVES_TO_STEP = 10;
 const TALL = 1.3; // A picture of these proportions is scrolled, since it would be too small to read.
-const KEYS = [["← →", "a move back or on"], ["Home End", "the start or the end"], ["Space", "play or pause"], ["V", "the next view"], ["H", "the heat map"], ["W", "the next worst move"]];
+const KEYS = [
+  ["← →", "a move back or on"],
+  ["Home End", "the start or the end"],
+  ["Space", "play or pause"],
+  ["V", "the next view"],
+  ["H", "the heat map"],
+  ["W", "the next worst move"],
+];
 
 export async function replayPage(page, source, params, signal) {
   fill(page, waiting("Loading the game…"));
@@ -30,25 +68,55 @@ class Replay {
     this.adopt(story);
   }
 
-  get isLive() { return ["running", "ending"].includes(this.story.status); }
-  get last() { return Math.max(0, this.story.frames.length - 1); }
-  get isMoving() { return this.isLive ? !this.story.paused : this.playing; }
+  get isLive() {
+    return ["running", "ending"].includes(this.story.status);
+  }
+  get last() {
+    return Math.max(0, this.story.frames.length - 1);
+  }
+  get isMoving() {
+    return this.isLive ? !this.story.paused : this.playing;
+  }
 
   build(page) {
-    const button = (name, label, onclick) => el("button.icon", { "aria-label": label, title: label, onclick }, icon(name));
+    const button = (name, label, onclick) =>
+      el("button.icon", { "aria-label": label, title: label, onclick }, icon(name));
     const { story } = this;
     const ui = (this.ui = {
-      status: el("span"), actions: el("div.actions"), trouble: el("div"), notice: el("div", { role: "status" }),
+      status: el("span"),
+      actions: el("div.actions"),
+      trouble: el("div"),
+      notice: el("div", { role: "status" }),
       view: select([], "", (view) => this.load(view)),
-      heat: el("input", { type: "checkbox", checked: this.heat, onchange: () => this.toggleHeat() }),
-      picture: el("div.picture", waiting("Dealing. The first game after an install takes up to a minute to compile.")),
+      heat: el("input", {
+        type: "checkbox",
+        checked: this.heat,
+        onchange: () => this.toggleHeat(),
+      }),
+      picture: el(
+        "div.picture",
+        waiting("Dealing. The first game after an install takes up to a minute to compile."),
+      ),
       text: el("pre", { tabindex: 0, role: "group", "aria-label": "The position as text" }),
       play: button("play", "Play", () => this.toggle()),
-      slider: el("input", { type: "range", min: 0, "aria-label": "Move", oninput: () => this.seek(ui.slider.valueAsNumber) }),
+      slider: el("input", {
+        type: "range",
+        min: 0,
+        "aria-label": "Move",
+        oninput: () => this.seek(ui.slider.valueAsNumber),
+      }),
       counter: el("span.counter"),
       pace: select(PACES, this.pace, (pace) => this.setPace(Number(pace))),
-      turn: el("div.turn-slot"), title: el("span"), details: el("div.move"), worst: el("div"), seats: el("div"),
-      log: el("ol.log", { tabindex: 0, "aria-label": "Events so far", onclick: (event) => this.followLink(event) }),
+      turn: el("div.turn-slot"),
+      title: el("span"),
+      details: el("div.move"),
+      worst: el("div"),
+      seats: el("div"),
+      log: el("ol.log", {
+        tabindex: 0,
+        "aria-label": "Events so far",
+        onclick: (event) => this.followLink(event),
+      }),
       spoken: el("p.unseen", { role: "status" }),
     });
     ui.pace.ariaLabel = "Speed";
@@ -59,25 +127,85 @@ class Replay {
     ui.worstCard = card("Worst moves", ui.worst);
     const eventsCard = card("Events", ui.log);
     eventsCard.classList.add("events");
-    const transport = el("div.transport", { role: "group", "aria-label": "Playback" },
-      el("div.buttons",
-        button("first", "Go to the start", () => this.seek(0)), button("back", "Previous move", () => this.seek(this.step - 1)),
-        ui.play, button("next", "Next move", () => this.forward()), button("last", "Go to the end", () => this.seek(this.last))),
-      ui.slider, ui.counter, ui.pace);
+    const transport = el(
+      "div.transport",
+      { role: "group", "aria-label": "Playback" },
+      el(
+        "div.buttons",
+        button("first", "Go to the start", () => this.seek(0)),
+        button("back", "Previous move", () => this.seek(this.step - 1)),
+        ui.play,
+        button("next", "Next move", () => this.forward()),
+        button("last", "Go to the end", () => this.seek(this.last)),
+      ),
+      ui.slider,
+      ui.counter,
+      ui.pace,
+    );
     const title = heading(gameTitle(story.game), null);
     title.querySelector("h1").append(" ", ui.status);
-    title.firstChild.append(el("ul.cast", { "aria-label": "Seats and options" },
-      story.players.map((name, seat) => el("li", el("span.seat-number", { title: `player_${seat}` }, seat), " ", seat === story.seat ? "you" : name)),
-      story.options && el("li", story.options)));
+    title.firstChild.append(
+      el(
+        "ul.cast",
+        { "aria-label": "Seats and options" },
+        story.players.map((name, seat) =>
+          el(
+            "li",
+            el("span.seat-number", { title: `player_${seat}` }, seat),
+            " ",
+            seat === story.seat ? "you" : name,
+          ),
+        ),
+        story.options && el("li", story.options),
+      ),
+    );
     title.append(ui.actions);
-    fill(page, title, ui.trouble, el("div.replay",
-      el("div.column",
-        el("section.card.stage", { "aria-label": "The game" }, el("div.toolbar", field("View", ui.view), ui.heatField), ui.picture, transport, ui.notice),
-        ui.worstCard,
-        el("section.card.reference", el("h2", "About this game"), ui.seats, ui.textFold,
-          el("details", el("summary", "Rules"), el("p.rules", story.rules)),
-          el("details.keys", el("summary", "Keyboard"), el("dl", KEYS.map(([keys, use]) => el("div", el("dt", keys.split(" ").map((key) => el("kbd", key))), el("dd", use))))))),
-      el("div.column", ui.turn, eventsCard, ui.moveCard)), ui.spoken);
+    fill(
+      page,
+      title,
+      ui.trouble,
+      el(
+        "div.replay",
+        el(
+          "div.column",
+          el(
+            "section.card.stage",
+            { "aria-label": "The game" },
+            el("div.toolbar", field("View", ui.view), ui.heatField),
+            ui.picture,
+            transport,
+            ui.notice,
+          ),
+          ui.worstCard,
+          el(
+            "section.card.reference",
+            el("h2", "About this game"),
+            ui.seats,
+            ui.textFold,
+            el("details", el("summary", "Rules"), el("p.rules", story.rules)),
+            el(
+              "details.keys",
+              el("summary", "Keyboard"),
+              el(
+                "dl",
+                KEYS.map(([keys, use]) =>
+                  el(
+                    "div",
+                    el(
+                      "dt",
+                      keys.split(" ").map((key) => el("kbd", key)),
+                    ),
+                    el("dd", use),
+                  ),
+                ),
+              ),
+            ),
+          ),
+        ),
+        el("div.column", ui.turn, eventsCard, ui.moveCard),
+      ),
+      ui.spoken,
+    );
     ui.worstCard.classList.add("late");
   }
 
@@ -102,8 +230,15 @@ class Replay {
     if (wasSeated || (this.isLive && this.step >= this.last)) this.step = Infinity;
     this.story = story;
     this.listening?.abort();
-    const label = (view) => ({ all: "All-seeing", public: "Public" })[view] ?? seatName(story, view);
-    fill(this.ui.view, options(story.views.map((view) => [view, label(view)]), story.view));
+    const label = (view) =>
+      ({ all: "All-seeing", public: "Public" })[view] ?? seatName(story, view);
+    fill(
+      this.ui.view,
+      options(
+        story.views.map((view) => [view, label(view)]),
+        story.view,
+      ),
+    );
     this.ui.view.disabled = story.views.length === 1;
     fill(this.ui.log);
     fill(this.ui.trouble);
@@ -134,46 +269,36 @@ class Replay {
 
   drawActions() {
     const { story, source, ui } = this;
-    const copy = el("button", { onclick: () => this.copyLink(copy) }, "Copy link");
-    const saving = (view, label, help) => el("button", { onclick: (event) => this.save(view, event.currentTarget) }, el("b", label), el("small", help));
-    const menu = el("details.menu", { onfocusout: (event) => event.relatedTarget && !menu.contains(event.relatedTarget) && (menu.open = false),
-      onkeydown: (event) => event.key === "Escape" && (menu.open = false, menu.firstChild.focus()) },
-    el("summary.button", "Save as HTML"),
-    el("div", story.view !== "all" && saving(story.view, "This view only", "Nothing that this view may not see."),
-      story.view === "all" && saving("public", "The public view", "No secrets, prompts or reasoning."),
-      saving("all", "Every view", "With all secrets, prompts and reasoning.")));
-    fill(ui.actions, copy, story.status === "finished" && source.file && menu,
-      story.status === "running" && el("button", { onclick: () => confirm("End this game? It cannot be resumed.") && this.control({ end: true }) }, "End the game"),
-      !this.isLive && source.control && el("a.button.wide-only", { href: `#/new${query({ game: story.game })}` }, "New game"));
-  }
-
-  async copyLink(button) {
-    remember(this.place(this.step));
-    fill(button, await navigator.clipboard.writeText(location.href).then(() => "Copied", () => "Copy the address"));
-    setTimeout(() => fill(button, "Copy link"), 2000);
-  }
-
-  async save(view, button) {
-    const menu = button.closest("details");
-    menu.open = false;
-    fill(menu.firstChild, "Saving…").focus();
-    try {
-      const href = URL.createObjectURL(await this.source.file(view));
-      el("a", { href, download: `${this.story.id}-${view}.html` }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    } catch (error) {
-      this.fail(error);
-    }
-    fill(menu.firstChild, "Save as HTML");
+    const end = () =>
+      confirm("End this game? It cannot be resumed.") && this.control({ end: true });
+    fill(
+      ui.actions,
+      copyButton(() => remember(this.place(this.step))),
+      story.status === "finished" &&
+        source.file &&
+        saveMenu(story, source, (error) => this.fail(error)),
+      story.status === "running" && el("button", { onclick: end }, "End the game"),
+      !this.isLive &&
+        source.control &&
+        el("a.button.wide-only", { href: `#/new${query({ game: story.game })}` }, "New game"),
+    );
   }
 
   drawStory() {
     const { story, ui } = this;
-    const states = { running: story.paused ? ["Paused", "plain"] : ["Live", "accent"], ending: ["Ending", "warn"], stopped: ["Stopped", "warn"] };
+    const states = {
+      running: story.paused ? ["Paused", "plain"] : ["Live", "accent"],
+      ending: ["Ending", "warn"],
+      stopped: ["Stopped", "warn"],
+    };
     fill(ui.status, story.status in states && badge(...states[story.status]));
     if (this.isLive) ui.pace.value = this.pace = story.pace;
     const worst = worstMoves(story);
-    if (JSON.stringify(worst) !== JSON.stringify(this.worst)) fill(ui.worst, worstList(worst, (step) => this.seek(step)));
+    if (JSON.stringify(worst) !== JSON.stringify(this.worst))
+      fill(
+        ui.worst,
+        worstList(worst, (step) => this.seek(step)),
+      );
     this.worst = worst;
     ui.worstCard.hidden = !worst.length;
     ui.moveCard.hidden = story.seat != null;
@@ -187,7 +312,10 @@ class Replay {
     const key = isSeated && (story.turn?.number ?? `${story.paused}`);
     if (key === this.turnKey) return;
     this.turnKey = key;
-    const [focused, idle] = [document.activeElement, [document.body, document.getElementById("main")]];
+    const [focused, idle] = [
+      document.activeElement,
+      [document.body, document.getElementById("main")],
+    ];
     const takesFocus = ui.turn.contains(focused) || idle.includes(focused);
     // Until the next turn the form stays, greyed, so that the page does not jump.
     if (isSeated && !story.turn && ui.turn.querySelector(".turn")) {
@@ -199,28 +327,54 @@ class Replay {
       this.seek(this.last);
       return this.source.move(move);
     };
-    if (!story.turn) return fill(ui.turn, isSeated && card(story.paused ? "Paused" : "Waiting for the others…", el("p.quiet", `You are player_${story.seat}.`)));
+    if (!story.turn)
+      return fill(
+        ui.turn,
+        isSeated &&
+          card(
+            story.paused ? "Paused" : "Waiting for the others…",
+            el("p.quiet", `You are player_${story.seat}.`),
+          ),
+      );
     fill(ui.turn, turnForm(story.turn, send));
-    const start = (this.types && ui.turn.querySelector(".typed input")) || ui.turn.querySelector("h2");
+    const start =
+      (this.types && ui.turn.querySelector(".typed input")) || ui.turn.querySelector("h2");
     if (takesFocus) start.focus({ preventScroll: true });
   }
 
   drawControls() {
     const { ui, step, last, story } = this;
     ui.play.ariaLabel = ui.play.title = this.isMoving ? "Pause" : "Play";
-    if (ui.play.dataset.shows !== ui.play.title) fill(ui.play, icon(this.isMoving ? "pause" : "play"));
+    if (ui.play.dataset.shows !== ui.play.title)
+      fill(ui.play, icon(this.isMoving ? "pause" : "play"));
     ui.play.dataset.shows = ui.play.title;
-    Object.assign(ui.slider, { max: last, value: Math.min(step, last), ariaValueText: `Move ${step} of ${last}` });
+    Object.assign(ui.slider, {
+      max: last,
+      value: Math.min(step, last),
+      ariaValueText: `Move ${step} of ${last}`,
+    });
     ui.slider.parentNode.classList.toggle("at-hand", last > FEW_MOVES_TO_STEP);
     fill(ui.counter, `${number(Math.min(step, last))} / ${number(last)}`);
     const isOver = story.rewards != null && step >= last;
-    const notice = isOver ? ending(story) : story.reason ? `The game was stopped. ${story.reason}` : "";
+    const notice = isOver
+      ? ending(story)
+      : story.reason
+        ? `The game was stopped. ${story.reason}`
+        : "";
     if (notice !== ui.notice.textContent) fill(ui.notice, notice && el("p.notice", notice));
-    fill(ui.seats, seatsTable(story, isOver), story.seed && el("p.quiet.aside", `${story.id} · seed ${story.seed}`));
+    fill(
+      ui.seats,
+      seatsTable(story, isOver),
+      story.seed && el("p.quiet.aside", `${story.id} · seed ${story.seed}`),
+    );
   }
 
   place(step) {
-    return { move: step, view: this.story.view, heat: this.heat === (this.story.seat == null) ? null : this.heat ? "on" : "off" };
+    return {
+      move: step,
+      view: this.story.view,
+      heat: this.heat === (this.story.seat == null) ? null : this.heat ? "on" : "off",
+    };
   }
 
   go(step) {
@@ -230,7 +384,10 @@ class Replay {
     this.drawLog();
     // Browsers limit how often the address may change. A live game's follows its last move.
     clearTimeout(this.remembering);
-    const place = { ...this.place(this.step), ...(this.isLive && this.step === this.last && { move: null }) };
+    const place = {
+      ...this.place(this.step),
+      ...(this.isLive && this.step === this.last && { move: null }),
+    };
     this.remembering = setTimeout(() => this.signal.aborted || remember(place), 150);
     return this.drawPosition();
   }
@@ -239,8 +396,10 @@ class Replay {
     const { log } = this.ui;
     const first = Math.max(0, this.step - LOG_LENGTH);
     const kept = new Map([...log.children].map((entry) => [Number(entry.dataset.step), entry]));
-    const entries = Array.from({ length: this.step - first + 1 }, (_, index) => first + index)
-      .map((step) => kept.get(step) ?? logEntry(this.story, step, `#${route().path}${query(this.place(step))}`));
+    const entries = Array.from({ length: this.step - first + 1 }, (_, index) => first + index).map(
+      (step) =>
+        kept.get(step) ?? logEntry(this.story, step, `#${route().path}${query(this.place(step))}`),
+    );
     for (const entry of entries) entry.ariaCurrent = entry === entries.at(-1) ? "step" : null;
     fill(log, entries).scrollTop = entries.at(-1).offsetTop;
     if (!this.playing) fill(this.ui.spoken, entries.at(-1).lastChild.textContent);
@@ -258,7 +417,7 @@ class Replay {
     this.wanted = { step: this.step, view: this.story.view, heat: this.heat };
     if (this.drawing) return;
     this.drawing = true;
-    for (let asked; asked !== this.wanted; ) {
+    for (let asked; asked !== this.wanted;) {
       asked = this.wanted;
       const { story } = this;
       try {
@@ -273,10 +432,19 @@ class Replay {
 
   show(story, step, position) {
     const { ui } = this;
-    const image = position.picture && new DOMParser().parseFromString(position.picture, "image/svg+xml").documentElement;
+    const image =
+      position.picture &&
+      new DOMParser().parseFromString(position.picture, "image/svg+xml").documentElement;
     fill(ui.text, position.text);
-    image?.classList.toggle("tall", image.viewBox.baseVal.height > TALL * image.viewBox.baseVal.width);
-    fill(ui.picture, image ?? el("pre", { tabindex: 0, role: "group", "aria-label": "The position" }, position.text));
+    image?.classList.toggle(
+      "tall",
+      image.viewBox.baseVal.height > TALL * image.viewBox.baseVal.width,
+    );
+    fill(
+      ui.picture,
+      image ??
+        el("pre", { tabindex: 0, role: "group", "aria-label": "The position" }, position.text),
+    );
     ui.picture.dataset.step = step;
     ui.picture.dataset.view = story.view;
     ui.textFold.hidden = !image;
@@ -293,7 +461,8 @@ class Replay {
   }
 
   forward() {
-    if (this.isLive && this.story.paused && this.step === this.last) this.control({ advance: true });
+    if (this.isLive && this.story.paused && this.step === this.last)
+      this.control({ advance: true });
     else this.seek(this.step + 1);
   }
 
@@ -305,7 +474,10 @@ class Replay {
     const mine = (this.playing = !this.playing && {});
     if (mine && this.step === this.last) this.step = -1;
     while (mine && mine === this.playing && this.step < this.last && !this.signal.aborted) {
-      await Promise.all([this.go(this.step + 1), new Promise((shown) => setTimeout(shown, Math.max(30, 1000 * this.pace)))]);
+      await Promise.all([
+        this.go(this.step + 1),
+        new Promise((shown) => setTimeout(shown, Math.max(30, 1000 * this.pace))),
+      ]);
     }
     if (mine === this.playing) this.playing = false;
     this.drawControls();
@@ -329,7 +501,13 @@ class Replay {
 
   press(event) {
     const { target, key } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || target.matches("input[type=text], select")) return;
+    if (
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      target.matches("input[type=text], select")
+    )
+      return;
     if (key === " " && target.matches("button, summary, input[type=checkbox]")) return;
     if (key.length > 1 && target.matches("pre, .scrolls")) return; // These scroll by the same keys.
     const { views, view } = this.story;

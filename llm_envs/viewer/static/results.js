@@ -1,10 +1,25 @@
 // Results: ratings with their intervals, the bracket, and the tables that the terminal prints.
-import { capital, card, count, el, field, fill, gameTitle, heading, remember, scrolling, select, table, waiting } from "./dom.js";
+import {
+  capital,
+  card,
+  count,
+  el,
+  field,
+  fill,
+  gameTitle,
+  heading,
+  remember,
+  scrolling,
+  select,
+  table,
+  waiting,
+} from "./dom.js";
 import { get } from "./server.js";
 
 const SUMMARY = { boards: 3, players: 5 };
 
-const boardTitle = (sheet) => [gameTitle(sheet.board.game), sheet.subtitle].filter(Boolean).join(" · ");
+const boardTitle = (sheet) =>
+  [gameTitle(sheet.board.game), sheet.subtitle].filter(Boolean).join(" · ");
 
 /** A dot for each rating, on a bar that spans its interval. */
 function ratings(sheet, role = "", most = Infinity) {
@@ -19,47 +34,109 @@ function ratings(sheet, role = "", most = Infinity) {
   const [least, span] = [Math.min(...ends), Math.max(...ends) - Math.min(...ends)];
   const at = (value) => `${span ? (100 * (value - least)) / span : 50}%`;
   const whole = (value) => (value == null ? "?" : Math.round(value));
-  return el("ol.ratings", { "aria-label": "Ratings with 95% intervals" }, rows.map(({ player, mean, low, high }) => {
-    const style = { "--low": at(low ?? mean), "--mean": at(mean), "--high": at(high ?? mean) };
-    const remarks = [!sheet.own_play[player.name] && "(!) too many fallbacks", isSplit && `group ${player.group}`];
-    return el("li",
-      el("span.name", player.name, remarks.map((text) => text && el("small", text))),
-      el("span.interval", { style, "aria-hidden": "true" }),
-      el("span.value", el("b", whole(mean)), " ", el("span.quiet", `${whole(low)}${low < 0 ? " to " : "–"}${whole(high)}`)));
-  }));
+  return el(
+    "ol.ratings",
+    { "aria-label": "Ratings with 95% intervals" },
+    rows.map(({ player, mean, low, high }) => {
+      const style = { "--low": at(low ?? mean), "--mean": at(mean), "--high": at(high ?? mean) };
+      const remarks = [
+        !sheet.own_play[player.name] && "(!) too many fallbacks",
+        isSplit && `group ${player.group}`,
+      ];
+      return el(
+        "li",
+        el(
+          "span.name",
+          player.name,
+          remarks.map((text) => text && el("small", text)),
+        ),
+        el("span.interval", { style, "aria-hidden": "true" }),
+        el(
+          "span.value",
+          el("b", whole(mean)),
+          " ",
+          el("span.quiet", `${whole(low)}${low < 0 ? " to " : "–"}${whole(high)}`),
+        ),
+      );
+    }),
+  );
 }
 
 function ratingsByRole(sheet) {
-  const roles = [...new Set(sheet.board.players.flatMap((player) => Object.keys(player.by_role)))].sort();
+  const roles = [
+    ...new Set(sheet.board.players.flatMap((player) => Object.keys(player.by_role))),
+  ].sort();
   const chart = el("div", ratings(sheet));
-  const buttons = ["", ...roles].map((role) => el("button", {
-    "aria-pressed": `${!role}`,
-    onclick({ target }) {
-      for (const button of buttons) button.ariaPressed = `${button === target}`;
-      fill(chart, ratings(sheet, role));
-    },
-  }, role ? capital(role) : "Overall"));
-  const choice = roles.length > 0 && el("div.segments", { role: "group", "aria-label": "Rating by role" }, buttons);
+  const buttons = ["", ...roles].map((role) =>
+    el(
+      "button",
+      {
+        "aria-pressed": `${!role}`,
+        onclick({ target }) {
+          for (const button of buttons) button.ariaPressed = `${button === target}`;
+          fill(chart, ratings(sheet, role));
+        },
+      },
+      role ? capital(role) : "Overall",
+    ),
+  );
+  const choice =
+    roles.length > 0 &&
+    el("div.segments", { role: "group", "aria-label": "Rating by role" }, buttons);
   return [el("div.caption", el("h3", "Rating, with its 95% interval"), choice), chart];
 }
 
 function bracket({ board, entrants }) {
   const rounds = [...Map.groupBy(board.bracket, (tie) => tie.round)];
-  const side = (tie, name) => name == null
-    ? el("div.quiet", "bye")
-    : el(name === tie.winner ? "div.winner" : "div", el("span", name),
-      name === tie.winner && el("span", { role: "img", "aria-label": "won" }, "✓"));
-  const result = (tie) => tie.second && el("small", !tie.winner ? "undecided"
-    : `${count(tie.games, "game")}, ${tie.lead ? `lead ${Math.abs(tie.lead).toFixed(2)} a game` : "level: the higher seed"}`);
-  const column = (title, ties) => el("div.round", el("h3", title), el("ol", ties.map((tie) => el("li", el("div.tie", tie)))));
+  const side = (tie, name) =>
+    name == null
+      ? el("div.quiet", "bye")
+      : el(
+          name === tie.winner ? "div.winner" : "div",
+          el("span", name),
+          name === tie.winner && el("span", { role: "img", "aria-label": "won" }, "✓"),
+        );
+  const result = (tie) =>
+    tie.second &&
+    el(
+      "small",
+      !tie.winner
+        ? "undecided"
+        : `${count(tie.games, "game")}, ${tie.lead ? `lead ${Math.abs(tie.lead).toFixed(2)} a game` : "level: the higher seed"}`,
+    );
+  const column = (title, ties) =>
+    el(
+      "div.round",
+      el("h3", title),
+      el(
+        "ol",
+        ties.map((tie) => el("li", el("div.tie", tie))),
+      ),
+    );
   const unplayed = Math.ceil(Math.log2(entrants)) - rounds.length;
-  return scrolling("Bracket", el("div.bracket",
-    rounds.map(([round, ties]) => column(capital(round), ties.map((tie) => [side(tie, tie.first), side(tie, tie.second), result(tie)]))),
-    column("Champion", [board.champion ? el("div.winner", board.champion) : el("div.quiet", `${count(unplayed + 1, "round")} to go`)])));
+  return scrolling(
+    "Bracket",
+    el(
+      "div.bracket",
+      rounds.map(([round, ties]) =>
+        column(
+          capital(round),
+          ties.map((tie) => [side(tie, tie.first), side(tie, tie.second), result(tie)]),
+        ),
+      ),
+      column("Champion", [
+        board.champion
+          ? el("div.winner", board.champion)
+          : el("div.quiet", `${count(unplayed + 1, "round")} to go`),
+      ]),
+    ),
+  );
 }
 
 function grid({ columns, rows, words }) {
-  const cells = rows.map((row) => row.map(([text, detail]) => [text, detail && el("small", detail)]));
+  const cells = rows.map((row) =>
+    row.map(([text, detail]) => [text, detail && el("small", detail)]),
+  );
   const headings = columns.map((name) => name.charAt(0).toUpperCase() + name.slice(1));
   return el("div.grid", table(columns.join(", "), headings, cells, words));
 }
@@ -67,14 +144,20 @@ function grid({ columns, rows, words }) {
 export function sheetCard(sheet) {
   const hasBracket = sheet.board?.bracket?.length > 0;
   const grids = sheet.grids.filter(({ columns }) => !(hasBracket && columns[0] === "round"));
-  return card([sheet.title.replace(/^\w+/, gameTitle), sheet.subtitle && el("span.quiet", sheet.subtitle)],
+  return card(
+    [sheet.title.replace(/^\w+/, gameTitle), sheet.subtitle && el("span.quiet", sheet.subtitle)],
     hasBracket && bracket(sheet),
     sheet.board?.players.length > 0 && ratingsByRole(sheet),
     grids.map(grid),
-    el("ul.notes", sheet.notes.map((note) => el("li", note))));
+    el(
+      "ul.notes",
+      sheet.notes.map((note) => el("li", note)),
+    ),
+  );
 }
 
-const unrated = () => el("p.quiet", "No rated games yet. Run a tournament to fill the leaderboard.");
+const unrated = () =>
+  el("p.quiet", "No rated games yet. Run a tournament to fill the leaderboard.");
 
 export function boardSummary(sheets) {
   if (!sheets.length) return unrated();
@@ -86,7 +169,8 @@ export function boardSummary(sheets) {
 }
 
 export async function leaderboardPage(page, params, signal) {
-  const title = (...actions) => heading("Leaderboard", "Each game and set of options is rated apart.", ...actions);
+  const title = (...actions) =>
+    heading("Leaderboard", "Each game and set of options is rated apart.", ...actions);
   fill(page, title(), waiting("Rating the players…"));
   const { sheets } = await get("leaderboard", {}, signal);
   const [boards, games] = [el("div.page"), [...new Set(sheets.map((sheet) => sheet.board.game))]];

@@ -1,12 +1,34 @@
 // The dashboard, and one run.
-import { badge, capital, card, count, dollars, el, fill, gameTitle, heading, number, problem, query, sum, table, waiting, when } from "./dom.js";
+import {
+  badge,
+  capital,
+  card,
+  count,
+  dollars,
+  el,
+  fill,
+  gameTitle,
+  heading,
+  number,
+  problem,
+  query,
+  sum,
+  table,
+  waiting,
+  when,
+} from "./dom.js";
 import { gameLink, gamesTable } from "./games.js";
 import { boardSummary, sheetCard } from "./results.js";
 import { get } from "./server.js";
 
 const REFRESH_MS = 2000;
 const RUNS_SHOWN = 8;
-const KINDS = { eval: "evaluation", suite: "all games", play: "single game", mixed: "mixed tables" };
+const KINDS = {
+  eval: "evaluation",
+  suite: "all games",
+  play: "single game",
+  mixed: "mixed tables",
+};
 const TONES = { running: "accent", stopped: "warn", finished: "good" };
 
 const runTitle = (run) => (run.kind === "suite" ? "Every game" : gameTitle(run.games_played[0]));
@@ -14,7 +36,11 @@ const runKind = (run) => KINDS[run.kind] ?? run.kind.replace("_", " ");
 const status = (run) => badge(capital(run.status), TONES[run.status]);
 
 function progress(run) {
-  const share = el("progress", { value: run.games, max: run.planned_games || 1, "aria-label": "Games played" });
+  const share = el("progress", {
+    value: run.games,
+    max: run.planned_games || 1,
+    "aria-label": "Games played",
+  });
   if (run.status === "finished") return count(run.games, "game");
   return el("div.progress", `${number(run.games)} of ${count(run.planned_games, "game")}`, share);
 }
@@ -35,8 +61,15 @@ function runRow(run, live) {
   const opensGame = run.kind === "play" && (run.games > 0 || live.includes(game));
   const href = opensGame ? gameLink(game) : `#/runs/${encodeURIComponent(run.run)}`;
   return [
-    [el("a.strong", { href }, runTitle(run)), el("small", [runKind(run), run.options].filter(Boolean).join(" · "))],
-    names(run.players), when(run.started_at), status(run), progress(run), spend(run),
+    [
+      el("a.strong", { href }, runTitle(run)),
+      el("small", [runKind(run), run.options].filter(Boolean).join(" · ")),
+    ],
+    names(run.players),
+    when(run.started_at),
+    status(run),
+    progress(run),
+    spend(run),
   ];
 }
 
@@ -81,15 +114,26 @@ function loader(node, path, values, signal, draw) {
 
 export async function runsPage(page, signal) {
   const [tiles, list, top] = [el("dl.tiles"), el("div"), el("div")];
-  const [boards, recent] = [el("div", waiting("Rating the players…")), el("div", waiting("Loading…"))];
-  const loadRecent = loader(recent, "games", {}, signal, ({ games }) => gamesTable(games.slice(0, 6)));
-  const loadBoards = loader(boards, "leaderboard", {}, signal, ({ sheets }) => boardSummary(sheets));
+  const [boards, recent] = [
+    el("div", waiting("Rating the players…")),
+    el("div", waiting("Loading…")),
+  ];
+  const loadRecent = loader(recent, "games", {}, signal, ({ games }) =>
+    gamesTable(games.slice(0, 6)),
+  );
+  const loadBoards = loader(boards, "leaderboard", {}, signal, ({ sheets }) =>
+    boardSummary(sheets),
+  );
   const more = el("button", { onclick: () => draw(latest, (shown += 50)) }, "Show more runs");
   const body = [
-    top, tiles, card("Runs", list, more),
-    el("div.halves",
+    top,
+    tiles,
+    card("Runs", list, more),
+    el(
+      "div.halves",
       card(["Leaderboard", el("a", { href: "#/leaderboard" }, "In full")], boards),
-      card(["Latest games", el("a", { href: "#/games" }, "All games")], recent)),
+      card(["Latest games", el("a", { href: "#/games" }, "All games")], recent),
+    ),
   ];
   let [shown, latest] = [RUNS_SHOWN];
 
@@ -97,16 +141,32 @@ export async function runsPage(page, signal) {
     latest = { out, runs, live };
     if (!runs.length) return fill(page, heading("Dashboard", `In ${out}`), nothingYet(out));
     if (!top.isConnected) {
-      fill(top, heading("Dashboard", `In ${out}`, el("a.button.primary", { href: "#/new" }, "New game")));
+      fill(
+        top,
+        heading("Dashboard", `In ${out}`, el("a.button.primary", { href: "#/new" }, "New game")),
+      );
       fill(page, body);
     }
     const going = runs.filter((run) => run.status === "running");
     const games = sum(runs, (run) => run.games);
-    fill(tiles, tile("Runs", number(runs.length)), tile("Running now", number(going.length)),
-      tile("Games", number(games)), tile("Known spend", dollars(sum(runs, (run) => run.cost ?? 0))));
+    fill(
+      tiles,
+      tile("Runs", number(runs.length)),
+      tile("Running now", number(going.length)),
+      tile("Games", number(games)),
+      tile("Known spend", dollars(sum(runs, (run) => run.cost ?? 0))),
+    );
     const rows = [...going, ...runs.filter((run) => run.status !== "running")].slice(0, shown);
     const columns = ["Run", "Players", "Started", "Status", "Progress", "Spend"];
-    fill(list, table("Runs", columns, rows.map((run) => runRow(run, live)), 4)).className = "stacks runs";
+    fill(
+      list,
+      table(
+        "Runs",
+        columns,
+        rows.map((run) => runRow(run, live)),
+        4,
+      ),
+    ).className = "stacks runs";
     more.hidden = runs.length <= shown;
     loadRecent(games);
     loadBoards(sum(runs, (run) => (run.kind === "play" ? 0 : run.games)));
@@ -115,26 +175,48 @@ export async function runsPage(page, signal) {
 }
 
 const nothingYet = (out) =>
-  el("section.card.empty",
+  el(
+    "section.card.empty",
     el("h2", "No runs yet"),
     el("p", "Start a game here, or run a tournament in a terminal. It will appear as it goes."),
     el("pre", `llm-envs tournament battleship -p hunt -p density --out ${out}`),
-    el("a.button.primary", { href: "#/new" }, "Start a game"));
+    el("a.button.primary", { href: "#/new" }, "Start a game"),
+  );
 
 export async function runPage(page, id, signal) {
-  const [facts, results, games] = [el("div.page"), el("div.page", waiting("Working out the results…")), el("div")];
+  const [facts, results, games] = [
+    el("div.page"),
+    el("div.page", waiting("Working out the results…")),
+    el("div"),
+  ];
   const path = `runs/${encodeURIComponent(id)}`;
-  const loadResults = loader(results, `${path}/results`, {}, signal, ({ sheets }) => sheets.map(sheetCard));
-  const loadGames = loader(games, "games", { run: id }, signal, (found) => gamesTable(found.games.slice(0, 8)));
+  const loadResults = loader(results, `${path}/results`, {}, signal, ({ sheets }) =>
+    sheets.map(sheetCard),
+  );
+  const loadGames = loader(games, "games", { run: id }, signal, (found) =>
+    gamesTable(found.games.slice(0, 8)),
+  );
   const all = el("a", { href: `#/games${query({ run: id })}` }, "All of this run’s games");
   await watch(path, signal, (run) => {
     if (!facts.isConnected) fill(page, facts, results, card(["Latest games", all], games));
-    fill(facts,
+    fill(
+      facts,
       heading(`${runTitle(run)}, ${runKind(run)}`, run.run),
-      el("dl.tiles", tile("Status", status(run)), tile("Started", when(run.started_at)),
-        tile("Progress", progress(run)), tile("Spend", spend(run))),
-      run.status === "stopped" && el("p.notice", run.reason, " ",
-        run.kind !== "play" && ["To continue: ", el("code", `llm-envs resume ${run.run}`)]));
+      el(
+        "dl.tiles",
+        tile("Status", status(run)),
+        tile("Started", when(run.started_at)),
+        tile("Progress", progress(run)),
+        tile("Spend", spend(run)),
+      ),
+      run.status === "stopped" &&
+        el(
+          "p.notice",
+          run.reason,
+          " ",
+          run.kind !== "play" && ["To continue: ", el("code", `llm-envs resume ${run.run}`)],
+        ),
+    );
     loadResults(run.games + run.status);
     loadGames(run.games);
   });

@@ -2,7 +2,9 @@
 import { onRoute } from "./dom.js";
 import { replayPage } from "./replay.js";
 
-const bytes = Uint8Array.from(atob(document.getElementById("game").textContent), (c) => c.charCodeAt(0));
+const bytes = Uint8Array.from(atob(document.getElementById("game").textContent), (c) =>
+  c.charCodeAt(0),
+);
 const unzipped = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
 const { stories, positions, pieces } = await new Response(unzipped).json();
 

@@ -3,14 +3,19 @@ import { query } from "./dom.js";
 
 async function ask(path, request) {
   const response = await fetch(`/api/${path}`, request).catch((error) => {
-    throw request.signal?.aborted ? error : new Error("The viewer does not answer. Is llm-envs view still running?");
+    throw request.signal?.aborted
+      ? error
+      : new Error("The viewer does not answer. Is llm-envs view still running?");
   });
   if (response.ok) return response;
   const answer = await response.json().catch(() => ({}));
-  throw new Error(answer.error ?? `The viewer answered: ${response.status} ${response.statusText}.`);
+  throw new Error(
+    answer.error ?? `The viewer answered: ${response.status} ${response.statusText}.`,
+  );
 }
 
-export const get = async (path, values, signal) => (await ask(path + query(values), { signal })).json();
+export const get = async (path, values, signal) =>
+  (await ask(path + query(values), { signal })).json();
 
 export async function post(path, values) {
   const headers = { "Content-Type": "application/json" };

@@ -14,10 +14,17 @@ function question(turn) {
 /** `send` is also told whether the move was typed. */
 export function turnForm(turn, send) {
   const said = el("input", { type: "text", autocomplete: "off", maxlength: MAX_SPEECH });
-  const typed = el("input", { type: "text", autocomplete: "off", autocapitalize: "off", required: true });
+  const typed = el("input", {
+    type: "text",
+    autocomplete: "off",
+    autocapitalize: "off",
+    required: true,
+  });
   const trouble = el("div");
   const play = (move, wasTyped) =>
-    send({ turn: turn.number, move, say: said.value }, wasTyped).catch((error) => fill(trouble, problem(error)));
+    send({ turn: turn.number, move, say: said.value }, wasTyped).catch((error) =>
+      fill(trouble, problem(error)),
+    );
 
   // Moves that are named like cells keep their places on the board.
   const isBoard = turn.moves.length > 0 && turn.moves.every((move) => CELL.test(move));
@@ -31,12 +38,25 @@ export function turnForm(turn, send) {
     play(typed.value, true);
   };
   const mayType = !turn.lists_every_move || turn.moves.length > FEW_MOVES;
-  return el("section.card.turn", { "aria-labelledby": "turn" },
+  return el(
+    "section.card.turn",
+    { "aria-labelledby": "turn" },
     el("h2", { id: "turn", tabindex: -1 }, "Your move"),
     question(turn) && el("p.question", question(turn)),
     turn.may_speak && field("Say with your move (optional)", said),
-    buttons.length > 0 && el(isBoard ? "div.moves.pad" : "div.moves", { role: "group", "aria-label": "Legal moves" }, buttons),
-    mayType && el("form.typed", { onsubmit },
-      field(buttons.length ? "Or type a move" : "Your answer", typed), el("button.primary", "Send")),
-    trouble);
+    buttons.length > 0 &&
+      el(
+        isBoard ? "div.moves.pad" : "div.moves",
+        { role: "group", "aria-label": "Legal moves" },
+        buttons,
+      ),
+    mayType &&
+      el(
+        "form.typed",
+        { onsubmit },
+        field(buttons.length ? "Or type a move" : "Your answer", typed),
+        el("button.primary", "Send"),
+      ),
+    trouble,
+  );
 }

@@ -1,0 +1,63 @@
+// Passing a game on, as a link or as a file.
+import { el, fill } from "./dom.js";
+
+/** `settle` brings the address up to date. */
+export function copyButton(settle) {
+  async function copy() {
+    settle();
+    const written = navigator.clipboard.writeText(location.href);
+    fill(
+      button,
+      await written.then(
+        () => "Copied",
+        () => "Copy the address",
+      ),
+    );
+    setTimeout(() => fill(button, "Copy link"), 2000);
+  }
+  const button = el("button", { onclick: copy }, "Copy link");
+  return button;
+}
+
+export function saveMenu(story, source, fail) {
+  const summary = el("summary.button", "Save as HTML");
+  function close() {
+    menu.open = false;
+    summary.focus();
+  }
+  async function save(view) {
+    close();
+    fill(summary, "Saving…");
+    try {
+      const href = URL.createObjectURL(await source.file(view));
+      el("a", { href, download: `${story.id}-${view}.html` }).click();
+      setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    } catch (error) {
+      fail(error);
+    }
+    fill(summary, "Save as HTML");
+  }
+  const choice = (view, label, help) =>
+    el("button", { onclick: () => save(view) }, el("b", label), el("small", help));
+  const isSeat = !["all", "public"].includes(story.view);
+  const menu = el(
+    "details.menu",
+    summary,
+    el(
+      "div",
+      choice("public", "The public view", "No secrets, prompts or reasoning."),
+      isSeat &&
+        choice(
+          story.view,
+          `The view of player_${story.view}`,
+          "With that seat’s secrets, prompts and reasoning.",
+        ),
+      choice("all", "Every view", "With all secrets, prompts and reasoning."),
+    ),
+  );
+  menu.addEventListener("keydown", ({ key }) => key === "Escape" && close());
+  menu.addEventListener("focusout", ({ relatedTarget }) => {
+    if (relatedTarget && !menu.contains(relatedTarget)) menu.open = false;
+  });
+  return menu;
+}
