@@ -1,14 +1,19 @@
-"""Reading the small text files that users write."""
+"""Reading the text files that users write."""
 
 import re
 import tomllib
 import unicodedata
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from llm_envs.core.errors import UsageError
 
 MAX_SETTINGS_BYTES = 1_000_000
+MAX_KEY_DEPTH = 32
+# tomllib needs memory by the square of a dotted key's depth.
+_KEY_PART = r"""\.[ \t]*(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*"""
+_DEEP_KEY = re.compile(f"(?:{_KEY_PART}){{{MAX_KEY_DEPTH}}}")
 
 
 def read_text(path: Path, most_bytes: int = MAX_SETTINGS_BYTES) -> str:
@@ -25,12 +30,18 @@ def read_text(path: Path, most_bytes: int = MAX_SETTINGS_BYTES) -> str:
     return text
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+def read_toml(
+    path: Path, most_bytes: int = MAX_SETTINGS_BYTES, parse_float: Callable[[str], Any] = float
+) -> dict[str, Any]:
+    text = read_text(path, most_bytes)
+    if _DEEP_KEY.search(text):
+        raise UsageError(f"{path} has a key that is nested more than {MAX_KEY_DEPTH} deep.")
     try:
-        document = tomllib.loads(text)
+        document = tomllib.loads(text, parse_float=parse_float)
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}.{_culprit(text, error)}") from None
+    except (ValueError, ArithmeticError):
+        raise UsageError(f"{path} has a number that is out of range.") from None
     except RecursionError:
         raise UsageError(f"{path} is nested too deeply.") from None
     if not document:

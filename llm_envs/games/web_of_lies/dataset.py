@@ -4,11 +4,13 @@ import json
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from llm_envs.core.errors import UsageError
+from llm_envs.core.files import read_text
 from llm_envs.games.web_of_lies.puzzle import Puzzle, checked, text_and_key
 
 MAX_BYTES = 500_000_000
@@ -36,44 +38,42 @@ class Dataset(NamedTuple):
 
 
 def load(path: Path, offers_unknown: bool) -> Dataset:
-    try:
-        status = path.stat()
-        if status.st_size > MAX_BYTES:
-            raise UsageError(f"It is larger than {MAX_BYTES // 10**6} MB. Split it into parts.")
-        dataset = _load(path, offers_unknown, (status.st_mtime_ns, status.st_size))
-    except OSError as error:
-        raise UsageError(f"Cannot read the dataset {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise UsageError(f"Cannot read the dataset {path}: save it as UTF-8.") from None
-    except UsageError as error:
-        raise UsageError(f"Cannot read the dataset {path}. {error}") from None
+    dataset = _load(path, offers_unknown, _version(path))
     if dataset.faults:
         warnings.warn("\n".join(dataset.report()), DatasetWarning, stacklevel=2)
     return dataset
 
 
+def _version(path: Path) -> tuple[int, int] | None:
+    """Changes when the file does. Reading it will name any fault."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_mtime_ns, status.st_size
+    return None
+
+
 @lru_cache(maxsize=2)
 def _load(path: Path, offers_unknown: bool, version: object) -> Dataset:
-    """Cached, since several envs often share a file. `version` changes when the file does."""
+    """Cached, since several envs often share a file."""
     dataset = Dataset([], {})
-    for number, row in enumerate(_rows(path.read_text(encoding="utf-8-sig")), 1):
+    for number, row in enumerate(_rows(path), 1):
         try:
             dataset.puzzles.append(checked(*text_and_key(row), offers_unknown))
         except UsageError as error:
             dataset.faults[number] = str(error)
     if not dataset.puzzles:
-        raise UsageError("\n".join(["It has no puzzle to play.", *dataset.report()[1:]]))
+        raise UsageError("\n".join([f"{path} has no puzzle to play.", *dataset.report()[1:]]))
     return dataset
 
 
-def _rows(text: str) -> Iterator[object]:
+def _rows(path: Path) -> Iterator[object]:
     """JSON and JSON Lines alike are a series of values."""
-    decoder, position = json.JSONDecoder(), 0
+    text, decoder, position = read_text(path, MAX_BYTES), json.JSONDecoder(), 0
     while start := _NEXT_VALUE.search(text, position):
         try:
             value, position = decoder.raw_decode(text, start.start())
         except (ValueError, RecursionError) as error:
-            raise UsageError(f"It is not JSON or JSON Lines: {error}.") from None
+            raise UsageError(f"{path} is not JSON or JSON Lines: {error}.") from None
         if isinstance(value, dict):
             value = value.get("examples", value)
         yield from value if isinstance(value, list) else [value]

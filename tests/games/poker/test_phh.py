@@ -113,13 +113,13 @@ def test_a_faulty_history_names_its_fault(actions, cause):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "no hand"),
+        (b"", "is empty"),
         (b"\xff\xfe", "UTF-8"),
         (b"variant = 'PO'", "Hold'em"),
         (b"min_bet = 1e99999999999999999999", "out of range"),
         (b"variant = 'NT'\nstarting_stacks = [1e-99999999, 5]", "starting_stacks"),
         (b"a." * 100_000 + b"a = 1", "nested more than 32"),
-        (b"a = " + b"[" * 100_000, "as PHH"),
+        (b"a = " + b"[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: str(value[:12]),
 )
@@ -144,7 +144,7 @@ def test_any_history_keeps_its_chips_or_is_refused(seed):
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "a.phhs").open("wb") as file:
         file.truncate(reading.MAX_FILE_BYTES + 1)
-    with pytest.raises(UsageError, match="more than 100,000,000 bytes"):
+    with pytest.raises(UsageError, match="limit of 100,000,000 bytes"):
         list(read_histories(tmp_path / "a.phhs"))
 
 

@@ -121,7 +121,7 @@ def test_faulty_puzzles_are_reported_and_not_scored(path):
         (b'{"prompt": "x"}', "one of the fields"),
         (f"{LINES[0]}\n{LINES[1][:90]}".encode(), "line 2"),
         (b"question,answer\n", "not JSON"),
-        (LINES[2].encode("gbk"), "save it as UTF-8"),
+        (LINES[2].encode("gbk"), "Save it again as UTF-8"),
         (None, "No such file"),
     ],
     ids=["empty", "fields", "torn", "csv", "gbk", "missing"],

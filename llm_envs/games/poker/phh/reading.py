@@ -1,7 +1,5 @@
 """Reading PHH, which is TOML: one hand, or many under numbered tables."""
 
-import re
-import tomllib
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -10,14 +8,11 @@ from typing import Annotated, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from llm_envs.core.errors import UsageError
+from llm_envs.core.files import read_toml
 from llm_envs.core.settings import Settings
 from llm_envs.games.poker.table import MAX_PLAYERS
 
 MAX_FILE_BYTES = 100_000_000
-MAX_KEY_DEPTH = 32
-# tomllib needs memory by the square of a dotted key's depth.
-_KEY_PART = r"""\.[ \t]*(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*"""
-_DEEP_KEY = re.compile(f"(?:{_KEY_PART}){{{MAX_KEY_DEPTH}}}")
 
 Amount = Annotated[Decimal, Field(ge=0, lt=10**10)]
 Stack = Annotated[Decimal, Field(ge=Decimal("0.0001"), lt=10**10)]
@@ -55,21 +50,7 @@ class History(Settings):
 
 def read_histories(path: Path) -> Iterator[tuple[str, History]]:
     """Each hand with its name: its table's, or "1" in a file of one hand."""
-    try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise UsageError(f"it has more than {MAX_FILE_BYTES:,} bytes; split it")
-        text = path.read_text(encoding="utf-8-sig")
-        if _DEEP_KEY.search(text):
-            raise UsageError(f"a key is nested more than {MAX_KEY_DEPTH} deep")
-        document = tomllib.loads(text, parse_float=Decimal)
-    except OSError as error:
-        raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
-    except ArithmeticError:
-        raise UsageError(f"Cannot read {path}: a number is out of range.") from None
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"Cannot read {path} as PHH (TOML in UTF-8): {error}.") from None
-    if not document:
-        raise UsageError(f"{path} holds no hand.")
+    document = read_toml(path, MAX_FILE_BYTES, Decimal)
     many = all(isinstance(fields, dict) for fields in document.values())
     for name, fields in document.items() if many else [("1", document)]:
         try:
