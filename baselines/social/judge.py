@@ -14,7 +14,7 @@ from typing import ClassVar, Protocol, runtime_checkable
 import numpy as np
 
 from llm_envs.core.env import GameEnv
-from llm_envs.core.moves import Move
+from llm_envs.core.moves import index_of
 from llm_envs.core.registry import baselines
 from llm_envs.core.scoring import Judge, Measure, Metric, Turn
 from llm_envs.core.types import Array, Observation
@@ -92,7 +92,7 @@ class SocialJudge(Judge):
         self._fell_back |= mine and not turn.own
         if mine and turn.own and "claim" in news:
             self._add(FALSE_CLAIMS, "lie" in news, 1)
-        action = int(turn.action.action if isinstance(turn.action, Move) else turn.action)
+        action = index_of(turn.action)
         if action not in self.votes:
             return
         self._ballots[turn.seat] = action - self.votes.start

@@ -29,6 +29,10 @@ class Move:
 Action: TypeAlias = int | np.integer[Any] | Move
 
 
+def index_of(action: Action) -> int:
+    return int(action.action if isinstance(action, Move) else action)
+
+
 @dataclass(frozen=True)
 class GameRecord:
     """All that it takes to play a game again, hidden state included."""

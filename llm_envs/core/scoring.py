@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 from llm_envs.core.env import GameEnv
 from llm_envs.core.events import agent_name
 from llm_envs.core.game import Game
-from llm_envs.core.moves import Action, Move
+from llm_envs.core.moves import Action, index_of
 from llm_envs.core.policy import Policy
 from llm_envs.core.seeds import derive
 from llm_envs.core.types import Array, Observation
@@ -118,7 +118,7 @@ class Judge:
         if self._grader and turn.own and turn.seat == self.seat:
             if turn.observation["action_mask"].sum() == 1:
                 return  # A forced move shows no skill.
-            action = turn.action.action if isinstance(turn.action, Move) else int(turn.action)
+            action = index_of(turn.action)
             if (regret := self._grader.regret(turn.observation, action)) is not None:
                 self.regrets[len(self.env.moves) - 1] = regret
 

@@ -16,6 +16,7 @@ from llm_envs.games.social.mentions import (
     RoleClaims,
     SeatMoves,
     remarks,
+    with_sequels,
 )
 
 _VOTES = Choices(
@@ -69,10 +70,8 @@ def find(text: str, phase: int, own_seat: int) -> Iterable[Mention]:
 
 
 def _teams(text: str, own_seat: int) -> Iterator[Mention]:
-    for first in (*_PROPOSAL.finditer(text), *_BARE_TEAM.finditer(text)):
-        match: re.Match[str] | None = first
-        while match:
-            words = _SEAT_OR_SELF.findall(match["team"])
-            seats = sorted(own_seat if word.isalpha() else int(word) for word in words)
-            yield Mention(*match.span(), f"propose {' '.join(map(str, seats))}")
-            match = _OTHER_TEAM.match(text, match.end())
+    firsts = chain(_PROPOSAL.finditer(text), _BARE_TEAM.finditer(text))
+    for match in with_sequels(firsts, _OTHER_TEAM):
+        words = _SEAT_OR_SELF.findall(match["team"])
+        seats = sorted(own_seat if word.isalpha() else int(word) for word in words)
+        yield Mention(*match.span(), f"propose {' '.join(map(str, seats))}")

@@ -5,7 +5,7 @@ from llm_envs.games.avalon.layout import ASSASSIN, ATTEMPTS, Ending
 from llm_envs.games.avalon.names import TITLES
 from llm_envs.games.social.conversation import agent_list, counted, seat_list
 from llm_envs.games.social.narrator import Phrase, flat, remembered
-from llm_envs.games.social.phrases import common_phrase
+from llm_envs.games.social.phrases import common_phrase, own_role
 from llm_envs.games.social.table import NONE
 
 _ENDINGS = {
@@ -62,7 +62,7 @@ def _private(event: Event) -> Phrase | None:
         case "role", role, is_assassin, _:
             title = f"{TITLES[role]} ({'Evil' if role >= ASSASSIN else 'Good'})"
             title += ", and also the assassin" * (is_assassin and role != ASSASSIN)
-            return Phrase(f"{who} is {title}.", f"You are {who}, and you are {title}.")
+            return own_role(who, title)
         case "sees_evil", seats, _, _:
             return _known(who, f"{agent_list(seats)} {'are' if seats & seats - 1 else 'is'} Evil")
         case "sees_merlin", seats, _, _ if seats & seats - 1:

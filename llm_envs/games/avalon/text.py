@@ -26,7 +26,7 @@ _QUESTIONS = {
 }
 # From eight players on there are too many teams to list.
 _MOST_LISTED_AT = 7
-_SEAT_AT, _SIZE_AT = offset(VIEW, "seat"), offset(VIEW, "team_size")
+_SIZE_AT = offset(VIEW, "team_size")
 
 
 class AvalonWording(SocialWording):
@@ -55,5 +55,4 @@ class AvalonWording(SocialWording):
         return f"Legal moves: propose{seats}, with different seats from 0 to {self._players - 1}."
 
     def find(self, text: str, observation: Observation) -> Iterable[Mention]:
-        own_seat = int(observation["observation"].item(_SEAT_AT))
-        return mentions.find(text, self.phase(observation), own_seat)
+        return mentions.find(text, self.phase(observation), self.seat(observation))

@@ -12,6 +12,7 @@ from llm_envs.games.secret_hitler.layout import (
 from llm_envs.games.secret_hitler.names import hand_name, pile_name
 from llm_envs.games.social.conversation import remark_line, seat_list
 from llm_envs.games.social.narrator import Phrase, flat
+from llm_envs.games.social.phrases import noted, own_role
 from llm_envs.games.social.table import NONE
 
 _PARTIES = ("Fascist", "Liberal")
@@ -93,9 +94,7 @@ def _private(event: Event) -> Phrase:
     who = agent_name(event.seat)
     match flat(event):
         case "role", role, _, _:
-            return Phrase(
-                f"{who} is {_ROLES[role]}.", f"You are {who}, and you are {_ROLES[role]}."
-            )
+            return own_role(who, _ROLES[role])
         case "ally", ally, role, _:
             fact = f"{agent_name(ally)} is {_ROLES[role]}."
             return Phrase(f"{who} knows that {fact}", f" {fact}")
@@ -131,5 +130,4 @@ def _aimed(seat: int, verb: str, target: int) -> Phrase:
 
 
 def _noted(election: int, who: str, what: str) -> Phrase:
-    when = f"Election {election + 1}:"
-    return Phrase(f"{when} {who} {what}.", f"\n{when} you {what}.")
+    return noted(f"Election {election + 1}", who, what)

@@ -28,6 +28,22 @@ _PASS = re.compile(
 _SEAT_FIELDS = ("player", "seat")
 
 
+def seat_in(match: re.Match[str]) -> str:
+    """The number that SEAT matched, as a move's name has it."""
+    return match["seat"].lstrip("0") or "0"
+
+
+def with_sequels(
+    matches: Iterable[re.Match[str]], sequel: re.Pattern[str]
+) -> Iterator[re.Match[str]]:
+    """Each match, and those that carry it on, as in "3, 4 or 5"."""
+    for first in matches:
+        match: re.Match[str] | None = first
+        while match:
+            yield match
+            match = sequel.match(match.string, match.end())
+
+
 class SeatMoves:
     """Moves of the form "VERB SEAT", from a pattern for the ways to write each verb."""
 
@@ -44,11 +60,8 @@ class SeatMoves:
             bare = _BARE_SEAT.finditer(text)
             found.append((asked, (m for m in bare if not _LIST_NUMBER.match(text, m.start()))))
         for verb, matches in found:
-            for first in matches:
-                match: re.Match[str] | None = first
-                while match:
-                    yield Mention(*match.span(), f"{verb} {match['seat'].lstrip('0') or 0}")
-                    match = _ONE_MORE.match(text, match.end())
+            for match in with_sequels(matches, _ONE_MORE):
+                yield Mention(*match.span(), f"{verb} {seat_in(match)}")
 
 
 _REMARKS = SeatMoves(

@@ -1,4 +1,4 @@
-"""The events of the games with role claims, in words. `titles` name the roles, as in "a Seer"."""
+"""The phrases that the social games share. A title names a role, as in "a Seer"."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ from llm_envs.games.social.narrator import Phrase
 
 
 def common_phrase(event: Event, titles: Sequence[str]) -> Phrase:
+    """For the games with role claims."""
     kind, _, seat, (first, second, _) = event
     if kind == "remark":
         return Phrase(remark_line(seat, first, second))
@@ -16,6 +17,15 @@ def common_phrase(event: Event, titles: Sequence[str]) -> Phrase:
     if kind == "claim":
         return Phrase(f"{agent_name(seat)} {role_claim(titles[second])}.", spoken=True)
     return Phrase(f"{agent_name(seat)} lied, and is {titles[second]}.")
+
+
+def own_role(who: str, title: str) -> Phrase:
+    return Phrase(f"{who} is {title}.", f"You are {who}, and you are {title}.")
+
+
+def noted(when: str, who: str, what: str) -> Phrase:
+    """A secret deed, which goes into the seat's notes."""
+    return Phrase(f"{when}: {who} {what}.", f"\n{when}: you {what}.")
 
 
 def role_claim(title: str) -> str:

@@ -36,6 +36,7 @@ class SocialWording(Wording):
         self._actions = {name.lower(): action for action, name in enumerate(moves)}
         self._questions = {phase: theme(question) for phase, question in self.questions.items()}
         self._phase_at = offset(self.view_type, "phase")
+        self._seat_at = offset(self.view_type, "seat")
 
     @abstractmethod
     def blanks(self, seen: Any) -> Sequence[object]: ...
@@ -46,6 +47,9 @@ class SocialWording(Wording):
 
     def phase(self, observation: Observation) -> int:
         return int(observation["observation"].item(self._phase_at))
+
+    def seat(self, observation: Observation) -> int:
+        return int(observation["observation"].item(self._seat_at))
 
     def move_name(self, action: int, observation: Observation) -> str:
         return self._moves[action]

@@ -42,9 +42,8 @@ class PuzzleNarrator(Narrator):
             self._language = language_of(self._text)
         elif event.kind == ANSWER:
             number, answer = event.data
-            self._text += (", " if number > 1 else f"\n\n{messages.so_far}") + messages.answers[
-                answer
-            ]
+            lead = ", " if number > 1 else f"\n\n{messages.so_far}"
+            self._text += lead + messages.answers[answer]
         else:
             self._text += f"\n\n{messages.result.format(*event.data)}"
 

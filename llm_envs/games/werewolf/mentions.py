@@ -13,6 +13,7 @@ from llm_envs.games.social.mentions import (
     SeatMoves,
     passes,
     remarks,
+    seat_in,
 )
 from llm_envs.games.werewolf.layout import ROLE_NAMES
 from llm_envs.games.werewolf.names import FINDINGS
@@ -57,4 +58,4 @@ def find(text: str, verb: str, own_seat: int) -> Iterable[Mention]:
 def _reports(text: str) -> Iterator[Mention]:
     for match in _REPORT.finditer(text):
         finding = FINDINGS[bool(match["wolf"]) != bool(match["denied"])]
-        yield Mention(*match.span(), f"report {match['seat'].lstrip('0') or 0} {finding}")
+        yield Mention(*match.span(), f"report {seat_in(match)} {finding}")

@@ -3,7 +3,7 @@
 from llm_envs.core.events import Event, agent_name
 from llm_envs.games.social.conversation import agent_list, seat_list
 from llm_envs.games.social.narrator import Phrase, flat, remembered
-from llm_envs.games.social.phrases import common_phrase
+from llm_envs.games.social.phrases import common_phrase, noted, own_role
 from llm_envs.games.social.table import NONE
 from llm_envs.games.werewolf.layout import WEREWOLF, Ending, Topic
 from llm_envs.games.werewolf.names import TITLES
@@ -58,7 +58,7 @@ def _private(event: Event) -> Phrase | None:
             title = TITLES[role]
             if role == WEREWOLF:
                 title = f"{title}, with {agent_list(others)}" if others else "the only werewolf"
-            return Phrase(f"{who} is {title}.", f"You are {who}, and you are {title}.")
+            return own_role(who, title)
         case "inspection", day, target, found:
             return _noted(day, who, f"found that {agent_name(target)} is {_FOUND[found]}")
         case "protection", day, target, _:
@@ -78,4 +78,4 @@ def _private(event: Event) -> Phrase | None:
 
 
 def _noted(day: int, who: str, what: str) -> Phrase:
-    return Phrase(f"Night {day + 1}: {who} {what}.", f"\nNight {day + 1}: you {what}.")
+    return noted(f"Night {day + 1}", who, what)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from llm_envs.core.events import Event
-from llm_envs.core.log import offset
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator
 from llm_envs.games.social.wording import SocialWording
@@ -25,7 +24,6 @@ _QUESTIONS = {
 }
 _NIGHT_WORK = ("", "inspect", "protect", "kill")  # by role
 _VERBS = [move.split()[0] for move in MOVES]
-_SEAT_AT = offset(VIEW, "seat")
 
 
 class WerewolfWording(SocialWording):
@@ -57,5 +55,4 @@ class WerewolfWording(SocialWording):
 
     def find(self, text: str, observation: Observation) -> Iterable[Mention]:
         last_legal = observation["action_mask"].nonzero()[0].item(-1)
-        own_seat = int(observation["observation"].item(_SEAT_AT))
-        return mentions.find(text, _VERBS[last_legal], own_seat)
+        return mentions.find(text, _VERBS[last_legal], self.seat(observation))

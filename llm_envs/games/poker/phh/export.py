@@ -6,7 +6,7 @@ from typing import Any
 
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
-from llm_envs.core.events import Event
+from llm_envs.core.events import Event, agent_name
 from llm_envs.games.poker.base import Poker
 from llm_envs.games.poker.cards import unpacked
 
@@ -42,7 +42,7 @@ def _fields(game: Poker, events: Sequence[Event]) -> Iterator[tuple[str, Any]]:
     else:
         yield "min_bet", options.big_blind
     yield "starting_stacks", list(stacks.values())
-    yield "players", [f"player_{seat}" for seat in stacks]
+    yield "players", list(map(agent_name, stacks))
     yield "actions", list(_actions(events, {seat: f"p{n}" for n, seat in enumerate(stacks, 1)}))
     for kind, _, seat, data in events:
         if kind in ("ante", "blind", "call", "bet", "raise", "return"):
