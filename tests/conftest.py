@@ -7,6 +7,9 @@ from hypothesis import settings
 
 from tests.provider import Provider
 
+# Tests run side by side, and more threads than cores make torch many times slower.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 pytest.register_assert_rewrite("llm_envs.testing")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

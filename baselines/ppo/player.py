@@ -1,6 +1,7 @@
 """A trained network as a policy."""
 
 from functools import cache
+from hashlib import blake2b
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ class Trained(CompiledPolicy):
     def __init__(self, game: Game, weights: Weights, seed: int | None = None) -> None:
         super().__init__(game, seed)
         self.weights, self.version = weights, weights.digest
+        self.version = blake2b(weights.layers[-1][0].tobytes(), digest_size=8).hexdigest()
         self.recipe = recipe_for(game)
         self.temperature = _TIE_BREAK if self.recipe.greedy else 1.0
 
