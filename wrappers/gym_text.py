@@ -113,11 +113,8 @@ class TextSeatEnv(SingleSeat[str, str]):
         self._play_forced_moves()
 
     def _play_forced_moves(self) -> None:
-        wording = self.game.wording
-        while len(legal := self._seen["action_mask"].nonzero()[0]) == 1:
-            if not wording.lists_every_move(self._seen) or wording.may_speak(self._seen):
-                return
-            self._play(int(legal[0]))
+        while prompt.is_forced(self.game.wording, self._seen):
+            self._play(int(self._seen["action_mask"].argmax()))
 
     def _new_grader(self) -> Grader | None:
         judge = scoring_class(self.game.name)(self.game).judge

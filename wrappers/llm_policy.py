@@ -133,7 +133,7 @@ class LLMPolicy(Decider):
         legal = np.flatnonzero(observation["action_mask"])
         if "text" not in observation or not len(legal):
             raise UsageError("An LLM policy needs the observation, with text, of a seat to move.")
-        if not self.needs_call(observation):
+        if prompt.is_forced(wording, observation):
             return Decision(self._named(int(legal[0]), observation))
 
         request = self.request(observation)
@@ -150,12 +150,6 @@ class LLMPolicy(Decider):
             request = _asked_again(request, completion, correction)
         move = wording.fallback(observation) or self._named(self.rng.choice(legal), observation)
         return Decision(move, attempts=tuple(attempts))
-
-    def needs_call(self, observation: Observation) -> bool:
-        """A forced move needs none, unless the seat may speak."""
-        wording = self.game.wording
-        forced = observation["action_mask"].sum() == 1 and wording.lists_every_move(observation)
-        return not forced or wording.may_speak(observation)
 
     def request(self, observation: Observation) -> Request:
         """What the model is first asked."""

@@ -38,6 +38,15 @@ def turn(wording: Wording, observation: Observation) -> str:
     return f"{observation['text']}\n\n{question(wording, observation)}".rstrip()
 
 
+def is_forced(wording: Wording, observation: Observation) -> bool:
+    """Whether there is nothing to ask: one legal move, and no speech."""
+    return (
+        observation["action_mask"].sum() == 1
+        and wording.lists_every_move(observation)
+        and not wording.may_speak(observation)
+    )
+
+
 def question(wording: Wording, observation: Observation) -> str:
     silent = wording.has_speech and not wording.may_speak(observation)
     note = " You cannot speak with this move." if silent else ""

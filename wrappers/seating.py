@@ -1,18 +1,19 @@
 """Who sits where in a single-seat env: the learner, and a pool of opponents for the rest."""
 
-import copy
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from numbers import Integral, Real
 from os import PathLike, fspath
-from pkgutil import resolve_name
+from os.path import lexists
 from typing import Any, TypeAlias
 
 from llm_envs.core import registry
-from llm_envs.core.errors import UsageError, unknown
+from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.policy import Policy
+from llm_envs.wrappers import lookup
+from llm_envs.wrappers.llm_policy import LLMPolicy
 
 Opponent: TypeAlias = str | PathLike[str] | type[Policy] | Policy
 Opponents: TypeAlias = Opponent | Sequence[Opponent] | None
@@ -48,40 +49,20 @@ def checked_penalty(name: str, size: Any) -> float:
 
 def _maker(opponent: Any, game: Game) -> MakePolicy:
     if isinstance(opponent, str | PathLike):
-        opponent = _find(fspath(opponent).strip(), game)
-    if isinstance(opponent, type) and issubclass(opponent, Policy):
-        opponent(game)  # It may refuse these options, which should not wait for the first game.
-        return partial(opponent, game)
-    if not isinstance(opponent, Policy):
+        name = fspath(opponent).strip()
+        if lookup.names_model(name):
+            opponent = LLMPolicy(name, game)
+        elif ":" in name and not lexists(name):
+            opponent = lookup.imported(name)
+        else:
+            opponent = lookup.baseline_or_checkpoint(name, game)
+            if name in registry.baselines(game.name):
+                opponent = type(opponent)
+    if isinstance(opponent, Policy):
+        make = partial(lookup.copy_for, opponent, game)
+    elif isinstance(opponent, type) and issubclass(opponent, Policy):
+        make = partial(opponent, game)
+    else:
         raise UsageError(f"An opponent is a player's name or an llm_envs.Policy, not {opponent!r}.")
-    if (opponent.game.name, opponent.game.options) != (game.name, game.options):
-        name = type(opponent).__name__
-        raise UsageError(f"The opponent {name} was made for other options than {game.options}.")
-    # Each seat needs a random stream and a memory of its own, but a model's connection is shared.
-    model = getattr(opponent, "model", None) if opponent.reads == "text" else None
-    return partial(_copy_sharing, opponent, model)
-
-
-def _copy_sharing(policy: Policy, shared: object) -> Policy:
-    return copy.deepcopy(policy, {id(shared): shared})
-
-
-def _find(name: str, game: Game) -> Any:
-    known = registry.baselines(game.name)
-    if name in known:
-        return known[name]
-    if trained := registry.trained_policy(name, game):
-        return trained
-    if ":" not in name:
-        others = " An opponent may also be a checkpoint, PROVIDER:MODEL or module:attribute."
-        raise UsageError(unknown(f"{game.name} baseline", name, known) + others)
-
-    from llm_envs.llm.providers import PROVIDERS
-    from llm_envs.wrappers.llm_policy import LLMPolicy
-
-    if name.partition(":")[0] in PROVIDERS:
-        return LLMPolicy(name, game)
-    try:
-        return resolve_name(name)
-    except (ImportError, AttributeError, ValueError) as error:
-        raise UsageError(f"The opponent {name!r} cannot be imported: {error}.") from None
+    make()  # It may refuse these options, which should not wait for the first game.
+    return make

@@ -22,7 +22,7 @@ from llm_envs.core.types import Observation
 from llm_envs.core.wording import FreeformWording
 from llm_envs.llm import ModelConfig, loop
 from llm_envs.llm.prices import cost
-from llm_envs.wrappers import LLMPolicy
+from llm_envs.wrappers import LLMPolicy, prompt
 
 USUAL_REPLY_TOKENS = 100
 THINKING_REPLY_TOKENS = 2000
@@ -83,7 +83,7 @@ class _StandIn(Policy):
 
     def act(self, observation: Observation) -> Move:
         wording = self.game.wording
-        if self._prompter.needs_call(observation):
+        if not prompt.is_forced(wording, observation):
             tokens = self._prompter.request(observation).likely_tokens
             self._counts.update(calls=1, tokens=tokens)
         # One reply answers a whole puzzle.

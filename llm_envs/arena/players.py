@@ -1,6 +1,5 @@
 """Who is playing: from what the user wrote to a policy."""
 
-import copy
 import json
 import os
 import re
@@ -8,17 +7,15 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, TypeAlias, TypedDict
 
 from llm_envs.arena.plan import MAX_PLAYERS
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.game import Game
 from llm_envs.core.policy import Policy
-from llm_envs.core.registry import baselines, trained_policy
 from llm_envs.llm import Model, ModelConfig
 from llm_envs.llm.prices import read_prices
-from llm_envs.llm.providers import PROVIDERS
+from llm_envs.wrappers import lookup
 from llm_envs.wrappers.llm_policy import LLMPolicy, ModelLike, as_model
 from llm_envs.wrappers.personalities import PERSONALITIES
 from llm_envs.wrappers.template import Template
@@ -132,8 +129,7 @@ def _json_settings(text: str) -> Mapping[str, Any]:
 
 
 def _find(text: str) -> Any:
-    prefix, colon, _ = text.partition(":")
-    if prefix in PROVIDERS and colon:
+    if lookup.names_model(text):
         # Some models have an @ in their names, but always with a digit or a slash after it.
         if with_character := re.fullmatch(r"(.+[^:])@([a-z_]+)", text):
             model, personality = with_character.groups()
@@ -141,13 +137,9 @@ def _find(text: str) -> Any:
                 raise UsageError(unknown("personality", personality, PERSONALITIES))
             return ModelConfig.named(model, personality=personality)
         return ModelConfig.named(text)
-    if not colon or os.path.lexists(text):
-        return _Maker(partial(_baseline_or_checkpoint, text))
-    try:
-        return resolve_name(text)
-    except (ImportError, AttributeError, ValueError) as error:
-        as_provider = unknown("provider", prefix, PROVIDERS)
-        raise UsageError(f"{as_provider} Nor can {text!r} be imported: {error}.") from None
+    if ":" not in text or os.path.lexists(text):
+        return _Maker(partial(lookup.baseline_or_checkpoint, text))
+    return lookup.imported(text)
 
 
 def _with_defaults(config: ModelConfig, defaults: ModelDefaults) -> ModelConfig:
@@ -179,7 +171,7 @@ def _from_object(player: Player, found: Any, defaults: ModelDefaults) -> Player:
             player, model=own, personality=found.personality, template=found.template.text
         )
     if isinstance(found, Policy):
-        return replace(player, make=partial(_copy_for, found))
+        return replace(player, make=partial(lookup.copy_for, found))
     if isinstance(found, Model) or (callable(found) and not isinstance(found, type)):
         return replace(
             player,
@@ -190,20 +182,3 @@ def _from_object(player: Player, found: Any, defaults: ModelDefaults) -> Player:
     raise UsageError(
         f"{player.name} is neither an llm_envs.Policy nor a function from messages to text."
     )
-
-
-def _baseline_or_checkpoint(name: str, game: Game) -> Policy:
-    known = baselines(game.name)
-    if name not in known:
-        if trained := trained_policy(name, game):
-            return trained
-        others = " A player may also be PROVIDER:MODEL, a checkpoint or module:attribute."
-        raise UsageError(unknown(f"{game.name} baseline", name, known) + others)
-    return known[name](game)
-
-
-def _copy_for(policy: Policy, game: Game) -> Policy:
-    """Each seat needs a random stream and a memory of its own."""
-    if (policy.game.name, policy.game.options) != (game.name, game.options):
-        raise UsageError(f"{type(policy).__name__} was made for other options than {game.options}.")
-    return copy.deepcopy(policy)
