@@ -22,6 +22,7 @@ from llm_envs.core.errors import UsageError
 from llm_envs.core.events import SPECTATOR, SPEECH, agent_name
 from llm_envs.core.settings import as_typed
 from llm_envs.core.wording import quote
+from llm_envs.llm import loop
 
 HUMAN = "human"
 
@@ -54,9 +55,12 @@ def play(
     show = _Show(console, match.players, humans[0] if humans else SPECTATOR, secrets, live=True)
     show.logs = None if logs is None else Logs(Path(logs).expanduser(), match.players)
     started = time.monotonic()
-    # On this thread, and without asyncio's own handler, Ctrl-C also ends a wait for input.
-    with asyncio.Runner() as runner:
-        stored = runner.get_loop().run_until_complete(match.play(show, out))
+    if humans and asyncio._get_running_loop() is None:
+        # On this thread, and without asyncio's own handler, Ctrl-C also ends a wait for input.
+        with asyncio.Runner() as runner:
+            stored = runner.get_loop().run_until_complete(match.play(show, out))
+    else:
+        stored = loop.run(match.play(show, out))
     if show.withheld:
         console.print("\nWhat was hidden", style="bold")
         console.print("\n".join(show.withheld))

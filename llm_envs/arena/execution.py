@@ -16,7 +16,7 @@ from llm_envs.arena.running.progress import Bars
 from llm_envs.arena.running.runner import Runner
 from llm_envs.arena.running.session import Session, connect_models
 from llm_envs.arena.running.workers import open_workers
-from llm_envs.arena.store.folder import SUMMARY, RunFolder
+from llm_envs.arena.store.folder import PLAN, SUMMARY, RunFolder
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.llm import loop
 
@@ -59,6 +59,8 @@ def carry_out(prepared: Prepared, running: Running, folder: RunFolder | None = N
                 Session(folder, prepared.players, models, budget, concurrency) as session,
                 Bars(session.journal, budget, running.get("progress", True)) as bars,
             ):
+                # On resuming it may have new prices and limits.
+                folder.write(PLAN, prepared.plan.model_dump_json(indent=2))
                 loop.run(Runner(prepared, session, workers, bars, concurrency).run())
         except BaseException as error:
             if out is None:

@@ -14,11 +14,12 @@ from llm_envs.arena.players import Player
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
+from llm_envs.core.policy import Policy
 from llm_envs.core.registry import load_game, scoring_class
 from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import checked_seed
 from llm_envs.core.settings import as_typed
-from llm_envs.llm import FunctionModel, ModelConfig
+from llm_envs.llm import FunctionModel, ModelConfig, Request
 from llm_envs.wrappers import LLMPolicy
 
 # The settings that change how a model plays, unlike its address, key, price and limits.
@@ -96,15 +97,21 @@ def make_section(
     )
 
 
+def opening_request(policy: Policy) -> Request | None:
+    """What a model is asked at the first move of one fixed deal."""
+    env = GameEnv(policy.game)
+    env.reset(seed=0)
+    opening = next(iter(env.pending().values()), None)
+    return policy.request(opening) if opening and isinstance(policy, LLMPolicy) else None
+
+
 def player_version(player: Player, game: Game) -> tuple[str, str | None]:
     """Digests of all that shapes the player's play and, for a model, of its prompt."""
     policy = player.policy(game, NO_MODEL)
     if not isinstance(policy, LLMPolicy):
         return digest(player.source or type(policy).__qualname__, policy.version), None
-    env = GameEnv(game)
-    env.reset(seed=0)
-    opening = next(iter(env.pending().values()), None)
-    prompt = digest(opening and policy.request(opening).messages, policy.template.text)
+    opening = opening_request(policy)
+    prompt = digest(opening and opening.messages, policy.template.text)
     if isinstance(player.model, ModelConfig):
         return digest(player.model.model_dump(include=_SHAPING), prompt), prompt
     return digest(player.source, prompt), prompt

@@ -48,6 +48,13 @@ class Player:
     origin: object = None
     """The caller's object, where there is no source."""
 
+    prototype: LLMPolicy | None = None
+    """The caller's own, which may be a subclass."""
+
+    @property
+    def config(self) -> ModelConfig | None:
+        return self.model if isinstance(self.model, ModelConfig) else None
+
     def is_same(self, other: "Player") -> bool:
         if self.source is None:
             return self.origin is other.origin and other.source is None
@@ -58,6 +65,10 @@ class Player:
         if self.make:
             return self.make(game)
         assert model is not None
+        if self.prototype:
+            policy = lookup.copy_for(self.prototype, game)
+            vars(policy)["model"] = model
+            return policy
         return LLMPolicy(model, game, personality=self.personality, template=self.template)
 
 
@@ -160,22 +171,28 @@ class _Maker:
     make: Callable[[Game], Policy]
 
 
+def _accountable(model: Model, defaults: ModelDefaults) -> ModelConfig | Model:
+    """A connected model as its settings, which the budget, the prices and the limits need."""
+    config = getattr(model, "config", None)
+    return _with_defaults(config, defaults) if isinstance(config, ModelConfig) else model
+
+
 def _from_object(player: Player, found: Any, defaults: ModelDefaults) -> Player:
     if isinstance(found, _Maker):
         return replace(player, make=found.make)
     if isinstance(found, type) and issubclass(found, Policy):
         return replace(player, make=found)
     if isinstance(found, LLMPolicy):
-        own = getattr(found.model, "config", found.model)
+        model, text = _accountable(found.model, defaults), found.template.text
         return replace(
-            player, model=own, personality=found.personality, template=found.template.text
+            player, model=model, personality=found.personality, template=text, prototype=found
         )
     if isinstance(found, Policy):
         return replace(player, make=partial(lookup.copy_for, found))
     if isinstance(found, Model) or (callable(found) and not isinstance(found, type)):
         return replace(
             player,
-            model=as_model(found),
+            model=_accountable(as_model(found), defaults),
             personality=defaults.get("personality"),
             template=Template(defaults.get("template")).text,
         )

@@ -7,9 +7,11 @@ from typing import Unpack
 
 from llm_envs.arena.execution import Outcome, Running, carry_out, model_defaults, read_outcome
 from llm_envs.arena.planning import Prepared, load_scoring, player_version
-from llm_envs.arena.players import PlayerLike, read_player
+from llm_envs.arena.players import ModelDefaults, PlayerLike, read_player
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.core.errors import UsageError
+
+_RENEWABLE = ("price", "requests_per_minute", "tokens_per_minute")
 
 
 def resume(
@@ -36,11 +38,12 @@ def resume(
                 f"{name} was a Python object, so resume from Python and pass it again:"
                 f" resume(players={{{name!r}: ...}})."
             )
-        if isinstance(source, dict):  # New limits and prices replace the stored ones.
-            renewed = {"price" if key == "prices" else key for key in defaults if defaults.get(key)}
-            source = {key: value for key, value in source.items() if key not in renewed}
+        if isinstance(source, dict) and source is entrant.source:
+            source = _renewed(source, defaults)
         player = read_player(source, defaults, name)
         entered[name] = replace(player, personality=entrant.personality, template=entrant.template)
+        if isinstance(entrant.source, dict) and player.source:
+            plan.entrants[name] = entrant.model_copy(update={"source": player.source})
     scorings = [load_scoring(section.found_as, section.options) for section in plan.sections]
     for section, scoring in zip(plan.sections, scorings, strict=True):
         for name, version in section.versions.items():
@@ -55,6 +58,13 @@ def resume(
     if running.get("budget") is None:
         running["budget"] = folder.state.budget
     return carry_out(Prepared(plan, scorings, entered), running | {"out": out}, folder)
+
+
+def _renewed(settings: dict[str, Any], defaults: ModelDefaults) -> dict[str, Any]:
+    """New limits and prices replace the stored ones."""
+    bare = read_player({key: settings[key] for key in ("provider", "model")}, defaults).source
+    assert isinstance(bare, dict)
+    return settings | {key: bare[key] for key in _RENEWABLE if key in bare}
 
 
 def _latest_unfinished(out: Path) -> RunFolder:

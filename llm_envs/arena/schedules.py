@@ -84,6 +84,12 @@ def planned_games(plan: Plan) -> int:
     return sum(_deals(each) * len(each.evaluated) * each.seats for each in plan.sections)
 
 
+def games_per_deal(plan: Plan, section: Section) -> int:
+    if plan.pairing:
+        return section.seats if plan.pairing == "mixed" else 2
+    return len(section.evaluated) * section.seats
+
+
 def looks(precision: float, most: int, half_width: Callable[[int], float]) -> Iterator[range]:
     """The deals to play between looks at the intervals.
 

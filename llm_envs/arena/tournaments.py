@@ -1,6 +1,7 @@
 """`tournament`: the players against each other."""
 
 from collections.abc import Mapping
+from os.path import lexists
 from pathlib import Path
 from typing import Any, Unpack, get_args
 
@@ -119,4 +120,18 @@ def read_tournament(path: str | Path) -> dict[str, Any]:
                 and "{" not in text
             ):
                 table[key] = str(path.parent / Path(text).expanduser())
+    if isinstance(players, dict):
+        settings["players"] = {name: _beside(path, each) for name, each in players.items()}
+    else:
+        settings["players"] = [_beside(path, each, keep_name=True) for each in players]
+    if "fill" in settings:
+        settings["fill"] = _beside(path, settings["fill"], keep_name=True)
     return settings
+
+
+def _beside(file: Path, player: Any, keep_name: bool = False) -> Any:
+    """A checkpoint's path, as seen from the working folder. Any other player stays as it is."""
+    name, _, source = player.rpartition("=") if isinstance(player, str) else ("", "", "")
+    if "/" not in source or not lexists(checkpoint := file.parent / source.strip()):
+        return player
+    return f"{name or source}=" * keep_name + str(checkpoint)

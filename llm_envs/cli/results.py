@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from llm_envs.cli.arguments import AsJson, OnlyRun, Out
 from llm_envs.cli.output import show
+from llm_envs.core.errors import UsageError
 
 if TYPE_CHECKING:
     import duckdb
@@ -59,7 +60,6 @@ def report(
 ) -> None:
     """Write a run or the leaderboard as one HTML file, with plots."""
     from llm_envs import arena
-    from llm_envs.core.errors import UsageError
 
     if run is None and not (boards := arena.leaderboard(out, game)).boards:
         # Games of one seat have no leaderboard.
@@ -88,7 +88,13 @@ def sql(
         RowFormat.json: _print_json,
     }
     write = writers[RowFormat.json if as_json else format]
-    Store(out, run).read(lambda connection: write(connection.execute(query)))
+
+    def answer(connection: "duckdb.DuckDBPyConnection") -> None:
+        if not connection.extract_statements(query):
+            raise UsageError('The query is empty. Try "FROM player_stats".')
+        write(connection.execute(query))
+
+    Store(out, run).read(answer)
 
 
 def export(

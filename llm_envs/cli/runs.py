@@ -86,7 +86,7 @@ def tournament(
     """Play the players against each other, and rate them."""
     from llm_envs.arena.tournaments import plan_tournament, read_tournament
 
-    is_file = game.lower().endswith(".toml") or not game.rpartition(":")[2].isidentifier()
+    is_file = game.lower().endswith(".toml") or Path(game).is_file()
     settings: dict[str, Any] = read_tournament(game) if is_file else {"game": game, "players": []}
     settings["options"] = settings.get("options", {}) | read_assignments(assignments)
     settings |= given(

@@ -24,7 +24,7 @@ class FunctionModel(Model):
         try:
             reply = await asyncio.to_thread(self._function, copy.deepcopy(request.messages))
             text = await reply if inspect.isawaitable(reply) else reply
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise ModelError(f"{name} raised {error!r}") from error
         if not isinstance(text, str):
             raise ModelError(f"{name} must return the reply as a str, not {type(text).__name__}.")

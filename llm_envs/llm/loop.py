@@ -24,7 +24,9 @@ def run(coroutine: Coroutine[Any, Any, Result]) -> Result:
         finally:
             finished.set()
 
-    future = asyncio.run_coroutine_threadsafe(tracked(), _loop(os.getpid()))
+    # A policy that the loop is running may itself wait for a model, which takes another loop.
+    depth = getattr(threading.current_thread(), "loop_depth", 0)
+    future = asyncio.run_coroutine_threadsafe(tracked(), _loop(os.getpid(), depth))
     try:
         return future.result()
     except KeyboardInterrupt:
@@ -34,9 +36,11 @@ def run(coroutine: Coroutine[Any, Any, Result]) -> Result:
 
 
 @cache
-def _loop(process: int) -> asyncio.AbstractEventLoop:
+def _loop(process: int, depth: int) -> asyncio.AbstractEventLoop:
     """One loop for each process, so that connections outlive a call."""
     loop = asyncio.new_event_loop()
     loop.set_default_executor(ThreadPoolExecutor(MAX_CONCURRENCY))
-    threading.Thread(target=loop.run_forever, name="llm-envs", daemon=True).start()
+    thread = threading.Thread(target=loop.run_forever, name="llm-envs", daemon=True)
+    vars(thread)["loop_depth"] = depth + 1
+    thread.start()
     return loop

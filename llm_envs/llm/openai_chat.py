@@ -35,9 +35,9 @@ class _PromptDetails(BaseModel):
 
 
 class _Usage(BaseModel):
-    prompt_tokens: int = 0
-    completion_tokens: int = 0
-    total_tokens: int = 0
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+    total_tokens: int | None = None
     prompt_tokens_details: _PromptDetails | None = None
     cost: float | None = None
 
@@ -128,13 +128,16 @@ def _completion(text: str) -> Completion:
     completion = Completion(
         content, ending, message.reasoning or message.reasoning_content or "", response.model or ""
     )
-    if not (usage := response.usage):
-        return completion
+    usage = response.usage or _Usage()
+    if not usage.prompt_tokens:  # Some servers that do not count give zeros.
+        return replace(completion, cost=usage.cost)
     return replace(
         completion,
         input_tokens=usage.prompt_tokens,
         # Some providers leave thinking out of completion_tokens, but bill it.
-        output_tokens=max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens),
+        output_tokens=max(
+            usage.completion_tokens or 0, (usage.total_tokens or 0) - usage.prompt_tokens
+        ),
         cached_tokens=(usage.prompt_tokens_details or _PromptDetails()).cached_tokens or 0,
         cost=usage.cost,
     )

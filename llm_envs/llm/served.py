@@ -4,9 +4,11 @@ import math
 import time
 from abc import abstractmethod
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_random_exponential
 
+from llm_envs.core.errors import UsageError
 from llm_envs.llm.config import ModelConfig
 from llm_envs.llm.environment import read_key, variable
 from llm_envs.llm.failure import Failure
@@ -29,6 +31,10 @@ class ServedModel(Model):
         self.output = config.output or service.output
         chosen = config.base_url or (service.url_variable and variable(service.url_variable))
         self.url = chosen or service.url
+        try:
+            urlsplit(f"//{str(self.url).rpartition('//')[2]}").port  # noqa: B018
+        except ValueError as error:
+            raise UsageError(f"{service.url_variable} is not an address: {error}.") from None
         names = (config.api_key_env,) if config.api_key_env else service.key_variables
         self.key = read_key(names) if names else None
         self._quota = quota_for(self.url, self.key)

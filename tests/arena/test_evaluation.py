@@ -1,4 +1,5 @@
 import json
+import sys
 import threading
 
 import pytest
@@ -6,6 +7,7 @@ import pytest
 import llm_envs
 from llm_envs.arena import Store, evaluate, resume
 from llm_envs.llm import ModelError
+from llm_envs.wrappers import Decision, LLMPolicy
 from tests.provider import Response, chat, first_open_cell
 
 SMALL = {"size": 5, "fleet": (3, 2)}
@@ -135,3 +137,30 @@ def test_a_function_may_be_its_own_opponent():
         return "pass"
 
     assert run([mute], against=mute, options=SMALL | {"players": 2}, games=2)["mute"].games == 2
+
+
+def test_a_policy_may_ask_a_model_itself_or_be_a_subclass():
+    class Consults(llm_envs.Policy):
+        reads = "text"
+
+        def act(self, observation):
+            return LLMPolicy(first_open_cell, self.game).act(observation)
+
+    class Overrules(LLMPolicy):
+        async def decide(self, observation):
+            self.last_decision = Decision(llm_envs.Move(int(observation["action_mask"].argmax())))
+            return self.last_decision
+
+    mute = Overrules(lambda messages: "pass", llm_envs.make("battleship", players=1, **SMALL))
+    result = run([InOrder, Consults, mute])
+    assert len({each.metrics["shots"] for each in result.players}) == 1
+
+
+def test_a_player_that_exits_stops_the_run():
+    class Quits(InOrder):
+        def act(self, observation):
+            sys.exit("set MY_KEY")
+
+    for player in (Quits, lambda messages: sys.exit("set MY_KEY")):
+        with pytest.raises((ModelError, llm_envs.UsageError), match="set MY_KEY"):
+            run([player])

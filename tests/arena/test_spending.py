@@ -9,11 +9,13 @@ from io import FileIO
 
 import pytest
 
+import llm_envs
 from llm_envs import UsageError
-from llm_envs.arena import Store, evaluate, load_run, play, resume
+from llm_envs.arena import Store, evaluate, leaderboard, load_run, play, resume, tournament
 from llm_envs.arena.evaluation import plan_evaluation
 from llm_envs.arena.forecast import forecast
-from llm_envs.llm import ModelError
+from llm_envs.llm import ModelConfig, ModelError, connect
+from llm_envs.wrappers import LLMPolicy
 from tests.arena.test_evaluation import SMALL, run
 from tests.command import COMMAND
 from tests.provider import Response, any_legal_move, chat, first_open_cell
@@ -174,3 +176,64 @@ def test_a_dry_run_is_close_and_calls_nobody(provider):
     assert bill.calls == pytest.approx(len(provider.requests), rel=0.15)
     assert bill.input_tokens == pytest.approx(sent / 4, rel=0.2)
     assert bill.cost == pytest.approx((bill.input_tokens + 10 * bill.output_tokens) / 1e6, rel=0.01)
+
+
+def test_a_wrong_model_among_several_is_found_before_any_game(provider, tmp_path):
+    missing = Response({"error": {"code": "model_not_found"}}, 404)
+    provider.answer = lambda body: missing if body["model"] == "d" else any_legal_move(body)
+    players = {name: provider.settings(model=name) for name in "abcd"}
+    with pytest.raises(ModelError, match="openai:d"):
+        tournament("battleship", players, options=SMALL, out=tmp_path)
+    assert (len(provider.requests), list(tmp_path.iterdir())) == (4, [])
+
+
+@pytest.mark.parametrize("wrap", [lambda model, env: model, LLMPolicy])
+def test_the_budget_holds_for_a_connected_model(provider, wrap):
+    model = connect(ModelConfig(**provider.settings(price=PRICE, max_tokens=300)))
+    player = wrap(model, llm_envs.make("battleship", players=1, **SMALL))
+    with pytest.raises(ModelError, match="budget"):
+        run({"m": player}, budget=0.01)
+    assert 0 < 0.0002 * len(provider.requests) <= 0.01
+
+
+def test_prices_given_on_resuming_apply_to_the_earlier_calls_and_are_kept(provider, tmp_path):
+    provider.script += [*[chat("pass")] * 20, Response("no credit", 402)]
+    with pytest.raises(ModelError, match="credit"):
+        run([provider.settings(max_tokens=300)], out=tmp_path, concurrency=1)
+    (prices := tmp_path / "prices.toml").write_text("[m]\ninput = 1\noutput = 10\n")
+    for more in ({"prices": prices}, {}):
+        with pytest.raises(ModelError, match="budget"):
+            resume(out=tmp_path, budget=0.01, **more)
+    assert 0.004 < 0.0002 * (len(provider.requests) - 1) <= 0.01
+    assert "cost at least $" in str(resume(out=tmp_path, budget=1))
+
+
+def test_resuming_remembers_what_an_unlisted_model_charges(provider, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENROUTER_API_KEY", "none")
+    provider.answer = lambda body: chat("pass", usage={"prompt_tokens": 9, "cost": 0.4})
+    with pytest.raises(ModelError, match="budget"):
+        run([provider.settings(provider="openrouter")], out=tmp_path, budget=1)
+    with pytest.raises(ModelError, match="budget"):
+        resume(out=tmp_path)
+    assert len(provider.requests) == 1
+
+
+@pytest.mark.parametrize("count", [0, None])
+def test_a_server_that_does_not_count_tokens_is_charged_its_worst_case(provider, count):
+    usage = dict.fromkeys(("prompt_tokens", "completion_tokens", "total_tokens"), count)
+    provider.answer = lambda body: chat(first_open_cell(body["messages"]), usage=usage)
+    with pytest.raises(ModelError, match="budget"):
+        run([provider.settings(price=PRICE, max_tokens=300)], budget=0.02)
+    assert 0 < len(provider.requests) < 7
+
+
+def test_an_unfinished_tournament_is_rated_on_whole_deals(provider, tmp_path):
+    quota = Response("no credit", 402)
+    provider.answer = lambda body: quota if len(provider.requests) > 70 else any_legal_move(body)
+    with pytest.raises(ModelError):
+        tournament(
+            "battleship", ["hunt", provider.settings()], options=SMALL, out=tmp_path, concurrency=3
+        )
+    numbers = set(Store(tmp_path).sql("FROM games").number)
+    whole = min(set(range(100)) - numbers) // 2 * 2
+    assert leaderboard(tmp_path).boards[0].games == whole > 0

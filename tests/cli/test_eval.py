@@ -41,6 +41,9 @@ def test_json_alone_goes_to_stdout_with_a_player_from_the_users_folder(tmp_path)
         ("eval battleship -p hunt --set size=99", "5 to 26"),
         ("eval battleship -p hunt --games 0", "'games'"),
         ("eval battleship -p hunt --against hunt", "one seat"),
+        ("tournament secret-hitler -p bayes -p loyal", "Did you mean 'secret_hitler'"),
+        ("sql ;", "query is empty"),
+        ("replay nothing", "not a game's ID"),
         ("resume", "no unfinished run"),
     ],
 )

@@ -155,7 +155,7 @@ def test_copies_in_mid_game_have_the_same_future():
         ({"opponents": "equty"}, "Did you mean 'equity'"),
         ({"opponents": []}, "at least one"),
         ({"opponents": 3}, "not 3"),
-        ({"opponents": "no.such:thing"}, "cannot be imported"),
+        ({"opponents": "no.such:thing"}, "be imported"),
         ({"opponents": "cfr", "players": 3}, "players=2"),
         ({"seat": 2}, "from 0 to 1"),
         ({"illegal_penalty": -1}, "0 or more"),

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import duckdb
 import numpy as np
 
+from llm_envs.arena.analysis.measurements import complete_deals
 from llm_envs.arena.analysis.rating import Ratings, Seats, running_elo
 from llm_envs.arena.analysis.results import PlayerResult, Result
 from llm_envs.arena.analysis.standings import StoredStandings
@@ -29,10 +30,10 @@ Sections: TypeAlias = Mapping[tuple[str, int], Section]
 _SEATS = """
     CREATE OR REPLACE TEMP TABLE rated AS
     SELECT place, number, seed, seat, entrant, part[1] AS side, part[2] AS role, reward FROM (
-        SELECT run, section, number, seed, unnest(range(len(players))) AS seat,
+        SELECT run, section, number, deal, seed, unnest(range(len(players))) AS seat,
             unnest(players) AS player, unnest(parts) AS part, unnest(rewards) AS reward
         FROM stored_games
-    ) JOIN entrants USING (run, section, player)"""
+    ) JOIN entrants USING (run, section, player) WHERE deal < deals"""
 _CODED = """
     SELECT place::BIGINT * 2147483648 + number AS game, seed, entrant, reward,
         list_position($sides, side) - 1 AS side, list_position($roles, role) - 1 AS role
@@ -42,11 +43,11 @@ _MEASURES = """
         SELECT entrant, entry.key AS metric, seed, fsum(entry.value[1]) AS total,
             fsum(entry.value[2]) AS count
         FROM (
-            SELECT run, section, seed, players[judged.seat + 1] AS player,
+            SELECT run, section, deal, seed, players[judged.seat + 1] AS player,
                 unnest(map_entries(judged."values")) AS entry
-            FROM (SELECT run, section, seed, players, unnest(measures) AS judged FROM stored_games)
+            FROM (SELECT *, unnest(measures) AS judged FROM stored_games)
         ) JOIN entrants USING (run, section, player)
-        WHERE is_model GROUP BY ALL
+        WHERE is_model AND deal < deals GROUP BY ALL
     ) WHERE count > 0 GROUP BY ALL"""
 
 
@@ -134,18 +135,21 @@ def leaderboard(
     """From the tournaments and evaluations in `out`, finished or not."""
     store = Store(out, run)
     pools: defaultdict[tuple[str, str, int], dict[tuple[str, int], Section]] = defaultdict(dict)
+    deals = {}
     for folder in store.folders():
         for index, section in enumerate(folder.plan.sections):
             if section.seats > 1 and folder.plan.kind != "play":
                 key = section.game, json.dumps(section.options, sort_keys=True), section.rules
                 pools[key][folder.plan.run, index] = section
+                is_whole = folder.state.status == "finished"
+                deals[folder.plan.run, index] = 2**31 if is_whole else complete_deals(folder, index)
     if game and game not in (games := sorted({key[0] for key in pools})):
         raise UsageError(unknown(f"game with rated results in {out}:", game, games))
 
     def rank(connection: duckdb.DuckDBPyConnection) -> list[Board | None]:
         used = read_usage(connection)
         wanted = (pools[key] for key in sorted(pools) if game in (None, key[0]))
-        return [_board(connection, sections, used) for sections in wanted]
+        return [_board(connection, sections, deals, used) for sections in wanted]
 
     return Leaderboard(list(filter(None, store.read(rank, views=False))))
 
@@ -167,9 +171,12 @@ def tournament_result(folder: RunFolder) -> Tournament:
 
 
 def _board(
-    connection: duckdb.DuckDBPyConnection, sections: Sections, used: Mapping[Any, Usage]
+    connection: duckdb.DuckDBPyConnection,
+    sections: Sections,
+    deals: Mapping[Any, int],
+    used: Mapping[Any, Usage],
 ) -> Board | None:
-    entrants = _enter(connection, sections)
+    entrants = _enter(connection, sections, deals)
     connection.execute(_SEATS)
     ((sides, roles),) = connection.execute(
         "SELECT list_sort(list(DISTINCT side)), list_sort(list(DISTINCT role)) FROM rated"
@@ -232,18 +239,20 @@ def _board(
     return Board(section, runs, int(game.max()) + 1, standings, advantages)
 
 
-def _enter(connection: duckdb.DuckDBPyConnection, sections: Sections) -> list[tuple[str, str]]:
+def _enter(
+    connection: duckdb.DuckDBPyConnection, sections: Sections, deals: Mapping[Any, int]
+) -> list[tuple[str, str]]:
     """A name with another model, prompt or personality behind it is another entrant."""
     entrants = sorted({each for section in sections.values() for each in section.versions.items()})
     numbers = {entrant: number for number, entrant in enumerate(entrants)}
     connection.execute(
         "CREATE OR REPLACE TABLE entrants (run VARCHAR, section INTEGER, player VARCHAR,"
-        " place INTEGER, entrant INTEGER, is_model BOOLEAN)"
+        " place INTEGER, entrant INTEGER, is_model BOOLEAN, deals BIGINT)"
     )
     with connection.appender("entrants") as appender:
         appender.append_rows(
             [
-                (*key, name, place, numbers[name, version], name in section.prompts)
+                (*key, name, place, numbers[name, version], name in section.prompts, deals[key])
                 for place, (key, section) in enumerate(sections.items())
                 for name, version in section.versions.items()
             ]

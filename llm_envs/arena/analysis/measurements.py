@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from llm_envs.arena.schedules import games_per_deal
 from llm_envs.arena.statistics import Estimate, estimate
 from llm_envs.arena.store.folder import RunFolder, literal
 from llm_envs.arena.store.reader import Store
@@ -44,7 +45,7 @@ def complete_deals(folder: RunFolder, index: int) -> int:
         SELECT count(*) AS deals FROM (
             SELECT deal, row_number() OVER (ORDER BY deal) - 1 AS place FROM stored_games
             WHERE section = {index} GROUP BY deal
-            HAVING count(*) = {len(section.evaluated) * section.seats}
+            HAVING count(*) = {games_per_deal(folder.plan, section)}
         ) WHERE deal = place"""
     return int(Store(folder.path).columns(query)["deals"][0])
 

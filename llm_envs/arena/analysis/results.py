@@ -73,6 +73,7 @@ class PlayerResult:
             "own_play": self.own_play,
             "usage": dict(sorted(self.usage.items())),
             "cost": self.cost,
+            "known_cost": self.spending.known_cost,
         }
 
 

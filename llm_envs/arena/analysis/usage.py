@@ -7,6 +7,7 @@ from typing import Any
 
 import duckdb
 
+from llm_envs.arena.running.budget import dollars
 from llm_envs.arena.store.reader import as_dicts
 
 _CALLS = """
@@ -32,6 +33,11 @@ class Usage:
     def cost(self) -> float | None:
         """In US dollars, or None if any call's is unknown."""
         return None if self.counts["unpriced_calls"] else self.known_cost
+
+    def __str__(self) -> str:
+        if self.cost is None and self.known_cost:
+            return f"at least {dollars(self.known_cost)}"
+        return dollars(self.cost)
 
 
 def total(usages: Iterable[Usage]) -> Usage:

@@ -71,7 +71,7 @@ def _(result: Evaluation) -> list[Sheet]:
         notes.append("These deals are too few to tell those two apart, so the score means little.")
     notes += [*result.remarks, *_usage_notes(result.players), *_fallback_notes(result.players)]
     if result.spending.counts["calls"] > sum(each.usage.get("calls", 0) for each in result.players):
-        notes.append(f"With the opponent's calls, the cost is {dollars(result.spending.cost)}.")
+        notes.append(f"With the opponent's calls, the cost is {result.spending}.")
     if result.plot or result.folder:
         notes.append(f"Plot: {result.plot}" if result.plot else f"Saved in {result.folder}")
     title = f"{section.task}{against}: {games} each, the same deals"
@@ -192,7 +192,7 @@ def _ranking(board: Board) -> Grid:
             Cell(f"{outcome:.1%}"),
             *[Cell(f"{each.metrics['reward'].mean:+z.2f}")] * by_margin,
             Cell(f"{each.metrics['invalid_rate'].mean:.1%}"),
-            Cell(dollars(each.cost) if each.usage else "-"),
+            Cell(str(each.spending) if each.usage else "-"),
         ]
 
     columns = [
@@ -283,7 +283,7 @@ def _usage_notes(results: Sequence[PlayerResult]) -> list[str]:
             notes.append(
                 f"{result.name}: {usage['calls']:,} calls ({usage['calls_with_schema']:,} with a"
                 f" schema), {rejected:,} unusable, {usage['input_tokens']:,} tokens in and"
-                f" {usage['output_tokens']:,} out, cost {dollars(result.cost)}."
+                f" {usage['output_tokens']:,} out, cost {result.spending}."
             )
     return notes
 
@@ -291,7 +291,8 @@ def _usage_notes(results: Sequence[PlayerResult]) -> list[str]:
 def _fallback_notes(results: Sequence[PlayerResult], where: str = "") -> list[str]:
     return [
         f"(!) {result.name}: {result.metrics[FALLBACK_RATE.name].mean:.0%} of its moves were"
-        f" fallbacks{where}, over the limit of {MOST_FALLBACKS:.0%}. This is not the model's own score."
+        f" fallbacks{where}, over the limit of {MOST_FALLBACKS:.0%}."
+        " This is not the model's own score."
         for result in results
         if not result.own_play
     ]

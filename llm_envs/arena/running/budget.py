@@ -2,14 +2,16 @@
 
 import asyncio
 import math
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from llm_envs.arena.players import Player
+from llm_envs.arena.running.journal import stored_completion
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import Completion, ModelConfig, ModelError, Request
-from llm_envs.llm.prices import cost
+from llm_envs.llm.prices import cost, with_cost
 
 _SHORTEST_CAP = 256
 
@@ -30,7 +32,7 @@ def check_budget(budget: float | None, players: Iterable[Player]) -> None:
     if not 0 <= budget < math.inf:
         raise UsageError(f"A budget is 0 or more US dollars, not {budget}.")
     for player in players:
-        if isinstance(config := player.model, ModelConfig):
+        if config := player.config:
             service = config.service
             if service.price_list and not service.reports_cost and cost(config, 1, 1) is None:
                 raise UsageError(
@@ -57,8 +59,8 @@ class _Largest:
 
 
 class Budget:
-    def __init__(self, limit: float | None, spent: float) -> None:
-        self.limit, self._spent = limit, spent
+    def __init__(self, limit: float | None) -> None:
+        self.limit, self._spent = limit, 0.0
         self._held: dict[int, float] = {}
         self._released = asyncio.Event()
         self._largest: dict[str, _Largest] = {}
@@ -104,6 +106,12 @@ class Budget:
             largest.output_tokens = max(largest.output_tokens, reply.output_tokens or 0)
             ratio = (reply.input_tokens or 0) / request.likely_tokens
             largest.input_ratio = max(largest.input_ratio, ratio)
+
+    def recall(self, config: ModelConfig | None, call: Mapping[str, Any]) -> None:
+        """A call from an earlier part of the run, whose price may not have been known then."""
+        reply = stored_completion(call)
+        priced = with_cost(reply, config) if config else reply
+        self.settle(Reservation(call["budgeted"]), config, Request(call["messages"]), priced)
 
     def _worst(self, config: ModelConfig, request: Request, cap: int) -> float:
         largest = self._largest.get(config.name, _Largest())

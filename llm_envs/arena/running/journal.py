@@ -4,7 +4,7 @@ A game resumes by being played from its start: the same plan and replies lead to
 """
 
 import time
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import fields
 from typing import Any, NamedTuple
 
@@ -13,6 +13,9 @@ from pydantic_core import from_json
 from llm_envs.arena.store.log import Log, encode
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import Completion, Request
+
+TRIAL = -1
+"""The game number of a call that only shows whether a model can be used."""
 
 
 class CallKey(NamedTuple):
@@ -27,15 +30,19 @@ def stored_completion(row: Mapping[str, Any]) -> Completion:
 
 
 class Journal:
-    def __init__(self, log: Log, finished_games: Container[int]) -> None:
-        self.calls = 0
+    def __init__(
+        self, log: Log, finished_games: Container[int], recall: Callable[[Mapping[str, Any]], None]
+    ) -> None:
+        """`recall` is shown each call from before."""
+        self.calls = self.trials = 0
+        self.answered: set[str] = set()
+        """The players that have had a reply."""
         self.cost: float | None = None
         """Of the calls whose cost is known."""
-        self.budgeted = 0.0
         self._log = log
         self._offsets: dict[CallKey, int] = {}
         if log.path.exists():
-            self._index(finished_games)
+            self._index(finished_games, recall)
 
     def earlier(self, key: CallKey, request: Request) -> Completion | None:
         if key not in self._offsets:
@@ -57,17 +64,21 @@ class Journal:
 
     def _count(self, call: Mapping[str, Any]) -> None:
         self.calls += 1
-        self.budgeted += call["budgeted"]
+        self.trials += call["number"] == TRIAL
+        self.answered.add(call["player"])
         if call["cost"] is not None:
             self.cost = (self.cost or 0.0) + call["cost"]
 
-    def _index(self, finished_games: Container[int]) -> None:
+    def _index(
+        self, finished_games: Container[int], recall: Callable[[Mapping[str, Any]], None]
+    ) -> None:
         offset = 0
         with self._log.path.open("rb") as file:
             for number, line in enumerate(file, 1):
                 try:
                     call = from_json(line)
                     self._count(call)
+                    recall(call)
                     if call["number"] not in finished_games and not call["discarded"]:
                         self._offsets[CallKey(*(call[name] for name in CallKey._fields))] = offset
                 except (ValueError, KeyError, TypeError):

@@ -9,13 +9,15 @@ from itertools import islice
 from typing import Any
 
 from llm_envs.arena.analysis.standings import StoredStandings
-from llm_envs.arena.planning import Prepared
+from llm_envs.arena.planning import Prepared, opening_request
 from llm_envs.arena.running.budget import BudgetReached
+from llm_envs.arena.running.journal import TRIAL
 from llm_envs.arena.running.progress import Bars
 from llm_envs.arena.running.referee import Referee
 from llm_envs.arena.running.session import Session
 from llm_envs.arena.running.workers import Workers
 from llm_envs.arena.schedules import Match, Stage, stages
+from llm_envs.core.errors import UsageError
 
 # After Ctrl-C, how long the calls in flight, which are paid for, may take to arrive.
 _GRACE_SECONDS = 5
@@ -43,12 +45,25 @@ class Runner:
     async def run(self) -> None:
         board = self.session.switchboard
         try:
+            await self._try_models()
             for stage in stages(self.prepared.plan, StoredStandings(self.session.folder)):
                 await self._play(stage)
                 if board.failure:
                     raise board.failure
         finally:
             await board.close()
+
+    async def _try_models(self) -> None:
+        """With several, one may not be asked until the others have been paid for many games."""
+        board, game = self.session.switchboard, self.prepared.scorings[0].game
+        players = self.prepared.players.values()
+        served = [each for each in players if each.config]
+        for player in served if len(served) > 1 else ():
+            if player.name not in self.session.journal.answered:
+                trial = Match(TRIAL, 0, 0, 0, (player.name,))
+                line = board.line(trial, 0)
+                if request := opening_request(player.policy(game, line)):
+                    await line.complete(request)
 
     async def _play(self, stage: Stage) -> None:
         board, finished = self.session.switchboard, self.session.finished_games
@@ -96,6 +111,8 @@ class Runner:
             await lane
         except Exception as error:
             self.session.switchboard.stop(error)
+        except SystemExit as error:  # It would end the event loop's thread, and not the program.
+            self.session.switchboard.stop(UsageError(f"A player called sys.exit: {error}"))
 
     async def _paid_lane(
         self, make: Callable[[], Referee], matches: Iterator[Match], advance: Callable[[int], None]

@@ -12,7 +12,7 @@ from typing import Any, Self
 from filelock import FileLock, Timeout
 
 from llm_envs.arena.players import Player
-from llm_envs.arena.running.budget import check_budget
+from llm_envs.arena.running.budget import Budget, check_budget
 from llm_envs.arena.running.journal import Journal
 from llm_envs.arena.running.switchboard import Switchboard
 from llm_envs.arena.schedules import planned_games
@@ -58,12 +58,17 @@ class Session:
         try:
             self._logs = [Log(folder.log(table), self._allow_for) for table in ("games", "calls")]
             self.finished_games = self._finished_games()
-            self.journal = Journal(self._logs[1], self.finished_games)
+            purse = Budget(budget)
+            self.journal = Journal(
+                self._logs[1],
+                self.finished_games,
+                lambda call: purse.recall(players[call["player"]].config, call),
+            )
         except BaseException:
             self._lock.release()
             raise
         self.games = len(self.finished_games)
-        self.switchboard = Switchboard(players, models, self.journal, budget, concurrency)
+        self.switchboard = Switchboard(players, models, self.journal, purse, concurrency)
         self._budget = budget
         self._heart = threading.Thread(target=self._beat, daemon=True)
 
@@ -99,8 +104,12 @@ class Session:
                 self._stopped(error)
         finally:
             self._lock.release()
-        if isinstance(error, NoSuchModel) and not (self.games or self.journal.calls):
-            shutil.rmtree(self.folder.path)  # It holds nothing, and could never be resumed.
+        if (
+            isinstance(error, NoSuchModel)
+            and not self.games
+            and self.journal.calls == self.journal.trials
+        ):
+            shutil.rmtree(self.folder.path)  # It holds no move, and could never be resumed.
             error.__notes__ = []
 
     def _stopped(self, error: BaseException) -> None:

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from llm_envs.arena.players import Player
 from llm_envs.arena.running.budget import Budget
-from llm_envs.arena.running.journal import CallKey, Journal
+from llm_envs.arena.running.journal import TRIAL, CallKey, Journal
 from llm_envs.arena.schedules import Match
-from llm_envs.llm import Completion, Model, ModelConfig, ModelError, Request
+from llm_envs.llm import Completion, Model, ModelError, Request
 
 # Calls that start together return together, and then each waits for all the others' CPU time.
 _STAGGER_SECONDS = 0.003
@@ -24,7 +24,7 @@ class Switchboard:
         players: Mapping[str, Player],
         models: Mapping[str, Model],
         journal: Journal,
-        budget: float | None,
+        budget: Budget,
         concurrency: int,
     ) -> None:
         self.failure: BaseException | None = None
@@ -32,7 +32,7 @@ class Switchboard:
         self.answered = asyncio.Event()
         """Set by the first new reply."""
         self._players, self._models, self._journal = players, models, journal
-        self._budget = Budget(budget, journal.budgeted)
+        self._budget = budget
         self._slots = asyncio.Semaphore(concurrency)
         self._trial = asyncio.Lock()
         self._proven: set[str] = set()
@@ -58,14 +58,14 @@ class Switchboard:
                 completion = await self._paid_call(match, key, request)
                 self._proven.add(name)
                 self.answered.set()
-            elif self._unstaggered and isinstance(self._players[name].model, ModelConfig):
+            elif self._unstaggered and self._players[name].config:
                 self._unstaggered -= 1
                 await asyncio.sleep(_STAGGER_SECONDS)
         return completion or await self._paid_call(match, key, request)
 
     async def _paid_call(self, match: Match, key: CallKey, request: Request) -> Completion:
         name = match.players[key.seat]
-        config = model if isinstance(model := self._players[name].model, ModelConfig) else None
+        config = self._players[name].config
         try:
             async with self._slots, self._budget.reserve(config, request) as reservation:
                 if self.failure:
@@ -82,7 +82,7 @@ class Switchboard:
                     section=match.section,
                     player=name,
                     budgeted=reservation.amount,
-                    discarded=discarded,
+                    discarded=discarded or match.number == TRIAL,
                 )
                 if discarded:
                     raise self._budget.reached()

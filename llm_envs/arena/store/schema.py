@@ -114,10 +114,11 @@ FROM (
 );
 
 CREATE VIEW calls AS
-SELECT run || '.' || number AS game_id, run, section, game, seat, decision, attempt, player,
-    provider, players.model, stored_calls.model AS served_model, messages, text AS reply,
-    reasoning, ending, constrained AS with_schema, input_tokens, cached_tokens, output_tokens, cost,
-    seconds, prompt_version, discarded, as_time(finished_at) AS finished_at
+SELECT run || '.' || nullif(number, -1) AS game_id, run, section, game, seat, decision, attempt,
+    player, provider, players.model, stored_calls.model AS served_model, messages,
+    text AS reply, reasoning, ending, constrained AS with_schema, input_tokens,
+    cached_tokens, output_tokens, cost, seconds, prompt_version, discarded,
+    as_time(finished_at) AS finished_at
 FROM stored_calls JOIN players USING (run, section, player) JOIN sections USING (run, section);
 
 CREATE VIEW player_stats AS
