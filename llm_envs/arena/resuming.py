@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from llm_envs.arena.execution import Outcome, Running, carry_out, model_defaults, read_outcome
 from llm_envs.arena.planning import Prepared, load_scoring, player_version

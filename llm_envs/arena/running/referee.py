@@ -12,7 +12,7 @@ from llm_envs.arena.schedules import Match
 from llm_envs.arena.steps import Onlooker, Step, fault_measures
 from llm_envs.arena.store.log import encode
 from llm_envs.core.env import GameEnv
-from llm_envs.core.moves import Move
+from llm_envs.core.moves import Move, index_of
 from llm_envs.core.policy import Policy
 from llm_envs.core.scoring import Judge, Scoring, Turn
 from llm_envs.core.seeds import derive
@@ -136,7 +136,7 @@ def _written_moves(moves: list[int | Move]) -> dict[str, Any]:
         for index, move in enumerate(moves)
         if isinstance(move, Move) and (move.amount is not None or move.say or move.then)
     ]
-    actions = [move.action if isinstance(move, Move) else move for move in moves]
+    actions = list(map(index_of, moves))
     return {"actions": actions, "details": details}
 
 
