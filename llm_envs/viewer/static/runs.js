@@ -42,6 +42,7 @@ function progress(run) {
     "aria-label": "Games played",
   });
   if (run.status === "finished") return count(run.games, "game");
+  if (run.kind === "play") return run.status === "running" ? "in play" : "unfinished";
   return el("div.progress", `${number(run.games)} of ${count(run.planned_games, "game")}`, share);
 }
 
