@@ -56,9 +56,10 @@ def draw(game: WebOfLies, sight: Sight) -> Picture:
     sheet = _Sheet(text, given, key if is_over or sight.reader is None else (), is_over)
     sheet.places(reading.places)
     sheet.clues(reading.clues)
-    questions = reading.questions
-    if len(questions) != len(key):
-        questions = [reading.people[target] for target in reading.logic.targets]
+    questions = [f"{question}?" for question in reading.questions]
+    if len(questions) != len(key):  # One sentence may ask about several people.
+        names = (reading.people[target] for target in reading.logic.targets)
+        questions = list(map(language.phrases.question.format, names))
     sheet.questions(questions)
 
     picture = sheet.picture
@@ -109,9 +110,9 @@ class _Sheet:
         picture.text(263, self.y - 12, self.words.given, 9, MUTED)
         picture.text(322, self.y - 12, self.words.key * bool(self._key), 9, MUTED)
         for index, question in enumerate(questions):
-            top = self.y
-            self._item(index + 1, f"{question}?".translate(self.words.punctuation), 192)
-            self.y = max(self.y, top + 18) + 5
+            top, self.y = self.y, self.y + 2
+            self._item(index + 1, question.translate(self.words.punctuation), 188)
+            self.y += 8
             y, ink = (top + self.y - 5) / 2, self._verdict(index)
             picture.box(234, y - 9, 58, 18, tint(ink) if ink else PANEL, 9)
             if index < len(self._given):
