@@ -104,6 +104,6 @@ def _font_file(bold: bool, mono: bool, chinese: bool) -> str:
     if chinese:
         from matplotlib.font_manager import FontProperties, findfont
 
-        return str(findfont(FontProperties([*_CHINESE_FONTS, "DejaVu Sans"])))
+        return str(findfont(FontProperties(family=[*_CHINESE_FONTS, "DejaVu Sans"])))
     name = f"DejaVuSans{'Mono' * mono}{'-Bold' * bold}.ttf"
     return str(Path(matplotlib.get_data_path(), "fonts", "ttf", name))
