@@ -17,7 +17,8 @@ SMALL = {
         "MODEL": MODEL,
         "HANDS": 2,
         "PERSONALITIES": ["maniac"],
-        "SETTINGS": {"temperature": 0, "max_tokens": 4},
+        # Reading a whole prompt takes most of a short call's time.
+        "SETTINGS": {"max_tokens": 2, "template": "{personality}\n---\n{question}"},
     },
     "3_train_ppo": {"STEPS": 2048, "GAMES": 10},
     "4_poker": {"SHOWDOWNS": 100, "TRIES": 1, "HANDS": 40},
