@@ -18,7 +18,7 @@ SMALL = {
         "HANDS": 2,
         "PERSONALITIES": ["maniac"],
         # Reading a whole prompt takes most of a short call's time.
-        "SETTINGS": {"max_tokens": 2, "template": "{personality}\n---\n{question}"},
+        "SETTINGS": {"max_tokens": 2, "template": "{personality}\n---\n{position}"},
     },
     "3_train_ppo": {"STEPS": 2048, "GAMES": 10},
     "4_poker": {"SHOWDOWNS": 100, "TRIES": 1, "HANDS": 40},
