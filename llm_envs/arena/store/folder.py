@@ -163,7 +163,9 @@ class RunFolder:
                 f" to {FORMAT}. Upgrade llm-envs."
             )
         where = ".".join(map(str, problems[0]["loc"]))
-        raise UsageError(f"{path} is damaged: {where} {problems[0]['msg']}.")
+        raise UsageError(
+            f"{path} is damaged: {where} {problems[0]['msg']}. Move its folder away to go on."
+        )
 
 
 def _settle(partial: Path, path: Path) -> None:
