@@ -68,6 +68,8 @@ def schema(wording: Wording, observation: Observation, list_moves: bool) -> dict
         moves = wording.legal_moves(observation)
         if len(moves) <= _MOST_LISTED_MOVES:
             fields["move"]["enum"] = moves
+    elif list_moves and (pattern := wording.move_pattern(observation)):
+        fields["move"]["pattern"] = pattern
     return {
         "type": "object",
         "properties": fields,

@@ -70,6 +70,10 @@ class Wording(ABC):
         """False where a reply may name more than `legal_moves` holds, such as any amount."""
         return True
 
+    def move_pattern(self, observation: Observation) -> str | None:
+        """Where the moves cannot all be listed, a regular expression for their names."""
+        return None
+
     def question(self, observation: Observation) -> str:
         """What the seat is asked. It shows no move that could be echoed as an answer."""
         return f"Your move. Choose one of: {', '.join(self.legal_moves(observation))}."

@@ -41,8 +41,7 @@ def test_waiting_calls_are_one_batch_with_the_replies_that_each_gets_alone(smol,
 
 def test_it_is_evaluated_on_its_own_moves(smol, monkeypatch):
     monkeypatch.setattr("llm_envs.llm.local.LONGEST_FIELD", 20)
-    options = {"betting": "fixed_limit", "stack": 20}
-    result = evaluate("holdem", {"smol": smol}, games=2, options=options, grade=False, out=None)
+    result = evaluate("holdem", {"smol": smol}, games=2, against="random", grade=False, out=None)
     assert result["smol"].usage["calls_with_schema"] > 0
     assert result["smol"].metrics["fallback_rate"].mean == 0
 

@@ -1,8 +1,10 @@
+import re
+
 import pytest
 
 import llm_envs
 from llm_envs import Move, UsageError
-from llm_envs.wrappers import LLMPolicy, TextWrapper
+from llm_envs.wrappers import LLMPolicy, TextWrapper, prompt
 from llm_envs.wrappers.personalities import PERSONALITIES
 
 
@@ -62,3 +64,13 @@ def test_speech_cannot_call_up_a_field():
 def test_a_mistake_is_named(settings, cause):
     with pytest.raises(UsageError, match=cause):
         messages(**settings)
+
+
+def test_a_schema_takes_any_bet_and_nothing_that_is_no_move():
+    env = llm_envs.make("holdem")
+    env.reset(seed=0)
+    observation = env.last()[0]
+    pattern = prompt.schema(env.game.wording, observation, True)["properties"]["move"]["pattern"]
+    moves = [*env.game.wording.legal_moves(observation), "raise to 37"]
+    assert all(re.search(pattern, move) for move in moves)
+    assert not any(re.search(pattern, move) for move in ("check", "raise", "I call"))

@@ -65,6 +65,11 @@ class PokerWording(Wording):
     def lists_every_move(self, observation: Observation) -> bool:
         return not observation["action_mask"][MAX_RAISE]
 
+    def move_pattern(self, observation: Observation) -> str:
+        choices, mask = self._choices(observation), observation["action_mask"]
+        fixed = [choices.name(action) for action in (FOLD, CALL) if mask[action]]
+        return f"^({'|'.join(fixed)}|{choices.verb} [1-9][0-9]*)$"
+
     def question(self, observation: Observation) -> str:
         if _drawing(observation):
             return "Your move: 'stand pat' or 'discard <cards>'."
