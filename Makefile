@@ -1,19 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench model axe
+.PHONY: demo test lint bounds bench model axe
 
 demo: .venv/core
 	$(BIN)/llm-envs eval battleship -p random -p hunt -p density -p posterior --games 300
 
 test: .venv/dev
+	$(MAKE) -j2 lint bounds
+	$(BIN)/pytest -n auto --dist worksteal
+
+lint:
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n auto
-	@# Compiled code checks no bounds, so the rules run once more with the checks on.
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n auto tests/games -m "not slow"
+
+# Compiled code checks no bounds, so the rules run once more with the checks on.
+bounds:
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q tests/games -m "not slow"
 
 bench: .venv/bench
 	$(BIN)/python -m benchmarks

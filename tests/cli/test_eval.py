@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from tests.command import COMMAND, llm_envs_command
+from tests.command import COMMAND, hear_ctrl_c, llm_envs_command
 
 SMALL = ("battleship", "--set", "size=5", "--set", "fleet=3,2", "--games", "5")
 
@@ -66,7 +66,9 @@ def test_ctrl_c_says_how_to_continue(provider, tmp_path):
 
     provider.answer = answer
     command = [COMMAND, "eval", *SMALL, "-p", f"m={json.dumps(provider.settings())}"]
-    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, preexec_fn=hear_ctrl_c
+    ) as process:
         assert under_way.wait(120)
         process.send_signal(signal.SIGINT)
         advice = process.communicate()[1].split("To continue: llm-envs ")[1]

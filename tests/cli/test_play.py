@@ -8,7 +8,7 @@ import pytest
 import llm_envs
 from llm_envs import UsageError
 from llm_envs.arena import commentary, play
-from tests.command import COMMAND, llm_envs_command
+from tests.command import COMMAND, hear_ctrl_c, llm_envs_command
 
 GAME = "secret_hitler"
 FIVE = {"players": 5}
@@ -107,7 +107,9 @@ def test_wrong_usage_is_named(players, more, cause):
 )
 def test_a_human_can_leave(interrupt, status, told):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen([COMMAND, "play", GAME, "-p", "human"], text=True, **pipes) as process:
+    with subprocess.Popen(
+        [COMMAND, "play", GAME, "-p", "human"], text=True, preexec_fn=hear_ctrl_c, **pipes
+    ) as process:
         next(line for line in process.stdout if "Legal moves" in line)
         if interrupt:
             process.send_signal(signal.SIGINT)

@@ -12,7 +12,7 @@ import pytest
 from llm_envs import viewer
 from llm_envs.core.errors import UsageError
 from llm_envs.viewer.api import MAX_REQUEST_BYTES
-from tests.command import COMMAND
+from tests.command import COMMAND, hear_ctrl_c
 from tests.viewer.served import SMALL, served
 
 GAME = {"game": "battleship", "options": SMALL, "seats": [{"player": "mock"}]}
@@ -122,7 +122,7 @@ def test_the_command_serves_until_ctrl_c(stored):
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=hear_ctrl_c,
     ) as server:
         try:
             url = server.stdout.readline().split()[-1]

@@ -7,7 +7,6 @@ import pytest
 
 from llm_envs import arena
 from llm_envs.viewer import lobby as lobby_module
-from llm_envs.wrappers.llm_policy import LLMPolicy
 from llm_envs.wrappers.personalities import PERSONALITIES
 from tests.provider import Response
 from tests.viewer.served import COST_OF_A_CALL, FIVE, SMALL, model, served, talkative
@@ -73,7 +72,7 @@ def test_a_model_s_forced_move_takes_as_long_as_its_last_call(tmp_path, monkeypa
         calls.append(time.sleep(0.5))
         return "A1"
 
-    monkeypatch.setattr(LLMPolicy, "needs_call", lambda policy, observation: not calls)
+    monkeypatch.setattr("llm_envs.wrappers.prompt.is_forced", lambda wording, seen: bool(calls))
     with served(tmp_path, {"slow": slow}) as client:
         game = client.start("battleship", ["slow", "human"], SMALL)
         client.until(game, my_turn)

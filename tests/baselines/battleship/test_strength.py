@@ -9,7 +9,7 @@ from llm_envs.baselines import make_policy
 @pytest.mark.parametrize(
     ("name", "preset", "games", "reference"),
     [
-        ("random", "classic", 1000, 17 * 101 / 18),  # k(N + 1) / (k + 1), exactly
+        ("random", "classic", 10_000, 17 * 101 / 18),  # k(N + 1) / (k + 1), exactly
         ("random", "compact", 300, 15 * 50 / 16),
         ("hunt", "classic", 1000, 61.2),
         ("density", "classic", 3000, 43.9),
