@@ -9,6 +9,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from importlib import import_module
 
 from aiohttp import web
 
@@ -47,24 +48,25 @@ def server():
             process.terminate()
 
 
-def ours(url, games, size, grade):
-    """A whole `evaluate`, with its budget, store and summary."""
-    from llm_envs.arena import evaluate
+def ours(url, games, grade):
+    """A whole `evaluate`, with its first call alone, its yardsticks, budget, store and plot.
+
+    Also gives the rate until the first game ends, while all the calls are in flight.
+    """
+    from llm_envs.arena import Store, evaluate
 
     model = {"provider": "openai", "model": "gpt-4o", "base_url": url}
+    settings = {"concurrency": IN_FLIGHT, "budget": 1000, "progress": False, "grade": grade}
+    options = {} if games > 1 else {"size": 5, "fleet": (2,)}
     with tempfile.TemporaryDirectory() as out:
-        result = evaluate(
-            "battleship",
-            [model],
-            games=games,
-            options={"size": 10} if size == 10 else {"size": size, "fleet": (2,)},
-            grade=grade,
-            concurrency=IN_FLIGHT,
-            budget=1000,
-            out=out,
-            progress=False,
+        evaluate("battleship", [model], games=games, options=options, out=out, **settings)
+        (found,) = Store(out).rows(
+            "SELECT (SELECT count(*) FROM calls) AS calls,"
+            " count(*) / (max(epoch(finished_at)) - min(epoch(finished_at))) AS rate FROM calls"
+            " WHERE finished_at <="
+            " (SELECT min(finished_at) FROM games WHERE players[1] ^@ 'openai')"
         )
-    return result.players[0].usage["calls"]
+    return found["calls"], found["rate"]
 
 
 def textarena_loop(url, threads, calls_each):
@@ -83,25 +85,23 @@ def textarena_loop(url, threads, calls_each):
 
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(play, range(threads)))
-    return threads * calls_each
+    return threads * calls_each, None
 
 
 def timed(label, work):
     clock, cpu = time.monotonic(), time.process_time()
-    calls = work()
-    rate, cost = calls / (time.monotonic() - clock), (time.process_time() - cpu) / calls
-    print(
-        f"| {label} | {rate:.0f} | {rate * LATENCY / IN_FLIGHT:.0%} | {1000 * cost:.1f} |",
-        flush=True,
-    )
+    calls, steady = work()
+    whole, cost = calls / (time.monotonic() - clock), (time.process_time() - cpu) / calls
+    shares = (f"{rate * LATENCY / IN_FLIGHT:.0%}" for rate in (steady or whole, whole))
+    print(f"| {label} | {' | '.join(shares)} | {1000 * cost:.1f} |", flush=True)
 
 
 def main():
     with server() as url:
-        ours(url, 1, 5, True)
-        print("| Loop | Calls a second | Of the ideal | CPU ms a call |")
-        timed("`eval --no-grade`", lambda: ours(url, IN_FLIGHT, 10, False))
-        timed("`eval`", lambda: ours(url, IN_FLIGHT, 10, True))
+        ours(url, 1, True)
+        import_module("textarena")
+        print("| Share of the ideal rate | All in flight | Whole run | CPU ms a call |")
+        timed("`eval`", lambda: ours(url, IN_FLIGHT, True))
         timed("TextArena", lambda: textarena_loop(url, 1, 10))
         timed(f"TextArena in {IN_FLIGHT} threads", lambda: textarena_loop(url, IN_FLIGHT, 40))
 

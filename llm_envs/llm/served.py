@@ -1,5 +1,6 @@
 """What all models behind a server share: keys, quotas, and waiting out failures."""
 
+import asyncio
 import math
 import time
 from abc import abstractmethod
@@ -21,6 +22,7 @@ _FIRST_CONTACT_SECONDS = 5.0
 _SHOWN_CHARACTERS = 400
 # A shorter key is a placeholder, such as "none", that a reply may hold by chance.
 _SHORTEST_SECRET = 8
+_WIDEST_GAP = 0.003
 _backoff = wait_random_exponential(multiplier=0.5, max=30)
 
 
@@ -41,7 +43,8 @@ class ServedModel(Model):
         self._quota.limit(config.requests_per_minute, config.tokens_per_minute)
         self._has_responded = False
         self._takes_schema = True
-        self._last_reply_at = -math.inf
+        self._last_reply_at = self._next_start = -math.inf
+        self._under_way, self._last_seconds = 0, 0.0
         self._last_reply_tokens, self._token_ratio = 0, 1.0
 
     @abstractmethod
@@ -68,14 +71,27 @@ class ServedModel(Model):
             stop=gives_up,
             reraise=True,
         )
+        self._under_way += 1
         try:
+            await self._keep_apart()
             completion: Completion = await retrying(self._attempt, request)
         except Failure as failure:
             where = f" at {self.config.base_url}" if self.config.base_url else ""
             detail = self._without_key(failure.detail)[:_SHOWN_CHARACTERS]
             error = NoSuchModel if failure.is_wrong_name else ModelError
             raise error(f"{self.config.name}{where} {failure.cause}: {detail!r}") from None
+        finally:
+            self._under_way -= 1
+        self._last_seconds = completion.seconds
         return with_cost(completion, self.config)
+
+    async def _keep_apart(self) -> None:
+        """Calls that start together return together, and each waits for the others' CPU time."""
+        now = time.monotonic()
+        start = max(now, self._next_start)
+        self._next_start = start + min(_WIDEST_GAP, 0.7 * self._last_seconds / self._under_way)
+        if start > now:
+            await asyncio.sleep(start - now)
 
     async def _attempt(self, request: Request) -> Completion:
         if not self._takes_schema:

@@ -10,9 +10,6 @@ from llm_envs.arena.running.journal import TRIAL, CallKey, Journal
 from llm_envs.arena.schedules import Match
 from llm_envs.llm import Completion, Model, ModelError, Request
 
-# Calls that start together return together, and then each waits for all the others' CPU time.
-_STAGGER_SECONDS = 0.003
-
 
 class Stopping(ModelError):
     """Another game has met the real cause."""
@@ -36,7 +33,6 @@ class Switchboard:
         self._slots = asyncio.Semaphore(concurrency)
         self._trial = asyncio.Lock()
         self._proven: set[str] = set()
-        self._unstaggered = concurrency
 
     def line(self, match: Match, seat: int) -> Model:
         return _Line(self, match, seat, self._models[match.players[seat]])
@@ -58,9 +54,6 @@ class Switchboard:
                 completion = await self._paid_call(match, key, request)
                 self._proven.add(name)
                 self.answered.set()
-            elif self._unstaggered and self._players[name].config:
-                self._unstaggered -= 1
-                await asyncio.sleep(_STAGGER_SECONDS)
         return completion or await self._paid_call(match, key, request)
 
     async def _paid_call(self, match: Match, key: CallKey, request: Request) -> Completion:
