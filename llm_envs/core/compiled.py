@@ -13,7 +13,7 @@ from llm_envs.core.events import EVERYONE, Event
 from llm_envs.core.game import NO_AMOUNT, OVER, Game, State
 from llm_envs.core.jit import Record
 from llm_envs.core.kernels import AGAIN, FLAG_BITS, LOG_FILLING, PAID, kernels_for
-from llm_envs.core.log import LOG, read_rewards, take_events
+from llm_envs.core.log import EVENT, LOG, read_rewards, take_events
 from llm_envs.core.types import Array, Mask
 
 # Twice as fast as calling the class.
@@ -66,6 +66,7 @@ class CompiledState(State):
         self._record = record
         self._shape, self._dtype = game.view_space.shape, game.view_space.dtype
         self._log = np.zeros(LOG.itemsize, np.uint8)
+        self._backlog: list[bytes] = []
         self._mask = np.empty(game.actions, np.int8)
         status = game.kernels.start(record, self._log, self._mask, np.uint64(seed))
         self.opening_rewards = self._settle(status)
@@ -108,7 +109,10 @@ class CompiledState(State):
             return self._events
         self._unread = False
         kinds, add = self._game.event_kinds, self._events.append
-        for kind, audience, seat, first, second, third in take_events(self._log):
+        rows = take_events(self._log)
+        if self._backlog:
+            rows, self._backlog = b"".join((*self._backlog, rows)), []
+        for kind, audience, seat, first, second, third in EVENT.iter_unpack(rows):
             add(_new_event((kinds[kind], audience, seat, (first, second, third))))
         return self._events
 
@@ -116,7 +120,7 @@ class CompiledState(State):
         while True:
             self._unread = True
             if status & LOG_FILLING:
-                self.events()
+                self._backlog.append(take_events(self._log))
             self.turn = status >> FLAG_BITS
             if self.turn != AGAIN:
                 return read_rewards(self._log, self._game.seats) if status & PAID else None

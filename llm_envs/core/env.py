@@ -70,10 +70,9 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Deal a game, scripted by `options`. Without a seed, the last seed leads to the next."""
         seed = self.game.next_seed(self._seed) if seed is None else checked_seed(seed)
-        # PettingZoo's api_test passes the key "options".
-        script = {key: value for key, value in (options or {}).items() if key != "options"}
         setup = self._unscripted
-        if script:
+        # PettingZoo's api_test passes the key "options".
+        if options and (script := {key: options[key] for key in options if key != "options"}):
             setup = self.game.setup_type.read(script, f"{self.game.name} set-up key")
         self._state = self.game.start(seed, setup)
         self._seed = seed
@@ -101,7 +100,11 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
             rewards = state.apply(index, NO_AMOUNT)
             self.moves.append(index)
         self._cumulative_rewards[self.agent_selection] = 0.0
-        self._pass_turn(rewards)
+        turn = self._state.turn
+        if rewards is None and turn != OVER and not (self._paid or self.render_mode):
+            self.agent_selection = self.possible_agents[turn]  # As after most moves.
+        else:
+            self._pass_turn(rewards)
 
     def observe(self, agent: str) -> Observation:
         seat = self._seats[agent]

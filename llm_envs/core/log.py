@@ -1,6 +1,6 @@
 """How compiled rules report events and rewards: into a record that their caller empties."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from struct import Struct
 from typing import Any
 
@@ -33,7 +33,7 @@ def offset(record: np.dtype[Any], field: str) -> int:
 # Python reads the log's bytes through `struct`, in a fraction of the time that NumPy takes.
 _COUNT = Struct("q")
 _REWARDS = [Struct(f"{seats}d") for seats in range(MAX_SEATS + 1)]
-_EVENT = Struct("6i")
+EVENT = Struct("6i")
 _REWARDS_AT, _EVENTS_AT = (offset(LOG, name) for name in ("rewards", "events"))
 
 
@@ -41,12 +41,12 @@ def read_rewards(log: Array, seats: int) -> Sequence[float]:
     return _REWARDS[seats].unpack_from(log.data, _REWARDS_AT)
 
 
-def take_events(log: Array) -> Iterator[tuple[int, ...]]:
-    """Empty the log. The rows must be read before the next step."""
+def take_events(log: Array) -> bytes:
+    """Empty the log, into rows for `EVENT` to unpack."""
     data = log.data
     (count,) = _COUNT.unpack_from(data)
     _COUNT.pack_into(data, 0, 0)
-    return _EVENT.iter_unpack(data[_EVENTS_AT : _EVENTS_AT + count * _EVENT.size])
+    return data[_EVENTS_AT : _EVENTS_AT + count * EVENT.size].tobytes()
 
 
 @compiled
