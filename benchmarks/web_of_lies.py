@@ -14,7 +14,6 @@ from statistics import mean
 
 import llm_envs
 from benchmarks.timing import Comparison, rates
-from llm_envs.arena import evaluate
 from llm_envs.baselines.web_of_lies import reward, solve
 from llm_envs.games.web_of_lies.answers import read_key
 from llm_envs.games.web_of_lies.export import puzzles, save
@@ -71,14 +70,6 @@ def replied(**options):
     return play
 
 
-def evaluated(**options):
-    def play():
-        evaluate("web_of_lies", ["solver"], games=50, options=options, out=None, progress=False)
-        return 50
-
-    return play
-
-
 def solved(**options):
     texts = [row["question"] for row in puzzles(20, **options)]
     return lambda: len(list(map(solve, texts)))
@@ -100,7 +91,6 @@ INTERFACES = {
     "AEC, a step an answer, with text": stepped,
     "batch": batched,
     "TextWrapper, one reply": replied,
-    "eval of solver and random": evaluated,
     "solver": solved,
     "verifier": verified,
 }
