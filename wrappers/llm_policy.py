@@ -58,6 +58,10 @@ class Decision:
     """The reply's private fields."""
 
     @property
+    def seconds(self) -> float:
+        return sum(attempt.completion.seconds for attempt in self.attempts)
+
+    @property
     def fault(self) -> Fault | None:
         """Why the move is a fallback, or None if it is the model's own."""
         return self.attempts[-1].fault if self.attempts else None

@@ -44,18 +44,16 @@ def play(
     `secrets` shows hidden events and the models' reasoning as they happen.
     """
     console = _console()
-    humans = [seat for seat, each in enumerate(players) if each == HUMAN]
-    if len(humans) > 1:
-        raise UsageError("Only one seat can be human: two would see each other's secrets.")
-    if humans and secrets:
+    human = human_seat(players)
+    if human is not None and secrets:
         raise UsageError("--secrets cannot be used while a human plays.")
     person = Player(HUMAN, HUMAN, lambda game: Human(game, console))
     seated = [person if each == HUMAN else each for each in players]
     match = Exhibition(game, seated, options=options, seed=seed, budget=budget, defaults=defaults)
-    show = _Show(console, match.players, humans[0] if humans else SPECTATOR, secrets, live=True)
+    show = _Show(console, match.players, SPECTATOR if human is None else human, secrets, live=True)
     show.logs = None if logs is None else Logs(Path(logs).expanduser(), match.players)
     started = time.monotonic()
-    if humans and asyncio._get_running_loop() is None:
+    if human is not None and asyncio._get_running_loop() is None:
         # On this thread, and without asyncio's own handler, Ctrl-C also ends a wait for input.
         with asyncio.Runner() as runner:
             stored = runner.get_loop().run_until_complete(match.play(show, out))
@@ -70,6 +68,13 @@ def play(
     if out is not None:
         console.print(f"Stored as {stored.id}")
     return stored
+
+
+def human_seat(players: Sequence[object]) -> int | None:
+    seats = [seat for seat, each in enumerate(players) if each == HUMAN]
+    if len(seats) > 1:
+        raise UsageError("Only one seat can be human: two would see each other's secrets.")
+    return seats[0] if seats else None
 
 
 def retell(stored: StoredGame, seat: int | None = None, secrets: bool = False) -> None:
@@ -124,8 +129,7 @@ class _Show(Onlooker):
         if decision := step.decision:
             who, own = agent_name(step.seat), step.seat == self._reader
             if decision.attempts:
-                seconds = sum(attempt.completion.seconds for attempt in decision.attempts)
-                self._thinking_time[step.seat] = seconds
+                self._thinking_time[step.seat] = decision.seconds
             elif self._has_human:
                 # A forced move needs no call, and its speed would give away the hand.
                 time.sleep(self._thinking_time.get(step.seat, 0.0))

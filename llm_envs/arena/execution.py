@@ -1,6 +1,5 @@
 """Carrying out a plan, from its start or from where it stopped."""
 
-import tempfile
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +15,7 @@ from llm_envs.arena.running.progress import Bars
 from llm_envs.arena.running.runner import Runner
 from llm_envs.arena.running.session import Session, connect_models
 from llm_envs.arena.running.workers import open_workers
-from llm_envs.arena.store.folder import PLAN, SUMMARY, RunFolder
+from llm_envs.arena.store.folder import SUMMARY, RunFolder
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.llm import loop
 
@@ -50,17 +49,16 @@ def carry_out(prepared: Prepared, running: Running, folder: RunFolder | None = N
         workers = stack.enter_context(
             open_workers(running.get("workers", 1), running.get("cluster"))
         )
-        if folder is None:
-            parent = stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out
-            folder = RunFolder.create(Path(parent).expanduser(), prepared.plan)
+        is_resumed = folder is not None
+        folder = folder or stack.enter_context(RunFolder.new(out, prepared.plan))
         notes = []
         try:
             with (
                 Session(folder, prepared.players, models, budget, concurrency) as session,
                 Bars(session.journal, budget, running.get("progress", True)) as bars,
             ):
-                # On resuming it may have new prices and limits.
-                folder.write(PLAN, prepared.plan.model_dump_json(indent=2))
+                if is_resumed:  # It may have new prices and limits.
+                    folder.write_plan(prepared.plan)
                 loop.run(Runner(prepared, session, workers, bars, concurrency).run())
         except BaseException as error:
             if out is None:

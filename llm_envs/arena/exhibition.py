@@ -1,9 +1,7 @@
 """One game between chosen players, stored like any other, for somebody to watch."""
 
-import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -55,9 +53,7 @@ class Exhibition:
 
     async def play(self, onlooker: Onlooker, out: str | Path | None = "results") -> StoredGame:
         prepared = self._prepared
-        with ExitStack() as stack:
-            parent = stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out
-            folder = RunFolder.create(Path(parent).expanduser(), prepared.plan)
+        with RunFolder.new(out, prepared.plan) as folder:
             with Session(
                 folder, prepared.players, self._models, self._budget, MAX_SEATS
             ) as session:

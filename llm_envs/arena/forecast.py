@@ -20,7 +20,7 @@ from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import derive
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import FreeformWording
-from llm_envs.llm import ModelConfig, loop
+from llm_envs.llm import loop
 from llm_envs.llm.prices import cost
 from llm_envs.wrappers import LLMPolicy, prompt
 
@@ -117,8 +117,7 @@ def forecast(prepared: Prepared) -> Forecast:
         for place, amount in enumerate(per_seat):
             needs[name][place] += amount * seats[index, name]
     bills = [_bill(prepared.players[name], *need) for name, need in needs.items()]
-    game = "all" if plan.kind == "suite" else plan.sections[0].game
-    return Forecast(game, planned_games(plan), bills, plan.precision is not None)
+    return Forecast(plan.game, planned_games(plan), bills, plan.precision is not None)
 
 
 def _per_seat(
@@ -140,7 +139,7 @@ def _per_seat(
 
 
 def _bill(player: Player, calls: float, tokens: float) -> Bill:
-    config = player.model if isinstance(player.model, ModelConfig) else None
+    config = player.config
     cap = config.max_tokens if config else THINKING_REPLY_TOKENS
     usual, thinking = min(USUAL_REPLY_TOKENS, cap), min(THINKING_REPLY_TOKENS, cap)
 

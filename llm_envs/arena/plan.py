@@ -76,3 +76,7 @@ class Plan(Settings):
     precision: float | None = None
     suite: str | None = None
     """The version of the suite, for `eval all`."""
+
+    @property
+    def game(self) -> str:
+        return "all" if self.kind == "suite" else self.sections[0].game

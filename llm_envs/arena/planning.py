@@ -19,7 +19,7 @@ from llm_envs.core.registry import load_game, scoring_class
 from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import checked_seed
 from llm_envs.core.settings import as_typed
-from llm_envs.llm import FunctionModel, ModelConfig, Request
+from llm_envs.llm import FunctionModel, Request
 from llm_envs.wrappers import LLMPolicy
 
 # The settings that change how a model plays, unlike its address, key, price and limits.
@@ -112,8 +112,8 @@ def player_version(player: Player, game: Game) -> tuple[str, str | None]:
         return digest(player.source or type(policy).__qualname__, policy.version), None
     opening = opening_request(policy)
     prompt = digest(opening and opening.messages, policy.template.text)
-    if isinstance(player.model, ModelConfig):
-        return digest(player.model.model_dump(include=_SHAPING), prompt), prompt
+    if player.config:
+        return digest(player.config.model_dump(include=_SHAPING), prompt), prompt
     return digest(player.source, prompt), prompt
 
 

@@ -62,6 +62,18 @@ def given(**arguments: Any) -> Any:
     return {name: value for name, value in arguments.items() if value is not None}
 
 
+def model_flags(
+    prices: Path | None,
+    rpm: float | None,
+    tpm: float | None,
+    template: Path | None = None,
+    personality: str | None = None,
+) -> Any:
+    """Under the names that the Python API gives them."""
+    limits = given(requests_per_minute=rpm, tokens_per_minute=tpm)
+    return given(prices=prices, template=template, personality=personality) | limits
+
+
 def read_assignments(assignments: list[str] | None) -> dict[str, Any]:
     """Values stay text, which each option converts, except for a JSON list."""
     options: dict[str, Any] = {}

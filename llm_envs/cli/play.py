@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from llm_envs.cli import arguments as takes
-from llm_envs.cli.arguments import given, read_assignments
+from llm_envs.cli.arguments import model_flags, read_assignments
 
 _PLAYER = (
     "The next seat: human, or any player that eval takes; repeatable."
@@ -39,8 +39,7 @@ def play(
     from llm_envs import arena
     from llm_envs.arena.players import PlayerLike, read_player
 
-    defaults = given(prices=prices, personality=personality, template=template)
-    defaults |= given(requests_per_minute=rpm, tokens_per_minute=tpm)
+    defaults = model_flags(prices, rpm, tpm, template, personality)
     seated: list[PlayerLike] = list(players or ())
     for mood in ("angry", "calm") if model else ():
         seated.append(read_player(model or "", defaults | {"personality": mood}, mood))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from llm_envs.cli import arguments as takes
-from llm_envs.cli.arguments import PLAYER_HELP, given, read_assignments
+from llm_envs.cli.arguments import PLAYER_HELP, given, model_flags, read_assignments
 from llm_envs.cli.output import show
 from llm_envs.core.errors import UsageError
 
@@ -42,8 +42,7 @@ def evaluate(
     """Compare players on the same deals, against the same opponents."""
     from llm_envs.arena.evaluation import plan_evaluation, plan_suite
 
-    defaults = given(prices=prices, personality=personality, template=template)
-    defaults |= given(requests_per_minute=rpm, tokens_per_minute=tpm)
+    defaults = model_flags(prices, rpm, tpm, template, personality)
     if game != "all":
         options = read_assignments(assignments)
         prepared = plan_evaluation(
@@ -92,8 +91,7 @@ def tournament(
     settings |= given(
         players=players, format=format, fill=fill, games=games, seed=seed, grade=grade
     )
-    settings |= given(prices=prices, personality=personality, template=template)
-    settings |= given(requests_per_minute=rpm, tokens_per_minute=tpm)
+    settings |= model_flags(prices, rpm, tpm, template, personality)
     settings |= given(
         out=out, budget=budget, concurrency=concurrency, workers=workers, cluster=cluster
     )
@@ -118,7 +116,7 @@ def resume(
     running = given(
         out=out, budget=budget, concurrency=concurrency, workers=workers, cluster=cluster
     )
-    running |= given(prices=prices, requests_per_minute=rpm, tokens_per_minute=tpm)
+    running |= model_flags(prices, rpm, tpm)
     show(arena.resume(run, **running), as_json)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from llm_envs.cli import arguments as takes
-from llm_envs.cli.arguments import given
+from llm_envs.cli.arguments import given, model_flags
 from llm_envs.core.errors import UsageError
 
 _PLAYER = "A model, or any player that eval takes, for the page to seat; repeatable."
@@ -51,7 +51,6 @@ def view(
         return
     if secrets or seat is not None:
         raise UsageError("--seat and --secrets go with --save. The page has a choice of views.")
-    settings = given(port=port, budget=budget, prices=prices, template=template)
-    settings |= given(requests_per_minute=rpm, tokens_per_minute=tpm)
+    settings = given(port=port, budget=budget) | model_flags(prices, rpm, tpm, template)
     with suppress(KeyboardInterrupt):  # It is the usual way to end.
         viewer.view(out, players or (), game_id=game_id, open_browser=open_browser, **settings)

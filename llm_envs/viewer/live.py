@@ -124,7 +124,7 @@ class LiveGame(Onlooker):
             return
         seat, decision = frame.step.seat, frame.step.decision
         if decision and decision.attempts:
-            self._thinking_time[seat] = sum(each.completion.seconds for each in decision.attempts)
+            self._thinking_time[seat] = decision.seconds
         elif self.seat is not None:
             # A model's forced move needs no call, and its speed would give away the hand.
             await self.changed.until(lambda: self._ending, self._thinking_time.get(seat, 0))

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import Field
 
-from llm_envs.arena.commentary import HUMAN
+from llm_envs.arena.commentary import HUMAN, human_seat
 from llm_envs.arena.exhibition import Exhibition
 from llm_envs.arena.planning import load_scoring
 from llm_envs.arena.players import Player, PlayerLike
@@ -97,9 +97,7 @@ class Lobby:
 
     def start(self, request: GameRequest) -> LiveGame:
         baselines, changed = _baselines(self._scoring(request)), Signal()
-        humans = [seat for seat, each in enumerate(request.seats) if each.player == HUMAN]
-        if len(humans) > 1:
-            raise UsageError("Only one seat can be human: two would see each other's secrets.")
+        human = human_seat([each.player for each in request.seats])
         desk = Desk(changed)
         seated = [self._player(each, baselines, desk) for each in request.seats]
         with self._starting:
@@ -109,7 +107,7 @@ class Lobby:
             match = Exhibition(
                 request.game, seated, options=request.options, seed=request.seed, budget=left
             )
-            game = LiveGame(match, desk, changed, humans[0] if humans else None, self._out)
+            game = LiveGame(match, desk, changed, human, self._out)
             if game.is_paid and left is not None:
                 if self._unsettled:
                     raise UsageError(

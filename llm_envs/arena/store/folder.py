@@ -7,8 +7,10 @@ run has them as Parquet.
 import glob
 import json
 import os
+import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -73,8 +75,15 @@ class RunFolder:
             folder.path.mkdir(parents=True)
         except OSError as error:
             raise UsageError(f"Cannot write results to {out}: {error.strerror}.") from None
-        folder.write(PLAN, plan.model_dump_json(indent=2))
+        folder.write_plan(plan)
         return folder
+
+    @classmethod
+    @contextmanager
+    def new(cls, out: str | Path | None, plan: Plan) -> Iterator[Self]:
+        """Without `out`, the folder lasts only for the block."""
+        with tempfile.TemporaryDirectory() if out is None else nullcontext(out) as parent:
+            yield cls.create(Path(parent).expanduser(), plan)
 
     @classmethod
     def all_in(cls, out: Path) -> list[Self]:
@@ -143,6 +152,9 @@ class RunFolder:
                     raise OSError(f"Cannot write {self.archive(table)}: {error}") from None
                 _settle(partial, self.archive(table))
             self.log(table).unlink(missing_ok=True)
+
+    def write_plan(self, plan: Plan) -> None:
+        self.write(PLAN, plan.model_dump_json(indent=2))
 
     def write(self, name: str, text: str) -> None:
         """The file appears whole or not at all."""

@@ -105,7 +105,7 @@ def _describe_runs(connection: duckdb.DuckDBPyConnection, folders: list[RunFolde
             (
                 plan.run,
                 plan.kind,
-                "all" if plan.kind == "suite" else plan.sections[0].game,
+                plan.game,
                 state.status,
                 datetime.fromtimestamp(plan.started_at, UTC).replace(tzinfo=None),
                 state.games,
