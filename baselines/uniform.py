@@ -1,7 +1,7 @@
 """The baseline that every game has."""
 
 from llm_envs.baselines.compiled import CompiledPolicy
-from llm_envs.core.rng import pick, pick_each
+from llm_envs.compiled.rng import pick, pick_each
 from llm_envs.core.types import Array, Mask
 
 

@@ -9,7 +9,7 @@ import gymnasium
 import llm_envs
 from benchmarks.timing import aec, batch, rate, replies
 from llm_envs.arena import evaluate, tournament
-from llm_envs.arena.planning import load_scoring
+from llm_envs.arena.plan.planning import load_scoring
 from llm_envs.baselines import make_policy
 from llm_envs.core.registry import baselines, scoring_class
 

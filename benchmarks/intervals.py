@@ -10,8 +10,8 @@ import numpy as np
 
 import llm_envs
 from llm_envs.arena import Store, evaluate
-from llm_envs.arena.planning import load_scoring
-from llm_envs.arena.statistics import estimate
+from llm_envs.arena.analysis.statistics import estimate
+from llm_envs.arena.plan.planning import load_scoring
 from llm_envs.baselines import make_policy
 from llm_envs.core.registry import scoring_class
 from tests.simulations import rating_coverage, stopped_coverage

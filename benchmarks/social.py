@@ -7,7 +7,7 @@ import numpy as np
 
 import llm_envs
 from benchmarks.timing import Comparison, aec, batch, replies
-from llm_envs.arena.statistics import Estimate, estimate
+from llm_envs.arena.analysis.statistics import Estimate, estimate
 from llm_envs.baselines import make_policy
 from llm_envs.core.registry import scoring_class
 

@@ -10,8 +10,8 @@ from statistics import median
 import httpx
 
 from llm_envs import arena, viewer
-from llm_envs.arena.exhibition import Exhibition
-from llm_envs.arena.steps import Onlooker
+from llm_envs.arena.run.single_game import SingleGame
+from llm_envs.arena.store.steps import Listener
 
 GAMES = 100_000
 PLAYERS = {f"p{n}": ("random", "hunt", "density")[n % 3] for n in range(10)}
@@ -71,8 +71,8 @@ def dashboard(folder):
 def saving(folder):
     out = Path(folder, "saved")
     for game, options in SAVED.items():
-        match = Exhibition(game, options=options, seed=0)
-        stored = asyncio.run(match.play(Onlooker(), out))
+        match = SingleGame(game, options=options, seed=0)
+        stored = asyncio.run(match.play(Listener(), out))
         started = time.process_time()
         file = viewer.save_replay(stored.id, Path(folder, "replay.html"), out, secrets=True)
         print(

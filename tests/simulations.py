@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import expit
 
 from llm_envs.arena.analysis.rating import Ratings, Seats
-from llm_envs.arena.schedules import looks
-from llm_envs.arena.statistics import estimate
+from llm_envs.arena.analysis.statistics import estimate
+from llm_envs.arena.plan.schedules import looks
 from llm_envs.core.scoring import Margin
 
 POINTS = 400 / np.log(10)

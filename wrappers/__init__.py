@@ -2,7 +2,7 @@
 
 from llm_envs.core.errors import InvalidReply
 from llm_envs.wrappers.llm_policy import Decision, LLMPolicy
-from llm_envs.wrappers.reply import Reading
+from llm_envs.wrappers.parsing.reply import Reading
 from llm_envs.wrappers.text import TextWrapper
 
 __all__ = ["Decision", "InvalidReply", "LLMPolicy", "Reading", "TextWrapper"]

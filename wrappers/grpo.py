@@ -11,7 +11,7 @@ from typing import Any
 from llm_envs.core.errors import UsageError, needs_extra
 from llm_envs.core.registry import scoring_class
 from llm_envs.core.seeds import checked_seed, derive
-from llm_envs.wrappers.gym_text import TextSeatEnv, finished_part
+from llm_envs.wrappers.gym.text import TextSeatEnv, finished_part
 
 with needs_extra("trl"):
     import trl  # noqa: F401

@@ -6,7 +6,7 @@ from typing import Any
 from llm_envs.core.errors import UsageError, needs_extra
 from llm_envs.core.registry import built_in_games, scoring_class
 from llm_envs.core.seeds import checked_seed, derive
-from llm_envs.wrappers.gym_text import TextSeatEnv, finished_part
+from llm_envs.wrappers.gym.text import TextSeatEnv, finished_part
 from llm_envs.wrappers.llm_policy import RETRIES
 
 with needs_extra("inspect"):

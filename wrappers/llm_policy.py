@@ -27,12 +27,12 @@ from llm_envs.llm import (
     connect,
     loop,
 )
-from llm_envs.llm.model import whole_characters
+from llm_envs.llm.model import strip_surrogates
 from llm_envs.wrappers import personalities, prompt
-from llm_envs.wrappers.json_reply import is_one_object
-from llm_envs.wrappers.reply import Reading, read_reply
+from llm_envs.wrappers.parsing.json_reply import is_one_object
+from llm_envs.wrappers.parsing.reply import Reading, read_reply
+from llm_envs.wrappers.parsing.thinking import split_thinking
 from llm_envs.wrappers.template import Template
-from llm_envs.wrappers.thinking import split_thinking
 
 RETRIES = 2
 _ECHOED_CHARACTERS = 500
@@ -67,7 +67,7 @@ class Decision:
         return self.attempts[-1].fault if self.attempts else None
 
 
-class Decider(Policy):
+class AsyncPolicy(Policy):
     """A policy whose answer is waited for, so that other seats and games go on meanwhile."""
 
     reads = "text"
@@ -88,7 +88,7 @@ def as_model(model: ModelLike) -> Model:
     return model if isinstance(model, Model) else FunctionModel(model)
 
 
-class LLMPolicy(Decider):
+class LLMPolicy(AsyncPolicy):
     """`model` is "PROVIDER:MODEL", a ModelConfig, or any function from messages to text.
 
     Use it in a `with` block, or call `close`, to release a server's connections.
@@ -180,7 +180,7 @@ class LLMPolicy(Decider):
         try:
             return read_reply(completion.text, self.game.wording, observation)
         except InvalidReply as error:
-            return "invalid", whole_characters(str(error))
+            return "invalid", strip_surrogates(str(error))
 
     def _named(self, action: int, observation: Observation) -> Move:
         return Move(int(action), name=self.game.wording.move_name(int(action), observation))

@@ -8,7 +8,7 @@ from gymnasium.spaces import Discrete
 from llm_envs.core.errors import UsageError, needs_extra
 from llm_envs.core.registry import load_game
 from llm_envs.core.types import Array
-from llm_envs.wrappers.seat_batch import SeatBatch
+from llm_envs.wrappers.gym.seat_batch import SeatBatch
 from llm_envs.wrappers.seating import Opponents
 
 with needs_extra("rl"):

@@ -10,7 +10,7 @@ from llm_envs.core.errors import UsageError
 from llm_envs.core.moves import Action, Move
 from llm_envs.core.types import Observation
 from llm_envs.wrappers import prompt
-from llm_envs.wrappers.reply import Reading, read_reply
+from llm_envs.wrappers.parsing.reply import Reading, read_reply
 
 
 class TextWrapper(BaseWrapper[str, Observation, Any]):

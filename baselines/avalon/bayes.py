@@ -5,7 +5,7 @@ import numpy as np
 from llm_envs.baselines.avalon.loyal import known_evil
 from llm_envs.baselines.avalon.posterior import infer, is_near_best, safety
 from llm_envs.baselines.social.inference import best, memberships, surest_remark
-from llm_envs.core.jit import Record, compiled
+from llm_envs.compiled.jit import Record, compiled
 from llm_envs.core.types import Array, Mask, Stream
 from llm_envs.games.avalon.layout import (
     ASSASSINATE,

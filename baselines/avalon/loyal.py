@@ -3,8 +3,8 @@
 import numpy as np
 
 from llm_envs.baselines.social.inference import best
-from llm_envs.core.jit import Record, compiled
-from llm_envs.core.rng import pick
+from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.rng import pick
 from llm_envs.core.types import Array, Mask, Stream
 from llm_envs.games.avalon.layout import (
     ASSASSINATE,

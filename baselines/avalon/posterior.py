@@ -17,7 +17,7 @@ from llm_envs.baselines.social.inference import (
     seat_sets,
     vote_evidence,
 )
-from llm_envs.core.jit import Record, compiled
+from llm_envs.compiled.jit import Record, compiled
 from llm_envs.core.types import Array
 from llm_envs.games.avalon.layout import (
     ASSASSIN,

@@ -16,8 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from llm_envs.baselines.battleship.evidence import cell_at
-from llm_envs.core.jit import compiled
-from llm_envs.core.rng import uniform
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.rng import uniform
 from llm_envs.core.types import Array, Stream
 
 _FITTING_SWEEPS = 6

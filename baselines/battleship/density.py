@@ -6,7 +6,7 @@ import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
 from llm_envs.baselines.battleship.evidence import NO_CELL, cell_at, possible_positions
-from llm_envs.core.jit import compiled
+from llm_envs.compiled.jit import compiled
 from llm_envs.core.types import Array
 from llm_envs.games.battleship.rules import HIT, UNTRIED, Announce
 

@@ -6,7 +6,7 @@ of its own positions, none overlap, and every hit is covered.
 
 import numpy as np
 
-from llm_envs.core.jit import Record, compiled
+from llm_envs.compiled.jit import Record, compiled
 from llm_envs.core.types import Array
 from llm_envs.games.battleship.rules import HIT, MAX_SHIPS, MISS, SINKINGS_BEFORE, SUNK, Announce
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from llm_envs.core.jit import compiled
+from llm_envs.compiled.jit import compiled
 from llm_envs.core.types import Array
 from llm_envs.games.battleship.rules import HIT
 

@@ -8,8 +8,8 @@ from llm_envs.baselines.battleship.density import Weights, density
 from llm_envs.baselines.battleship.hunt import hunt_and_target
 from llm_envs.baselines.battleship.posterior import posterior
 from llm_envs.baselines.compiled import CompiledPolicy
-from llm_envs.core.jit import compiled
-from llm_envs.core.rng import pick
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.rng import pick
 from llm_envs.core.types import Array, Mask, Stream
 from llm_envs.games.battleship.game import Battleship
 

@@ -15,8 +15,8 @@ from llm_envs.baselines.battleship.covers import (
     sort_spots,
 )
 from llm_envs.baselines.battleship.evidence import cell_at, possible_positions
-from llm_envs.core.jit import compiled, copy_bytes
-from llm_envs.core.rng import below
+from llm_envs.compiled.jit import compiled, copy_bytes
+from llm_envs.compiled.rng import randint
 from llm_envs.core.types import Array, Stream
 from llm_envs.games.battleship.rules import HIT
 
@@ -99,9 +99,9 @@ def _complete(
                 for _ in range(left[group]):
                     weight *= room_for(group) / guesses[group]
                     if weight > 0:
-                        spot = water[group] + below(stream, water[group + 1] - water[group])
+                        spot = water[group] + randint(stream, water[group + 1] - water[group])
                         while blocked[spot]:
-                            spot = water[group] + below(stream, water[group + 1] - water[group])
+                            spot = water[group] + randint(stream, water[group + 1] - water[group])
                         block(blocked, spot, water[0], water[-1], 1)
                         last[group] = spot
             if weight == 0:

@@ -10,8 +10,8 @@ import numpy as np
 
 from llm_envs.baselines.poker.equity import four_in_a_row, holdem_equity
 from llm_envs.baselines.poker.reading import cards_at, of_seat, street_of
-from llm_envs.core.jit import compiled
-from llm_envs.core.rng import uniform
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.rng import uniform
 from llm_envs.core.types import Array, Mask, Stream
 from llm_envs.games.poker import view as layout
 from llm_envs.games.poker.evaluator import ALL_RANKS, COUNT, RANKS

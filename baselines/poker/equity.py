@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from llm_envs.core.jit import compiled, inlined
-from llm_envs.core.rng import below
+from llm_envs.compiled.jit import compiled, inlined
+from llm_envs.compiled.rng import randint
 from llm_envs.core.types import Array, Stream
 from llm_envs.games.poker.evaluator import (
     BITS,
@@ -100,7 +100,7 @@ def _take(deck: Array, left: int, count: int, stream: Stream) -> int:
     """Random cards from the first `left`. They move to the end of those, so none is lost."""
     cards = 0
     for last in range(left - 1, left - 1 - count, -1):
-        index = np.uint64(below(stream, last + 1))
+        index = np.uint64(randint(stream, last + 1))
         card = deck[index]
         deck[index], deck[np.uint64(last)] = deck[np.uint64(last)], card
         cards |= card

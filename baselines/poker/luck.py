@@ -15,11 +15,11 @@ import numpy as np
 
 from llm_envs.baselines.poker.simulation import advance, copy_table, deal, look
 from llm_envs.baselines.poker.styles import Style, decide
+from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.kernels import AGAIN
+from llm_envs.compiled.log import LOG
+from llm_envs.compiled.rng import randint, random_bits, seed_stream
 from llm_envs.core.game import NO_AMOUNT, OVER
-from llm_envs.core.jit import Record, compiled
-from llm_envs.core.kernels import AGAIN
-from llm_envs.core.log import LOG
-from llm_envs.core.rng import below, random_bits, seed_stream
 from llm_envs.core.types import Array, Stream
 from llm_envs.games.poker.dealing import redraw_hand
 from llm_envs.games.poker.table import CALL, MAX_RAISE, MIN_RAISE, STATE
@@ -143,7 +143,7 @@ def _redraw_a_rival(kit: Record, styles: Array, past: Array, stream: Stream) -> 
     """Give a baseline other cards on the imagined table, if it makes the same moves with them."""
     tables = kit[0]
     proposed, imagined = tables[_PROPOSED], tables[_IMAGINED]
-    rival = (imagined.turn + 1 + below(stream, imagined.players - 1)) % imagined.players
+    rival = (imagined.turn + 1 + randint(stream, imagined.players - 1)) % imagined.players
     if styles[rival] == Style.UNKNOWN.value or not imagined.live >> rival & 1:
         return
     copy_table(tables, _PROPOSED, _IMAGINED)

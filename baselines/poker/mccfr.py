@@ -10,10 +10,10 @@ from llm_envs.baselines.poker.abstraction import (
     situation,
 )
 from llm_envs.baselines.poker.simulation import advance, copy_table, deal, look
+from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.log import LOG
+from llm_envs.compiled.rng import randint, random_bits
 from llm_envs.core.game import NO_AMOUNT, OVER
-from llm_envs.core.jit import Record, compiled
-from llm_envs.core.log import LOG
-from llm_envs.core.rng import below, random_bits
 from llm_envs.core.types import Array, Stream
 from llm_envs.games.poker.table import DISCARD, STATE, STREETS
 from llm_envs.games.poker.view import SEAT_SIZE, SEATS
@@ -50,7 +50,7 @@ def iterate(
     view, mask = np.empty(SEATS + 2 * SEAT_SIZE, np.float32), np.empty(DISCARD, np.int8)
     hands = np.empty((2, STREETS), np.int64)
     for iteration in range(first, first + count):
-        seed, stack = random_bits(stream), stacks[below(stream, len(stacks))]
+        seed, stack = random_bits(stream), stacks[randint(stream, len(stacks))]
         hands[:] = -1
         weight = iteration + 1.0
         for learner in range(2):

@@ -1,6 +1,6 @@
 """Reading the numeric view in compiled code. Amounts stay on the view's scale."""
 
-from llm_envs.core.jit import compiled
+from llm_envs.compiled.jit import compiled
 from llm_envs.core.types import Array
 from llm_envs.games.poker.evaluator import BITS
 from llm_envs.games.poker.table import STREETS

@@ -10,7 +10,7 @@ import numpy as np
 from llm_envs.baselines.poker.luck import adjusted_winnings
 from llm_envs.baselines.poker.policies import CFR, cfr_strategy, style_of
 from llm_envs.baselines.poker.styles import Style
-from llm_envs.core.compiled import CompiledGame
+from llm_envs.compiled.game import CompiledGame
 from llm_envs.core.env import GameEnv
 from llm_envs.core.events import Event
 from llm_envs.core.game import NO_AMOUNT, Game

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from llm_envs.core.jit import Record, compiled, copy_bytes
-from llm_envs.core.log import clear_rewards
-from llm_envs.core.rng import seed_stream
+from llm_envs.compiled.jit import Record, compiled, copy_bytes
+from llm_envs.compiled.log import clear_rewards
+from llm_envs.compiled.rng import seed_stream
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.poker import rules
 from llm_envs.games.poker.view import observe

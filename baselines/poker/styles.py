@@ -4,8 +4,8 @@ from enum import IntEnum
 
 from llm_envs.baselines.poker.abstraction import play_strategy
 from llm_envs.baselines.poker.odds import play_the_odds, sensible_draw
-from llm_envs.core.jit import compiled
-from llm_envs.core.rng import pick
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.rng import pick
 from llm_envs.core.types import Array, Mask, Stream
 from llm_envs.games.poker.table import CALL
 

@@ -20,7 +20,7 @@ from llm_envs.core import registry
 from llm_envs.core.errors import UsageError, needs_extra
 from llm_envs.core.policy import Policy
 from llm_envs.core.seeds import derive
-from llm_envs.wrappers.seat_batch import SeatBatch
+from llm_envs.wrappers.gym.seat_batch import SeatBatch
 from llm_envs.wrappers.seating import Opponent, Opponents
 
 with needs_extra("rl"):

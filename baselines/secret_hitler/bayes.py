@@ -23,8 +23,8 @@ from llm_envs.baselines.secret_hitler.politics import (
 )
 from llm_envs.baselines.secret_hitler.posterior import Hypotheses, Posterior, infer, team_mask
 from llm_envs.baselines.social.inference import best, sample, surest_remark
-from llm_envs.core.jit import Record, compiled
-from llm_envs.core.rng import uniform
+from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.rng import uniform
 from llm_envs.core.types import Array, Mask, Stream
 from llm_envs.games.secret_hitler import layout
 from llm_envs.games.secret_hitler.layout import LIBERAL, VIEW, Phase, knows_team

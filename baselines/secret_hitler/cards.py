@@ -21,7 +21,7 @@ from llm_envs.baselines.secret_hitler.habits import (
     urgency_of,
     wants_veto,
 )
-from llm_envs.core.jit import Record, compiled
+from llm_envs.compiled.jit import Record, compiled
 from llm_envs.core.types import Array
 from llm_envs.games.secret_hitler.layout import (
     FASCIST,

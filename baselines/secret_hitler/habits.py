@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from llm_envs.baselines.social.inference import sample
-from llm_envs.core.jit import Record, compiled
+from llm_envs.compiled.jit import Record, compiled
 from llm_envs.core.types import Array, Stream
 from llm_envs.games.secret_hitler import layout
 from llm_envs.games.secret_hitler.layout import (

@@ -1,8 +1,8 @@
 """How `loyal` chooses."""
 
 from llm_envs.baselines.secret_hitler.habits import BLUNT, habitual
-from llm_envs.core.jit import compiled
-from llm_envs.core.rng import pick
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.rng import pick
 from llm_envs.core.types import Array, Mask, Stream
 from llm_envs.games.secret_hitler.layout import ANSWER_VETO, VIEW, Phase
 

@@ -5,7 +5,7 @@ Suspicions are two rows: each seat's chance of being on the Fascist team, and of
 
 from typing import NamedTuple
 
-from llm_envs.core.jit import Record, compiled
+from llm_envs.compiled.jit import Record, compiled
 from llm_envs.core.types import Array
 from llm_envs.games.secret_hitler.layout import (
     CHAOS_AT,

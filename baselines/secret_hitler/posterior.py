@@ -28,7 +28,7 @@ from llm_envs.baselines.secret_hitler.politics import (
     wished_vote,
 )
 from llm_envs.baselines.social.inference import assignments, crowd_evidence, vote_evidence
-from llm_envs.core.jit import Record, compiled
+from llm_envs.compiled.jit import Record, compiled
 from llm_envs.core.types import Array
 from llm_envs.games.secret_hitler.layout import FASCIST, HITLER, LIBERAL, knows_team, roles_for
 from llm_envs.games.social.table import NONE, count_bits

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from llm_envs.core.jit import Record, compiled
-from llm_envs.core.rng import pick, uniform
+from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.rng import pick, uniform
 from llm_envs.core.types import Array, Mask, Stream
 from llm_envs.games.social.talk import ACCUSE, PASS, VOUCH, remark_action
 

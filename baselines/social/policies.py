@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from llm_envs.baselines.compiled import CompiledPolicy
-from llm_envs.core.jit import compiled
+from llm_envs.compiled.jit import compiled
 from llm_envs.core.types import Array, Mask, Observation, Stream
 
 

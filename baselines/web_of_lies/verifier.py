@@ -5,7 +5,7 @@ from typing import Any
 
 from llm_envs.core.errors import InvalidReply, UsageError
 from llm_envs.games.web_of_lies.answers import find_answers, read_key
-from llm_envs.wrappers.reply import split_freeform
+from llm_envs.wrappers.parsing.reply import split_freeform
 
 Completion = str | Sequence[Mapping[str, Any]]
 

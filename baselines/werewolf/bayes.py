@@ -14,7 +14,7 @@ from llm_envs.baselines.werewolf.loyal import (
     suspects,
 )
 from llm_envs.baselines.werewolf.posterior import Posterior, infer
-from llm_envs.core.jit import Record, compiled
+from llm_envs.compiled.jit import Record, compiled
 from llm_envs.core.types import Array, Mask, Stream
 from llm_envs.games.social.table import NONE, count_bits, gather, living
 from llm_envs.games.social.talk import PASS

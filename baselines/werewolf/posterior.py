@@ -9,7 +9,7 @@ import numpy as np
 
 from llm_envs.baselines.social.inference import memberships, normalise, seat_sets
 from llm_envs.baselines.werewolf.loyal import is_reported
-from llm_envs.core.jit import Record, compiled
+from llm_envs.compiled.jit import Record, compiled
 from llm_envs.core.types import Array
 from llm_envs.games.social.table import NONE, count_bits, gather
 from llm_envs.games.werewolf.layout import SEER, VILLAGER, WEREWOLF, Phase, werewolves_win

@@ -8,15 +8,15 @@ from llm_envs.arena.analysis.leaderboard import (
     leaderboard,
 )
 from llm_envs.arena.analysis.results import Evaluation, PlayerResult, Scorecard
-from llm_envs.arena.commentary import play
+from llm_envs.arena.analysis.statistics import Estimate
 from llm_envs.arena.evaluation import evaluate, evaluate_all
 from llm_envs.arena.execution import load_run
-from llm_envs.arena.exporting import export
-from llm_envs.arena.replay import StoredGame
+from llm_envs.arena.reports.commentary import play
+from llm_envs.arena.reports.exporting import export
 from llm_envs.arena.reports.page import report
 from llm_envs.arena.resuming import resume
-from llm_envs.arena.statistics import Estimate
 from llm_envs.arena.store.reader import Store
+from llm_envs.arena.store.replay import StoredGame
 from llm_envs.arena.tournaments import read_tournament, tournament
 
 __all__ = [

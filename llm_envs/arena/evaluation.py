@@ -6,9 +6,16 @@ from typing import Any, Unpack
 
 from llm_envs.arena.analysis.results import Evaluation, Scorecard
 from llm_envs.arena.execution import Running, carry_out, model_defaults
-from llm_envs.arena.plan import Section
-from llm_envs.arena.planning import Prepared, by_name, digest, load_scoring, make_section, prepare
-from llm_envs.arena.players import (
+from llm_envs.arena.plan.plan import Section
+from llm_envs.arena.plan.planning import (
+    Prepared,
+    by_name,
+    digest,
+    load_scoring,
+    make_section,
+    prepare,
+)
+from llm_envs.arena.plan.players import (
     ModelDefaults,
     Player,
     PlayerLike,

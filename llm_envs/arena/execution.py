@@ -8,13 +8,13 @@ from typing import TypeAlias
 from llm_envs.arena.analysis.leaderboard import Tournament, tournament_result
 from llm_envs.arena.analysis.results import Evaluation, Scorecard
 from llm_envs.arena.analysis.summary import scorecard, summarise
-from llm_envs.arena.planning import Prepared
-from llm_envs.arena.players import ModelDefaults
-from llm_envs.arena.running.budget import BudgetReached
-from llm_envs.arena.running.progress import Bars
-from llm_envs.arena.running.runner import Runner
-from llm_envs.arena.running.session import Session, connect_models
-from llm_envs.arena.running.workers import open_workers
+from llm_envs.arena.plan.planning import Prepared
+from llm_envs.arena.plan.players import ModelDefaults
+from llm_envs.arena.run.budget import BudgetReached
+from llm_envs.arena.run.progress import Bars
+from llm_envs.arena.run.runner import Runner
+from llm_envs.arena.run.session import Session, connect_models
+from llm_envs.arena.run.workers import open_workers
 from llm_envs.arena.store.folder import SUMMARY, RunFolder
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.llm import loop

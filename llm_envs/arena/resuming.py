@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from llm_envs.arena.execution import Outcome, Running, carry_out, model_defaults, read_outcome
-from llm_envs.arena.planning import Prepared, load_scoring, player_version
-from llm_envs.arena.players import ModelDefaults, PlayerLike, read_player
+from llm_envs.arena.plan.planning import Prepared, load_scoring, player_version
+from llm_envs.arena.plan.players import ModelDefaults, PlayerLike, read_player
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.core.errors import UsageError
 

@@ -9,9 +9,9 @@ from pydantic import Field
 
 from llm_envs.arena.analysis.leaderboard import Tournament
 from llm_envs.arena.execution import Running, carry_out, model_defaults
-from llm_envs.arena.plan import Pairing
-from llm_envs.arena.planning import Prepared, by_name, load_scoring, make_section, prepare
-from llm_envs.arena.players import PlayerLike, Players, read_player, read_players
+from llm_envs.arena.plan.plan import Pairing
+from llm_envs.arena.plan.planning import Prepared, by_name, load_scoring, make_section, prepare
+from llm_envs.arena.plan.players import PlayerLike, Players, read_player, read_players
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.files import read_toml
 from llm_envs.core.settings import Settings

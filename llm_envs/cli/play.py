@@ -37,7 +37,7 @@ def play(
 ) -> None:
     """Watch one game, or take a seat in it."""
     from llm_envs import arena
-    from llm_envs.arena.players import PlayerLike, read_player
+    from llm_envs.arena.plan.players import PlayerLike, read_player
 
     defaults = model_flags(prices, rpm, tpm, template, personality)
     seated: list[PlayerLike] = list(players or ())

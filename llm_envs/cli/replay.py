@@ -24,8 +24,8 @@ def replay(
     """Retell a stored game, or play recorded poker hands through the engine."""
     if (file := Path(source)).is_file() or file.suffix.lower() in (".phh", ".phhs"):
         return _replay_hands(file, as_json)
-    from llm_envs.arena.commentary import retell
-    from llm_envs.arena.replay import StoredGame
+    from llm_envs.arena.reports.commentary import retell
+    from llm_envs.arena.store.replay import StoredGame
 
     if as_json:
         raise UsageError("For a stored game as JSON, query the table events with llm-envs sql.")

@@ -118,7 +118,7 @@ def _columns(found: "duckdb.DuckDBPyConnection") -> list[str]:
 def _print_table(found: "duckdb.DuckDBPyConnection") -> None:
     from llm_envs.arena.reports.formats import UNLIMITED_WIDTH, terminal_table
     from llm_envs.arena.reports.sheets import Cell, Grid
-    from llm_envs.arena.terminal import printable
+    from llm_envs.arena.run.terminal import printable
 
     def cell(value: object) -> Cell:
         text = "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
@@ -134,7 +134,7 @@ def _print_table(found: "duckdb.DuckDBPyConnection") -> None:
 
 def _print_csv(found: "duckdb.DuckDBPyConnection") -> None:
     from llm_envs.arena.reports.formats import inert
-    from llm_envs.arena.terminal import printable
+    from llm_envs.arena.run.terminal import printable
 
     def cell(value: object) -> object:
         value = json.dumps(value, default=str) if isinstance(value, list | dict) else value

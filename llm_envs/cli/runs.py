@@ -12,7 +12,7 @@ from llm_envs.core.errors import UsageError
 
 if TYPE_CHECKING:
     from llm_envs.arena.execution import Running
-    from llm_envs.arena.planning import Prepared
+    from llm_envs.arena.plan.planning import Prepared
 
 
 def evaluate(
@@ -122,6 +122,6 @@ def resume(
 
 def _start(prepared: "Prepared", running: "Running", dry_run: bool, as_json: bool) -> None:
     from llm_envs.arena.execution import carry_out
-    from llm_envs.arena.forecast import forecast
+    from llm_envs.arena.run.forecast import forecast
 
     show(forecast(prepared) if dry_run else carry_out(prepared, running), as_json)

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.rng import pick_each
 from llm_envs.core.errors import IllegalMove, UsageError
 from llm_envs.core.game import NO_AMOUNT, OVER, Game
-from llm_envs.core.jit import compiled
-from llm_envs.core.rng import pick_each
 from llm_envs.core.seeds import checked_seed, derive
 from llm_envs.core.types import Array, Mask
 

@@ -64,12 +64,12 @@ def register_built_in() -> None:
 
 def _register_ids(name: str) -> None:
     pettingzoo.register("aec", f"llm_envs/{name}-v0", partial(make, name))
-    single = {"": "gym_env:SeatEnv", "_text": "gym_text:TextSeatEnv"}
+    single = {"": "gym.env:SeatEnv", "_text": "gym.text:TextSeatEnv"}
     for suffix, env in single.items():
         gymnasium.register(
             f"llm_envs/{name}{suffix}-v0",
             f"llm_envs.wrappers.{env}",
-            vector_entry_point=None if suffix else "llm_envs.wrappers.gym_vector:SeatVectorEnv",
+            vector_entry_point=None if suffix else "llm_envs.wrappers.gym.vector:SeatVectorEnv",
             kwargs={"game": name},
             # Gymnasium's wrappers for these two would hide `action_masks`.
             order_enforce=False,

@@ -94,11 +94,11 @@ class Game(ABC):
         return f"a move in {self.name} takes no amount"
 
     def draw(self, sight: Sight) -> Picture | None:
-        """The position as a picture, if the game has one. A built-in game's is in `picture.py`."""
+        """The position as a picture, if the game has one. A built-in game's is in `render.py`."""
         package = f"llm_envs.games.{self.name}"
-        if not find_spec(package) or not find_spec(f"{package}.picture"):
+        if not find_spec(package) or not find_spec(f"{package}.render"):
             return None
-        picture: Picture = import_module(f"{package}.picture").draw(self, sight)
+        picture: Picture = import_module(f"{package}.render").draw(self, sight)
         return picture
 
     def state_array(self, count: int) -> "StateArray":

@@ -17,7 +17,7 @@ class NoSuchModel(ModelError):
     """The provider does not know the model's name."""
 
 
-def whole_characters(text: str) -> str:
+def strip_surrogates(text: str) -> str:
     """Half an emoji, as from a reply that was cut off, can be neither sent nor stored."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 
@@ -55,7 +55,7 @@ class Completion:
 
     def __post_init__(self) -> None:
         for name in ("text", "reasoning", "model"):
-            object.__setattr__(self, name, whole_characters(getattr(self, name)))
+            object.__setattr__(self, name, strip_surrogates(getattr(self, name)))
 
 
 class Model(ABC):

@@ -11,12 +11,12 @@ from pydantic import Field
 
 from llm_envs.arena.analysis.leaderboard import Board, Tournament, leaderboard
 from llm_envs.arena.analysis.results import Result, Scorecard
-from llm_envs.arena.commentary import HUMAN
 from llm_envs.arena.execution import read_outcome
-from llm_envs.arena.replay import StoredGame
+from llm_envs.arena.reports.commentary import HUMAN
 from llm_envs.arena.reports.sheets import Sheet, sheets
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.reader import Store, as_dicts
+from llm_envs.arena.store.replay import StoredGame
 from llm_envs.core.errors import UsageError
 from llm_envs.core.settings import Settings
 from llm_envs.viewer.recording import Json, Recording

@@ -8,9 +8,9 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from pathlib import Path
 
-from llm_envs.arena.exhibition import Exhibition
-from llm_envs.arena.running.budget import BudgetReached
-from llm_envs.arena.steps import Onlooker, Step
+from llm_envs.arena.run.budget import BudgetReached
+from llm_envs.arena.run.single_game import SingleGame
+from llm_envs.arena.store.steps import Listener, Step
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import ModelError, loop
@@ -23,7 +23,7 @@ class Forbidden(UsageError):
     """The page asked for what it may not have."""
 
 
-class LiveGame(Onlooker):
+class LiveGame(Listener):
     """It plays on the models' event loop, so that a slow move never holds up the server.
 
     While a person is seated, a move that the seat learns nothing of leaves no trace: it has no
@@ -31,7 +31,7 @@ class LiveGame(Onlooker):
     """
 
     def __init__(
-        self, match: Exhibition, desk: Desk, changed: Signal, seat: int | None, out: Path
+        self, match: SingleGame, desk: Desk, changed: Signal, seat: int | None, out: Path
     ) -> None:
         self.id, self.desk, self.seat, self.changed = match.id, desk, seat, changed
         self.recording = Recording(match.id, match.plan.sections[0], match.players)

@@ -10,11 +10,11 @@ from typing import Any
 
 from pydantic import Field
 
-from llm_envs.arena.commentary import HUMAN, human_seat
-from llm_envs.arena.exhibition import Exhibition
-from llm_envs.arena.planning import load_scoring
-from llm_envs.arena.players import Player, PlayerLike
-from llm_envs.arena.running.session import connect_models
+from llm_envs.arena.plan.planning import load_scoring
+from llm_envs.arena.plan.players import Player, PlayerLike
+from llm_envs.arena.reports.commentary import HUMAN, human_seat
+from llm_envs.arena.run.session import connect_models
+from llm_envs.arena.run.single_game import SingleGame
 from llm_envs.arena.store.reader import Store
 from llm_envs.core import registry
 from llm_envs.core.errors import UsageError, unknown
@@ -104,7 +104,7 @@ class Lobby:
             if len(self.running) >= MAX_LIVE_GAMES:
                 raise UsageError(f"{MAX_LIVE_GAMES} games are going already. End one first.")
             left = self._left()
-            match = Exhibition(
+            match = SingleGame(
                 request.game, seated, options=request.options, seed=request.seed, budget=left
             )
             game = LiveGame(match, desk, changed, human, self._out)

@@ -7,11 +7,11 @@ from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import FreeformWording
-from llm_envs.llm.model import whole_characters
+from llm_envs.llm.model import strip_surrogates
 from llm_envs.viewer.recording import Json
 from llm_envs.viewer.wakeup import Signal
-from llm_envs.wrappers.llm_policy import Decider, Decision
-from llm_envs.wrappers.reply import read_reply
+from llm_envs.wrappers.llm_policy import AsyncPolicy, Decision
+from llm_envs.wrappers.parsing.reply import read_reply
 
 
 class Left(Exception):
@@ -54,7 +54,7 @@ class Desk:
                 raise UsageError("That turn is over.")
             is_freeform = isinstance(self._wording, FreeformWording)
             reply = json.dumps({"move": move, "say": say}, ensure_ascii=False)
-            text = whole_characters(move if is_freeform else reply)
+            text = strip_surrogates(move if is_freeform else reply)
             decision = Decision(read_reply(text, self._wording, self._observation).move)
             self.turn = None
             self._answer = decision
@@ -65,7 +65,7 @@ class Desk:
         self._changed.send()
 
 
-class Person(Decider):
+class Person(AsyncPolicy):
     def __init__(self, desk: Desk, game: Game) -> None:
         super().__init__(game)
         self._desk = desk

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple, Self
 
-from llm_envs.arena.plan import Section
-from llm_envs.arena.planning import load_scoring
-from llm_envs.arena.replay import StoredGame
-from llm_envs.arena.steps import Onlooker, Step
+from llm_envs.arena.plan.plan import Section
+from llm_envs.arena.plan.planning import load_scoring
+from llm_envs.arena.store.replay import StoredGame
+from llm_envs.arena.store.steps import Listener, Step
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
@@ -38,7 +38,7 @@ class Frame(NamedTuple):
         return [each for each in self.events if reader is None or each[0].reaches(reader)]
 
 
-class Recording(Onlooker):
+class Recording(Listener):
     """One thread may add frames while others read. A reader is a seat, SPECTATOR, or None."""
 
     def __init__(self, game_id: str, section: Section, players: Sequence[str]) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from llm_envs.arena.replay import StoredGame
+from llm_envs.arena.store.replay import StoredGame
 from llm_envs.core.errors import UsageError
 from llm_envs.viewer.recording import ALL, PUBLIC, Recording
 

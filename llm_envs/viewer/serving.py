@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Unpack
 from urllib.parse import quote
 
-from llm_envs.arena.players import ModelDefaults, Players, read_players
+from llm_envs.arena.plan.players import ModelDefaults, Players, read_players
 from llm_envs.core.errors import UsageError, needs_extra
 from llm_envs.viewer.lobby import Lobby
 

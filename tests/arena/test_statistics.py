@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from llm_envs.arena.statistics import estimate, relative_score
+from llm_envs.arena.analysis.statistics import estimate, relative_score
 
 TRIALS = 1500
 

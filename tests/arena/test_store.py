@@ -9,7 +9,7 @@ import pytest
 
 from llm_envs import UsageError
 from llm_envs.arena import Store, StoredGame, evaluate, export, leaderboard, load_run, play, report
-from llm_envs.arena.commentary import retell
+from llm_envs.arena.reports.commentary import retell
 from llm_envs.arena.store.schema import PUBLIC
 from tests.cli.test_play import first_legal
 

@@ -7,7 +7,8 @@ import pytest
 
 import llm_envs
 from llm_envs import UsageError
-from llm_envs.arena import commentary, play
+from llm_envs.arena import play
+from llm_envs.arena.reports import commentary
 from tests.command import COMMAND, hear_ctrl_c, llm_envs_command
 
 GAME = "secret_hitler"

@@ -15,7 +15,7 @@ def test_an_edit_to_a_called_file_is_never_run_from_the_cache(tmp_path):
     package = tmp_path / "llm_envs"
     source = Path(__file__).parents[2] / "llm_envs"
     shutil.copytree(source, package, ignore=shutil.ignore_patterns("__pycache__"))
-    header = "from llm_envs.core.jit import compiled\n"
+    header = "from llm_envs.compiled.jit import compiled\n"
     (package / "games" / "caller.py").write_text(
         f"{header}from llm_envs.games.callee import value\n@compiled\ndef call(): return value()"
     )

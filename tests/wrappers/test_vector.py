@@ -10,7 +10,7 @@ from stable_baselines3.common.vec_env import VecMonitor, VecNormalize
 from llm_envs import IllegalMove, Move, Policy, UsageError
 from llm_envs.core.registry import built_in_games
 from llm_envs.games.poker.table import CALL, FOLD, MIN_RAISE
-from llm_envs.wrappers.gym_vector import SeatVectorEnv
+from llm_envs.wrappers.gym.vector import SeatVectorEnv
 from llm_envs.wrappers.sb3 import SeatVecEnv
 
 

@@ -14,11 +14,11 @@ from llm_envs.arena.analysis.measurements import complete_deals
 from llm_envs.arena.analysis.rating import Ratings, Seats, running_elo
 from llm_envs.arena.analysis.results import PlayerResult, Result
 from llm_envs.arena.analysis.standings import StoredStandings
+from llm_envs.arena.analysis.statistics import Estimate, estimate
 from llm_envs.arena.analysis.summary import NEVER, RATES
 from llm_envs.arena.analysis.usage import Usage, read_usage, total
-from llm_envs.arena.plan import Section
-from llm_envs.arena.schedules import Tie, knockout
-from llm_envs.arena.statistics import Estimate, estimate
+from llm_envs.arena.plan.plan import Section
+from llm_envs.arena.plan.schedules import Tie, knockout
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.reader import Store
 from llm_envs.core.errors import UsageError, unknown

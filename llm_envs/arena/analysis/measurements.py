@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from llm_envs.arena.schedules import games_per_deal
-from llm_envs.arena.statistics import Estimate, estimate
+from llm_envs.arena.analysis.statistics import Estimate, estimate
+from llm_envs.arena.plan.schedules import games_per_deal
 from llm_envs.arena.store.folder import RunFolder, literal
 from llm_envs.arena.store.reader import Store
 from llm_envs.core.scoring import Metric

@@ -10,7 +10,7 @@ from itertools import groupby
 import numpy as np
 import scipy  # Its parts load on first use, which a command without ratings is spared.
 
-from llm_envs.arena.statistics import Estimate, student
+from llm_envs.arena.analysis.statistics import Estimate, student
 from llm_envs.core.scoring import Margin
 from llm_envs.core.types import Array
 

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from llm_envs.arena.analysis.statistics import Estimate
 from llm_envs.arena.analysis.usage import Usage, total
-from llm_envs.arena.plan import Section
-from llm_envs.arena.statistics import Estimate
-from llm_envs.arena.steps import FALLBACK_RATE, MOST_FALLBACKS
+from llm_envs.arena.plan.plan import Section
+from llm_envs.arena.store.steps import FALLBACK_RATE, MOST_FALLBACKS
 from llm_envs.core.scoring import Metric
 from llm_envs.core.types import Array
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from llm_envs.arena.analysis.measurements import complete_deals, read_sums
 from llm_envs.arena.analysis.results import SCORE, Difference, Evaluation, PlayerResult, Scorecard
+from llm_envs.arena.analysis.statistics import Estimate, estimate, relative_score
 from llm_envs.arena.analysis.usage import Usage, read_usage, total
-from llm_envs.arena.plan import Section
-from llm_envs.arena.statistics import Estimate, estimate, relative_score
-from llm_envs.arena.steps import FALLBACK_RATE, FAULT_RATES, MOST_FALLBACKS
+from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.reader import Store
+from llm_envs.arena.store.steps import FALLBACK_RATE, FAULT_RATES, MOST_FALLBACKS
 from llm_envs.core.types import Array
 
 RATES = (*FAULT_RATES.values(), FALLBACK_RATE)

@@ -7,7 +7,7 @@ from typing import Any
 
 import duckdb
 
-from llm_envs.arena.running.budget import dollars
+from llm_envs.arena.run.budget import dollars
 from llm_envs.arena.store.reader import as_dicts
 
 _CALLS = """

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from llm_envs.arena.analysis.leaderboard import Leaderboard
 from llm_envs.arena.analysis.results import Result
-from llm_envs.arena.exporting import FORMULA
+from llm_envs.arena.reports.exporting import FORMULA
 from llm_envs.arena.reports.sheets import Cell, Grid, Sheet, sheets
 
 UNLIMITED_WIDTH = 500

@@ -9,7 +9,7 @@ from matplotlib.ticker import FuncFormatter
 
 from llm_envs.arena.analysis.leaderboard import Board
 from llm_envs.arena.analysis.results import SCORE, Evaluation, PlayerResult, Result, Scorecard
-from llm_envs.arena.statistics import Estimate
+from llm_envs.arena.analysis.statistics import Estimate
 
 _MOST_BARS = 50
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from llm_envs.arena.analysis import rating
 from llm_envs.arena.analysis.leaderboard import Board, Leaderboard, Standing, Tournament
 from llm_envs.arena.analysis.results import SCORE, Evaluation, PlayerResult, Result, Scorecard
-from llm_envs.arena.forecast import THINKING_REPLY_TOKENS, USUAL_REPLY_TOKENS, Forecast
-from llm_envs.arena.running.budget import dollars
-from llm_envs.arena.statistics import Estimate
-from llm_envs.arena.steps import FALLBACK_RATE, FAULT_RATES, MOST_FALLBACKS
+from llm_envs.arena.analysis.statistics import Estimate
+from llm_envs.arena.run.budget import dollars
+from llm_envs.arena.run.forecast import THINKING_REPLY_TOKENS, USUAL_REPLY_TOKENS, Forecast
+from llm_envs.arena.store.steps import FALLBACK_RATE, FAULT_RATES, MOST_FALLBACKS
 from llm_envs.core.scoring import Metric
 
 _INTERVALS = "Ranges are 95% intervals."

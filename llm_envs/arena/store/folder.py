@@ -19,7 +19,7 @@ from typing import Literal, Self, TypeVar
 import duckdb
 from pydantic import ValidationError
 
-from llm_envs.arena.plan import FORMAT, Plan
+from llm_envs.arena.plan.plan import FORMAT, Plan
 from llm_envs.arena.store.schema import ROWS
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.settings import Settings

@@ -11,8 +11,8 @@ The code and the text are this project's own. It is not affiliated with the game
 
 from collections.abc import Sequence
 
+from llm_envs.compiled.jit import Record
 from llm_envs.core.errors import UsageError
-from llm_envs.core.jit import Record
 from llm_envs.games.avalon import layout, rules
 from llm_envs.games.avalon.layout import ASSASSIN, MERLIN, MINION, PERCIVAL, ROLE_NAMES, SERVANT
 from llm_envs.games.avalon.names import CAST

@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from llm_envs.core.jit import compiled
+from llm_envs.compiled.jit import compiled
 from llm_envs.games.social.table import Field, state_dtype, table_fields, view_dtype
 from llm_envs.games.social.talk import TalkKind, remark_actions, role_fields
 

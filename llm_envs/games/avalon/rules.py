@@ -1,9 +1,9 @@
 """Avalon's rules. `layout` says what the numbers mean."""
 
+from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.log import emit
+from llm_envs.compiled.rng import randint
 from llm_envs.core.events import EVERYONE
-from llm_envs.core.jit import Record, compiled
-from llm_envs.core.log import emit
-from llm_envs.core.rng import below
 from llm_envs.core.types import Mask
 from llm_envs.games.avalon.layout import (
     ASSASSIN,
@@ -57,7 +57,7 @@ __all__ = ["STATE", "Kind", "legal", "start", "step"]
 def start(state: Record, log: Record) -> None:
     deal_roles(state)
     if state.leader == NONE:
-        state.leader = below(state.rng, state.players)
+        state.leader = randint(state.rng, state.players)
     if state.cast[MERLIN]:
         _choose_assassin(state)
     announce_cast(state, log, Kind.CAST)

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from llm_envs.compiled.log import offset
 from llm_envs.core.events import Event
-from llm_envs.core.log import offset
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator
-from llm_envs.games.avalon import mentions
+from llm_envs.games.avalon import parse
 from llm_envs.games.avalon.layout import VIEW, Phase
 from llm_envs.games.avalon.names import moves_for
 from llm_envs.games.avalon.narrator import AvalonNarrator
@@ -55,4 +55,4 @@ class AvalonWording(SocialWording):
         return f"Legal moves: propose{seats}, with different seats from 0 to {self._players - 1}."
 
     def find(self, text: str, observation: Observation) -> Iterable[Mention]:
-        return mentions.find(text, self.phase(observation), self.seat(observation))
+        return parse.find(text, self.phase(observation), self.seat(observation))

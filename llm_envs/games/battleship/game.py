@@ -6,9 +6,9 @@ players alternate, player 0 first, and the first to hit every enemy cell gets +1
 Alone, each miss pays -1 until the board is cleared.
 """
 
-from llm_envs.core.compiled import CompiledGame
+from llm_envs.compiled.game import CompiledGame
+from llm_envs.compiled.jit import Record
 from llm_envs.core.errors import UsageError
-from llm_envs.core.jit import Record
 from llm_envs.games.battleship import rules, view
 from llm_envs.games.battleship.options import Options, Setup
 from llm_envs.games.battleship.scripts import read_fleet

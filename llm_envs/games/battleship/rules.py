@@ -8,11 +8,11 @@ from enum import IntEnum
 
 import numpy as np
 
+from llm_envs.compiled.jit import Record, compiled, copy_bytes
+from llm_envs.compiled.log import emit, pay
+from llm_envs.compiled.rng import randint, seed_stream
 from llm_envs.core.events import EVERYONE, NOBODY
 from llm_envs.core.game import OVER
-from llm_envs.core.jit import Record, compiled, copy_bytes
-from llm_envs.core.log import emit, pay
-from llm_envs.core.rng import below, seed_stream
 from llm_envs.core.types import Mask
 
 MAX_SIZE = 26
@@ -185,9 +185,9 @@ def _try_fleet(state: Record, owner: int) -> bool:
         _paint(state, owner, ship, 0)
     state.placed[owner] = 0
     for ship in range(state.ships):
-        line = below(state.rng, state.size)
-        offset = below(state.rng, state.size - state.lengths[ship] + 1)
-        across = below(state.rng, 2) == 0
+        line = randint(state.rng, state.size)
+        offset = randint(state.rng, state.size - state.lengths[ship] + 1)
+        across = randint(state.rng, 2) == 0
         bow = line * state.size + offset if across else offset * state.size + line
         stride = 1 if across else state.size
         if not _is_water(state, owner, bow, stride):

@@ -10,7 +10,7 @@ from llm_envs.core.events import Event, agent_name
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator, Wording
-from llm_envs.games.battleship import mentions
+from llm_envs.games.battleship import parse
 from llm_envs.games.battleship.names import Names
 from llm_envs.games.battleship.narrator import BattleshipNarrator, outcome
 from llm_envs.games.battleship.options import Options
@@ -75,7 +75,7 @@ class BattleshipWording(Wording):
         return self.has_speech and not self._placing(observation)
 
     def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
-        find = mentions.placements if self._placing(observation) else mentions.cells
+        find = parse.placements if self._placing(observation) else parse.cells
         return find(text, self.names.numbered)
 
     def move(self, name: str, observation: Observation) -> Move:

@@ -3,7 +3,7 @@
 import numpy as np
 from gymnasium.spaces import Box
 
-from llm_envs.core.jit import Record, compiled, copy_bytes
+from llm_envs.compiled.jit import Record, compiled, copy_bytes
 from llm_envs.core.types import Array
 from llm_envs.games.battleship import rules
 

@@ -4,9 +4,9 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from llm_envs.core.compiled import CompiledGame
+from llm_envs.compiled.game import CompiledGame
+from llm_envs.compiled.jit import Record
 from llm_envs.core.errors import UsageError
-from llm_envs.core.jit import Record
 from llm_envs.core.types import Array
 from llm_envs.games.poker import rules, view
 from llm_envs.games.poker.cards import NAMES, read_cards

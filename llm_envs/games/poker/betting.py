@@ -1,8 +1,8 @@
 """A round of betting: who acts, for how much, and when a raise reopens it."""
 
+from llm_envs.compiled.jit import Record, compiled, inlined
+from llm_envs.compiled.log import emit
 from llm_envs.core.events import EVERYONE
-from llm_envs.core.jit import Record, compiled, inlined
-from llm_envs.core.log import emit
 from llm_envs.games.poker.table import (
     MAX_PLAYERS,
     RAISES,

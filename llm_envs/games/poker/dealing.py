@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from llm_envs.core.jit import Record, compiled, copy_bytes, inlined
-from llm_envs.core.rng import below, seed_stream
+from llm_envs.compiled.jit import Record, compiled, copy_bytes, inlined
+from llm_envs.compiled.rng import randint, seed_stream
 from llm_envs.core.types import Array
 from llm_envs.games.poker.evaluator import BITS
 from llm_envs.games.poker.table import CARD_BITS, NO_CARD, all_seats, up_to
@@ -98,7 +98,7 @@ def _random_card(state: Record) -> int:
     if state.deck_size == 0:
         _fill_deck(state, state.muck)
         state.muck = 0
-    index = below(state.rng, state.deck_size)
+    index = randint(state.rng, state.deck_size)
     card = state.deck[index]
     state.deck_size -= 1
     state.deck[index] = state.deck[state.deck_size]

@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from llm_envs.core.jit import compiled, inlined
+from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.core.types import Array
 
 RANKS = 13

@@ -1,8 +1,8 @@
 """The showdown, and the sharing out of the main and side pots."""
 
+from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.log import emit
 from llm_envs.core.events import EVERYONE
-from llm_envs.core.jit import Record, compiled
-from llm_envs.core.log import emit
 from llm_envs.games.poker.dealing import as_set
 from llm_envs.games.poker.evaluator import COUNT, strength
 from llm_envs.games.poker.table import Kind, all_seats, lowest, next_seat, several

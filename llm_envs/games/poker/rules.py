@@ -1,10 +1,10 @@
 """The course of a hand and of a session."""
 
+from llm_envs.compiled.jit import Record, compiled, inlined
+from llm_envs.compiled.kernels import AGAIN
+from llm_envs.compiled.log import emit, pay
 from llm_envs.core.events import EVERYONE
 from llm_envs.core.game import NO_AMOUNT, OVER
-from llm_envs.core.jit import Record, compiled, inlined
-from llm_envs.core.kernels import AGAIN
-from llm_envs.core.log import emit, pay
 from llm_envs.core.types import Mask
 from llm_envs.games.poker.betting import offer, open_round, put_in, raise_to, return_unmatched
 from llm_envs.games.poker.dealing import as_set, deal_board, deal_hands, exchange, packed

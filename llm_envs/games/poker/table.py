@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from llm_envs.core.jit import Record, compiled, inlined
+from llm_envs.compiled.jit import Record, compiled, inlined
 
 MAX_PLAYERS = 10
 NO_CARD = -1

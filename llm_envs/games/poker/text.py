@@ -8,7 +8,7 @@ from llm_envs.core.events import Event, agent_name
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator, Wording
-from llm_envs.games.poker import mentions
+from llm_envs.games.poker import parse
 from llm_envs.games.poker.cards import spelled, unpacked
 from llm_envs.games.poker.choices import Choices
 from llm_envs.games.poker.narrator import STREET_NAMES, PokerNarrator, deed, position
@@ -85,7 +85,7 @@ class PokerWording(Wording):
         return Move(action, name=choices.name(action))
 
     def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
-        find = mentions.draws if _drawing(observation) else mentions.bets
+        find = parse.draws if _drawing(observation) else parse.bets
         return iter(find(text, self._choices(observation)))
 
     def move(self, name: str, observation: Observation) -> Move:

@@ -6,7 +6,7 @@ Chips are divided by a power of two near the starting stack, which keeps every a
 import numpy as np
 from gymnasium.spaces import Box
 
-from llm_envs.core.jit import Record, inlined
+from llm_envs.compiled.jit import Record, inlined
 from llm_envs.core.types import Array
 from llm_envs.games.poker.rules import is_drawing
 from llm_envs.games.poker.table import MAX_PLAYERS, STREETS, up_to

@@ -1,10 +1,10 @@
 """The policy deck. The discards are not kept: they are whatever is on no track and in no hand."""
 
+from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.log import emit
+from llm_envs.compiled.rng import randint
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import EVERYONE, NOBODY
-from llm_envs.core.jit import Record, compiled
-from llm_envs.core.log import emit
-from llm_envs.core.rng import below
 from llm_envs.games.secret_hitler.layout import (
     FASCIST,
     FASCIST_CARDS,
@@ -55,7 +55,7 @@ def replenish(state: Record, log: Record) -> None:
     else:
         state.deck = 0
         for position in range(size):
-            card = below(state.rng, size - position) < liberals
+            card = randint(state.rng, size - position) < liberals
             state.deck |= card << position
             liberals -= card
     state.deck_size = size

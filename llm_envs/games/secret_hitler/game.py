@@ -12,10 +12,10 @@ The code and the text are this project's own. It is not affiliated with the game
 from collections import Counter
 from collections.abc import Sequence
 
-from llm_envs.core.compiled import CompiledState
+from llm_envs.compiled.game import CompiledState
+from llm_envs.compiled.jit import Record
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import State
-from llm_envs.core.jit import Record
 from llm_envs.games.secret_hitler import layout, rules, view
 from llm_envs.games.secret_hitler.deck import WrongDeck
 from llm_envs.games.secret_hitler.layout import FASCIST_CARDS, LIBERAL_CARDS, ROLE_NAMES, roles_for

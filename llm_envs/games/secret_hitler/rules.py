@@ -1,10 +1,10 @@
 """Secret Hitler's rules. `layout` says what the numbers mean."""
 
+from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.log import emit
+from llm_envs.compiled.rng import randint
 from llm_envs.core.events import EVERYONE
 from llm_envs.core.game import OVER
-from llm_envs.core.jit import Record, compiled
-from llm_envs.core.log import emit
-from llm_envs.core.rng import below
 from llm_envs.core.types import Mask
 from llm_envs.games.secret_hitler.deck import draw, replenish, top
 from llm_envs.games.secret_hitler.layout import (
@@ -50,7 +50,7 @@ __all__ = ["STATE", "Kind", "eligible", "legal", "start", "step"]
 def start(state: Record, log: Record) -> None:
     deal_roles(state)
     if state.rotation == NONE:
-        state.rotation = below(state.rng, state.players)
+        state.rotation = randint(state.rng, state.players)
     for seat in range(state.players):
         _show_roles(state, log, seat)
     replenish(state, log)

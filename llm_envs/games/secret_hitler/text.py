@@ -6,7 +6,7 @@ from typing import Any
 from llm_envs.core.events import Event, agent_name
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator
-from llm_envs.games.secret_hitler import mentions
+from llm_envs.games.secret_hitler import parse
 from llm_envs.games.secret_hitler.layout import HAND, VIEW, Phase
 from llm_envs.games.secret_hitler.names import MOVES, hand_name
 from llm_envs.games.secret_hitler.narrator import SecretHitlerNarrator, themed_phrase
@@ -64,4 +64,4 @@ class SecretHitlerWording(SocialWording):
         )
 
     def find(self, text: str, observation: Observation) -> Iterable[Mention]:
-        return mentions.find(text, self.phase(observation))
+        return parse.find(text, self.phase(observation))

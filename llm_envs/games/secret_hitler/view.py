@@ -1,6 +1,6 @@
 """Secret Hitler's numeric view: the public fields, then the seat's share of the secrets."""
 
-from llm_envs.core.jit import Record, compiled, copy_bytes
+from llm_envs.compiled.jit import Record, compiled, copy_bytes
 from llm_envs.core.types import Array
 from llm_envs.games.secret_hitler.layout import MAX_ELECTIONS, MAX_PLAYERS, VIEW
 from llm_envs.games.social.table import NONE

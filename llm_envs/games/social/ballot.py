@@ -1,6 +1,6 @@
 """A simultaneous choice. Until the last voter has chosen, nothing that any seat sees changes."""
 
-from llm_envs.core.jit import Record, compiled
+from llm_envs.compiled.jit import Record, compiled
 from llm_envs.core.types import Mask
 from llm_envs.games.social.table import NONE, count_bits, gather, next_among
 

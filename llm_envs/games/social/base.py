@@ -5,9 +5,9 @@ from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from llm_envs.core.compiled import CompiledGame
+from llm_envs.compiled.game import CompiledGame
+from llm_envs.compiled.jit import Record
 from llm_envs.core.errors import UsageError
-from llm_envs.core.jit import Record
 from llm_envs.core.types import Array
 from llm_envs.games.social import table
 from llm_envs.games.social.roles import Cast

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from gymnasium.spaces import Box
 
+from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.log import offset, pay
+from llm_envs.compiled.rng import randint
 from llm_envs.core.game import OVER
-from llm_envs.core.jit import Record, compiled
-from llm_envs.core.log import offset, pay
-from llm_envs.core.rng import below
 from llm_envs.core.types import Array, Stream
 
 NONE = -1
@@ -92,7 +92,7 @@ def seats_in(seats: int) -> list[int]:
 def deal_roles(state: Record) -> None:
     """A script takes as many random numbers as a shuffle, so it changes nothing else."""
     for seat in range(state.players - 1, 0, -1):
-        other = below(state.rng, seat + 1)
+        other = randint(state.rng, seat + 1)
         if not state.roles_scripted:
             state.roles[seat], state.roles[other] = state.roles[other], state.roles[seat]
 
@@ -153,7 +153,7 @@ def next_among(seats: int, seat: int) -> int:
 def any_of(stream: Stream, seats: int) -> int:
     """A random member of a bit mask, which is not empty. It always takes one random number."""
     seat = NONE
-    for _ in range(below(stream, count_bits(seats)) + 1):
+    for _ in range(randint(stream, count_bits(seats)) + 1):
         seat = next_among(seats, seat)
     return seat
 

@@ -7,9 +7,9 @@ lets a seat claim a role instead.
 
 from enum import IntEnum
 
+from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.log import emit
 from llm_envs.core.events import EVERYONE
-from llm_envs.core.jit import Record, compiled
-from llm_envs.core.log import emit
 from llm_envs.core.types import Mask
 from llm_envs.games.social.ballot import open_ballot
 from llm_envs.games.social.table import NONE, Field, count_bits, living, next_among

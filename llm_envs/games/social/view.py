@@ -1,6 +1,6 @@
 """The numeric view of a game whose state keeps each seat's private fields in `secrets`."""
 
-from llm_envs.core.jit import Record, compiled, copy_bytes
+from llm_envs.compiled.jit import Record, compiled, copy_bytes
 from llm_envs.core.types import Array
 
 

@@ -6,13 +6,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from llm_envs.compiled.log import offset
 from llm_envs.core.errors import InvalidReply
-from llm_envs.core.log import offset
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Wording
 from llm_envs.games.social import beliefs
-from llm_envs.games.social.mentions import details, in_order
+from llm_envs.games.social.parse import details, in_order
 
 
 class SocialWording(Wording):

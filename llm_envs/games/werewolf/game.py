@@ -6,9 +6,9 @@ vote one player out. The village wins when no werewolf is left, and the werewolv
 many as the rest. Each winner gets +1, each loser -1.
 """
 
+from llm_envs.compiled.jit import Record
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import EVERYONE
-from llm_envs.core.jit import Record
 from llm_envs.games.social import view
 from llm_envs.games.social.base import SocialGame
 from llm_envs.games.werewolf import layout, rules

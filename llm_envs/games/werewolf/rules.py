@@ -3,10 +3,10 @@
 At night every living seat is asked, in seat order, so that the order of turns shows no role.
 """
 
+from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.log import emit
+from llm_envs.compiled.rng import randint
 from llm_envs.core.events import EVERYONE
-from llm_envs.core.jit import Record, compiled
-from llm_envs.core.log import emit
-from llm_envs.core.rng import below
 from llm_envs.core.types import Mask
 from llm_envs.games.social.ballot import (
     cast,
@@ -65,7 +65,7 @@ __all__ = ["STATE", "Kind", "legal", "start", "step"]
 def start(state: Record, log: Record) -> None:
     deal_roles(state)
     if state.first_speaker == NONE:
-        state.first_speaker = below(state.rng, state.players)
+        state.first_speaker = randint(state.rng, state.players)
     state.pack = holders(state, WEREWOLF, WEREWOLF)
     announce_cast(state, log, Kind.CAST)
     for seat in range(state.players):

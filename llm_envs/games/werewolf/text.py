@@ -7,7 +7,7 @@ from llm_envs.core.events import Event
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator
 from llm_envs.games.social.wording import SocialWording
-from llm_envs.games.werewolf import mentions
+from llm_envs.games.werewolf import parse
 from llm_envs.games.werewolf.layout import SLEEP, VIEW, Phase
 from llm_envs.games.werewolf.names import MOVES
 from llm_envs.games.werewolf.narrator import WerewolfNarrator
@@ -55,4 +55,4 @@ class WerewolfWording(SocialWording):
 
     def find(self, text: str, observation: Observation) -> Iterable[Mention]:
         last_legal = observation["action_mask"].nonzero()[0].item(-1)
-        return mentions.find(text, _VERBS[last_legal], self.seat(observation))
+        return parse.find(text, _VERBS[last_legal], self.seat(observation))

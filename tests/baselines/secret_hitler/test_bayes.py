@@ -82,9 +82,9 @@ def test_a_conflict_is_clear_to_its_victim_and_splits_the_others():
     table = Table(7, [deck("FFL")], talk=1).elect(4, ja=range(7))
     table.play("discard fascist", "enact fascist", "claim FFL", "claim FF")
     assert beliefs(table, 0)[4] > 0.95
-    onlooker = beliefs(table, 2)
-    assert onlooker[0] + onlooker[4] > 1
-    assert 0.15 < onlooker[0] < onlooker[4] < 0.9
+    listener = beliefs(table, 2)
+    assert listener[0] + listener[4] > 1
+    assert 0.15 < listener[0] < listener[4] < 0.9
 
 
 def test_loyal_plays_its_partys_cards_never_vetoes_and_lies_only_as_a_fascist():

@@ -5,10 +5,10 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-from llm_envs.core.compiled import CompiledState
+from llm_envs.compiled.game import CompiledState
+from llm_envs.compiled.jit import Record
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import NO_AMOUNT, OVER
-from llm_envs.core.jit import Record
 from llm_envs.games.holdem.game import Holdem
 from llm_envs.games.poker.base import script_cards
 from llm_envs.games.poker.cards import read_cards

@@ -1,0 +1,149 @@
+"""From a game and players to a plan."""
+
+import json
+import secrets
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from importlib.metadata import version
+from typing import Any
+
+from llm_envs.arena.plan.plan import MAX_GAMES, Entrant, Kind, Plan, Section
+from llm_envs.arena.plan.players import Player
+from llm_envs.core.env import GameEnv
+from llm_envs.core.errors import UsageError
+from llm_envs.core.game import Game
+from llm_envs.core.policy import Policy
+from llm_envs.core.registry import load_game, scoring_class
+from llm_envs.core.scoring import Scoring
+from llm_envs.core.seeds import checked_seed
+from llm_envs.core.settings import as_typed
+from llm_envs.llm import FunctionModel, Request
+from llm_envs.wrappers import LLMPolicy
+
+# The settings that change how a model plays, unlike its address, key, price and limits.
+_SHAPING = {"provider", "model", "output", "max_tokens", "temperature", "reasoning_effort"}
+NO_MODEL = FunctionModel(lambda messages: "")
+"""For a policy whose prompt is only looked at."""
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A plan, with the objects that carry it out."""
+
+    plan: Plan
+    scorings: Sequence[Scoring]
+    """One for each section."""
+    players: Mapping[str, Player]
+
+
+def load_scoring(game: str, options: Mapping[str, Any]) -> Scoring:
+    return scoring_class(game)(load_game(game, options))
+
+
+def digest(*parts: object) -> str:
+    return blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=4).hexdigest()
+
+
+def by_name(players: Iterable[Player]) -> dict[str, Player]:
+    named: dict[str, Player] = {}
+    for player in players:
+        other = named.setdefault(player.name, player)
+        if not other.is_same(player):
+            raise UsageError(f"Two different players are called {player.name!r}. Rename one.")
+    return named
+
+
+def make_section(
+    found_as: str,
+    scoring: Scoring,
+    everyone: Iterable[Player],
+    games: int,
+    task: str = "",
+    **fields: Any,
+) -> Section:
+    """Building each policy once also shows, before the run starts, that it can play."""
+    if not (isinstance(games, int) and 1 <= games <= MAX_GAMES):
+        raise UsageError(f"'games' is from 1 to {MAX_GAMES:,}, not {games!r}.")
+    game = scoring.game
+    options = game.options.model_dump(mode="json")
+    usual = game.options_type().model_dump(mode="json")
+    changed = (
+        f"{name}={as_typed(value)}" for name, value in options.items() if value != usual[name]
+    )
+    versions, prompts = {}, {}
+    for player in everyone:
+        versions[player.name], prompt = player_version(player, game)
+        if prompt:
+            prompts[player.name] = prompt
+    return Section(
+        task=task or game.name,
+        game=game.name,
+        found_as=found_as,
+        rules=game.version,
+        options=options,
+        changed_options=" ".join(changed),
+        seats=game.seats,
+        games=games,
+        most_deals=scoring.most_deals,
+        versions=versions,
+        prompts=prompts,
+        metrics=list(scoring.metrics),
+        distribution=scoring.distribution,
+        margin=scoring.margin,
+        remarks=list(scoring.remarks),
+        **fields,
+    )
+
+
+def opening_request(policy: Policy) -> Request | None:
+    """What a model is asked at the first move of one fixed deal."""
+    env = GameEnv(policy.game)
+    env.reset(seed=0)
+    opening = next(iter(env.pending().values()), None)
+    return policy.request(opening) if opening and isinstance(policy, LLMPolicy) else None
+
+
+def player_version(player: Player, game: Game) -> tuple[str, str | None]:
+    """Digests of all that shapes the player's play and, for a model, of its prompt."""
+    policy = player.policy(game, NO_MODEL)
+    if not isinstance(policy, LLMPolicy):
+        return digest(player.source or type(policy).__qualname__, policy.version), None
+    opening = opening_request(policy)
+    prompt = digest(opening and opening.messages, policy.template.text)
+    if player.config:
+        return digest(player.config.model_dump(include=_SHAPING), prompt), prompt
+    return digest(player.source, prompt), prompt
+
+
+def prepare(
+    kind: Kind,
+    sections: Sequence[tuple[Section, Scoring]],
+    players: Mapping[str, Player],
+    seed: int,
+    grade: bool,
+    **fields: Any,
+) -> Prepared:
+    now = time.time()
+    subject = "all" if kind == "suite" else sections[0][0].game
+    plan = Plan(
+        release=version("llm-envs"),
+        run=f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now))}-{subject}-{secrets.token_hex(2)}",
+        started_at=now,
+        kind=kind,
+        seed=checked_seed(seed),
+        grade=grade,
+        entrants={
+            name: Entrant(
+                source=player.source,
+                is_model=player.model is not None,
+                personality=player.personality,
+                template=player.template,
+            )
+            for name, player in players.items()
+        },
+        sections=[section for section, _ in sections],
+        **fields,
+    )
+    return Prepared(plan, [scoring for _, scoring in sections], players)

@@ -1,0 +1,189 @@
+"""`play` and `replay` in a terminal: one game, told from one point of view."""
+
+import asyncio
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Unpack
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike
+from llm_envs.arena.reports.logs import Logs
+from llm_envs.arena.run.budget import dollars
+from llm_envs.arena.run.single_game import SingleGame
+from llm_envs.arena.run.terminal import Human
+from llm_envs.arena.store.replay import StoredGame
+from llm_envs.arena.store.steps import Listener, Step
+from llm_envs.core.env import GameEnv
+from llm_envs.core.errors import UsageError
+from llm_envs.core.events import SPECTATOR, SPEECH, agent_name
+from llm_envs.core.settings import as_typed
+from llm_envs.core.wording import quote
+from llm_envs.llm import loop
+
+HUMAN = "human"
+
+
+def play(
+    game: str,
+    players: Sequence[PlayerLike] = (),
+    *,
+    options: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    secrets: bool = False,
+    logs: str | Path | None = None,
+    out: str | Path | None = "results",
+    budget: float | None = None,
+    **defaults: Unpack[ModelDefaults],
+) -> StoredGame:
+    """Show one game as the table sees it or, if a player is "human", as that seat does.
+
+    `secrets` shows hidden events and the models' reasoning as they happen.
+    """
+    console = _console()
+    human = human_seat(players)
+    if human is not None and secrets:
+        raise UsageError("--secrets cannot be used while a human plays.")
+    person = Player(HUMAN, HUMAN, lambda game: Human(game, console))
+    seated = [person if each == HUMAN else each for each in players]
+    match = SingleGame(game, seated, options=options, seed=seed, budget=budget, defaults=defaults)
+    show = _Show(console, match.players, SPECTATOR if human is None else human, secrets, live=True)
+    show.logs = None if logs is None else Logs(Path(logs).expanduser(), match.players)
+    started = time.monotonic()
+    if human is not None and asyncio._get_running_loop() is None:
+        # On this thread, and without asyncio's own handler, Ctrl-C also ends a wait for input.
+        with asyncio.Runner() as runner:
+            stored = runner.get_loop().run_until_complete(match.play(show, out))
+    else:
+        stored = loop.run(match.play(show, out))
+    if show.withheld:
+        console.print("\nWhat was hidden", style="bold")
+        console.print("\n".join(show.withheld))
+    console.print()
+    console.print(_results(stored))
+    console.print(f"\nSeed {match.seed}. {_totals(stored.calls, time.monotonic() - started)}")
+    if out is not None:
+        console.print(f"Stored as {stored.id}")
+    return stored
+
+
+def human_seat(players: Sequence[object]) -> int | None:
+    seats = [seat for seat, each in enumerate(players) if each == HUMAN]
+    if len(seats) > 1:
+        raise UsageError("Only one seat can be human: two would see each other's secrets.")
+    return seats[0] if seats else None
+
+
+def retell(stored: StoredGame, seat: int | None = None, secrets: bool = False) -> None:
+    """Print what the table saw, or `seat`, with its reasoning; with `secrets`, everything."""
+    if seat is not None and not 0 <= seat < len(stored.players):
+        raise UsageError(f"This game's seats are 0 to {len(stored.players) - 1}, not {seat}.")
+    console = _console()
+    stored.replay(_Show(console, stored.players, SPECTATOR if seat is None else seat, secrets))
+    console.print()
+    console.print(_results(stored, secrets))
+
+
+def _console() -> Console:
+    # Without markup, nothing that a model writes can pass for styling.
+    return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+class _Show(Listener):
+    logs: Logs | None = None
+
+    def __init__(
+        self,
+        console: Console,
+        players: Sequence[str],
+        reader: int,
+        secrets: bool,
+        live: bool = False,
+    ) -> None:
+        self.withheld: list[str] = []
+        self._console, self._players, self._reader = console, players, reader
+        self._secrets, self._has_human = secrets, live and reader != SPECTATOR
+        self._told = 0
+        self._thinking_time: dict[int, float] = {}
+
+    def dealt(self, env: GameEnv) -> None:
+        self._env, console = env, self._console
+        options = (
+            f"{name}={as_typed(value)}" for name, value in env.game.options if value is not None
+        )
+        console.print(f"{env.game.name} {' '.join(options)}", style="bold")
+        console.print(", ".join(f"{agent_name(n)}: {name}" for n, name in enumerate(self._players)))
+        if self._has_human:
+            console.print(f"\n{env.game.wording.rules}")
+        console.print()
+        if self.logs:
+            self.logs.dealt(env)
+        self._tell_events()
+
+    def moved(self, step: Step) -> None:
+        if self.logs:
+            self.logs.moved(step)
+        if decision := step.decision:
+            who, own = agent_name(step.seat), step.seat == self._reader
+            if decision.attempts:
+                self._thinking_time[step.seat] = decision.seconds
+            elif self._has_human:
+                # A forced move needs no call, and its speed would give away the hand.
+                time.sleep(self._thinking_time.get(step.seat, 0.0))
+            if decision.fault:
+                self._secret(f"{who} gave no usable reply, and played {step.name} by default.", own)
+            elif (self._secrets or own) and (decision.reasoning or decision.notes):
+                notes = (f" {name}: {quote(str(note))}" for name, note in decision.notes.items())
+                self._secret(f"{who} thinks: {quote(decision.reasoning)}{''.join(notes)}", own)
+        self._tell_events()
+
+    def _tell_events(self) -> None:
+        events = self._env.all_events()
+        for event in events[self._told :]:
+            line = self._env.narrate(event)
+            if event.reaches(self._reader):
+                self._console.print(line, style="cyan" if event.kind == SPEECH else None)
+            else:
+                self._secret(line)
+        self._told = len(events)
+
+    def _secret(self, line: str, own: bool = False) -> None:
+        if self._secrets or own:
+            self._console.print(f"[secret] {line}", style="magenta")
+        else:
+            self.withheld.append(line)
+
+
+def _results(stored: StoredGame, with_calls: bool = True) -> Table:
+    table = Table("seat", "player", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for heading in ("reward", *("calls", "tokens", "fallbacks", "cost") * with_calls):
+        table.add_column(heading, justify="right")
+    for seat, (name, reward) in enumerate(zip(stored.players, stored.rewards, strict=True)):
+        cells = ["-"] * 4
+        if stored.plan.entrants[name].is_model:
+            calls = [call for call in stored.calls if call["seat"] == seat]
+            tokens = _sum(calls, "input_tokens") + _sum(calls, "output_tokens")
+            fallbacks = sum(
+                bool(each["fault"]) for each in stored.row["steps"] if each["seat"] == seat
+            )
+            cells = [f"{len(calls):,}", f"{tokens:,}", f"{fallbacks:,}", _cost(calls)]
+        table.add_row(agent_name(seat), name, f"{reward:+g}", *cells * with_calls)
+    return table
+
+
+def _totals(calls: Sequence[Mapping[str, Any]], seconds: float) -> str:
+    return (
+        f"{len(calls):,} calls, {_sum(calls, 'input_tokens'):,} tokens in and"
+        f" {_sum(calls, 'output_tokens'):,} out, {seconds:.1f} s, cost {_cost(calls)}."
+    )
+
+
+def _sum(calls: Sequence[Mapping[str, Any]], name: str) -> Any:
+    return sum(call[name] or 0 for call in calls)
+
+
+def _cost(calls: Sequence[Mapping[str, Any]]) -> str:
+    return dollars(None if any(call["cost"] is None for call in calls) else _sum(calls, "cost"))

@@ -1,0 +1,145 @@
+"""Stored runs in other programs' formats."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import duckdb
+
+from llm_envs.arena.reports.logs import Logs
+from llm_envs.arena.store.folder import literal
+from llm_envs.arena.store.reader import Store
+from llm_envs.arena.store.replay import StoredGame
+from llm_envs.arena.store.schema import PUBLIC
+from llm_envs.core.errors import UsageError, unknown
+
+FORMATS = {
+    "csv": "export",
+    "parquet": "export",
+    "duckdb": "export.duckdb",
+    "chat": "chat.jsonl",
+    "logs": "logs",
+    "phh": "hands.phhs",
+}
+"""With the path that each is written to by default."""
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"
+"""How text begins that a spreadsheet would run."""
+
+# The first prompt and the reply that was accepted, without the corrections in between.
+_CHATS = """
+    SELECT messages[:len(messages) - 2 * attempt], reply
+    FROM calls JOIN moves USING (game_id, seat, decision)
+    WHERE fault IS NULL AND attempt = len(rejections) AND NOT discarded
+        AND calls.player = coalesce($player, calls.player) AND game_id = coalesce($game, game_id)
+    ORDER BY game_id, move"""
+
+
+def export(
+    format: str,
+    to: str | Path | None = None,
+    *,
+    out: str | Path = "results",
+    run: str | None = None,
+    game_id: str | None = None,
+    player: str | None = None,
+) -> Path:
+    """Write the runs in `out`, or only `run`, and return the path. Nothing is overwritten.
+
+    `logs` and `phh` take one game. `player` picks whose replies go into `chat`.
+    """
+    if format not in FORMATS:
+        raise UsageError(unknown("format", format, FORMATS))
+    if player and format != "chat":
+        raise UsageError("Only the format chat takes a player.")
+    path = Path(to or FORMATS[format]).expanduser()
+    if format in ("logs", "phh"):
+        if not game_id:
+            raise UsageError(f"The format {format} is for one game: give its ID with --game.")
+        _export_game(StoredGame.load(game_id, out), format, path)
+        return path
+    if game_id and format != "chat":
+        raise UsageError(f"The format {format} is for whole runs: pick one with --run.")
+    store = Store(out, run)
+    if not store.folders():
+        raise UsageError(f"There are no runs in {out}.")
+    targets = (
+        [path / f"{table}.{format}" for table in PUBLIC] if format in ("csv", "parquet") else [path]
+    )
+    _make_room(targets)
+    writers: dict[str, Callable[[duckdb.DuckDBPyConnection], None]] = {
+        "csv": lambda db: _copy_tables(db, targets, csv_query),
+        "parquet": lambda db: _copy_tables(db, targets, lambda _, query: query),
+        "duckdb": lambda db: _copy_database(db, path),
+        "chat": lambda db: _write_chats(db, path, game_id, player),
+    }
+    try:
+        store.read(writers[format])
+    except BaseException:
+        for target in targets:
+            target.unlink(missing_ok=True)
+        raise
+    return path
+
+
+def csv_query(connection: duckdb.DuckDBPyConnection, query: str) -> str:
+    """The query with nested values as JSON, and a quote before text that looks like a formula."""
+    relation = connection.sql(query)
+    columns = []
+    for place, (name, kind) in enumerate(zip(relation.columns, relation.types, strict=True), 1):
+        value = f"#{place}"
+        if kind.id in ("list", "struct", "map"):
+            value = f"to_json({value})"
+        elif kind.id == "varchar":
+            value = f"if(regexp_matches({value}, {literal(FORMULA)}), '''' || {value}, {value})"
+        columns.append(f"{value} AS {json.dumps(name.replace(chr(34), ''), ensure_ascii=False)}")
+    return f"SELECT {', '.join(columns)} FROM ({query})"
+
+
+def _make_room(targets: list[Path]) -> None:
+    if taken := [target for target in targets if target.exists()]:
+        raise UsageError(f"{taken[0]} exists already. Name another place with --to.")
+    targets[0].parent.mkdir(parents=True, exist_ok=True)
+
+
+def _export_game(stored: StoredGame, format: str, path: Path) -> None:
+    if format == "logs":
+        stored.replay(Logs(path, stored.players))
+        return
+    from llm_envs.games.poker.phh import to_phh
+
+    hands = to_phh(stored.replay())
+    _make_room([path])
+    path.write_text(hands, encoding="utf-8")
+
+
+def _copy_tables(
+    connection: duckdb.DuckDBPyConnection,
+    targets: list[Path],
+    prepare: Callable[[duckdb.DuckDBPyConnection, str], str],
+) -> None:
+    for target in targets:
+        connection.execute(
+            f"COPY ({prepare(connection, f'FROM {target.stem}')}) TO {literal(target)}"
+        )
+
+
+def _copy_database(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
+    connection.execute(f"ATTACH {literal(path.absolute())} AS copied (TYPE duckdb)")
+    for table in PUBLIC:
+        connection.execute(f"CREATE OR REPLACE TABLE copied.{table} AS FROM memory.{table}")
+
+
+def _write_chats(
+    connection: duckdb.DuckDBPyConnection, path: Path, game_id: str | None, player: str | None
+) -> None:
+    def lines() -> Iterator[str]:
+        found = connection.execute(_CHATS, {"player": player, "game": game_id})
+        while rows := found.fetchmany(1000):
+            for messages, reply in rows:
+                chat = {"messages": [*messages, {"role": "assistant", "content": reply}]}
+                yield json.dumps(chat) + "\n"
+
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(lines())
+    if not path.stat().st_size:
+        raise UsageError("No model's accepted reply matches, so there is nothing to export.")

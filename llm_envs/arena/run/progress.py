@@ -1,0 +1,92 @@
+"""Games, spend and time left, on stderr."""
+
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from types import TracebackType
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, ProgressColumn, Task, TaskID
+from rich.text import Text
+
+from llm_envs.arena.run.budget import dollars
+from llm_envs.arena.run.journal import Journal
+
+_SECONDS_BETWEEN_LINES = 30
+
+
+class _Words(ProgressColumn):
+    def __init__(self, words: Callable[[Task], str]) -> None:
+        super().__init__()
+        self._words = words
+
+    def render(self, task: Task) -> Text:
+        return Text(self._words(task))
+
+
+class Bars:
+    """Games with a model have a bar of their own, since the others go a thousand times as fast."""
+
+    def __init__(self, journal: Journal, budget: float | None, shown: bool) -> None:
+        self._journal, self._budget = journal, budget
+        console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+        self._bars = Progress(
+            _Words(lambda task: task.description),
+            BarColumn(16),
+            MofNCompleteColumn(),
+            _Words(self._outlook),
+            console=console,
+            disable=not shown,
+            redirect_stdout=False,
+            refresh_per_second=2,
+        )
+        self._tasks: dict[tuple[str, bool], TaskID] = {}
+        self._latest_paid: TaskID | None = None
+        # A log file cannot be redrawn, so it gets a line now and then.
+        self._prints_lines = shown and not (console.is_terminal or console.is_jupyter)
+        self._last_line = time.monotonic()
+
+    def __enter__(self) -> Self:
+        self._bars.start()
+        return self
+
+    def __exit__(self, *raised: type[BaseException] | BaseException | TracebackType | None) -> None:
+        if not self._bars.disable:
+            self._bars.stop()
+
+    def add(self, name: str, paid: bool, games: int, done: int) -> Callable[[int], None]:
+        """More games for a bar, `done` of them from before. Returns how to count the rest."""
+        for (earlier_name, _), earlier_bar in self._tasks.items():
+            self._bars.update(earlier_bar, visible=earlier_name == name)
+        if (name, paid) not in self._tasks:
+            label = f"{name}, {'models' if paid else 'baselines'}"
+            self._tasks[name, paid] = self._bars.add_task(label, total=0, paid=paid, earlier=0)
+        bar = self._tasks[name, paid]
+        self._latest_paid = bar if paid else self._latest_paid
+        task = self._bars.tasks[bar]
+        earlier = task.fields["earlier"] + done
+        self._bars.update(bar, total=(task.total or 0) + games, advance=done, earlier=earlier)
+
+        def advance(count: int) -> None:
+            self._bars.advance(bar, count)
+            if self._prints_lines and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
+                self._last_line = time.monotonic()
+                games = f"{task.completed:.0f}/{task.total:.0f}"
+                self._bars.console.print(f"{task.description}: {games} {self._outlook(task)}")
+
+        return advance
+
+    def _outlook(self, task: Task) -> str:
+        parts = ["games"]
+        if task.fields["paid"] and task.id == self._latest_paid:
+            spent = self._journal.cost
+            limit = "" if self._budget is None else f" of {dollars(self._budget)}"
+            parts.append(f"{self._journal.calls:,} calls")
+            parts.append("cost unknown" if spent is None else f"{dollars(spent)}{limit}")
+        played = task.completed - task.fields["earlier"]
+        # The first games of baselines may include the time to compile.
+        if task.remaining and played >= (1 if task.fields["paid"] else 50):
+            left = task.remaining * (task.elapsed or 0) / played
+            parts.append(f"{timedelta(seconds=round(left))} left")
+        return ", ".join(parts)

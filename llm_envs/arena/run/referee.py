@@ -1,0 +1,198 @@
+"""From a scheduled match to its stored row."""
+
+import json
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from llm_envs.arena.plan.players import Player
+from llm_envs.arena.plan.schedules import Match
+from llm_envs.arena.store.log import encode
+from llm_envs.arena.store.steps import Listener, Step, fault_measures
+from llm_envs.core.env import GameEnv
+from llm_envs.core.moves import Move, index_of
+from llm_envs.core.policy import Policy
+from llm_envs.core.scoring import Judge, Scoring, Turn
+from llm_envs.core.seeds import derive
+from llm_envs.llm import Model
+from llm_envs.llm.model import strip_surrogates
+from llm_envs.wrappers.game_loop import play_game
+from llm_envs.wrappers.llm_policy import AsyncPolicy
+
+# The whole of it is stored with the call. Its end is the model's own explanation.
+_REASONING_KEPT = 2000
+
+
+class Referee:
+    """Plays the matches of one section, one at a time."""
+
+    def __init__(
+        self, scoring: Scoring, players: Mapping[str, Player], seed: int, graded: Sequence[str]
+    ) -> None:
+        self._scoring, self._players, self._seed, self._graded = scoring, players, seed, graded
+        self._env = GameEnv(scoring.game)
+        self._policies: dict[tuple[int, str], Policy] = {}
+        self._tables: dict[tuple[str, ...], tuple[list[Policy], bool, bool]] = {}
+
+    def play_scripted(self, matches: Sequence[Match]) -> bytes:
+        """For matches with no model, which never wait and so need no event loop."""
+        rows = []
+        for match in matches:
+            try:
+                self.play(match).send(None)
+            except StopIteration as finished:
+                rows.append(finished.value)
+            else:
+                raise TypeError("A policy that waits for its answer must be a model.")
+        return b"".join(rows)
+
+    async def play(
+        self,
+        match: Match,
+        line: Callable[[Match, int], Model] | None = None,
+        listener: Listener | None = None,
+        seed: int | None = None,
+    ) -> bytes:
+        """`line` connects a seat to its model. `seed` replaces that of the match's deal."""
+        scoring, env = self._scoring, self._env
+        policies, env.text, is_told = self._table(match, line)
+        seed = derive(self._seed, "deal", match.deal) if seed is None else seed
+        setup = scoring.setup(match.deal) if listener is None else None
+        env.reset(seed=seed, options=setup)
+
+        measured = [match.subject] if match.subject is not None else []
+        if is_told and not measured:
+            measured = [
+                seat for seat, policy in enumerate(policies) if isinstance(policy, AsyncPolicy)
+            ]
+        judges = []
+        for seat in measured:
+            judges.append(scoring.judge(env, seat, seed, match.players[seat] in self._graded))
+            judges[-1].policies = policies
+        watching = [judge for judge in judges if judge.watches]
+        story = Transcript(env, watching, listener) if is_told or listener else None
+        watch = story.watch if story else watching[0].watch if watching else None
+        gate = listener.before_move if listener else None
+        chance = derive(seed, "rotation", match.rotation)
+        rewards = await play_game(env, policies, chance, watch, gate)
+
+        measures = {judge.seat: judge.measures(rewards[judge.seat]) for judge in judges}
+        row = {
+            "number": match.number,
+            "section": match.section,
+            "deal": match.deal,
+            "seed": seed,
+            "subject": match.subject,
+            "players": match.players,
+            "parts": scoring.parts(env),
+            "rewards": rewards,
+            "finished_at": time.time(),
+            **_written_moves(env.moves),
+        }
+        if match.stage or setup:
+            row |= {"stage": match.stage, "setup": setup and json.dumps(setup)}
+        if story:
+            row |= story.written()
+            for seat, faults in fault_measures(story.steps).items():
+                measures[seat] = measures.get(seat, {}) | faults
+        row["measures"] = [
+            {
+                "seat": seat,
+                "values": {
+                    name: value if isinstance(value, tuple) else (value, 1)
+                    for name, value in values.items()
+                },
+            }
+            for seat, values in measures.items()
+        ]
+        return encode(row)
+
+    def _table(
+        self, match: Match, line: Callable[[Match, int], Model] | None
+    ) -> tuple[list[Policy], bool, bool]:
+        """The policies by seat, whether any reads text, and whether any is a model or a person."""
+        if table := self._tables.get(match.players):
+            return table
+        game, policies = self._scoring.game, []
+        for seat, name in enumerate(match.players):
+            player = self._players[name]
+            if line and player.model:
+                policies.append(player.policy(game, line(match, seat)))
+                continue
+            if (seat, name) not in self._policies:
+                self._policies[seat, name] = player.policy(game)
+            policies.append(self._policies[seat, name])
+        reads_text = any(policy.reads == "text" for policy in policies)
+        table = policies, reads_text, any(isinstance(policy, AsyncPolicy) for policy in policies)
+        if match.subject is not None and not line:  # An evaluation has only a few tables.
+            self._tables[match.players] = table
+        return table
+
+
+def _written_moves(moves: list[int | Move]) -> dict[str, Any]:
+    if Move not in map(type, moves):
+        return {"actions": moves}
+    details = [
+        {"move": index, "amount": move.amount, "say": strip_surrogates(move.say), "then": move.then}
+        for index, move in enumerate(moves)
+        if isinstance(move, Move) and (move.amount is not None or move.say or move.then)
+    ]
+    actions = list(map(index_of, moves))
+    return {"actions": actions, "details": details}
+
+
+class Transcript:
+    """The steps and events of a game that is kept in full."""
+
+    def __init__(self, env: GameEnv, judges: list[Judge], listener: Listener | None) -> None:
+        self.steps: list[Step] = []
+        self._env, self._judges, self._onlooker = env, judges, listener
+        self._moves_before = [0] * len(env.all_events())
+        if listener:
+            listener.dealt(env)
+
+    def watch(self, turn: Turn) -> None:
+        regret = None
+        for judge in self._judges:
+            judge.watch(turn)
+            regret = judge.regrets.get(len(self.steps), regret)
+        decision = turn.policy.last_decision if isinstance(turn.policy, AsyncPolicy) else None
+        step = Step.of(self._env, turn.seat, turn.action, turn.observation, decision, regret)
+        self.steps.append(step)
+        news = len(self._env.all_events()) - len(self._moves_before)
+        self._moves_before += [len(self.steps)] * news
+        if self._onlooker:
+            self._onlooker.moved(step)
+
+    def written(self) -> dict[str, Any]:
+        env = self._env
+        events = [
+            {
+                "moves_before": moves,
+                "kind": event.kind,
+                "audience": event.audience,
+                "seat": event.seat,
+                "text": strip_surrogates(env.narrate(event)),
+            }
+            for moves, event in zip(self._moves_before, env.all_events(), strict=True)
+        ]
+        asked: Counter[int] = Counter()
+        steps = []
+        for step in self.steps:
+            written: dict[str, Any] = {"seat": step.seat, "name": step.name, "regret": step.regret}
+            if (decision := step.decision) and decision.attempts:
+                written |= {
+                    "decision": asked[step.seat],
+                    "reasoning": strip_surrogates(decision.reasoning[-_REASONING_KEPT:]),
+                    "notes": json.dumps(decision.notes) if decision.notes else None,
+                    "rejections": [
+                        {"fault": attempt.fault, "problem": attempt.problem}
+                        for attempt in decision.attempts
+                        if attempt.fault
+                    ],
+                    "fault": decision.fault,
+                }
+                asked[step.seat] += 1
+            steps.append(written)
+        return {"steps": steps, "events": events}

@@ -1,0 +1,147 @@
+"""Playing every game of a plan that is not yet stored."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Callable, Coroutine, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from llm_envs.arena.analysis.standings import StoredStandings
+from llm_envs.arena.plan.planning import Prepared, opening_request
+from llm_envs.arena.plan.schedules import Match, Stage, stages
+from llm_envs.arena.run.budget import BudgetReached
+from llm_envs.arena.run.journal import TRIAL
+from llm_envs.arena.run.progress import Bars
+from llm_envs.arena.run.referee import Referee
+from llm_envs.arena.run.session import Session
+from llm_envs.arena.run.workers import Workers
+from llm_envs.core.errors import UsageError
+
+# After Ctrl-C, how long the calls in flight, which are paid for, may take to arrive.
+_GRACE_SECONDS = 5
+_LARGEST_PIECE = 2000
+
+
+def referee_maker(prepared: Prepared, index: int, with_models: bool) -> Callable[[], Referee]:
+    """Without models it can be pickled, and holds nothing about them."""
+    plan, scoring = prepared.plan, prepared.scorings[index]
+    section = plan.sections[index]
+    # Yardsticks serve the score alone, which grading changes only where it takes the luck out.
+    graded = section.evaluated if scoring.grading_changes_outcome else section.players
+    players = {name: each for name, each in prepared.players.items() if with_models or each.make}
+    return partial(Referee, scoring, players, plan.seed, graded if plan.grade else ())
+
+
+@dataclass
+class Runner:
+    prepared: Prepared
+    session: Session
+    workers: Workers
+    bars: Bars
+    concurrency: int
+
+    async def run(self) -> None:
+        board = self.session.switchboard
+        try:
+            await self._try_models()
+            for stage in stages(self.prepared.plan, StoredStandings(self.session.folder)):
+                await self._play(stage)
+                if board.failure:
+                    raise board.failure
+        finally:
+            await board.close()
+
+    async def _try_models(self) -> None:
+        """With several, one may not be asked until the others have been paid for many games."""
+        board, game = self.session.switchboard, self.prepared.scorings[0].game
+        players = self.prepared.players.values()
+        served = [each for each in players if each.config]
+        for player in served if len(served) > 1 else ():
+            if player.name not in self.session.journal.answered:
+                trial = Match(TRIAL, 0, 0, 0, (player.name,))
+                line = board.line(trial, 0)
+                if request := opening_request(player.policy(game, line)):
+                    await line.complete(request)
+
+    async def _play(self, stage: Stage) -> None:
+        board, finished = self.session.switchboard, self.session.finished_games
+        models = {name for name, player in self.prepared.players.items() if player.model}
+
+        def left(paid: bool) -> Iterator[Match]:
+            for match in stage():
+                if models.isdisjoint(match.players) != paid and match.number not in finished:
+                    yield match
+
+        index = next(stage()).section
+        counts = Counter(
+            (not models.isdisjoint(match.players), match.number in finished) for match in stage()
+        )
+        lanes: list[Coroutine[Any, Any, None]] = []
+        for paid in (False, True):
+            waiting, done = counts[paid, False], counts[paid, True]
+            if not waiting + done:
+                continue
+            task = self.prepared.plan.sections[index].task
+            work = referee_maker(self.prepared, index, paid), left(paid)
+            advance = self.bars.add(task, paid, waiting + done, done)
+            if paid:
+                lanes += [
+                    self._paid_lane(*work, advance) for _ in range(min(self.concurrency, waiting))
+                ]
+            else:
+                held = bool(counts[True, False])
+                lanes += [self._free_lane(*work, advance, held) for _ in range(self.workers.lanes)]
+        tasks = [asyncio.create_task(self._guarded(lane)) for lane in lanes]
+        try:
+            if tasks:
+                await asyncio.wait(tasks)
+        except asyncio.CancelledError as interrupt:
+            board.stop(interrupt)
+            await asyncio.wait(tasks, timeout=_GRACE_SECONDS)
+            for each in tasks:
+                each.cancel()
+            await asyncio.wait(tasks)
+            raise
+
+    async def _guarded(self, lane: Coroutine[Any, Any, None]) -> None:
+        """The other games are not cancelled, since their calls in flight are paid for."""
+        try:
+            await lane
+        except Exception as error:
+            self.session.switchboard.stop(error)
+        except SystemExit as error:  # It would end the event loop's thread, and not the program.
+            self.session.switchboard.stop(UsageError(f"A player called sys.exit: {error}"))
+
+    async def _paid_lane(
+        self, make: Callable[[], Referee], matches: Iterator[Match], advance: Callable[[int], None]
+    ) -> None:
+        board, referee = self.session.switchboard, make()
+        try:
+            while not board.failure and (match := next(matches, None)):
+                self.session.record(await referee.play(match, board.line), 1)
+                advance(1)
+                await asyncio.sleep(0)  # A game of stored replies never waits.
+        finally:
+            board.answered.set()
+
+    async def _free_lane(
+        self,
+        make: Callable[[], Referee],
+        matches: Iterator[Match],
+        advance: Callable[[int], None],
+        held: bool,
+    ) -> None:
+        board, size = self.session.switchboard, 1
+        if held:  # Until a model has shown that the run can go ahead.
+            await board.answered.wait()
+        # These games cost nothing, and the paid ones that were finished need them.
+        while board.failure is None or isinstance(board.failure, BudgetReached):
+            if not (piece := list(islice(matches, size))):
+                return
+            rows, seconds = await self.workers.play(make, piece)
+            self.session.record(rows, len(piece))
+            advance(len(piece))
+            fitting = int(len(piece) * self.workers.piece_seconds / max(seconds, 1e-6))
+            size = max(1, min(fitting, 4 * size, _LARGEST_PIECE))

@@ -1,0 +1,143 @@
+"""A run's folder while one process writes to it."""
+
+import shlex
+import shutil
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from types import TracebackType
+from typing import Any, Self
+
+from filelock import FileLock, Timeout
+
+from llm_envs.arena.plan.players import Player
+from llm_envs.arena.plan.schedules import planned_games
+from llm_envs.arena.run.budget import Budget, check_budget
+from llm_envs.arena.run.gateway import ModelGateway
+from llm_envs.arena.run.journal import Journal
+from llm_envs.arena.store.folder import LOCK, STATE, RunFolder
+from llm_envs.arena.store.log import Log
+from llm_envs.arena.store.reader import Store
+from llm_envs.core.errors import UsageError
+from llm_envs.llm import Model
+from llm_envs.llm.loop import MAX_CONCURRENCY
+from llm_envs.llm.model import NoSuchModel
+from llm_envs.wrappers.llm_policy import as_model
+
+
+def connect_models(
+    players: Mapping[str, Player], budget: float | None, concurrency: int
+) -> dict[str, Model]:
+    """All that can be checked before a run starts, and with no call."""
+    if not 1 <= concurrency <= MAX_CONCURRENCY:
+        raise UsageError(f"concurrency is from 1 to {MAX_CONCURRENCY}, not {concurrency}.")
+    models = {name: as_model(player.model) for name, player in players.items() if player.model}
+    check_budget(budget, players.values())
+    return models
+
+
+class Session:
+    def __init__(
+        self,
+        folder: RunFolder,
+        players: Mapping[str, Player],
+        models: Mapping[str, Model],
+        budget: float | None,
+        concurrency: int,
+    ) -> None:
+        self.folder, self.store = folder, Store(folder.path)
+        self._lock = FileLock(folder.path / LOCK, timeout=1, thread_local=False)
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise UsageError(
+                f"The run {folder.plan.run} is still going in another process."
+            ) from None
+        self._state, self._saving, self._over = folder.state, threading.Lock(), threading.Event()
+        try:
+            self._logs = [Log(folder.log(table), self._allow_for) for table in ("games", "calls")]
+            self.finished_games = self._finished_games()
+            purse = Budget(budget)
+            self.journal = Journal(
+                self._logs[1],
+                self.finished_games,
+                lambda call: purse.recall(players[call["player"]].config, call),
+            )
+        except BaseException:
+            self._lock.release()
+            raise
+        self.games = len(self.finished_games)
+        self.switchboard = ModelGateway(players, models, self.journal, purse, concurrency)
+        self._budget = budget
+        self._heart = threading.Thread(target=self._beat, daemon=True)
+
+    def __enter__(self) -> Self:
+        planned = planned_games(self.folder.plan)
+        self._save(status="running", reason="", budget=self._budget, planned_games=planned)
+        self._heart.start()
+        return self
+
+    def record(self, rows: bytes, games: int) -> None:
+        self._logs[0].append(rows)
+        self.games += games
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        self._over.set()
+        self._heart.join()
+        for log in self._logs:
+            log.close()
+        try:
+            if error is None:
+                self.folder.compact()
+                self._save(status="finished", planned_games=self.games)
+        except OSError as failure:
+            self._stopped(failure)
+            raise
+        else:
+            if error is not None:
+                self._stopped(error)
+        finally:
+            self._lock.release()
+        if (
+            isinstance(error, NoSuchModel)
+            and not self.games
+            and self.journal.calls == self.journal.trials
+        ):
+            shutil.rmtree(self.folder.path)  # It holds no move, and could never be resumed.
+            error.__notes__ = []
+
+    def _stopped(self, error: BaseException) -> None:
+        with suppress(OSError):  # The disk may be full.
+            self._save(status="stopped", reason=str(error) or "It was interrupted.")
+        if self.folder.plan.kind != "play":
+            where = f"{self.folder.plan.run} --out {shlex.quote(str(self.folder.path.parent))}"
+            error.add_note(f"No reply is lost. To continue: llm-envs resume {where}")
+
+    def _finished_games(self) -> set[int]:
+        if not (self.folder.log("games").exists() or self.folder.archive("games").exists()):
+            return set()
+        return set(self.store.columns("SELECT number FROM stored_games")["number"].tolist())
+
+    def _allow_for(self, size: int) -> None:
+        if size > self._state.longest_line:
+            self._save(longest_line=2 * size)
+
+    def _beat(self) -> None:
+        while not self._over.wait(1):
+            with suppress(OSError):  # The next row will meet the same fault, and stop the run.
+                for log in self._logs:
+                    log.sync()
+                self._save()
+
+    def _save(self, **changes: Any) -> None:
+        with self._saving:
+            cost = self.journal.cost if self.journal.calls else self._state.cost
+            now = {"games": self.games, "cost": cost, "updated_at": time.time()}
+            self._state = self._state.model_copy(update=now | changes)
+            self.folder.write(STATE, self._state.model_dump_json())

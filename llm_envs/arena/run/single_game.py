@@ -1,0 +1,84 @@
+"""One game between chosen players, stored like any other, for somebody to watch."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from llm_envs.arena.plan.planning import by_name, load_scoring, make_section, prepare
+from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, read_player
+from llm_envs.arena.plan.schedules import Match
+from llm_envs.arena.run.runner import referee_maker
+from llm_envs.arena.run.session import Session, connect_models
+from llm_envs.arena.store.folder import RunFolder
+from llm_envs.arena.store.replay import StoredGame
+from llm_envs.arena.store.steps import Listener
+from llm_envs.core.errors import UsageError
+from llm_envs.core.events import MAX_SEATS
+from llm_envs.core.seeds import checked_seed
+
+
+class SingleGame:
+    """Seats `players` from seat 0 on, and the game's default opponent in the other seats."""
+
+    def __init__(
+        self,
+        game: str,
+        players: Sequence[PlayerLike] = (),
+        *,
+        options: Mapping[str, Any] | None = None,
+        seed: int | None = None,
+        budget: float | None = None,
+        defaults: ModelDefaults | None = None,
+    ) -> None:
+        scoring = load_scoring(game, options or {})
+        self.game = scoring.game
+        if len(players) > (seats := self.game.seats):
+            resizable = "players" in self.game.options_type.model_fields
+            raise UsageError(
+                f"{len(players)} players were given, but the game has {seats}"
+                f" seat{'s' * (seats > 1)}." + " The option players sets how many." * resizable
+            )
+        given = (*players, *[scoring.opponent] * (seats - len(players)))
+        seated = _told_apart([read_player(each, defaults or {}) for each in given])
+        self.players = tuple(player.name for player in seated)
+        self.seed = checked_seed(None) % 10**9 if seed is None else seed  # Short, to type again.
+        everyone = by_name(seated)
+        section = make_section(game, scoring, everyone.values(), 1, players=list(everyone))
+        self._prepared = prepare("play", [(section, scoring)], everyone, self.seed, grade=False)
+        self.plan = self._prepared.plan
+        self.id = f"{self.plan.run}.0"
+        self._budget, self._models = budget, connect_models(everyone, budget, MAX_SEATS)
+
+    async def play(self, listener: Listener, out: str | Path | None = "results") -> StoredGame:
+        prepared = self._prepared
+        with RunFolder.new(out, prepared.plan) as folder:
+            with Session(
+                folder, prepared.players, self._models, self._budget, MAX_SEATS
+            ) as session:
+                board, referee = session.switchboard, referee_maker(prepared, 0, True)()
+                try:
+                    match = Match(0, 0, 0, 0, self.players)
+                    session.record(await referee.play(match, board.line, listener, self.seed), 1)
+                except Exception as error:
+                    raise board.failure or error from None
+                finally:
+                    await board.close()
+            return StoredGame.load(self.id, folder.path.parent)
+
+
+def _told_apart(players: list[Player]) -> list[Player]:
+    """Objects and settings that share a name get numbers."""
+    seen: Counter[str] = Counter()
+    first: dict[str, Player] = {}
+    distinct = []
+    for player in players:
+        seen[player.name] += 1
+        other = first.setdefault(player.name, player)
+        distinct.append(
+            other
+            if other.is_same(player)
+            else replace(player, name=f"{player.name} {seen[player.name]}")
+        )
+    return distinct

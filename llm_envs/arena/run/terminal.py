@@ -1,0 +1,40 @@
+"""A person at the terminal, as a policy."""
+
+from rich.console import Console
+
+from llm_envs.core.errors import InvalidReply, UsageError
+from llm_envs.core.game import Game
+from llm_envs.core.moves import Move
+from llm_envs.core.policy import Policy
+from llm_envs.core.types import Observation
+from llm_envs.wrappers import prompt
+from llm_envs.wrappers.parsing.reply import read_reply
+
+
+class Human(Policy):
+    """Reads what a model would read, and is understood as a model would be."""
+
+    reads = "text"
+
+    def __init__(self, game: Game, console: Console) -> None:
+        super().__init__(game)
+        self._console = console
+
+    def act(self, observation: Observation) -> Move:
+        wording, console = self.game.wording, self._console
+        console.rule(style="dim")
+        console.print(prompt.turn(wording, observation))
+        if wording.may_speak(observation):
+            console.print("To speak as well, type: MOVE; say: YOUR WORDS", style="dim")
+        while True:
+            try:
+                return read_reply(console.input("> "), wording, observation).move
+            except InvalidReply as problem:
+                console.print(printable(str(problem)), style="red")
+            except EOFError:
+                raise UsageError("The input ended before the game did.") from None
+
+
+def printable(text: str) -> str:
+    """`text` without the characters that would steer a terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)

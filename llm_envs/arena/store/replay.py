@@ -1,0 +1,117 @@
+"""Playing a stored game again."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from llm_envs.arena.plan.plan import Plan, Section
+from llm_envs.arena.plan.planning import load_scoring
+from llm_envs.arena.run.journal import stored_completion
+from llm_envs.arena.store.reader import Store, as_dicts
+from llm_envs.arena.store.steps import Listener, Step
+from llm_envs.core.env import GameEnv
+from llm_envs.core.errors import UsageError
+from llm_envs.core.moves import Move
+from llm_envs.core.scoring import Scoring
+from llm_envs.core.seeds import derive
+from llm_envs.wrappers.llm_policy import Attempt, Decision
+
+
+@dataclass(frozen=True)
+class StoredGame:
+    plan: Plan
+    row: Mapping[str, Any]
+    calls: list[dict[str, Any]]
+
+    @classmethod
+    def load(cls, game_id: str, out: str | Path = "results") -> Self:
+        """`game_id` is RUN.NUMBER, as in the table `games`."""
+        run, _, number = game_id.rpartition(".")
+        if not (run and number.isascii() and number.isdecimal() and len(number) < 10):
+            raise UsageError(
+                f"{game_id!r} is not a game's ID, which is RUN.NUMBER."
+                ' List some with: llm-envs sql "FROM recent_games"'
+            )
+        store = Store(out, run)
+        queries = (
+            f"FROM stored_games WHERE number = {number}",
+            f"FROM stored_calls WHERE number = {number} AND NOT discarded ORDER BY attempt",
+        )
+        rows, calls = store.read(lambda db: [as_dicts(db.execute(q)) for q in queries], views=False)
+        if not rows:
+            raise UsageError(f"The run {run} has no finished game number {number}.")
+        return cls(store.folders()[0].plan, rows[0], calls)
+
+    @property
+    def id(self) -> str:
+        return f"{self.plan.run}.{self.row['number']}"
+
+    @property
+    def section(self) -> Section:
+        section: Section = self.plan.sections[self.row["section"]]
+        return section
+
+    @property
+    def players(self) -> list[str]:
+        return list(self.row["players"])
+
+    @property
+    def rewards(self) -> list[float]:
+        return list(self.row["rewards"])
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        scoring = load_scoring(self.section.found_as, self.section.options)
+        if scoring.game.version != self.section.rules:
+            raise UsageError(
+                f"{self.id} was played under the rules of release {self.plan.release}."
+            )
+        return scoring
+
+    def replay(self, listener: Listener | None = None, grade: bool = False) -> GameEnv:
+        """The env at the game's end. `grade` also grades the moves that were stored without."""
+        row, env, listener = self.row, GameEnv(self.scoring.game), listener or Listener()
+        env.reset(seed=row["seed"], options=json.loads(row["setup"] or "{}"))
+        judge = self.scoring.judge(env, 0, row["seed"], False) if grade else None
+        grader = judge and judge.grader(derive(row["seed"], "grader"))
+        details = {each["move"]: each for each in row["details"] or ()}
+        listener.dealt(env)
+        for index, action in enumerate(row["actions"]):
+            told = row["steps"][index] if row["steps"] else {}
+            more = details.get(index, {"amount": None, "say": "", "then": ()})
+            move = Move(
+                action, more["amount"], more["say"], tuple(more["then"]), told.get("name", "")
+            )
+            agent = env.agent_selection
+            observation, regret = env.observe(agent), told.get("regret")
+            if grader and regret is None and not told.get("fault"):
+                regret = grader.regret(observation, action)
+            env.step(move)
+            seat = env.possible_agents.index(agent)
+            listener.moved(
+                Step.of(env, seat, move, observation, self._decision(move, told), regret)
+            )
+        return env
+
+    @cached_property
+    def _calls_by_decision(self) -> Mapping[tuple[int, int], list[dict[str, Any]]]:
+        grouped = defaultdict(list)
+        for call in self.calls:
+            grouped[call["seat"], call["decision"]].append(call)
+        return grouped
+
+    def _decision(self, move: Move, told: Mapping[str, Any]) -> Decision | None:
+        if told.get("decision") is None:
+            return None
+        verdicts: list[dict[str, Any]] = [*told["rejections"], {}]
+        attempts = tuple(
+            Attempt(call["messages"], stored_completion(call), **verdict)
+            for call, verdict in zip(
+                self._calls_by_decision[told["seat"], told["decision"]], verdicts, strict=False
+            )
+        )
+        return Decision(move, told["reasoning"], attempts, json.loads(told["notes"] or "{}"))

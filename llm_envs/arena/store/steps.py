@@ -1,0 +1,70 @@
+"""A move with its story, as a game that is being played and a stored one both tell it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple, Self, get_args
+
+from llm_envs.core.env import GameEnv
+from llm_envs.core.moves import Action, Move
+from llm_envs.core.scoring import Measure, Metric
+from llm_envs.core.types import Observation
+from llm_envs.core.wording import Fault
+from llm_envs.wrappers.llm_policy import Decision
+
+# Shares of a model's decisions that ended in a fallback move: by cause, and in all.
+FAULT_RATES = {
+    fault: Metric(f"{fault}_rate", fault.replace("_", " "), ".1%", 0, 1)
+    for fault in get_args(Fault)
+}
+FALLBACK_RATE = Metric("fallback_rate", "fallbacks", ".1%", 0, 1)
+MOST_FALLBACKS = 0.1
+
+
+class Step(NamedTuple):
+    seat: int
+    name: str
+    say: str
+    decision: Decision | None
+    """A model's or a person's."""
+    regret: float | None
+
+    @classmethod
+    def of(
+        cls,
+        env: GameEnv,
+        seat: int,
+        action: Action,
+        observation: Observation,
+        decision: Decision | None,
+        regret: float | None,
+    ) -> Self:
+        move = action if isinstance(action, Move) else Move(int(action))
+        name = move.name or env.game.wording.move_name(move.action, observation)
+        return cls(seat, name, move.say, decision, regret)
+
+
+class Listener:
+    """Follows one game. It sees everything, so it must choose what to show."""
+
+    def dealt(self, env: GameEnv) -> None:
+        """`env` is the game itself, which goes on changing."""
+
+    async def before_move(self) -> None:
+        """The game waits for this."""
+
+    def moved(self, step: Step) -> None:
+        pass
+
+
+def fault_measures(steps: Iterable[Step]) -> dict[int, dict[str, Measure]]:
+    """For each seat whose model was asked."""
+    by_seat = defaultdict(list)
+    for step in steps:
+        if step.decision and step.decision.attempts:
+            by_seat[step.seat].append(step.decision.fault)
+    measures: dict[int, dict[str, Measure]] = {}
+    for seat, faults in by_seat.items():
+        counts = {metric.name: faults.count(fault) for fault, metric in FAULT_RATES.items()}
+        counts[FALLBACK_RATE.name] = sum(counts.values())
+        measures[seat] = {name: (count, len(faults)) for name, count in counts.items()}
+    return measures

@@ -1,0 +1,1 @@
+"""Gymnasium envs: one seat of a game, with the opponents inside."""

@@ -1,0 +1,1 @@
+"""Reading a reply: its move, its speech and its private parts."""
