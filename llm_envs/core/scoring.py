@@ -145,6 +145,8 @@ class Scoring:
     judge: type[Judge] = Judge
     metrics: Sequence[Metric] = (WIN_RATE,)
     """Every game must give the first, from which the 0-1 score is made."""
+    blind: Sequence[str] = ("random",)
+    """The baselines that ignore the position. The best of them scores 0."""
     opponent = "random"
     strongest = "random"
     distribution: Distribution | None = None
