@@ -43,6 +43,8 @@ class Reading:
     """For the player's owner alone. It never enters the game."""
     notes: Mapping[str, Any]
     """The game's private fields that the reply gave, as it gave them."""
+    problem: str = ""
+    """A message for the model when the move is good but a private field could not be read."""
 
 
 def read_reply(reply: str, wording: Wording, observation: Observation) -> Reading:
