@@ -34,6 +34,12 @@ class PokerPolicy(CompiledPolicy):
         return decide(self._style, view, mask, self.stream, *cfr_strategy())
 
 
+class Fold(PokerPolicy):
+    """Checks when that is free, and else folds. In a draw it stands pat."""
+
+    style = Style.FOLD
+
+
 class Call(PokerPolicy):
     """Always checks or calls, and draws as `equity` does."""
 
@@ -62,7 +68,7 @@ class CFR(PokerPolicy):
 
 
 # By exact class, since a user's subclass may play differently.
-_STYLES = {Random: Style.RANDOM} | {policy: policy.style for policy in (Call, Equity, CFR)}
+_STYLES = {Random: Style.RANDOM} | {policy: policy.style for policy in (Fold, Call, Equity, CFR)}
 
 
 def style_of(policy: Policy) -> Style:

@@ -84,6 +84,7 @@ def _stand_ins(game: Game) -> tuple[Style, ...]:
 class PokerScoring(Scoring):
     judge = PokerJudge
     opponent = "equity"
+    blind = ("random", "call", "fold")
     grading_changes_outcome = True
     remarks = ("bb/100 is over duplicate deals, with luck removed if graded; raw is hand by hand.",)
 

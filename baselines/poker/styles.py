@@ -7,7 +7,8 @@ from llm_envs.baselines.poker.odds import play_the_odds, sensible_draw
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.rng import pick
 from llm_envs.core.types import Array, Mask, Stream
-from llm_envs.games.poker.table import CALL
+from llm_envs.games.poker.table import CALL, DISCARD, FOLD
+from llm_envs.games.poker.view import TO_CALL
 
 
 class Style(IntEnum):
@@ -16,6 +17,7 @@ class Style(IntEnum):
     CALL = 1
     EQUITY = 2
     CFR = 3
+    FOLD = 4
 
 
 @compiled
@@ -27,6 +29,10 @@ def decide(
         return -1
     if style == Style.RANDOM.value:
         return pick(stream, mask)
+    if style == Style.FOLD.value:
+        if not mask[CALL]:
+            return DISCARD
+        return FOLD if view[TO_CALL] > 0 else CALL
     if not mask[CALL]:
         return sensible_draw(view)
     if style == Style.CALL.value:

@@ -25,6 +25,8 @@ class Poker(CompiledGame):
         super().__init__(options)
         self.seats = options.players
         self.actions = DISCARD + (2**5 if self.hand_size == 5 else 0)
+        # The longest game is a war of minimum raises, each of which adds a big blind.
+        self.max_moves = options.hands * (10_000 + self.seats * options.stack // options.big_blind)
         self.view_space = view.space(options.players, options.stack)
         self.wording = PokerWording(options, self.hand_size)
 

@@ -3,6 +3,7 @@ import pytest
 import llm_envs
 from llm_envs.baselines import make_policy
 from llm_envs.core.registry import load_game, scoring_class
+from llm_envs.testing import over
 from llm_envs.wrappers import TextWrapper
 
 STYLE = ("vpip", "pfr", "aggression", "showdown_rate", "won_at_showdown")
@@ -66,3 +67,20 @@ def test_each_seat_is_its_own_side_and_its_role_is_its_position():
 def test_each_task_has_a_yardstick_that_plays_it(game, strongest):
     scoring = scoring_class(game)
     assert [scoring(load_game(game, task.options)).strongest for task in scoring.tasks] == strongest
+
+
+@pytest.mark.parametrize("game", ["holdem", "draw_poker"])
+def test_fold_takes_what_is_free_and_pays_for_nothing(game):
+    env = llm_envs.make(game, players=3, hands=30, text=False)
+    env.reset(seed=0)
+    policies = [make_policy(name, env, seed=0) for name in ("fold", "call", "equity")]
+    named = set()
+    while not over(env):
+        seat, seen = env.possible_agents.index(env.agent_selection), env.last()[0]
+        action = policies[seat].act(seen)
+        if seat == 0:
+            assert action == env.game.wording.fallback(seen).action
+            named.add(env.game.wording.move_name(action, seen))
+        env.step(action)
+    assert named - {"stand pat"} == {"fold", "check"}
+    assert "fold" in scoring_class(game).blind
