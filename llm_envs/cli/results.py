@@ -117,7 +117,7 @@ def _columns(found: "duckdb.DuckDBPyConnection") -> list[str]:
 
 def _print_table(found: "duckdb.DuckDBPyConnection") -> None:
     from llm_envs.arena.reports.formats import UNLIMITED_WIDTH, terminal_table
-    from llm_envs.arena.reports.sheets import Cell, Grid
+    from llm_envs.arena.reports.sheets import Cell, TextTable
     from llm_envs.arena.run.terminal import printable
 
     def cell(value: object) -> Cell:
@@ -125,7 +125,7 @@ def _print_table(found: "duckdb.DuckDBPyConnection") -> None:
         return Cell(printable(text[:_LONGEST_CELL]) + "..." * (len(text) > _LONGEST_CELL))
 
     columns, rows = _columns(found), found.fetchmany(_MOST_ROWS + 1)
-    grid = Grid(columns, [list(map(cell, row)) for row in rows[:_MOST_ROWS]], len(columns))
+    grid = TextTable(columns, [list(map(cell, row)) for row in rows[:_MOST_ROWS]], len(columns))
     console = Console(width=None if sys.stdout.isatty() else 10 * UNLIMITED_WIDTH)
     console.print(terminal_table(grid))
     if len(rows) > _MOST_ROWS:
@@ -133,12 +133,14 @@ def _print_table(found: "duckdb.DuckDBPyConnection") -> None:
 
 
 def _print_csv(found: "duckdb.DuckDBPyConnection") -> None:
-    from llm_envs.arena.reports.formats import inert
+    from llm_envs.arena.reports.formats import escape_formula
     from llm_envs.arena.run.terminal import printable
 
     def cell(value: object) -> object:
         value = json.dumps(value, default=str) if isinstance(value, list | dict) else value
-        return inert(printable(value) if isinstance(value, str) and sys.stdout.isatty() else value)
+        return escape_formula(
+            printable(value) if isinstance(value, str) and sys.stdout.isatty() else value
+        )
 
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(_columns(found))

@@ -11,8 +11,8 @@ from llm_envs.cli.output import show
 from llm_envs.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from llm_envs.arena.execution import Running
     from llm_envs.arena.plan.planning import Prepared
+    from llm_envs.arena.plan.settings import RunSettings
 
 
 def evaluate(
@@ -40,7 +40,7 @@ def evaluate(
     cluster: takes.Cluster = None,
 ) -> None:
     """Compare players on the same deals, against the same opponents."""
-    from llm_envs.arena.evaluation import plan_evaluation, plan_suite
+    from llm_envs.arena.plan.evaluations import plan_evaluation, plan_suite
 
     defaults = model_flags(prices, rpm, tpm, template, personality)
     if game != "all":
@@ -83,7 +83,7 @@ def tournament(
     cluster: takes.Cluster = None,
 ) -> None:
     """Play the players against each other, and rate them."""
-    from llm_envs.arena.tournaments import plan_tournament, read_tournament
+    from llm_envs.arena.plan.tournaments import plan_tournament, read_tournament
 
     is_file = game.lower().endswith(".toml") or Path(game).is_file()
     settings: dict[str, Any] = read_tournament(game) if is_file else {"game": game, "players": []}
@@ -120,8 +120,8 @@ def resume(
     show(arena.resume(run, **running), as_json)
 
 
-def _start(prepared: "Prepared", running: "Running", dry_run: bool, as_json: bool) -> None:
-    from llm_envs.arena.execution import carry_out
+def _start(prepared: "Prepared", running: "RunSettings", dry_run: bool, as_json: bool) -> None:
+    from llm_envs.arena.api import run_plan
     from llm_envs.arena.run.forecast import forecast
 
-    show(forecast(prepared) if dry_run else carry_out(prepared, running), as_json)
+    show(forecast(prepared) if dry_run else run_plan(prepared, running), as_json)

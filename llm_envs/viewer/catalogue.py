@@ -9,11 +9,11 @@ from typing import Any, Literal
 import duckdb
 from pydantic import Field
 
-from llm_envs.arena.analysis.leaderboard import Board, Tournament, leaderboard
+from llm_envs.arena.analysis.leaderboard import Ranking, Tournament, leaderboard
 from llm_envs.arena.analysis.results import Result, Scorecard
-from llm_envs.arena.execution import read_outcome
-from llm_envs.arena.reports.commentary import HUMAN
+from llm_envs.arena.api import read_outcome
 from llm_envs.arena.reports.sheets import Sheet, sheets
+from llm_envs.arena.run.terminal import HUMAN
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.reader import Store, as_dicts
 from llm_envs.arena.store.replay import StoredGame
@@ -174,7 +174,7 @@ def _drawn(sheet: Sheet) -> Json:
         "grids": [grid._asdict() for grid in sheet.grids],
         "notes": sheet.notes,
     }
-    if isinstance(result, Board):
+    if isinstance(result, Ranking):
         drawn["board"] = result.as_dict()
         drawn["own_play"] = {each.name: each.own_play for each in result.players}
     if isinstance(result, Tournament):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.arena.run.single_game import SingleGame
-from llm_envs.arena.store.steps import Listener, Step
+from llm_envs.arena.store.steps import Listener, PlayedMove
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import ModelError, loop
@@ -98,7 +98,7 @@ class LiveGame(Listener):
         self.recording.dealt(env)
         self._show()
 
-    def moved(self, step: Step) -> None:
+    def moved(self, step: PlayedMove) -> None:
         self._held = self.recording.capture(step)
 
     async def before_move(self) -> None:

@@ -12,9 +12,9 @@ from pydantic import Field
 
 from llm_envs.arena.plan.planning import load_scoring
 from llm_envs.arena.plan.players import Player, PlayerLike
-from llm_envs.arena.reports.commentary import HUMAN, human_seat
 from llm_envs.arena.run.session import connect_models
 from llm_envs.arena.run.single_game import SingleGame
+from llm_envs.arena.run.terminal import HUMAN, human_seat
 from llm_envs.arena.store.reader import Store
 from llm_envs.core import registry
 from llm_envs.core.errors import UsageError, unknown

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.plan.planning import load_scoring
 from llm_envs.arena.store.replay import StoredGame
-from llm_envs.arena.store.steps import Listener, Step
+from llm_envs.arena.store.steps import Listener, PlayedMove
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
@@ -23,7 +23,7 @@ Json = dict[str, Any]
 class Frame(NamedTuple):
     """The deal, or a move, with the events that followed."""
 
-    step: Step | None
+    step: PlayedMove | None
     move: int | Move | None
     events: Sequence[tuple[Event, str]]
 
@@ -69,10 +69,10 @@ class Recording(Listener):
         self._env, self._deal, self._told = env, env.record(), 0
         self.frames.append(self.capture(None))
 
-    def moved(self, step: Step) -> None:
+    def moved(self, step: PlayedMove) -> None:
         self.frames.append(self.capture(step))
 
-    def capture(self, step: Step | None) -> Frame:
+    def capture(self, step: PlayedMove | None) -> Frame:
         env = self._env
         news = env.all_events()[self._told :]
         self._told += len(news)
@@ -162,7 +162,7 @@ def _told(frame: Frame, reader: int | None) -> Json:
     return {"events": events, "move": move}
 
 
-def _decision(step: Step) -> Json | None:
+def _decision(step: PlayedMove) -> Json | None:
     if not (step.decision and step.decision.attempts):
         return None
     return {

@@ -12,7 +12,7 @@ import pytest
 import llm_envs
 from llm_envs import UsageError
 from llm_envs.arena import Store, evaluate, leaderboard, load_run, play, resume, tournament
-from llm_envs.arena.evaluation import plan_evaluation
+from llm_envs.arena.plan.evaluations import plan_evaluation
 from llm_envs.arena.run.forecast import forecast
 from llm_envs.llm import ModelConfig, ModelError, connect
 from llm_envs.wrappers import LLMPolicy

@@ -20,8 +20,8 @@ from llm_envs.arena import (
     tournament,
 )
 from llm_envs.arena.plan.schedules import planned_games, stages
+from llm_envs.arena.plan.tournaments import plan_tournament
 from llm_envs.arena.reports.formats import as_csv, as_markdown
-from llm_envs.arena.tournaments import plan_tournament
 from tests.arena.test_evaluation import SMALL, InOrder
 from tests.provider import any_legal_move
 

@@ -78,7 +78,7 @@ class Standing(PlayerResult):
 
 
 @dataclass(frozen=True)
-class Board(Result):
+class Ranking(Result):
     """`board["density"]` is one player's standing."""
 
     section: Section = field(repr=False)
@@ -105,7 +105,7 @@ class Board(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Tournament(Board):
+class Tournament(Ranking):
     run: str
     pairing: str
     bracket: Sequence[Tie]
@@ -123,7 +123,7 @@ class Tournament(Board):
 
 @dataclass(frozen=True)
 class Leaderboard(Result):
-    boards: Sequence[Board]
+    boards: Sequence[Ranking]
 
     def as_dict(self) -> dict[str, Any]:
         return {"boards": [board.as_dict() for board in self.boards]}
@@ -146,7 +146,7 @@ def leaderboard(
     if game and game not in (games := sorted({key[0] for key in pools})):
         raise UsageError(unknown(f"game with rated results in {out}:", game, games))
 
-    def rank(connection: duckdb.DuckDBPyConnection) -> list[Board | None]:
+    def rank(connection: duckdb.DuckDBPyConnection) -> list[Ranking | None]:
         used = read_usage(connection)
         wanted = (pools[key] for key in sorted(pools) if game in (None, key[0]))
         return [_board(connection, sections, deals, used) for sections in wanted]
@@ -156,7 +156,7 @@ def leaderboard(
 
 def tournament_result(folder: RunFolder) -> Tournament:
     plan, section = folder.plan, folder.plan.sections[0]
-    (board,) = leaderboard(folder.path).boards or [Board(section, [plan.run], 0, [], {})]
+    (board,) = leaderboard(folder.path).boards or [Ranking(section, [plan.run], 0, [], {})]
     bracket: list[Tie] = []
     if plan.pairing == "knockout":
         list(knockout(section, StoredStandings(folder), bracket))
@@ -175,7 +175,7 @@ def _board(
     sections: Sections,
     deals: Mapping[Any, int],
     used: Mapping[Any, Usage],
-) -> Board | None:
+) -> Ranking | None:
     entrants = _enter(connection, sections, deals)
     connection.execute(_SEATS)
     ((sides, roles),) = connection.execute(
@@ -236,7 +236,7 @@ def _board(
         )
     runs = list(dict.fromkeys(run for run, _ in sections))
     advantages = dict(zip(sides, ratings.advantages(), strict=True))
-    return Board(section, runs, int(game.max()) + 1, standings, advantages)
+    return Ranking(section, runs, int(game.max()) + 1, standings, advantages)
 
 
 def _enter(

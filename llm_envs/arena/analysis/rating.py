@@ -10,7 +10,7 @@ from itertools import groupby
 import numpy as np
 import scipy  # Its parts load on first use, which a command without ratings is spared.
 
-from llm_envs.arena.analysis.statistics import Estimate, student
+from llm_envs.arena.analysis.statistics import Estimate, t_quantile
 from llm_envs.core.scoring import Margin
 from llm_envs.core.types import Array
 
@@ -135,7 +135,7 @@ class Ratings:
         )
         variance = clustered + min(doubt, 1) * max(independent - clustered, 0)
         mean = offset + float(contrast @ self._values[terms])
-        reach = student(deals) * math.sqrt(max(variance, 0))
+        reach = t_quantile(deals) * math.sqrt(max(variance, 0))
         # Rounding hides the last bits, which depend on the order of the sums.
         return Estimate(*(round(value, 4) for value in (mean, mean - reach, mean + reach)))
 

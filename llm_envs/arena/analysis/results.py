@@ -2,10 +2,10 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from llm_envs.arena.analysis.statistics import Estimate
 from llm_envs.arena.analysis.usage import Usage, total
@@ -20,6 +20,9 @@ SCORE = Metric("score", "score", ".2f")
 class Result(ABC):
     """Prints as a table, in a terminal and in Jupyter."""
 
+    formats: ClassVar[dict[str, Callable[["Result"], str]]] = {}
+    """Filled in by `reports.formats`, which is a layer above this one."""
+
     @abstractmethod
     def as_dict(self) -> dict[str, Any]: ...
 
@@ -27,14 +30,10 @@ class Result(ABC):
         return json.dumps(self.as_dict(), allow_nan=False)
 
     def __str__(self) -> str:
-        from llm_envs.arena.reports import formats
-
-        return formats.as_text(self)
+        return self.formats["text"](self)
 
     def _repr_html_(self) -> str:
-        from llm_envs.arena.reports import formats
-
-        return formats.as_html(self)
+        return self.formats["html"](self)
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ def estimate(
     else:
         below, above = _skewed_t(deviations)
         # A rare, large result, such as an all-in, may not have come up yet.
-        unseen = _UNSEEN_RESULTS * student(deals) ** 2 / counts.sum()
+        unseen = _UNSEEN_RESULTS * t_quantile(deals) ** 2 / counts.sum()
         rare = (unseen * room if math.isfinite(room) else 0 for room in (mean - low, high - mean))
         below, above = map(math.hypot, (below, above), rare)
         ends = mean - below, mean + above
@@ -65,7 +65,7 @@ def relative_score(player: Array, weak: Array, strong: Array) -> Estimate | None
     if deals < 2:
         return Estimate(score, None, None)
     # The scores s for which the mean of (gain - s * span) is within chance of zero.
-    slack = student(deals) ** 2 * np.cov(gain, span) / deals
+    slack = t_quantile(deals) ** 2 * np.cov(gain, span) / deals
     square = span.mean() ** 2 - slack[1, 1]
     if square <= 0:
         return Estimate(score, None, None)
@@ -79,13 +79,13 @@ def _skewed_t(deviations: Array) -> tuple[float, float]:
     """Student's reach below and above, longer on the long tail's side by Johnson's correction."""
     deals = len(deviations)
     spread = float(deviations.std(ddof=1))
-    t = student(deals)
+    t = t_quantile(deals)
     shift = float(np.mean(deviations**3)) / spread**3 * (2 * t**2 + 1) / (6 * math.sqrt(deals))
     error = spread / math.sqrt(deals)
     return (t - min(shift, 0)) * error, (t + max(shift, 0)) * error
 
 
-def student(deals: int) -> float:
+def t_quantile(deals: int) -> float:
     return float(scipy.special.stdtrit(max(deals - 1, 1), 1 - _TAIL))
 
 

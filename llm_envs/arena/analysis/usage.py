@@ -7,7 +7,6 @@ from typing import Any
 
 import duckdb
 
-from llm_envs.arena.run.budget import dollars
 from llm_envs.arena.store.reader import as_dicts
 
 _CALLS = """
@@ -22,6 +21,12 @@ _REPLIES = """
             unnest(list_transform(step.rejections, lambda r: r.fault)) AS fault
         FROM (SELECT run, section, players, unnest(steps) AS step FROM stored_games)
     ) GROUP BY ALL"""
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:,.2f}" if amount >= 0.1 or amount == 0 else f"${amount:.4f}"
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ def stages(plan: Plan, standings: Standings) -> Iterator[Stage]:
     elif plan.pairing == "round_robin":
         yield partial(_round_robin, section)
     elif plan.precision:
-        for deals in looks(plan.precision, _deals(section), standings.half_width):
+        for deals in interim_analyses(plan.precision, _deals(section), standings.half_width):
             yield partial(_evaluation, section, 0, 0, deals)
     else:
         first = 0
@@ -90,7 +90,9 @@ def games_per_deal(plan: Plan, section: Section) -> int:
     return len(section.evaluated) * section.seats
 
 
-def looks(precision: float, most: int, half_width: Callable[[int], float]) -> Iterator[range]:
+def interim_analyses(
+    precision: float, most: int, half_width: Callable[[int], float]
+) -> Iterator[range]:
     """The deals to play between looks at the intervals.
 
     The rule reads only the interval's width, never where it lies, and looks seldom, so stopping

@@ -1,98 +1,42 @@
 """`play` and `replay` in a terminal: one game, told from one point of view."""
 
-import asyncio
 import time
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike
+from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.reports.logs import Logs
-from llm_envs.arena.run.budget import dollars
-from llm_envs.arena.run.single_game import SingleGame
-from llm_envs.arena.run.terminal import Human
 from llm_envs.arena.store.replay import StoredGame
-from llm_envs.arena.store.steps import Listener, Step
+from llm_envs.arena.store.steps import Listener, PlayedMove
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import SPECTATOR, SPEECH, agent_name
 from llm_envs.core.settings import as_typed
 from llm_envs.core.wording import quote
-from llm_envs.llm import loop
-
-HUMAN = "human"
-
-
-def play(
-    game: str,
-    players: Sequence[PlayerLike] = (),
-    *,
-    options: Mapping[str, Any] | None = None,
-    seed: int | None = None,
-    secrets: bool = False,
-    logs: str | Path | None = None,
-    out: str | Path | None = "results",
-    budget: float | None = None,
-    **defaults: Unpack[ModelDefaults],
-) -> StoredGame:
-    """Show one game as the table sees it or, if a player is "human", as that seat does.
-
-    `secrets` shows hidden events and the models' reasoning as they happen.
-    """
-    console = _console()
-    human = human_seat(players)
-    if human is not None and secrets:
-        raise UsageError("--secrets cannot be used while a human plays.")
-    person = Player(HUMAN, HUMAN, lambda game: Human(game, console))
-    seated = [person if each == HUMAN else each for each in players]
-    match = SingleGame(game, seated, options=options, seed=seed, budget=budget, defaults=defaults)
-    show = _Show(console, match.players, SPECTATOR if human is None else human, secrets, live=True)
-    show.logs = None if logs is None else Logs(Path(logs).expanduser(), match.players)
-    started = time.monotonic()
-    if human is not None and asyncio._get_running_loop() is None:
-        # On this thread, and without asyncio's own handler, Ctrl-C also ends a wait for input.
-        with asyncio.Runner() as runner:
-            stored = runner.get_loop().run_until_complete(match.play(show, out))
-    else:
-        stored = loop.run(match.play(show, out))
-    if show.withheld:
-        console.print("\nWhat was hidden", style="bold")
-        console.print("\n".join(show.withheld))
-    console.print()
-    console.print(_results(stored))
-    console.print(f"\nSeed {match.seed}. {_totals(stored.calls, time.monotonic() - started)}")
-    if out is not None:
-        console.print(f"Stored as {stored.id}")
-    return stored
-
-
-def human_seat(players: Sequence[object]) -> int | None:
-    seats = [seat for seat, each in enumerate(players) if each == HUMAN]
-    if len(seats) > 1:
-        raise UsageError("Only one seat can be human: two would see each other's secrets.")
-    return seats[0] if seats else None
 
 
 def retell(stored: StoredGame, seat: int | None = None, secrets: bool = False) -> None:
     """Print what the table saw, or `seat`, with its reasoning; with `secrets`, everything."""
     if seat is not None and not 0 <= seat < len(stored.players):
         raise UsageError(f"This game's seats are 0 to {len(stored.players) - 1}, not {seat}.")
-    console = _console()
-    stored.replay(_Show(console, stored.players, SPECTATOR if seat is None else seat, secrets))
+    console = plain_console()
+    stored.replay(Commentary(console, stored.players, SPECTATOR if seat is None else seat, secrets))
     console.print()
     console.print(_results(stored, secrets))
 
 
-def _console() -> Console:
+def plain_console() -> Console:
     # Without markup, nothing that a model writes can pass for styling.
     return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 
-class _Show(Listener):
+class Commentary(Listener):
+    """Prints a game as one reader sees it."""
+
     logs: Logs | None = None
 
     def __init__(
@@ -103,10 +47,11 @@ class _Show(Listener):
         secrets: bool,
         live: bool = False,
     ) -> None:
-        self.withheld: list[str] = []
+        self._withheld: list[str] = []
         self._console, self._players, self._reader = console, players, reader
         self._secrets, self._has_human = secrets, live and reader != SPECTATOR
         self._told = 0
+        self._started = time.monotonic()
         self._thinking_time: dict[int, float] = {}
 
     def dealt(self, env: GameEnv) -> None:
@@ -123,7 +68,7 @@ class _Show(Listener):
             self.logs.dealt(env)
         self._tell_events()
 
-    def moved(self, step: Step) -> None:
+    def moved(self, step: PlayedMove) -> None:
         if self.logs:
             self.logs.moved(step)
         if decision := step.decision:
@@ -140,6 +85,16 @@ class _Show(Listener):
                 self._secret(f"{who} thinks: {quote(decision.reasoning)}{''.join(notes)}", own)
         self._tell_events()
 
+    def conclude(self, stored: StoredGame) -> None:
+        """After a live game: what was hidden, the results and the totals."""
+        console, seconds = self._console, time.monotonic() - self._started
+        if self._withheld:
+            console.print("\nWhat was hidden", style="bold")
+            console.print("\n".join(self._withheld))
+        console.print()
+        console.print(_results(stored))
+        console.print(f"\nSeed {stored.row['seed']}. {_totals(stored.calls, seconds)}")
+
     def _tell_events(self) -> None:
         events = self._env.all_events()
         for event in events[self._told :]:
@@ -154,7 +109,7 @@ class _Show(Listener):
         if self._secrets or own:
             self._console.print(f"[secret] {line}", style="magenta")
         else:
-            self.withheld.append(line)
+            self._withheld.append(line)
 
 
 def _results(stored: StoredGame, with_calls: bool = True) -> Table:

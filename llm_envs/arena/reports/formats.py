@@ -15,7 +15,7 @@ from rich.text import Text
 from llm_envs.arena.analysis.leaderboard import Leaderboard
 from llm_envs.arena.analysis.results import Result
 from llm_envs.arena.reports.exporting import FORMULA
-from llm_envs.arena.reports.sheets import Cell, Grid, Sheet, sheets
+from llm_envs.arena.reports.sheets import Cell, Sheet, TextTable, sheets
 
 UNLIMITED_WIDTH = 500
 
@@ -33,7 +33,7 @@ def for_terminal(result: Result, width: int) -> Group:
     return Group(*parts)
 
 
-def _split(grid: Grid, width: int) -> Iterator[Grid]:
+def _split(grid: TextTable, width: int) -> Iterator[TextTable]:
     """Into tables that fit, each with the columns of words, so that no number is broken."""
     needs = [
         2 + max(map(cell_len, (heading, *(text for row in grid.rows for text in row[place]))))
@@ -47,10 +47,10 @@ def _split(grid: Grid, width: int) -> Iterator[Grid]:
         parts[-1].append(place)
     for part in parts:
         rows = [[row[place] for place in part] for row in grid.rows]
-        yield Grid([grid.columns[place] for place in part], rows, grid.words)
+        yield TextTable([grid.columns[place] for place in part], rows, grid.words)
 
 
-def terminal_table(grid: Grid) -> Table:
+def terminal_table(grid: TextTable) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for place, heading in enumerate(grid.columns):
         table.add_column(
@@ -116,7 +116,7 @@ def sheet_html(sheet: Sheet, figures: str = "") -> str:
     return f"<section>{heading}{figures}{tables}<p><small>{notes}</small></p></section>"
 
 
-def inert(cell: object) -> object:
+def escape_formula(cell: object) -> object:
     """A CSV cell that no spreadsheet takes for a formula."""
     return f"'{cell}" if isinstance(cell, str) and re.match(FORMULA, cell) else cell
 
@@ -144,5 +144,8 @@ def as_csv(leaderboard: Leaderboard) -> str:
                 *(each.games, each.wins, each.losses, *rates, each.cost, each.own_play),
                 "; ".join(each.tied_with),
             )
-            writer.writerow(map(inert, row))
+            writer.writerow(map(escape_formula, row))
     return text.getvalue().rstrip("\n")
+
+
+Result.formats.update(text=as_text, html=as_html)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from llm_envs.arena.run.budget import dollars
+from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.run.terminal import printable
-from llm_envs.arena.store.steps import Listener, Step
+from llm_envs.arena.store.steps import Listener, PlayedMove
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import EVERYONE, SPECTATOR, agent_name
@@ -31,7 +31,7 @@ class Logs(Listener):
         _append(self._everything, seating)
         self._tell_events()
 
-    def moved(self, step: Step) -> None:
+    def moved(self, step: PlayedMove) -> None:
         if (decision := step.decision) and decision.attempts:
             who = agent_name(step.seat)
             _append(self._everything, list(_calls(who, decision)))

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from llm_envs.arena.analysis.leaderboard import Board
+from llm_envs.arena.analysis.leaderboard import Ranking
 from llm_envs.arena.analysis.results import SCORE, Evaluation, PlayerResult, Result, Scorecard
 from llm_envs.arena.analysis.statistics import Estimate
 
@@ -22,7 +22,7 @@ def figures(result: Result) -> Iterator[tuple[str, Figure]]:
         yield f"{metric.label} of each player", intervals(points, metric.label, metric.style)
         if result.section.distribution:
             yield "Each player's games as a histogram", histograms(result)
-    elif isinstance(result, Board) and result.players:
+    elif isinstance(result, Ranking) and result.players:
         is_split = any(each.group > 1 for each in result.players)
         points = [
             (f"group {each.group}: " * is_split + _label(each), each.rating)

@@ -6,10 +6,10 @@ from functools import singledispatch
 from typing import NamedTuple
 
 from llm_envs.arena.analysis import rating
-from llm_envs.arena.analysis.leaderboard import Board, Leaderboard, Standing, Tournament
+from llm_envs.arena.analysis.leaderboard import Leaderboard, Ranking, Standing, Tournament
 from llm_envs.arena.analysis.results import SCORE, Evaluation, PlayerResult, Result, Scorecard
 from llm_envs.arena.analysis.statistics import Estimate
-from llm_envs.arena.run.budget import dollars
+from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.run.forecast import THINKING_REPLY_TOKENS, USUAL_REPLY_TOKENS, Forecast
 from llm_envs.arena.store.steps import FALLBACK_RATE, FAULT_RATES, MOST_FALLBACKS
 from llm_envs.core.scoring import Metric
@@ -22,7 +22,7 @@ class Cell(NamedTuple):
     detail: str = ""
 
 
-class Grid(NamedTuple):
+class TextTable(NamedTuple):
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     words: int = 1
@@ -34,7 +34,7 @@ class Sheet:
     result: Result
     title: str
     subtitle: str
-    grids: Sequence[Grid]
+    grids: Sequence[TextTable]
     notes: Sequence[str]
 
 
@@ -64,7 +64,7 @@ def _(result: Evaluation) -> list[Sheet]:
             ]
             for first, second, gap in result.differences
         ]
-        grids.append(Grid(["paired difference", metric.label, "told apart"], rows))
+        grids.append(TextTable(["paired difference", metric.label, "told apart"], rows))
     weak, strong = section.ends or ("", "")
     notes = [f"{_INTERVALS} Score: 0 is {weak}, 1 is {strong}."]
     if not all(each.has_scale for each in result.players):
@@ -104,16 +104,18 @@ def _(result: Scorecard) -> list[Sheet]:
     notes += ["The run is unfinished."] * (not result.finished)
     notes += [*_usage_notes(result.players), *_fallback_notes(result.players, " in one task")]
     notes += [f"Saved in {result.folder}"] * bool(result.folder)
-    return [Sheet(result, "All games", f"suite {result.suite}", [Grid(columns, rows, 2)], notes)]
+    return [
+        Sheet(result, "All games", f"suite {result.suite}", [TextTable(columns, rows, 2)], notes)
+    ]
 
 
 @sheets.register
-def _(result: Board) -> list[Sheet]:
+def _(result: Ranking) -> list[Sheet]:
     section, players = result.section, result.players
     grids = [_ranking(result)]
     if roles := sorted({role for each in players for role in each.by_role}):
         rows = [[Cell(_name(p)), *(_cell(p.by_role.get(r), ".0f") for r in roles)] for p in players]
-        grids.append(Grid(["rating as", *roles], rows))
+        grids.append(TextTable(["rating as", *roles], rows))
     extra = [metric for metric in section.metrics if metric.section]
     grids += _metric_grids(extra, [each for each in players if each.usage], [])
     if isinstance(result, Tournament) and result.bracket:
@@ -163,7 +165,7 @@ def _(result: Forecast) -> list[Sheet]:
         ]
         for bill in result.players
     ]
-    grid = Grid(["model", "calls", "tokens in", "tokens out", "cost", "if it thinks"], rows)
+    grid = TextTable(["model", "calls", "tokens in", "tokens out", "cost", "if it thinks"], rows)
     notes = [
         f"Estimated from sample games, at {USUAL_REPLY_TOKENS} tokens a reply, or"
         f" {THINKING_REPLY_TOKENS:,} if it thinks. Unusable replies add calls.",
@@ -175,7 +177,7 @@ def _(result: Forecast) -> list[Sheet]:
     return [Sheet(result, f"{result.game}: {games}", "", [grid], notes)]
 
 
-def _ranking(board: Board) -> Grid:
+def _ranking(board: Ranking) -> TextTable:
     ranks = {each.name: each.rank for each in board.players}
     is_split, by_margin = any(each.group > 1 for each in board.players), bool(board.section.margin)
 
@@ -207,10 +209,10 @@ def _ranking(board: Board) -> Grid:
         "win rate",
     ]
     columns += [*["reward"] * by_margin, "invalid", "cost"]
-    return Grid(columns, list(map(row, board.players)), 2)
+    return TextTable(columns, list(map(row, board.players)), 2)
 
 
-def _bracket(result: Tournament) -> Grid:
+def _bracket(result: Tournament) -> TextTable:
     rows = [
         [
             Cell(tie.round),
@@ -221,12 +223,12 @@ def _bracket(result: Tournament) -> Grid:
         ]
         for tie in result.bracket
     ]
-    return Grid(["round", "tie", "winner", "games", "lead a game"], rows, 3)
+    return TextTable(["round", "tie", "winner", "games", "lead a game"], rows, 3)
 
 
 def _metric_grids(
     metrics: Sequence[Metric], results: Sequence[PlayerResult], yardsticks: Sequence[PlayerResult]
-) -> list[Grid]:
+) -> list[TextTable]:
     metrics = [metric for metric in metrics if any(metric.name in each.metrics for each in results)]
     marked = {each.name for each in yardsticks}
     grids = []
@@ -239,7 +241,7 @@ def _metric_grids(
             ]
             for each in results
         ]
-        grids.append(Grid([title or "player", *(metric.label for metric in shown)], rows))
+        grids.append(TextTable([title or "player", *(metric.label for metric in shown)], rows))
     return grids
 
 

@@ -7,8 +7,9 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.plan.players import Player
-from llm_envs.arena.run.journal import stored_completion
+from llm_envs.arena.store.schema import stored_completion
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import Completion, ModelConfig, ModelError, Request
 from llm_envs.llm.prices import cost, with_cost
@@ -18,12 +19,6 @@ _SHORTEST_CAP = 256
 
 class BudgetReached(ModelError):
     pass
-
-
-def dollars(amount: float | None) -> str:
-    if amount is None:
-        return "unknown"
-    return f"${amount:,.2f}" if amount >= 0.1 or amount == 0 else f"${amount:.4f}"
 
 
 def check_budget(budget: float | None, players: Iterable[Player]) -> None:

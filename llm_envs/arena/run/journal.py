@@ -5,12 +5,12 @@ A game resumes by being played from its start: the same plan and replies lead to
 
 import time
 from collections.abc import Callable, Container, Mapping
-from dataclasses import fields
 from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
 from llm_envs.arena.store.log import Log, encode
+from llm_envs.arena.store.schema import stored_completion
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import Completion, Request
 
@@ -23,10 +23,6 @@ class CallKey(NamedTuple):
     seat: int
     decision: int
     attempt: int
-
-
-def stored_completion(row: Mapping[str, Any]) -> Completion:
-    return Completion(**{field.name: row[field.name] for field in fields(Completion)})
 
 
 class Journal:

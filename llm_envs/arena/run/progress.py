@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, ProgressColumn, Task, TaskID
 from rich.text import Text
 
-from llm_envs.arena.run.budget import dollars
+from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.run.journal import Journal
 
 _SECONDS_BETWEEN_LINES = 30

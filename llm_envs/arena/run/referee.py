@@ -9,7 +9,7 @@ from typing import Any
 from llm_envs.arena.plan.players import Player
 from llm_envs.arena.plan.schedules import Match
 from llm_envs.arena.store.log import encode
-from llm_envs.arena.store.steps import Listener, Step, fault_measures
+from llm_envs.arena.store.steps import Listener, PlayedMove, fault_measures
 from llm_envs.core.env import GameEnv
 from llm_envs.core.moves import Move, index_of
 from llm_envs.core.policy import Policy
@@ -146,7 +146,7 @@ class Transcript:
     """The steps and events of a game that is kept in full."""
 
     def __init__(self, env: GameEnv, judges: list[Judge], listener: Listener | None) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[PlayedMove] = []
         self._env, self._judges, self._onlooker = env, judges, listener
         self._moves_before = [0] * len(env.all_events())
         if listener:
@@ -158,7 +158,7 @@ class Transcript:
             judge.watch(turn)
             regret = judge.regrets.get(len(self.steps), regret)
         decision = turn.policy.last_decision if isinstance(turn.policy, AsyncPolicy) else None
-        step = Step.of(self._env, turn.seat, turn.action, turn.observation, decision, regret)
+        step = PlayedMove.of(self._env, turn.seat, turn.action, turn.observation, decision, regret)
         self.steps.append(step)
         news = len(self._env.all_events()) - len(self._moves_before)
         self._moves_before += [len(self.steps)] * news

@@ -43,30 +43,30 @@ class Runner:
     concurrency: int
 
     async def run(self) -> None:
-        board = self.session.switchboard
+        gateway = self.session.gateway
         try:
             await self._try_models()
             for stage in stages(self.prepared.plan, StoredStandings(self.session.folder)):
                 await self._play(stage)
-                if board.failure:
-                    raise board.failure
+                if gateway.failure:
+                    raise gateway.failure
         finally:
-            await board.close()
+            await gateway.close()
 
     async def _try_models(self) -> None:
-        """With several, one may not be asked until the others have been paid for many games."""
-        board, game = self.session.switchboard, self.prepared.scorings[0].game
+        """Make one trial call to each model, so that a wrong key fails before others cost money."""
+        gateway, game = self.session.gateway, self.prepared.scorings[0].game
         players = self.prepared.players.values()
         served = [each for each in players if each.config]
         for player in served if len(served) > 1 else ():
             if player.name not in self.session.journal.answered:
                 trial = Match(TRIAL, 0, 0, 0, (player.name,))
-                line = board.line(trial, 0)
+                line = gateway.line(trial, 0)
                 if request := opening_request(player.policy(game, line)):
                     await line.complete(request)
 
     async def _play(self, stage: Stage) -> None:
-        board, finished = self.session.switchboard, self.session.finished_games
+        gateway, finished = self.session.gateway, self.session.finished_games
         models = {name for name, player in self.prepared.players.items() if player.model}
 
         def left(paid: bool) -> Iterator[Match]:
@@ -98,7 +98,7 @@ class Runner:
             if tasks:
                 await asyncio.wait(tasks)
         except asyncio.CancelledError as interrupt:
-            board.stop(interrupt)
+            gateway.stop(interrupt)
             await asyncio.wait(tasks, timeout=_GRACE_SECONDS)
             for each in tasks:
                 each.cancel()
@@ -110,21 +110,21 @@ class Runner:
         try:
             await lane
         except Exception as error:
-            self.session.switchboard.stop(error)
+            self.session.gateway.stop(error)
         except SystemExit as error:  # It would end the event loop's thread, and not the program.
-            self.session.switchboard.stop(UsageError(f"A player called sys.exit: {error}"))
+            self.session.gateway.stop(UsageError(f"A player called sys.exit: {error}"))
 
     async def _paid_lane(
         self, make: Callable[[], Referee], matches: Iterator[Match], advance: Callable[[int], None]
     ) -> None:
-        board, referee = self.session.switchboard, make()
+        gateway, referee = self.session.gateway, make()
         try:
-            while not board.failure and (match := next(matches, None)):
-                self.session.record(await referee.play(match, board.line), 1)
+            while not gateway.failure and (match := next(matches, None)):
+                self.session.record(await referee.play(match, gateway.line), 1)
                 advance(1)
                 await asyncio.sleep(0)  # A game of stored replies never waits.
         finally:
-            board.answered.set()
+            gateway.answered.set()
 
     async def _free_lane(
         self,
@@ -133,11 +133,11 @@ class Runner:
         advance: Callable[[int], None],
         held: bool,
     ) -> None:
-        board, size = self.session.switchboard, 1
+        gateway, size = self.session.gateway, 1
         if held:  # Until a model has shown that the run can go ahead.
-            await board.answered.wait()
+            await gateway.answered.wait()
         # These games cost nothing, and the paid ones that were finished need them.
-        while board.failure is None or isinstance(board.failure, BudgetReached):
+        while gateway.failure is None or isinstance(gateway.failure, BudgetReached):
             if not (piece := list(islice(matches, size))):
                 return
             rows, seconds = await self.workers.play(make, piece)

@@ -58,24 +58,24 @@ class Session:
         try:
             self._logs = [Log(folder.log(table), self._allow_for) for table in ("games", "calls")]
             self.finished_games = self._finished_games()
-            purse = Budget(budget)
+            spending = Budget(budget)
             self.journal = Journal(
                 self._logs[1],
                 self.finished_games,
-                lambda call: purse.recall(players[call["player"]].config, call),
+                lambda call: spending.recall(players[call["player"]].config, call),
             )
         except BaseException:
             self._lock.release()
             raise
         self.games = len(self.finished_games)
-        self.switchboard = ModelGateway(players, models, self.journal, purse, concurrency)
+        self.gateway = ModelGateway(players, models, self.journal, spending, concurrency)
         self._budget = budget
-        self._heart = threading.Thread(target=self._beat, daemon=True)
+        self._heartbeat = threading.Thread(target=self._beat, daemon=True)
 
     def __enter__(self) -> Self:
         planned = planned_games(self.folder.plan)
         self._save(status="running", reason="", budget=self._budget, planned_games=planned)
-        self._heart.start()
+        self._heartbeat.start()
         return self
 
     def record(self, rows: bytes, games: int) -> None:
@@ -89,7 +89,7 @@ class Session:
         trace: TracebackType | None,
     ) -> None:
         self._over.set()
-        self._heart.join()
+        self._heartbeat.join()
         for log in self._logs:
             log.close()
         try:

@@ -57,14 +57,14 @@ class SingleGame:
             with Session(
                 folder, prepared.players, self._models, self._budget, MAX_SEATS
             ) as session:
-                board, referee = session.switchboard, referee_maker(prepared, 0, True)()
+                gateway, referee = session.gateway, referee_maker(prepared, 0, True)()
                 try:
                     match = Match(0, 0, 0, 0, self.players)
-                    session.record(await referee.play(match, board.line, listener, self.seed), 1)
+                    session.record(await referee.play(match, gateway.line, listener, self.seed), 1)
                 except Exception as error:
-                    raise board.failure or error from None
+                    raise gateway.failure or error from None
                 finally:
-                    await board.close()
+                    await gateway.close()
             return StoredGame.load(self.id, folder.path.parent)
 
 

@@ -1,5 +1,7 @@
 """A person at the terminal, as a policy."""
 
+from collections.abc import Sequence
+
 from rich.console import Console
 
 from llm_envs.core.errors import InvalidReply, UsageError
@@ -9,6 +11,8 @@ from llm_envs.core.policy import Policy
 from llm_envs.core.types import Observation
 from llm_envs.wrappers import prompt
 from llm_envs.wrappers.parsing.reply import read_reply
+
+HUMAN = "human"
 
 
 class Human(Policy):
@@ -33,6 +37,13 @@ class Human(Policy):
                 console.print(printable(str(problem)), style="red")
             except EOFError:
                 raise UsageError("The input ended before the game did.") from None
+
+
+def human_seat(players: Sequence[object]) -> int | None:
+    seats = [seat for seat, each in enumerate(players) if each == HUMAN]
+    if len(seats) > 1:
+        raise UsageError("Only one seat can be human: two would see each other's secrets.")
+    return seats[0] if seats else None
 
 
 def printable(text: str) -> str:

@@ -34,7 +34,7 @@ _SILENT_SECONDS = 60
 Stored = TypeVar("Stored", bound=Settings)
 
 
-class State(Settings):
+class RunState(Settings):
     status: Literal["running", "stopped", "finished"] = "stopped"
     reason: str = ""
     games: int = 0
@@ -109,8 +109,8 @@ class RunFolder:
         return self._read(PLAN, Plan)
 
     @property
-    def state(self) -> State:
-        state = self._read(STATE, State) if (self.path / STATE).exists() else State()
+    def state(self) -> RunState:
+        state = self._read(STATE, RunState) if (self.path / STATE).exists() else RunState()
         if state.status == "running" and time.time() - state.updated_at > _SILENT_SECONDS:
             return state.model_copy(update={"status": "stopped", "reason": "It was killed."})
         return state

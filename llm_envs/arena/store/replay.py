@@ -10,9 +10,9 @@ from typing import Any, Self
 
 from llm_envs.arena.plan.plan import Plan, Section
 from llm_envs.arena.plan.planning import load_scoring
-from llm_envs.arena.run.journal import stored_completion
 from llm_envs.arena.store.reader import Store, as_dicts
-from llm_envs.arena.store.steps import Listener, Step
+from llm_envs.arena.store.schema import stored_completion
+from llm_envs.arena.store.steps import Listener, PlayedMove
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.moves import Move
@@ -93,7 +93,7 @@ class StoredGame:
             env.step(move)
             seat = env.possible_agents.index(agent)
             listener.moved(
-                Step.of(env, seat, move, observation, self._decision(move, told), regret)
+                PlayedMove.of(env, seat, move, observation, self._decision(move, told), regret)
             )
         return env
 

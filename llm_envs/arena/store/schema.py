@@ -1,5 +1,11 @@
 """The stored rows, and the views that users query. docs/store.md describes both."""
 
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from llm_envs.llm import Completion
+
 GAMES = {
     "number": "INTEGER",
     "section": "INTEGER",
@@ -164,3 +170,7 @@ PUBLIC = [
     "model_metrics",
     "recent_games",
 ]
+
+
+def stored_completion(row: Mapping[str, Any]) -> Completion:
+    return Completion(**{field.name: row[field.name] for field in fields(Completion)})

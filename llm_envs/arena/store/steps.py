@@ -20,7 +20,7 @@ FALLBACK_RATE = Metric("fallback_rate", "fallbacks", ".1%", 0, 1)
 MOST_FALLBACKS = 0.1
 
 
-class Step(NamedTuple):
+class PlayedMove(NamedTuple):
     seat: int
     name: str
     say: str
@@ -52,11 +52,11 @@ class Listener:
     async def before_move(self) -> None:
         """The game waits for this."""
 
-    def moved(self, step: Step) -> None:
+    def moved(self, step: PlayedMove) -> None:
         pass
 
 
-def fault_measures(steps: Iterable[Step]) -> dict[int, dict[str, Measure]]:
+def fault_measures(steps: Iterable[PlayedMove]) -> dict[int, dict[str, Measure]]:
     """For each seat whose model was asked."""
     by_seat = defaultdict(list)
     for step in steps:

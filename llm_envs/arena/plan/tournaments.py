@@ -1,4 +1,4 @@
-"""`tournament`: the players against each other."""
+"""Planning a tournament: the players against each other."""
 
 from collections.abc import Mapping
 from os.path import lexists
@@ -7,39 +7,15 @@ from typing import Any, Unpack, get_args
 
 from pydantic import Field
 
-from llm_envs.arena.analysis.leaderboard import Tournament
-from llm_envs.arena.execution import Running, carry_out, model_defaults
 from llm_envs.arena.plan.plan import Pairing
 from llm_envs.arena.plan.planning import Prepared, by_name, load_scoring, make_section, prepare
 from llm_envs.arena.plan.players import PlayerLike, Players, read_player, read_players
+from llm_envs.arena.plan.settings import RunSettings, model_defaults
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.files import read_toml
 from llm_envs.core.settings import Settings
 
 PAIRINGS = get_args(Pairing)
-
-
-def tournament(
-    game: str,
-    players: Players,
-    *,
-    format: str | None = None,
-    fill: PlayerLike | None = None,
-    games: int = 100,
-    seed: int = 0,
-    options: Mapping[str, Any] | None = None,
-    grade: bool = True,
-    **running: Unpack[Running],
-) -> Tournament:
-    """Play `games` games in all, rounded up to whole rotations, and store the run under `out`.
-
-    `format` is round_robin, mixed or knockout; by default the first with two seats, and else the
-    second. `fill` takes the seats that too few players leave; without it they are repeated.
-    """
-    planned = plan_tournament(game, players, format, fill, games, seed, options, grade, **running)
-    outcome = carry_out(*planned)
-    assert isinstance(outcome, Tournament)
-    return outcome
 
 
 def plan_tournament(
@@ -51,8 +27,8 @@ def plan_tournament(
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
     grade: bool = True,
-    **running: Unpack[Running],
-) -> tuple[Prepared, Running]:
+    **running: Unpack[RunSettings],
+) -> tuple[Prepared, RunSettings]:
     defaults = model_defaults(running)
     scoring = load_scoring(game, options or {})
     if (seats := scoring.game.seats) == 1:

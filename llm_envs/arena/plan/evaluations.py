@@ -1,11 +1,9 @@
-"""`evaluate`: each player against the same opponents, on the same deals."""
+"""Planning an evaluation: each player against the same opponents, on the same deals."""
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import Any
 
-from llm_envs.arena.analysis.results import Evaluation, Scorecard
-from llm_envs.arena.execution import Running, carry_out, model_defaults
 from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.plan.planning import (
     Prepared,
@@ -29,46 +27,6 @@ from llm_envs.core.scoring import Scoring, Task
 
 DEFAULT_GAMES = 100
 MOST_GAMES_FOR_PRECISION = 100_000
-
-
-def evaluate(
-    game: str,
-    players: Players,
-    *,
-    against: PlayerLike | None = None,
-    games: int | None = None,
-    precision: float | None = None,
-    seed: int = 0,
-    options: Mapping[str, Any] | None = None,
-    grade: bool = True,
-    **running: Unpack[Running],
-) -> Evaluation:
-    """Play `games` games for each player, and store the run under `out`.
-
-    A player is what the command line takes, a Policy class or object, a model's settings, or a
-    function from messages to text. A mapping gives the players names. With `precision`, play goes
-    on until every interval of the first metric is within that much on either side.
-    """
-    prepared = plan_evaluation(
-        game, players, against, games, precision, seed, options, grade, model_defaults(running)
-    )
-    outcome = carry_out(prepared, running)
-    assert isinstance(outcome, Evaluation)
-    return outcome
-
-
-def evaluate_all(
-    players: Players,
-    *,
-    games: int | None = None,
-    seed: int = 0,
-    grade: bool = True,
-    **running: Unpack[Running],
-) -> Scorecard:
-    """Every game's fixed tasks. `games` replaces their sizes, which makes it another suite."""
-    outcome = carry_out(plan_suite(players, games, seed, grade, model_defaults(running)), running)
-    assert isinstance(outcome, Scorecard)
-    return outcome
 
 
 def plan_evaluation(

@@ -1,38 +1,22 @@
-"""`resume`: the rest of a stopped run."""
+"""Preparing a stored plan, so that its run can go on."""
 
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
-from llm_envs.arena.execution import Outcome, Running, carry_out, model_defaults, read_outcome
+from llm_envs.arena.plan.plan import Plan
 from llm_envs.arena.plan.planning import Prepared, load_scoring, player_version
 from llm_envs.arena.plan.players import ModelDefaults, PlayerLike, read_player
-from llm_envs.arena.store.folder import RunFolder
 from llm_envs.core.errors import UsageError
 
 _RENEWABLE = ("price", "requests_per_minute", "tokens_per_minute")
 
 
-def resume(
-    run: str | None = None,
-    *,
-    players: Mapping[str, PlayerLike] | None = None,
-    **running: Unpack[Running],
-) -> Outcome:
-    """Finish a run, by default the latest unfinished one. No stored reply is asked for again.
-
-    `players` gives, by name, those that were objects in the program that began the run. A budget
-    is the total for the whole run; without one, the earlier one holds.
-    """
-    out = Path(running.get("out") or "results").expanduser()
-    folder = RunFolder.find(out, run) if run else _latest_unfinished(out)
-    plan, defaults = folder.plan, model_defaults(running)
-    if folder.state.status == "finished" or plan.kind == "play":
-        return read_outcome(folder)
+def replan(plan: Plan, players: Mapping[str, PlayerLike], defaults: ModelDefaults) -> Prepared:
+    """Find a stored plan's players and games again, and check that they have not changed."""
     entered = {}
     for name, entrant in plan.entrants.items():
-        source = (players or {}).get(name, entrant.source)
+        source = players.get(name, entrant.source)
         if source is None:
             raise UsageError(
                 f"{name} was a Python object, so resume from Python and pass it again:"
@@ -55,9 +39,7 @@ def resume(
                     f"{name}, its prompt or the rules of {section.game} have changed since the run"
                     f" began with release {plan.release}, so it cannot be resumed."
                 )
-    if running.get("budget") is None:
-        running["budget"] = folder.state.budget
-    return carry_out(Prepared(plan, scorings, entered), running | {"out": out}, folder)
+    return Prepared(plan, scorings, entered)
 
 
 def _renewed(settings: dict[str, Any], defaults: ModelDefaults) -> dict[str, Any]:
@@ -65,10 +47,3 @@ def _renewed(settings: dict[str, Any], defaults: ModelDefaults) -> dict[str, Any
     bare = read_player({key: settings[key] for key in ("provider", "model")}, defaults).source
     assert isinstance(bare, dict)
     return settings | {key: bare[key] for key in _RENEWABLE if key in bare}
-
-
-def _latest_unfinished(out: Path) -> RunFolder:
-    for folder in reversed(RunFolder.all_in(out)):
-        if folder.plan.kind != "play" and folder.state.status != "finished":
-            return folder
-    raise UsageError(f"There is no unfinished run in {out}.")

@@ -1,0 +1,222 @@
+"""What users call: `evaluate`, `tournament`, `resume` and `play`."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeAlias, Unpack
+
+from llm_envs.arena.analysis.leaderboard import Tournament, tournament_result
+from llm_envs.arena.analysis.results import Evaluation, Scorecard
+from llm_envs.arena.analysis.summary import scorecard, summarise
+from llm_envs.arena.plan.evaluations import plan_evaluation, plan_suite
+from llm_envs.arena.plan.planning import Prepared
+from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, Players
+from llm_envs.arena.plan.resuming import replan
+from llm_envs.arena.plan.settings import RunSettings, model_defaults
+from llm_envs.arena.plan.tournaments import plan_tournament
+from llm_envs.arena.reports.commentary import Commentary, plain_console
+from llm_envs.arena.reports.logs import Logs
+from llm_envs.arena.run.budget import BudgetReached
+from llm_envs.arena.run.progress import Bars
+from llm_envs.arena.run.runner import Runner
+from llm_envs.arena.run.session import Session, connect_models
+from llm_envs.arena.run.single_game import SingleGame
+from llm_envs.arena.run.terminal import HUMAN, Human, human_seat
+from llm_envs.arena.run.workers import open_workers
+from llm_envs.arena.store.folder import SUMMARY, RunFolder
+from llm_envs.arena.store.replay import StoredGame
+from llm_envs.core.errors import UsageError
+from llm_envs.core.events import SPECTATOR
+from llm_envs.llm import loop
+
+Outcome: TypeAlias = Evaluation | Scorecard | Tournament
+
+
+def evaluate(
+    game: str,
+    players: Players,
+    *,
+    against: PlayerLike | None = None,
+    games: int | None = None,
+    precision: float | None = None,
+    seed: int = 0,
+    options: Mapping[str, Any] | None = None,
+    grade: bool = True,
+    **running: Unpack[RunSettings],
+) -> Evaluation:
+    """Play `games` games for each player, and store the run under `out`.
+
+    A player is what the command line takes, a Policy class or object, a model's settings, or a
+    function from messages to text. A mapping gives the players names. With `precision`, play goes
+    on until every interval of the first metric is within that much on either side.
+    """
+    prepared = plan_evaluation(
+        game, players, against, games, precision, seed, options, grade, model_defaults(running)
+    )
+    outcome = run_plan(prepared, running)
+    assert isinstance(outcome, Evaluation)
+    return outcome
+
+
+def evaluate_all(
+    players: Players,
+    *,
+    games: int | None = None,
+    seed: int = 0,
+    grade: bool = True,
+    **running: Unpack[RunSettings],
+) -> Scorecard:
+    """Every game's fixed tasks. `games` replaces their sizes, which makes it another suite."""
+    outcome = run_plan(plan_suite(players, games, seed, grade, model_defaults(running)), running)
+    assert isinstance(outcome, Scorecard)
+    return outcome
+
+
+def tournament(
+    game: str,
+    players: Players,
+    *,
+    format: str | None = None,
+    fill: PlayerLike | None = None,
+    games: int = 100,
+    seed: int = 0,
+    options: Mapping[str, Any] | None = None,
+    grade: bool = True,
+    **running: Unpack[RunSettings],
+) -> Tournament:
+    """Play `games` games in all, rounded up to whole rotations, and store the run under `out`.
+
+    `format` is round_robin, mixed or knockout; by default the first with two seats, and else the
+    second. `fill` takes the seats that too few players leave; without it they are repeated.
+    """
+    planned = plan_tournament(game, players, format, fill, games, seed, options, grade, **running)
+    outcome = run_plan(*planned)
+    assert isinstance(outcome, Tournament)
+    return outcome
+
+
+def resume(
+    run: str | None = None,
+    *,
+    players: Mapping[str, PlayerLike] | None = None,
+    **running: Unpack[RunSettings],
+) -> Outcome:
+    """Finish a run, by default the latest unfinished one. No stored reply is asked for again.
+
+    `players` gives, by name, those that were objects in the program that began the run. A budget
+    is the total for the whole run; without one, the earlier one holds.
+    """
+    out = Path(running.get("out") or "results").expanduser()
+    folder = RunFolder.find(out, run) if run else _latest_unfinished(out)
+    plan, defaults = folder.plan, model_defaults(running)
+    if folder.state.status == "finished" or plan.kind == "play":
+        return read_outcome(folder)
+    prepared = replan(plan, players or {}, defaults)
+    if running.get("budget") is None:
+        running["budget"] = folder.state.budget
+    return run_plan(prepared, running | {"out": out}, folder)
+
+
+def play(
+    game: str,
+    players: Sequence[PlayerLike] = (),
+    *,
+    options: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    secrets: bool = False,
+    logs: str | Path | None = None,
+    out: str | Path | None = "results",
+    budget: float | None = None,
+    **defaults: Unpack[ModelDefaults],
+) -> StoredGame:
+    """Show one game as the table sees it or, if a player is "human", as that seat does.
+
+    `secrets` shows hidden events and the models' reasoning as they happen.
+    """
+    human = human_seat(players)
+    if human is not None and secrets:
+        raise UsageError("--secrets cannot be used while a human plays.")
+    console = plain_console()
+    person = Player(HUMAN, HUMAN, lambda game: Human(game, console))
+    seated = [person if each == HUMAN else each for each in players]
+    match = SingleGame(game, seated, options=options, seed=seed, budget=budget, defaults=defaults)
+    reader = SPECTATOR if human is None else human
+    commentary = Commentary(console, match.players, reader, secrets, live=True)
+    commentary.logs = None if logs is None else Logs(Path(logs).expanduser(), match.players)
+    if human is not None and asyncio._get_running_loop() is None:
+        # On this thread, and without asyncio's own handler, Ctrl-C also ends a wait for input.
+        with asyncio.Runner() as runner:
+            stored = runner.get_loop().run_until_complete(match.play(commentary, out))
+    else:
+        stored = loop.run(match.play(commentary, out))
+    commentary.conclude(stored)
+    if out is not None:
+        console.print(f"Stored as {stored.id}")
+    return stored
+
+
+def run_plan(prepared: Prepared, running: RunSettings, folder: RunFolder | None = None) -> Outcome:
+    """Play a plan and store it. `folder` is that of a run to continue."""
+    out, budget = running.get("out", "results"), running.get("budget")
+    concurrency = running.get("concurrency", loop.DEFAULT_CONCURRENCY)
+    models = connect_models(prepared.players, budget, concurrency)
+    with ExitStack() as stack:
+        workers = stack.enter_context(
+            open_workers(running.get("workers", 1), running.get("cluster"))
+        )
+        is_resumed = folder is not None
+        folder = folder or stack.enter_context(RunFolder.new(out, prepared.plan))
+        notes = []
+        try:
+            with (
+                Session(folder, prepared.players, models, budget, concurrency) as session,
+                Bars(session.journal, budget, running.get("progress", True)) as bars,
+            ):
+                if is_resumed:  # It may have new prices and limits.
+                    folder.write_plan(prepared.plan)
+                loop.run(Runner(prepared, session, workers, bars, concurrency).run())
+        except BaseException as error:
+            if out is None:
+                error.__notes__ = []  # Its advice is to resume.
+            # With a precision, the budget is one of the two ways to end.
+            if not (isinstance(error, BudgetReached) and prepared.plan.precision):
+                raise
+            notes = [str(error), *error.__notes__]
+        outcome = read_outcome(folder)
+        if isinstance(outcome, Evaluation):
+            outcome = replace(outcome, remarks=[*outcome.remarks, *notes])
+        return replace(outcome, folder=None) if out is None else _saved(outcome, folder)
+
+
+def read_outcome(folder: RunFolder) -> Outcome:
+    kind = folder.plan.kind
+    if kind == "play":
+        raise UsageError(f"{folder.plan.run} is one game. See: llm-envs replay {folder.plan.run}.0")
+    if kind == "tournament":
+        return tournament_result(folder)
+    return scorecard(folder) if kind == "suite" else summarise(folder)
+
+
+def load_run(run: str, out: str | Path = "results") -> Outcome:
+    """The results of a stored run, as far as it has got."""
+    return read_outcome(RunFolder.find(Path(out).expanduser(), run))
+
+
+def _saved(outcome: Outcome, folder: RunFolder) -> Outcome:
+    if isinstance(outcome, Evaluation) and outcome.players and outcome.section.distribution:
+        from llm_envs.arena.reports.plots import histograms  # Matplotlib is slow to import.
+
+        path = folder.path / f"{outcome.section.distribution.metric.name}.png"
+        histograms(outcome).savefig(path, dpi=130)
+        outcome = replace(outcome, plot=path)
+    folder.write(SUMMARY, outcome.to_json())
+    return outcome
+
+
+def _latest_unfinished(out: Path) -> RunFolder:
+    for folder in reversed(RunFolder.all_in(out)):
+        if folder.plan.kind != "play" and folder.state.status != "finished":
+            return folder
+    raise UsageError(f"There is no unfinished run in {out}.")
