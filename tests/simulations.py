@@ -5,7 +5,7 @@ from scipy.special import expit
 
 from llm_envs.arena.analysis.rating import Ratings, Seats
 from llm_envs.arena.analysis.statistics import estimate
-from llm_envs.arena.plan.schedules import looks
+from llm_envs.arena.plan.schedules import interim_analyses
 from llm_envs.core.scoring import Margin
 
 POINTS = 400 / np.log(10)
@@ -55,6 +55,8 @@ def stopped_coverage(trials, draw, truth, precision, bounds=()):
         def interval(deals, values=values):
             return estimate(values[:deals], np.ones(deals), *bounds)
 
-        *_, last = looks(precision, len(values), lambda deals: interval(deals).half_width)
+        *_, last = interim_analyses(
+            precision, len(values), lambda deals: interval(deals).half_width
+        )
         covered += interval(last.stop).low <= truth <= interval(last.stop).high
     return covered / trials
