@@ -11,15 +11,18 @@ from llm_envs.core.types import Array, Mask, Observation
 
 
 class CompiledPolicy(Policy):
+    """A policy that checks the shapes of a view and a mask before it hands them to `choose`."""
+
     def __init__(self, game: Game, seed: int | None = None) -> None:
         super().__init__(game, seed)
         self._shapes = game.view_space.shape, (game.actions,)
 
     @abstractmethod
     def choose(self, view: Array, mask: Mask) -> int:
-        """An action, or -1 if the mask is empty."""
+        """A legal action, or -1 if the mask is empty."""
 
     def choose_each(self, views: Array, masks: Mask) -> Array:
+        """`choose` for each row. A subclass may do it faster."""
         return np.array(list(map(self.choose, views, masks)), np.int64)
 
     def act(self, observation: Observation) -> int:

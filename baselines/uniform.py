@@ -6,7 +6,7 @@ from llm_envs.core.types import Array, Mask
 
 
 class Random(CompiledPolicy):
-    """Uniform over the legal actions."""
+    """Chooses uniformly among the legal actions."""
 
     def choose(self, view: Array, mask: Mask) -> int:
         return pick(self.stream, mask)

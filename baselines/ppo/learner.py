@@ -18,6 +18,8 @@ from llm_envs.wrappers.seating import Opponents
 
 
 class RecipeEnv(VecEnvWrapper):
+    """One seat of many games, with the recipe's features and rewards in place of the game's."""
+
     venv: SeatVecEnv
 
     def __init__(self, recipe: Recipe, opponents: Opponents) -> None:
@@ -43,13 +45,15 @@ class RecipeEnv(VecEnvWrapper):
 
 
 class Learner:
+    """A MaskablePPO model whose learning rate and entropy weight fall to zero over a run."""
+
     def __init__(self, recipe: Recipe, total_steps: int, seed: int) -> None:
         self._recipe, self._total_steps, self._seed = recipe, total_steps, seed
-        self._left = 1.0
+        self._share_left = 1.0
         self.model = MaskablePPO(
             RecipePolicy,
             RecipeEnv(recipe, "random"),
-            learning_rate=lambda _: recipe.learning_rate * self._left,
+            learning_rate=lambda _: recipe.learning_rate * self._share_left,
             n_steps=recipe.rollout,
             batch_size=recipe.minibatch,
             n_epochs=recipe.epochs,
@@ -71,13 +75,13 @@ class Learner:
         return self.model.num_timesteps
 
     def learn(self, until: int, opponents: Opponents, report: Callable[[int], None]) -> None:
-        """Starts from new games and seeds, so that a resumed run goes as an unbroken one does."""
+        """Train up to step `until`, from new games and seeds, so that resuming changes nothing."""
         model = self.model
         model.set_env(RecipeEnv(self._recipe, opponents))
         model.set_random_seed(derive(self._seed, "stretch", self.steps) % 2**31)
         while self.steps < until:
-            self._left = 1 - self.steps / self._total_steps
-            model.ent_coef = self._recipe.entropy * self._left
+            self._share_left = 1 - self.steps / self._total_steps
+            model.ent_coef = self._recipe.entropy * self._share_left
             model.learn(1, reset_num_timesteps=False, log_interval=None)  # type: ignore[arg-type]
             report(self.steps)
 

@@ -18,11 +18,11 @@ _MIRRORED, _UPSIDE_DOWN, _TRANSPOSED = (1, 0, 2, 3), (0, 1, 3, 2), (2, 3, 0, 1)
 
 
 class Network(nn.Module, ABC):
-    """`forward` takes flattened features, and gives logits and a value."""
+    """An actor and a critic. `forward` takes flattened features, and gives logits and a value."""
 
     @abstractmethod
     def actor_layers(self) -> list[tuple[Tensor, Tensor]]:
-        """In the form of `Weights.layers`."""
+        """The actor's matrices and biases, in the form of `Weights.layers`."""
 
     def export(self) -> list[tuple[Array, Array]]:
         return [
@@ -37,7 +37,9 @@ class Network(nn.Module, ABC):
         return self(features)[1]
 
 
-class Dense(Network):
+class DenseNetwork(Network):
+    """Two separate perceptrons."""
+
     def __init__(self, inputs: int, widths: tuple[int, ...], actions: int) -> None:
         super().__init__()
         self.actor = _perceptron(inputs, widths, actions, 0.01)
@@ -59,13 +61,14 @@ def _perceptron(inputs: int, widths: tuple[int, ...], outputs: int, gain: float)
 
 
 def _reordered(channels: int, directions: int, symmetry: tuple[int, ...]) -> Tensor:
-    """The first `directions` channels come in fours. The rest have no direction."""
+    """The channels' order after a symmetry. It moves the first `directions`, in fours."""
     order = torch.arange(channels)
     order[:directions] = order[:directions].reshape(-1, 4)[:, symmetry].ravel()
     return order
 
 
 def _directions(width: int) -> int:
+    """How many of a layer's channels have a direction: about three quarters, in whole fours."""
     return width * 3 // 16 * 4
 
 
@@ -75,7 +78,7 @@ def _kinds(width: int) -> Tensor:
     return torch.where(channels < _directions(width), channels // 4 * 4, channels)
 
 
-class Cross(nn.Module):
+class CrossConvolution(nn.Module):
     """A convolution along rows and columns whose weights are tied, so that turning or flipping the
     board turns or flips the result. One example then teaches all eight."""
 
@@ -104,8 +107,8 @@ class Cross(nn.Module):
         return result.relu_()
 
 
-class Board(Network):
-    """Gives a logit for each cell. Any further actions get 0."""
+class BoardNetwork(Network):
+    """Convolutions over a board, which give a logit for each cell. Any further actions get 0."""
 
     def __init__(self, shape: tuple[int, ...], recipe: Recipe) -> None:
         super().__init__()
@@ -113,7 +116,7 @@ class Board(Network):
         widths = recipe.widths
         inputs = [(shape[-1], 0), *((width, _directions(width)) for width in widths[:-1])]
         sizes = zip(inputs, widths, recipe.reaches, strict=True)
-        self.crosses = [Cross(*given, width, reach) for given, width, reach in sizes]
+        self.crosses = [CrossConvolution(*given, width, reach) for given, width, reach in sizes]
         self.body = nn.Sequential(*self.crosses)
         self._kinds = _kinds(widths[-1])
         self.head = nn.Parameter(torch.randn(widths[-1]) * 0.05)
@@ -137,6 +140,8 @@ class Board(Network):
 
 
 class RecipePolicy(MaskableActorCriticPolicy):
+    """A policy for MaskablePPO whose whole network is the one that a recipe asks for."""
+
     def __init__(self, *args: Any, recipe: Recipe, **kwargs: Any) -> None:
         self._recipe = recipe
         super().__init__(*args, **kwargs)
@@ -144,9 +149,9 @@ class RecipePolicy(MaskableActorCriticPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
         recipe, shape = self._recipe, self.observation_space.shape or ()
         network: Any = (
-            Board(shape, recipe)
+            BoardNetwork(shape, recipe)
             if recipe.reaches
-            else Dense(self.features_dim, recipe.widths, recipe.game.actions)
+            else DenseNetwork(self.features_dim, recipe.widths, recipe.game.actions)
         )
         self.mlp_extractor = network
         unchanged: Any = nn.Identity()

@@ -22,9 +22,11 @@ _TIE_BREAK = 1e-4
 
 
 class Trained(CompiledPolicy):
+    """A policy that plays by the given weights."""
+
     def __init__(self, game: Game, weights: Weights, seed: int | None = None) -> None:
         super().__init__(game, seed)
-        self.weights, self.version = weights, weights.digest
+        self.weights = weights
         self.version = blake2b(weights.layers[-1][0].tobytes(), digest_size=8).hexdigest()
         self.recipe = recipe_for(game)
         self.temperature = _TIE_BREAK if self.recipe.greedy else 1.0
@@ -43,7 +45,7 @@ class Trained(CompiledPolicy):
 
 
 class PPO(Trained):
-    """A network that `llm-envs train` made. It plays only the options that it was trained for."""
+    """The shipped network of a game. It plays only the options that it was trained for."""
 
     def __init__(self, game: Game, seed: int | None = None) -> None:
         if (weights := _shipped_for(game)) is None:
@@ -61,7 +63,7 @@ class PPO(Trained):
 
 
 def is_checkpoint(text: str | PathLike[str]) -> bool:
-    """Whether a player's name is meant as a path. Look among the baselines first."""
+    """Whether a player's name, if it is no baseline's, is meant as the path of a checkpoint."""
     path = Path(text).expanduser()
     as_folder = ":" not in str(text) and "/" in str(text)
     return path.suffix == ".npz" or as_folder or (path / POLICY_FILE).is_file()
@@ -100,6 +102,7 @@ def _shipped_for(game: Game) -> Weights | None:
 
 
 def _differences(weights: Weights, recipe: Recipe) -> dict[str, Any]:
+    """The game's essential options that the weights were not trained with."""
     essentials = recipe.essentials().items()
     return {name: value for name, value in essentials if weights.options.get(name) != value}
 

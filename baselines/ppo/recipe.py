@@ -18,13 +18,13 @@ _MOST_FLAGS = 1024
 
 
 class Recipe:
-    """These defaults suit any game with a small view."""
+    """A game's network, features and settings for PPO. The defaults suit any small view."""
 
     steps = 500_000
     opponents: tuple[str, ...] = ()
-    """By default the opponent of `eval`."""
+    """The players to train against. If there are none, it is the opponent of `eval`."""
     test_games = 2000
-    """Played for each point of the learning curve."""
+    """The number of games played for each point of the learning curve."""
 
     widths: tuple[int, ...] = (64, 64)
     reaches: tuple[int, ...] = ()
@@ -39,7 +39,7 @@ class Recipe:
     minibatch = 512
     epochs = 2
     learning_rate = 1e-3
-    """It falls to zero over the run, as does the weight of the entropy."""
+    """The rate at the start. It falls to zero over the run, as does the weight of the entropy."""
     entropy = 0.02
     gamma = 1.0
     gae_lambda = 0.9
@@ -63,7 +63,7 @@ class Recipe:
         return np.concatenate([scaled, flat[:, cells] == values, masks], axis=1, dtype=np.float32)
 
     def reward(self, paid: Array, before: Array, after: Array) -> Array:
-        """What is learned from, given the game's reward and the views around the step."""
+        """The reward to learn from, given the game's reward and the views around the step."""
         return paid
 
     @cached_property
@@ -77,13 +77,14 @@ class Recipe:
 
     @cached_property
     def _scale(self) -> Array:
-        """Onto 0 to 1, except for floats, whose bounds may be far from their usual size."""
+        """Factors that bring whole numbers to 0-1. Floats stay: their bounds may be very loose."""
         low, high = self._bounds
         whole = np.issubdtype(self.game.view_space.dtype, np.integer)
         return 1 / np.maximum(high - low, 1) if whole else np.ones_like(low)
 
     @cached_property
     def _flags(self) -> tuple[Array, Array]:
+        """For each one-hot flag, the cell of the view and the value there that sets it."""
         low, high = self._bounds
         sizes = np.where(high - low > 1, high - low + 1, 0)
         if not np.issubdtype(self.game.view_space.dtype, np.integer) or sizes.sum() > _MOST_FLAGS:

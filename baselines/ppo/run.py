@@ -15,7 +15,9 @@ from llm_envs.core.files import read_text
 from llm_envs.core.settings import Settings
 
 
-class Plan(Settings):
+class TrainingPlan(Settings):
+    """What a run trains, as kept in `training.json`."""
+
     game: str
     options: dict[str, Any]
     against: tuple[str, ...]
@@ -23,7 +25,7 @@ class Plan(Settings):
     seed: int = Field(ge=0, lt=2**64, description="0 to 2**64 - 1.")
 
 
-class Point(NamedTuple):
+class CurvePoint(NamedTuple):
     """The mean reward per game of a checkpoint, with its 95% interval."""
 
     steps: int
@@ -34,14 +36,14 @@ class Point(NamedTuple):
     cpu_seconds: float
 
 
-class RunFolder:
+class TrainingFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.trainer = path / "trainer.pt"
         self.plot = path / "curve.png"
         self._plan = path / "training.json"
 
-    def create(self, plan: Plan) -> None:
+    def create(self, plan: TrainingPlan) -> None:
         if self._plan.exists():
             raise UsageError(
                 f"{self.path} holds a training run. Add --resume to go on with it, or give another"
@@ -52,34 +54,34 @@ class RunFolder:
         (self.path / "checkpoints").mkdir(parents=True)
         self.save_plan(plan)
 
-    def plan(self) -> Plan:
+    def plan(self) -> TrainingPlan:
         if not self._plan.exists():
             raise UsageError(f"There is no training run to resume in {self.path}.")
         try:
-            return Plan.read(json.loads(read_text(self._plan)), f"setting in {self._plan}")
+            return TrainingPlan.read(json.loads(read_text(self._plan)), f"setting in {self._plan}")
         except json.JSONDecodeError as error:
             raise UsageError(f"{self._plan} is not valid JSON: {error}.") from None
 
-    def save_plan(self, plan: Plan) -> None:
+    def save_plan(self, plan: TrainingPlan) -> None:
         with replacing(self._plan) as file:
             file.write(plan.model_dump_json(indent=2).encode())
 
     def has_trained(self) -> bool:
-        """Starting afresh would overwrite a later checkpoint than the untrained one."""
+        """Whether the folder holds progress, which starting afresh would overwrite."""
         return self.trainer.exists() or len(list(self.path.glob("checkpoints/*.npz"))) > 1
 
     def checkpoint(self, steps: int) -> Path:
         return self.path / "checkpoints" / f"{steps}.npz"
 
-    def save(self, weights: Weights, curve: list[Point]) -> None:
+    def save(self, weights: Weights, curve: list[CurvePoint]) -> None:
         for path in (self.checkpoint(curve[-1].steps), self.path / POLICY_FILE):
             with replacing(path) as file:
                 weights.save(file)
-        rows = [Point._fields, *([round(number, 4) for number in point] for point in curve)]
+        rows = [CurvePoint._fields, *([round(number, 4) for number in point] for point in curve)]
         with replacing(self.path / "curve.csv") as file:
             file.write("".join(",".join(map(str, row)) + "\n" for row in rows).encode())
 
-    def draw(self, curve: list[Point], title: str) -> None:
+    def draw(self, curve: list[CurvePoint], title: str) -> None:
         from matplotlib.figure import Figure  # Slow to import.
         from matplotlib.ticker import EngFormatter
 
@@ -98,7 +100,7 @@ class RunFolder:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A run that is killed leaves the old file or the new one, never half of one."""
+    """A file that takes the place of `path` once it is whole, so a kill leaves no half file."""
     draft = path.with_name(f"{path.name}.part")
     with draft.open("wb") as file:
         yield file

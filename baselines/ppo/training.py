@@ -14,7 +14,7 @@ from rich.progress import Progress, TextColumn
 
 from llm_envs.baselines.ppo.player import Trained, is_checkpoint, load_checkpoint
 from llm_envs.baselines.ppo.recipe import SELF, Recipe, recipe_for
-from llm_envs.baselines.ppo.run import Plan, Point, RunFolder, replacing
+from llm_envs.baselines.ppo.run import CurvePoint, TrainingFolder, TrainingPlan, replacing
 from llm_envs.baselines.ppo.weights import Weights
 from llm_envs.core import registry
 from llm_envs.core.errors import UsageError, needs_extra
@@ -37,8 +37,8 @@ class Training:
     """A finished run. Its folder is a player."""
 
     folder: Path
-    plan: Plan
-    curve: list[Point]
+    plan: TrainingPlan
+    curve: list[CurvePoint]
     tested_against: tuple[str, ...]
 
 
@@ -61,10 +61,10 @@ def train(
     if not 1 <= threads <= MAX_THREADS:
         raise UsageError(f"threads is from 1 to {MAX_THREADS}, not {threads}.")
     game = registry.game_class(game).name
-    folder = RunFolder(Path("trained", game) if out is None else Path(out).expanduser())
+    folder = TrainingFolder(Path("trained", game) if out is None else Path(out).expanduser())
     earlier = folder.plan() if resume else None
     plan = _plan(game, options or {}, against, steps, seed, earlier)
-    run = _Run(plan, folder)
+    trainer = _Trainer(plan, folder)
     if not resume:
         folder.create(plan)
 
@@ -73,10 +73,10 @@ def train(
     try:
         with _progress_bar(progress) as bar:
             task = bar.add_task(game, total=plan.steps, score="")
-            run.carry_out(lambda **fields: bar.update(task, **fields))
+            trainer.run(lambda **fields: bar.update(task, **fields))
     finally:
         torch.set_num_threads(threads_before)
-    return Training(folder.path, plan, run.curve, run.examiners)
+    return Training(folder.path, plan, trainer.curve, trainer.test_opponents)
 
 
 def mean_reward(policy: Policy, opponents: Opponents, games: int, seed: int) -> tuple[float, float]:
@@ -99,8 +99,8 @@ def _plan(
     against: str | Sequence[str] | None,
     steps: int | None,
     seed: int | None,
-    earlier: Plan | None,
-) -> Plan:
+    earlier: TrainingPlan | None,
+) -> TrainingPlan:
     scoring = registry.scoring_class(name)
     if earlier and earlier.game != name:
         raise UsageError(f"That run trains {earlier.game}, not {name}.")
@@ -116,36 +116,38 @@ def _plan(
     given = {
         "options": game.options.model_dump(mode="json"),
         # A run may be resumed from another working directory.
-        "against": [each if each in (SELF, *known) else _anchored(each) for each in listed] or None,
+        "against": [each if each in (SELF, *known) else _absolute(each) for each in listed] or None,
         "steps": steps,
         "seed": seed,
     }
     settings |= {key: value for key, value in given.items() if value is not None}
-    plan = Plan.read({"game": name, "seed": 0, **settings}, "training setting")
+    plan = TrainingPlan.read({"game": name, "seed": 0, **settings}, "training setting")
     for key in ("options", "against", "seed") if earlier else ():
         if getattr(plan, key) != getattr(earlier, key):
             raise UsageError(f"A resumed run keeps its {key}: {getattr(earlier, key)}.")
     return plan
 
 
-def _anchored(player: str) -> str:
+def _absolute(player: str) -> str:
     return str(Path(player).expanduser().absolute()) if is_checkpoint(player) else player
 
 
-class _Run:
-    def __init__(self, plan: Plan, folder: RunFolder) -> None:
+class _Trainer:
+    """Trains in stretches, and tests and saves a checkpoint after each."""
+
+    def __init__(self, plan: TrainingPlan, folder: TrainingFolder) -> None:
         self._plan, self._folder = plan, folder
         self._game = game = registry.load_game(plan.game, plan.options)
         self._recipe: Recipe = recipe_for(game)
-        self.curve: list[Point] = []
+        self.curve: list[CurvePoint] = []
         # Progress shows only against opponents who stay the same.
-        self.examiners = tuple(each for each in plan.against if each != SELF)
-        if plan.against and not self.examiners:
-            self.examiners = (registry.scoring_class(plan.game)(game).opponent,)
+        self.test_opponents = tuple(each for each in plan.against if each != SELF)
+        if plan.against and not self.test_opponents:
+            self.test_opponents = (registry.scoring_class(plan.game)(game).opponent,)
         # A wrong opponent should show before anything is written.
-        SeatBatch(game, 1, self.examiners or None)
+        SeatBatch(game, 1, self.test_opponents or None)
 
-    def carry_out(self, show: Callable[..., None]) -> None:
+    def run(self, show: Callable[..., None]) -> None:
         plan, folder = self._plan, self._folder
         learner = Learner(self._recipe, plan.steps, plan.seed)
         if folder.has_trained():
@@ -168,12 +170,12 @@ class _Run:
         try:
             saved = torch.load(path, weights_only=True)
             learner.restore(saved)
-            self.curve = [Point(*point) for point in saved["curve"]]
+            self.curve = [CurvePoint(*point) for point in saved["curve"]]
         except (EOFError, KeyError, OSError, RuntimeError, UnpicklingError) as error:
             raise UsageError(f"{path} is missing or damaged, or is not from this run.") from error
 
     def _opponents(self) -> list[Opponent] | None:
-        """Each `self` is the latest checkpoint half of the time, and else a random earlier one."""
+        """The next stretch's pool. `self` is half the latest checkpoint and half a random one."""
         if SELF not in self._plan.against:
             return list(self._plan.against) or None
         rng = np.random.default_rng(derive(self._plan.seed, "past", len(self.curve)))
@@ -198,12 +200,14 @@ class _Run:
         games = min(self._recipe.test_games, max(plan.steps // 100, 100))
         seed = derive(plan.seed, "test")
         policy = Trained(self._game, weights, seed)
-        mean, margin = mean_reward(policy, self.examiners or None, games, seed)
+        mean, margin = mean_reward(policy, self.test_opponents or None, games, seed)
         spent = time.process_time() - self._clock_start
-        self.curve.append(Point(learner.steps, mean, mean - margin, mean + margin, games, spent))
+        self.curve.append(
+            CurvePoint(learner.steps, mean, mean - margin, mean + margin, games, spent)
+        )
         folder.save(weights, self.curve)
         if learner.steps:
-            rivals = ", ".join(Path(each).name for each in self.examiners)
+            rivals = ", ".join(Path(each).name for each in self.test_opponents)
             folder.draw(self.curve, f"{plan.game} against {rivals}" if rivals else plan.game)
         # Last, so that whatever it names exists.
         with replacing(folder.trainer) as file:

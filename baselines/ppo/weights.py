@@ -3,8 +3,7 @@
 import json
 import zlib
 from dataclasses import dataclass
-from functools import cache, cached_property
-from hashlib import sha256
+from functools import cache
 from pathlib import Path
 from typing import IO, Any, Self
 from zipfile import BadZipFile, ZipFile
@@ -20,7 +19,7 @@ _CELLS_AT_ONCE = 4096
 
 @dataclass(frozen=True)
 class Weights:
-    """Layers with a ReLU between them.
+    """An actor's layers, each a matrix and a bias, with a ReLU between them.
 
     Over a board of shape (side, side, channels), a layer's matrix has rows for each channel of
     each cell that it sees: those along the row, then those along the column, or else one cell.
@@ -30,11 +29,7 @@ class Weights:
     game: str
     options: dict[str, Any]
     training: dict[str, Any]
-    """How it came about."""
-
-    @cached_property
-    def digest(self) -> str:
-        return sha256(b"".join(part.tobytes() for each in self.layers for part in each)).hexdigest()
+    """The opponents, seed and number of steps that made it."""
 
     def save(self, file: IO[bytes]) -> None:
         about = {"game": self.game, "options": self.options, "training": self.training}

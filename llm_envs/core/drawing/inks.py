@@ -4,16 +4,20 @@ from typing import NamedTuple
 
 
 class Ink(NamedTuple):
+    """A colour, as "#rrggbb" for each kind of page."""
+
     light: str
     dark: str
 
 
 def fixed(colour: str) -> Ink:
-    """For a thing that looks the same on both, such as a playing card."""
+    """An ink that is the same on light and dark pages, as for a playing card."""
     return Ink(colour, colour)
 
 
 def mix(start: Ink, end: Ink, share: float) -> Ink:
+    """The ink that lies `share` of the way from `start` to `end`."""
+
     def between(one: str, other: str) -> str:
         pairs = zip(bytes.fromhex(one[1:]), bytes.fromhex(other[1:]), strict=True)
         return "#" + bytes(round(a + (b - a) * share) for a, b in pairs).hex()

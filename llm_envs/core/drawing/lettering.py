@@ -31,6 +31,7 @@ def width_of(words: str, size: float, bold: bool = False) -> float:
 
 
 def shortened(words: str, size: float, room: float, bold: bool = False) -> str:
+    """The words, cut off with dots if they are wider than `room`."""
     if width_of(words, size, bold) <= room + 0.01:
         return words
     left = room - width_of("…", size, bold)
@@ -41,7 +42,7 @@ def shortened(words: str, size: float, room: float, bold: bool = False) -> str:
 
 
 def wrapped(words: str, size: float, room: float, most: int, bold: bool = False) -> list[str]:
-    """At most `most` lines, of which the last ends in dots if there was more."""
+    """The words in at most `most` lines, of which the last ends in dots if there was more."""
     lines = [""]
     for word in _WORD.findall(words):
         if lines[-1] and len(lines) < most and width_of(lines[-1] + word, size, bold) > room:
@@ -51,5 +52,5 @@ def wrapped(words: str, size: float, room: float, most: int, bold: bool = False)
 
 
 def printable(words: str) -> str:
-    """Without the control characters, which XML forbids."""
+    """The words with a space for each control character, since XML forbids those."""
     return "".join(char if char.isprintable() else " " for char in words)

@@ -17,7 +17,7 @@ class Sight(NamedTuple):
     """All that a picture is made from, besides the game's options."""
 
     events: list[Event]
-    """Those that the reader may see."""
+    """The events that the reader may see."""
     reader: int | None
     """A seat, the SPECTATOR, or None for one who sees everything."""
     hints: Array | None = None
@@ -59,8 +59,10 @@ class Picture:
         self.box(x - radius, y - radius, 2 * radius, 2 * radius, fill, radius, stroke, weight)
 
     def line(self, *points: Point, stroke: Ink, weight: float = 1, fill: Ink | None = None) -> None:
-        """With `fill`, a polygon."""
-        self.shapes.append(Line(points + points[:1] * bool(fill), stroke, weight, fill))
+        """A line through the points. With `fill` it is closed, as a polygon."""
+        if fill:
+            points += points[:1]
+        self.shapes.append(Line(points, stroke, weight, fill))
 
     def cross(self, x: float, y: float, reach: float, stroke: Ink, weight: float = 1.5) -> None:
         for slope in (reach, -reach):
@@ -81,7 +83,7 @@ class Picture:
         bold: bool = False,
         room: float = WIDTH - 16,
     ) -> None:
-        """One line, centred on `y`. To fit `room` it is made smaller, and then shorter."""
+        """A line of text, centred on `y`. To fit `room` it is made smaller, and then shorter."""
         if not (line := printable(str(words))):
             return
         size = min(size, max(_SMALLEST_TEXT, room / width_of(line, 1, bold)))
@@ -110,7 +112,7 @@ class Picture:
             self.text(x, y, words, size, ink, bold=True)
 
     def counter(self, x: float, y: float, number: int, is_current: bool) -> None:
-        """One step of a track."""
+        """A numbered disc, as one step of a track."""
         self.disc(x, y, 10 if is_current else 8, TEXT if is_current else PAPER, RULE)
         self.text(x, y, number, 10, PAPER if is_current else MUTED, bold=is_current)
 
@@ -121,17 +123,17 @@ class Picture:
             self.text(WIDTH / 2, y + 14 * row - 7 * (len(lines) - 1), line, 11, fill, bold=bold)
 
     def svg(self) -> str:
-        """It fills the width of its container, and takes the page's `color-scheme`."""
+        """The picture as SVG, which fills its container's width in the page's `color-scheme`."""
         return to_svg(self.shapes, self.height, self.label, PAPER)
 
     def pixels(self, dark: bool = False) -> Array:
-        """An RGB array, 720 pixels wide."""
+        """The picture as an RGB array, 720 pixels wide."""
         from llm_envs.core.drawing.pixels import to_pixels
 
         return to_pixels(self.shapes, self.height, self.frame_height, PAPER, dark)
 
     def _repr_svg_(self) -> str:
-        """Jupyter shows it as an image, which has no page to take a size or a scheme from."""
+        """The SVG for Jupyter, which shows it as an image with no page to give a size or scheme."""
         size = f'width="{_NOTEBOOK_WIDTH}" height="{self.height * _NOTEBOOK_WIDTH / WIDTH:.0f}"'
         return self.svg().replace("<svg", f'<svg {size} style="color-scheme:light dark"', 1)
 
@@ -140,7 +142,7 @@ class Picture:
 
 
 def page_of_text(text: str) -> Picture:
-    """For a game with no picture. Of a long text it keeps the end."""
+    """A picture of plain text, for a game that draws none. Of a long text it shows the end."""
     size, columns, rows = 9, 62, 29
     lines = [
         printable(line[start : start + columns])

@@ -29,7 +29,7 @@ _CHINESE_FONTS = (
 def to_pixels(
     shapes: Sequence[Shape], height: float, frame_height: float, paper: Ink, dark: bool
 ) -> Array:
-    """A picture that is higher than its frame is shrunk to fit."""
+    """The shapes painted in a frame, and shrunk to fit it if they are higher."""
     unit = _PIXELS_PER_UNIT * _OVERSAMPLING
     image = Image.new("RGB", (WIDTH * unit, round(frame_height) * unit), paper[dark])
     scale = unit * min(1, frame_height / height)
@@ -87,7 +87,7 @@ class _Painter:
 
 @lru_cache(maxsize=512)
 def _glyphs(words: str, file: str, size: float, anchor: str) -> tuple[Image.Image, int, int]:
-    """Most of a frame's text was in the last frame too, and setting it is the slowest part."""
+    """The text as a mask, and its offset. Typesetting is slow, and frames repeat their text."""
     font = _font(file, size)
     left, top, right, bottom = map(int, font.getbbox(words, anchor=anchor))
     mask = Image.new("L", (right - left, bottom - top))
@@ -100,10 +100,11 @@ _font = lru_cache(maxsize=64)(ImageFont.truetype)
 
 @cache
 def _font_file(bold: bool, mono: bool, chinese: bool) -> str:
-    """Matplotlib ships DejaVu, which has no Chinese. That needs one of the system's fonts."""
+    """The path of a font: Matplotlib's DejaVu, or for Chinese one of the system's."""
     if chinese:
         from matplotlib.font_manager import FontProperties, findfont
 
         return str(findfont(FontProperties(family=[*_CHINESE_FONTS, "DejaVu Sans"])))
-    name = f"DejaVuSans{'Mono' * mono}{'-Bold' * bold}.ttf"
+    family = "DejaVuSansMono" if mono else "DejaVuSans"
+    name = f"{family}-Bold.ttf" if bold else f"{family}.ttf"
     return str(Path(matplotlib.get_data_path(), "fonts", "ttf", name))

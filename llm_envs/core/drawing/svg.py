@@ -19,36 +19,41 @@ def to_svg(shapes: Sequence[Shape], height: float, label: str, paper: Ink) -> st
         ' text-anchor="middle" fill="none" stroke-linecap="round" stroke-linejoin="round">'
     ]
     sheet = Box(0, 0, WIDTH, height, 8, paper, None, 0)
-    for look, alike in groupby((sheet, *shapes), _look):
+    for style, alike in groupby((sheet, *shapes), _style):
         run = list(alike)
         if len(run) == 1:
-            parts.append(_element(run[0], look))
+            parts.append(_element(run[0], style))
         else:
-            parts += [f"<g{look}>", *(_element(shape, "") for shape in run), "</g>"]
+            parts += [f"<g{style}>", *(_element(shape, "") for shape in run), "</g>"]
     return "".join(parts) + "</svg>"
 
 
-def _look(shape: Shape) -> str:
-    look = f' fill="{_colour(shape.fill)}"' if shape.fill else ""
+def _style(shape: Shape) -> str:
+    """The attributes that neighbouring shapes may share in a group."""
+    style = f' fill="{_colour(shape.fill)}"' if shape.fill else ""
     if isinstance(shape, Text):
-        look += f' font-size="{_short(shape.size)}"'
-        look += f' text-anchor="{shape.anchor}"' * (shape.anchor != "middle")
-        return look + ' font-weight="600"' * shape.bold + ' font-family="monospace"' * shape.mono
-    if shape.stroke:
-        look += f' stroke="{_colour(shape.stroke)}" stroke-width="{_short(shape.weight)}"'
-    return look
+        style += f' font-size="{_short(shape.size)}"'
+        if shape.anchor != "middle":
+            style += f' text-anchor="{shape.anchor}"'
+        if shape.bold:
+            style += ' font-weight="600"'
+        if shape.mono:
+            style += ' font-family="monospace"'
+    elif shape.stroke:
+        style += f' stroke="{_colour(shape.stroke)}" stroke-width="{_short(shape.weight)}"'
+    return style
 
 
-def _element(shape: Shape, look: str) -> str:
+def _element(shape: Shape, style: str) -> str:
     if isinstance(shape, Line):
         points = " ".join(f"{_short(x)} {_short(y)}" for x, y in shape.points)
-        return f'<path d="M{points}"{look}/>'
+        return f'<path d="M{points}"{style}/>'
     if isinstance(shape, Text):
         words = escape(shape.words, quote=False).translate(_AS_TEXT)
-        return f'<text x="{_short(shape.x)}" y="{_short(shape.baseline)}"{look}>{words}</text>'
+        return f'<text x="{_short(shape.x)}" y="{_short(shape.baseline)}"{style}>{words}</text>'
     x, y, width, height, radius = map(_short, shape[:5])
     corners = f' rx="{radius}"' if shape.radius else ""
-    return f'<rect x="{x}" y="{y}" width="{width}" height="{height}"{corners}{look}/>'
+    return f'<rect x="{x}" y="{y}" width="{width}" height="{height}"{corners}{style}/>'
 
 
 def _colour(ink: Ink) -> str:

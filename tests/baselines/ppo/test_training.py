@@ -28,7 +28,7 @@ def short_rollouts(monkeypatch):
     recipe = type(recipe_for(load_game("holdem", {})))
     for name, value in {"envs": 16, "rollout": 4, "minibatch": 64}.items():
         monkeypatch.setattr(recipe, name, value)
-    monkeypatch.setattr("llm_envs.baselines.ppo.run.RunFolder.draw", lambda *_: None)
+    monkeypatch.setattr("llm_envs.baselines.ppo.run.TrainingFolder.draw", lambda *_: None)
 
 
 def positions(game, count=8, **options):
