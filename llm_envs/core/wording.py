@@ -85,6 +85,13 @@ class Wording(ABC):
         """The move for a player who gives none, or None for a random legal one."""
         return None
 
+    def exact_move(self, name: str, observation: Observation) -> Move | None:
+        """The legal move with just this name, if any. It is tried first on every reply."""
+        for action in observation["action_mask"].nonzero()[0].tolist():
+            if self.move_name(action, observation) == name:
+                return Move(action, name=name)
+        return None
+
     def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
         """Every move that `text` names, in order. Which one is meant is the caller's job."""
         actions = range(len(observation["action_mask"]))
@@ -103,6 +110,10 @@ class Wording(ABC):
 
     def move_details(self, fields: Mapping[str, Any]) -> str:
         """The part of a move that a JSON reply gives in this game's own fields, as prose."""
+        return ""
+
+    def field_problem(self, name: str, value: object, observation: Observation) -> str:
+        """What to tell a player whose private field cannot be read, or "" if it can."""
         return ""
 
 
