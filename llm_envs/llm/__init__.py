@@ -2,9 +2,10 @@
 
 from llm_envs.llm.config import ModelConfig, Price, connect
 from llm_envs.llm.function import ChatFunction, FunctionModel
-from llm_envs.llm.model import Completion, Message, Model, ModelError, Request
+from llm_envs.llm.model import CallId, Completion, Message, Model, ModelError, Request
 
 __all__ = [
+    "CallId",
     "ChatFunction",
     "Completion",
     "FunctionModel",

@@ -21,6 +21,8 @@ class Entrant(Settings):
     is_model: bool
     personality: str | None = None
     template: str | None = None
+    address: str | None = None
+    """The server that a model's calls go to."""
 
 
 class Section(Settings):

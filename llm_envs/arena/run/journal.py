@@ -54,7 +54,7 @@ class Journal:
         return stored_completion(call)
 
     def write(self, key: CallKey, request: Request, completion: Completion, **more: Any) -> None:
-        call = key._asdict() | vars(completion) | more
+        call = vars(completion) | key._asdict() | more
         self._log.append(encode(call | {"messages": request.messages, "finished_at": time.time()}))
         self._count(call)
 

@@ -41,6 +41,8 @@ class RunState(Settings):
     planned_games: int = 0
     cost: float | None = None
     budget: float | None = None
+    charged: float = 0.0
+    """What counts against the budget, with the calls in flight at their worst case."""
     updated_at: float = 0.0
     longest_line: int = 2**24
     """DuckDB must be told before it reads."""

@@ -93,8 +93,11 @@ def _select_all(table: str, folders: list[RunFolder]) -> str:
         elif has_log:
             selects.append(folder.select_log(table))
     if archives:
-        selects.append(f"FROM read_parquet([{', '.join(archives)}], hive_partitioning=false)")
-    return " UNION ALL ".join(selects)
+        selects.append(
+            f"FROM read_parquet([{', '.join(archives)}], hive_partitioning=false,"
+            " union_by_name=true)"
+        )
+    return " UNION ALL BY NAME ".join(selects)
 
 
 def _describe_runs(connection: duckdb.DuckDBPyConnection, folders: list[RunFolder]) -> None:
@@ -125,7 +128,7 @@ def _describe_runs(connection: duckdb.DuckDBPyConnection, folders: list[RunFolde
                 settings = entrant.source if isinstance(entrant.source, dict) else {}
                 model = settings.get("provider"), settings.get("model"), entrant.personality
                 versions = section.prompts.get(name), version
-                described = *model, to_json(entrant.source).decode(), *versions
+                described = *model, to_json(entrant.source).decode(), *versions, entrant.address
                 rows["players"].append((*key, name, entrant.is_model, *described))
     for table, found in rows.items():
         with connection.appender(table) as appender:

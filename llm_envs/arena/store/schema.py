@@ -47,6 +47,12 @@ CALLS = {
     "constrained": "BOOLEAN",
     "budgeted": "DOUBLE",
     "discarded": "BOOLEAN",
+    "reasoning_tokens": "BIGINT",
+    "cache_write_tokens": "BIGINT",
+    "service_tier": "VARCHAR",
+    "host": "VARCHAR",
+    "error": "VARCHAR",
+    "max_tokens": "BIGINT",
     "finished_at": "DOUBLE",
 }
 ROWS = {"games": GAMES, "calls": CALLS}
@@ -62,7 +68,8 @@ CREATE TABLE sections (
 );
 CREATE TABLE players (
     run VARCHAR, section INTEGER, player VARCHAR, is_model BOOLEAN, provider VARCHAR,
-    model VARCHAR, personality VARCHAR, settings JSON, prompt_version VARCHAR, version VARCHAR
+    model VARCHAR, personality VARCHAR, settings JSON, prompt_version VARCHAR, version VARCHAR,
+    address VARCHAR
 );
 """
 
@@ -121,9 +128,11 @@ FROM (
 
 CREATE VIEW calls AS
 SELECT run || '.' || nullif(number, -1) AS game_id, run, section, game, seat, decision, attempt,
-    player, provider, players.model, stored_calls.model AS served_model, messages,
+    player, provider, players.model, address, stored_calls.model AS served_model, messages,
     text AS reply, reasoning, ending, constrained AS with_schema, input_tokens,
-    cached_tokens, output_tokens, cost, seconds, prompt_version, discarded,
+    cached_tokens, cache_write_tokens, output_tokens, reasoning_tokens, max_tokens, cost, seconds,
+    nullif(service_tier, '') AS service_tier, nullif(host, '') AS host,
+    nullif(error, '') AS error, prompt_version, discarded,
     as_time(finished_at) AS finished_at
 FROM stored_calls JOIN players USING (run, section, player) JOIN sections USING (run, section);
 
@@ -148,6 +157,7 @@ GROUP BY ALL ORDER BY game, options, mean_reward DESC;
 CREATE VIEW model_metrics AS
 SELECT player, provider, model, count(*) AS calls, count(*) FILTER (attempt > 0) AS repeats,
     sum(input_tokens)::BIGINT AS input_tokens, sum(output_tokens)::BIGINT AS output_tokens,
+    sum(reasoning_tokens)::BIGINT AS reasoning_tokens,
     sum(cost) AS cost, count(*) - count(cost) AS unpriced_calls, avg(seconds) AS mean_seconds,
     quantile_cont(seconds, 0.95) AS p95_seconds
 FROM calls GROUP BY ALL ORDER BY player;
@@ -173,4 +183,7 @@ PUBLIC = [
 
 
 def stored_completion(row: Mapping[str, Any]) -> Completion:
-    return Completion(**{field.name: row[field.name] for field in fields(Completion)})
+    stored = {field.name: row.get(field.name) for field in fields(Completion)}
+    # Rows from earlier releases lack the newer columns.
+    known: dict[str, Any] = {name: value for name, value in stored.items() if value is not None}
+    return Completion(**known)
