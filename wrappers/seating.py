@@ -1,28 +1,30 @@
-"""Who sits where in a single-seat env: the learner, and a pool of opponents for the rest."""
+"""The arguments that the single-seat envs share: the learner's seat, its opponents, penalties."""
 
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from numbers import Integral, Real
-from os import PathLike, fspath
-from os.path import lexists
 from typing import Any, TypeAlias
 
 from llm_envs.core import registry
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.policy import Policy
-from llm_envs.wrappers import lookup
+from llm_envs.llm import Model, ModelConfig
 from llm_envs.wrappers.llm_policy import LLMPolicy
+from llm_envs.wrappers.players import PlayerSpec, copy_for, resolve
 
-Opponent: TypeAlias = str | PathLike[str] | type[Policy] | Policy
+Opponent: TypeAlias = PlayerSpec
 Opponents: TypeAlias = Opponent | Sequence[Opponent] | None
 MakePolicy: TypeAlias = Callable[[], Policy]
 
 
 def read_pool(opponents: Opponents, game: Game) -> list[MakePolicy]:
-    """By default the opponent of `eval`. A game with one seat needs none, but takes the argument,
-    so that one script can run every game."""
+    """For each opponent, what makes its policy. The default is the opponent of `eval`.
+
+    A game with one seat has an empty pool, but takes the argument, so that one script can run
+    every game.
+    """
     if opponents is None:
         opponents = registry.scoring_class(game.name)(game).opponent
     if not (listed := as_list(opponents)):
@@ -47,22 +49,18 @@ def checked_penalty(name: str, size: Any) -> float:
     return float(size)
 
 
-def _maker(opponent: Any, game: Game) -> MakePolicy:
-    if isinstance(opponent, str | PathLike):
-        name = fspath(opponent).strip()
-        if lookup.names_model(name):
-            opponent = LLMPolicy(name, game)
-        elif ":" in name and not lexists(name):
-            opponent = lookup.imported(name)
-        else:
-            opponent = lookup.baseline_or_checkpoint(name, game)
-            if name in registry.baselines(game.name):
-                opponent = type(opponent)
-    if isinstance(opponent, Policy):
-        make = partial(lookup.copy_for, opponent, game)
-    elif isinstance(opponent, type) and issubclass(opponent, Policy):
-        make = partial(opponent, game)
+def _maker(opponent: Opponent, game: Game) -> MakePolicy:
+    found = resolve(opponent)
+    # One policy is made now, so that options which it refuses fail before the first game.
+    policy: Policy
+    if isinstance(found, ModelConfig | Model):
+        policy = LLMPolicy(found, game)
+    elif isinstance(found, LLMPolicy):
+        policy = copy_for(found, game)
     else:
-        raise UsageError(f"An opponent is a player's name or an llm_envs.Policy, not {opponent!r}.")
-    make()  # It may refuse these options, which should not wait for the first game.
-    return make
+        policy = found(game)
+        is_baseline = isinstance(opponent, str) and opponent in registry.baselines(game.name)
+        if is_baseline or isinstance(found, type):
+            return partial(found, game)
+    # Copies share a model's connection, and read a checkpoint's file only once.
+    return partial(copy_for, policy, game)
