@@ -11,8 +11,8 @@ from llm_envs.baselines.poker.policies import CFR, Call, Equity
 from llm_envs.baselines.poker.scoring import PokerJudge
 from llm_envs.baselines.uniform import Random
 from llm_envs.core.seeds import derive
+from llm_envs.games.poker.observe import TO_CALL
 from llm_envs.games.poker.table import CALL, DISCARD, FOLD, HALF_POT, THREE_QUARTERS_POT
-from llm_envs.games.poker.view import TO_CALL
 
 
 # To the judge, these are as unknown as an LLM: it sees their moves and nothing else.

@@ -13,7 +13,7 @@ from llm_envs.baselines.poker.reading import cards_at, of_seat, street_of
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.rng import uniform
 from llm_envs.core.types import Array, Mask, Stream
-from llm_envs.games.poker import view as layout
+from llm_envs.games.poker import observe as layout
 from llm_envs.games.poker.evaluator import ALL_RANKS, COUNT, RANKS
 from llm_envs.games.poker.table import CALL, FOLD, HALF_POT, MAX_RAISE, MIN_RAISE, POT
 

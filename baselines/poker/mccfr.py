@@ -15,8 +15,8 @@ from llm_envs.compiled.log import LOG
 from llm_envs.compiled.rng import randint, random_bits
 from llm_envs.core.game import NO_AMOUNT, OVER
 from llm_envs.core.types import Array, Stream
+from llm_envs.games.poker.observe import SEAT_SIZE, SEATS
 from llm_envs.games.poker.table import DISCARD, STATE, STREETS
-from llm_envs.games.poker.view import SEAT_SIZE, SEATS
 
 _DEEPEST = 32
 

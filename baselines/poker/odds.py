@@ -4,7 +4,7 @@ from llm_envs.baselines.poker.equity import draw_equity, holdem_equity, worth_ke
 from llm_envs.baselines.poker.reading import cards_at, live_rivals, street_of, sum_over_rivals
 from llm_envs.compiled.jit import compiled
 from llm_envs.core.types import Array, Mask, Stream
-from llm_envs.games.poker import view as layout
+from llm_envs.games.poker import observe as layout
 from llm_envs.games.poker.evaluator import BITS
 from llm_envs.games.poker.table import CALL, DISCARD, FOLD, HALF_POT, MIN_RAISE, POT
 

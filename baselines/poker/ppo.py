@@ -7,7 +7,7 @@ import numpy as np
 from llm_envs.baselines.ppo.recipe import SELF, Recipe
 from llm_envs.core.game import Game
 from llm_envs.core.types import Array, Mask
-from llm_envs.games.poker import view as layout
+from llm_envs.games.poker import observe as layout
 from llm_envs.games.poker.evaluator import (
     ALL_RANKS,
     BITS,

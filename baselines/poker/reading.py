@@ -3,8 +3,8 @@
 from llm_envs.compiled.jit import compiled
 from llm_envs.core.types import Array
 from llm_envs.games.poker.evaluator import BITS
+from llm_envs.games.poker.observe import LIVE, SEAT_SIZE, SEATS, STREET
 from llm_envs.games.poker.table import STREETS
-from llm_envs.games.poker.view import LIVE, SEAT_SIZE, SEATS, STREET
 
 
 @compiled

@@ -7,7 +7,7 @@ from llm_envs.compiled.log import clear_rewards
 from llm_envs.compiled.rng import seed_stream
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.poker import rules
-from llm_envs.games.poker.view import observe
+from llm_envs.games.poker.observe import observe
 
 
 @compiled

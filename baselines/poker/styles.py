@@ -7,8 +7,8 @@ from llm_envs.baselines.poker.odds import play_the_odds, sensible_draw
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.rng import pick
 from llm_envs.core.types import Array, Mask, Stream
+from llm_envs.games.poker.observe import TO_CALL
 from llm_envs.games.poker.table import CALL, DISCARD, FOLD
-from llm_envs.games.poker.view import TO_CALL
 
 
 class Style(IntEnum):

@@ -10,8 +10,8 @@ from llm_envs import SPECTATOR, UsageError
 from llm_envs.baselines import make_scoring
 from llm_envs.core.drawing.lettering import width_of
 from llm_envs.core.drawing.shapes import WIDTH, Text
+from llm_envs.games.poker.observe import chip_scale
 from llm_envs.games.poker.scene import latest_hands
-from llm_envs.games.poker.view import chip_scale
 from llm_envs.testing import over, random_game
 from llm_envs.wrappers import TextWrapper
 

@@ -8,7 +8,7 @@ from llm_envs.compiled.game import CompiledGame
 from llm_envs.compiled.jit import Record
 from llm_envs.core.errors import UsageError
 from llm_envs.core.types import Array
-from llm_envs.games.poker import rules, view
+from llm_envs.games.poker import observe, rules
 from llm_envs.games.poker.cards import NAMES, read_cards
 from llm_envs.games.poker.choices import Choices
 from llm_envs.games.poker.options import Cards, Options, Setup
@@ -18,7 +18,7 @@ from llm_envs.games.poker.text import PokerWording
 
 class Poker(CompiledGame):
     rules = rules
-    view = view
+    view = observe
     hand_size: ClassVar[int]
 
     def __init__(self, options: Options) -> None:
@@ -27,7 +27,7 @@ class Poker(CompiledGame):
         self.actions = DISCARD + (2**5 if self.hand_size == 5 else 0)
         # The longest game is a war of minimum raises, each of which adds a big blind.
         self.max_moves = options.hands * (10_000 + self.seats * options.stack // options.big_blind)
-        self.view_space = view.space(options.players, options.stack)
+        self.view_space = observe.space(options.players, options.stack)
         self.wording = PokerWording(options, self.hand_size)
 
     @abstractmethod
@@ -42,13 +42,13 @@ class Poker(CompiledGame):
         state["big_bet"] = options.big_blind * (2 if options.betting == "fixed_limit" else 1)
         state["blinds"][:2], state["last_blind"] = (options.small_blind, options.big_blind), 1
         state["antes"] = options.ante
-        state["chip_scale"] = view.chip_scale(options.stack)
+        state["chip_scale"] = observe.chip_scale(options.stack)
 
         for key, per_seat in (("stacks", setup.stacks), ("hole_cards", setup.hole_cards)):
             if per_seat is not None and len(per_seat) != seats:
                 raise UsageError(f"{key}: give one per player ({seats}), not {len(per_seat)}.")
-        if sum(setup.stacks or ()) > view.MAX_CHIPS:
-            raise UsageError(f"stacks: a table holds at most {view.MAX_CHIPS:,} chips.")
+        if sum(setup.stacks or ()) > observe.MAX_CHIPS:
+            raise UsageError(f"stacks: a table holds at most {observe.MAX_CHIPS:,} chips.")
         if (setup.button or 0) >= seats:
             raise UsageError(f"button: the seats are 0 to {seats - 1}, not {setup.button}.")
         state["stacks"][:seats] = setup.stacks or options.stack

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from llm_envs.core.types import Array
-from llm_envs.games.poker import view as layout
+from llm_envs.games.poker import observe as layout
 from llm_envs.games.poker.betting import POT_QUARTERS
 from llm_envs.games.poker.cards import spelled
 from llm_envs.games.poker.options import Options
