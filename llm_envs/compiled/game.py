@@ -1,41 +1,61 @@
-"""`Game` and `State` for rules written as Numba functions over one record (see `kernels`)."""
+"""`Game` and `State` for rules written as compiled functions over one record (see `kernels`)."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from collections.abc import Sequence
+from functools import cached_property
+from math import prod
+from struct import Struct
 from types import ModuleType
-from typing import Any
+from typing import Any, Generic, Self
 
 import numpy as np
 
-from llm_envs.compiled.jit import Record
-from llm_envs.compiled.kernels import AGAIN, FLAG_BITS, LOG_FILLING, PAID, kernels_for
-from llm_envs.compiled.log import EVENT, LOG, read_rewards, take_events
-from llm_envs.core.batch import StateArray, Watched
+from llm_envs.compiled.events import (
+    WORDS_PER_STEP,
+    Log,
+    new_log,
+    read_events,
+    read_rewards,
+    take_rows,
+)
+from llm_envs.compiled.kernels import (
+    AGAIN,
+    FLAG_BITS,
+    LOG_FILLING,
+    PAID,
+    first_illegal,
+    kernels_for,
+)
+from llm_envs.compiled.record import SomeRecord, size_of, view_as
+from llm_envs.compiled.rng import pick_each
 from llm_envs.core.events import EVERYONE, Event
-from llm_envs.core.game import NO_AMOUNT, OVER, Game, State
+from llm_envs.core.game import Game
+from llm_envs.core.state import NO_AMOUNT, OVER, State
+from llm_envs.core.state_array import StateArray, Watched
 from llm_envs.core.types import Array, Mask
 
-# Twice as fast as calling the class.
-_new_event = partial(tuple.__new__, Event)
 
+class CompiledGame(Game, Generic[SomeRecord]):
+    """A game whose state is the record `rules.STATE`."""
 
-class CompiledGame(Game):
     rules: ModuleType
     view: ModuleType
 
     def __init__(self, options: Any) -> None:
         super().__init__(options)
         self.kernels = kernels_for(self.rules, self.view)
-        self.event_kinds = {kind.value: kind.name.lower() for kind in self.rules.Kind}
 
     @abstractmethod
-    def prepare(self, state: Record, setup: Any) -> None:
+    def prepare(self, state: SomeRecord, setup: Any) -> None:
         """Write the options and the set-up into a zeroed record, refusing a wrong set-up."""
 
-    def listeners(self, state: Record) -> int:
+    def listeners(self, state: SomeRecord) -> int:
         """The audience of what the seat on turn says."""
         return EVERYONE
+
+    def enter_amounts(self, state: SomeRecord, action: int, amounts: Sequence[int]) -> int:
+        """Write a move's several numbers where `rules.step` finds them. Gives its `amount`."""
+        raise NotImplementedError(f"{self.name} accepts amounts, so it needs enter_amounts.")
 
     def start(self, seed: int, setup: Any) -> State:
         record = self._prepared(setup) if setup.model_fields_set else self.blank.copy()
@@ -49,32 +69,41 @@ class CompiledGame(Game):
         """The bytes of an unscripted game before the deal."""
         return self._prepared(self.setup_type())
 
-    @cached_property
-    def new_view(self) -> Callable[[], Array]:
-        return partial(np.empty, self.view_space.shape, self.view_space.dtype)
+    def new_view(self) -> Array:  # TRANSITION
+        return np.empty(self.view_space.shape, self.view_space.dtype)
+
+    def fields_of(self, record: Array) -> SomeRecord:
+        if isinstance(self.rules.STATE, np.dtype):  # TRANSITION
+            return record.view(self.rules.STATE)[0]
+        state: SomeRecord = view_as(self.rules.STATE, record)
+        return state
 
     def _prepared(self, setup: Any) -> Array:
-        records = np.zeros(1, self.rules.STATE)
-        self.prepare(records[0], setup)
-        return records.view(np.uint8)
+        old = isinstance(self.rules.STATE, np.dtype)  # TRANSITION
+        record = np.zeros(self.rules.STATE.itemsize if old else size_of(self.rules.STATE), np.uint8)
+        self.prepare(self.fields_of(record), setup)
+        return record
 
 
-class CompiledState(State):
-    def __init__(self, game: CompiledGame, record: Array, seed: int) -> None:
+class CompiledState(State, Generic[SomeRecord]):
+    """One play of a compiled game: its record, and the log of its events."""
+
+    def __init__(self, game: CompiledGame[SomeRecord], record: Array, seed: int) -> None:
         super().__init__()
         self._game = game
         self._record = record
         self._shape, self._dtype = game.view_space.shape, game.view_space.dtype
-        self._log = np.zeros(LOG.itemsize, np.uint8)
+        self._size = prod(self._shape)
+        self._log = new_log(listening=True)
         self._backlog: list[bytes] = []
         self._mask = np.empty(game.actions, np.int8)
         status = game.kernels.start(record, self._log, self._mask, np.uint64(seed))
         self.opening_rewards = self._settle(status)
 
     @property
-    def fields(self) -> Record:
+    def fields(self) -> SomeRecord:
         """The live record, for a referee."""
-        return self._record.view(self._game.rules.STATE)[0]
+        return self._game.fields_of(self._record)
 
     def legal(self, seat: int) -> Mask:
         if seat == self.turn or self.turn == OVER:
@@ -94,33 +123,60 @@ class CompiledState(State):
         self.turn = status >> FLAG_BITS
         return None
 
+    def apply_amounts(self, action: int, amounts: Sequence[int]) -> Sequence[float] | None:
+        return self.apply(action, self._game.enter_amounts(self.fields, action, amounts))
+
     def observe(self, seat: int) -> Array:
-        game = self._game
-        view = np.empty(self._shape, self._dtype)
-        game.kernels.observe(self._record, seat, view)
-        return view
+        view = np.empty(self._size, self._dtype)
+        self._game.kernels.observe(self._record, seat, view)
+        return view if len(self._shape) == 1 else view.reshape(self._shape)
 
     def listeners(self) -> int:
         return self._game.listeners(self.fields)
 
     def events(self) -> list[Event]:
-        """Events wait in the log as numbers until somebody asks, which RL code never does."""
-        if not self._unread:
-            return self._events
-        self._unread = False
-        kinds, add = self._game.event_kinds, self._events.append
-        rows = take_events(self._log)
-        if self._backlog:
-            rows, self._backlog = b"".join((*self._backlog, rows)), []
-        for kind, audience, seat, first, second, third in EVENT.iter_unpack(rows):
-            add(_new_event((kinds[kind], audience, seat, (first, second, third))))
+        """All events so far. They wait as numbers until somebody asks, which RL code never does."""
+        if self._unread:
+            self._unread = False
+            rows = take_rows(self._log)
+            if self._backlog:
+                rows, self._backlog = b"".join((*self._backlog, rows)), []
+            if hasattr(self._game.rules, "Kind") and isinstance(self._game.rules.STATE, np.dtype):
+                for kind, audience, seat, *data in Struct("6q").iter_unpack(rows):  # TRANSITION
+                    name = self._game.rules.Kind(kind).name.lower()
+                    self._events.append(Event(name, audience, seat, tuple(data)))
+                return self._events
+            read_events(rows, self._events)
         return self._events
 
+    def clone(self) -> Self:
+        twin = object.__new__(type(self))
+        twin.__setstate__(self.__getstate__())
+        twin._record, twin._mask = self._record.copy(), self._mask.copy()
+        twin._events, twin._backlog = self._events.copy(), self._backlog.copy()
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        """All but the log, which is mostly unused memory."""
+        if rows := take_rows(self._log):
+            self._backlog.append(rows)
+        return self.__dict__ | {"_log": None}
+
+    def __setstate__(self, values: dict[str, Any]) -> None:
+        self.__dict__ = values
+        self._log = new_log(listening=True)
+
     def _settle(self, status: int) -> Sequence[float] | None:
+        """Act on a step's flags, and step again for as long as the rules ask."""
         while True:
             self._unread = True
             if status & LOG_FILLING:
-                self._backlog.append(take_events(self._log))
+                if view_as(Log, self._log).overflowed:
+                    raise RuntimeError(
+                        f"One step of {self._game.name} emitted more than {WORDS_PER_STEP} words of"
+                        " events. Its rules must pause with the turn AGAIN."
+                    )
+                self._backlog.append(take_rows(self._log))
             self.turn = status >> FLAG_BITS
             if self.turn != AGAIN:
                 return read_rewards(self._log, self._game.seats) if status & PAID else None
@@ -128,28 +184,45 @@ class CompiledState(State):
 
 
 class CompiledStateArray(StateArray):
-    _game: CompiledGame
+    """The states of a batch, as the rows of one array."""
 
-    def __init__(self, game: CompiledGame, count: int) -> None:
-        self._game = game
+    def __init__(self, game: CompiledGame[Any], count: int) -> None:
+        super().__init__(game.deal, game.seats, count)
+        self._kernels, self._blank = game.kernels, game.blank
         self._records = np.empty((count, len(game.blank)), np.uint8)
-        self._log = np.zeros(LOG.itemsize, np.uint8)
+        self._log = new_log(listening=False)
 
     def start(self, games: Array, seeds: Array) -> None:
-        self._game.kernels.start_some(self._records, self._log, self._game.blank, games, seeds)
+        records, log, opening_rewards = self._records, self._log, self.opening_rewards
+        self.moves[games] = 0
+        if self._kernels.start_some(records, log, self._blank, games, seeds, opening_rewards):
+            self._kernels.settle_deals(records, log, opening_rewards)
 
     def step(self, actions: Array, rewards: Array, done: Array) -> None:
-        self._game.kernels.step_all(self._records, self._log, actions, rewards, done)
+        self._kernels.step_all(
+            self._records, self._log, self.moves, self.opening_rewards, actions, rewards, done
+        )
 
     def observe(self, seats: Array, views: Array, masks: Mask) -> None:
-        self._game.kernels.observe_all(self._records, seats, views, masks)
+        self._kernels.observe_all(self._records, seats, views.reshape(len(views), -1), masks)
 
     def advance(self, games: Array, actions: Array, amounts: Array, watched: Watched) -> Array:
-        advance = self._game.kernels.advance
-        return advance(self._records, self._log, games, actions, amounts, *watched)
+        seats, earned, turns, views, masks = watched
+        shown = seats, earned, turns, views.reshape(len(views), -1), masks
+        waiting = np.empty_like(games)
+        count = self._kernels.advance(
+            self._records, self._log, self.moves, games, actions, amounts, *shown, waiting
+        )
+        return waiting[:count]
 
     def keep(self, games: Array) -> Array:
         return self._records.take(games, axis=0)
 
     def observe_kept(self, kept: Array, seat: int, view: Array) -> None:
-        self._game.kernels.observe(kept, seat, view)
+        self._kernels.observe(kept, seat, view.reshape(-1))
+
+    def first_illegal(self, masks: Mask, actions: Array) -> int:
+        return first_illegal(masks, actions)
+
+    def sample(self, stream: Array, masks: Mask) -> Array:
+        return pick_each(stream, masks)

@@ -1,45 +1,35 @@
 """The one way that this package compiles a function."""
 
 from collections.abc import Callable
-from functools import cache
-from hashlib import blake2b
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
-from numba.core import cgutils, config
+from numba.core import cgutils
 from numba.extending import intrinsic
 
-from llm_envs.core.registry import package_folder
-
-# A NumPy record inside Numba, whose fields a type checker cannot see.
-Record: TypeAlias = Any
+from llm_envs.compiled import numba_internals
+from llm_envs.compiled.numba_internals import on_compiling as on_compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(function: Function, inline: bool = False) -> Function:
-    """`numba.njit` with a disk cache that cannot go stale.
-
-    Numba notices edits to a function's own file, but not to the files that it calls into. The
-    cache is filed under the function's name, so the name gets a digest of all compiled sources.
-    """
-    function.__qualname__ += f"_{_sources_digest()}"
-    dispatcher: Any = numba.njit(cache=True, error_model="numpy", forceinline=inline)(function)
-    if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
-        for_types = dispatcher.get_call_template
-        dispatcher.get_call_template = lambda args, kws: for_types(tuple(map(_widened, args)), kws)
-    return cast(Function, dispatcher)
-
-
-def _widened(argument: Any) -> Any:
-    """Numba would compile a callee again for each constant, and each width of integer, passed."""
-    plain = numba.types.unliteral(argument)
-    return numba.int64 if plain in (numba.int8, numba.int16, numba.int32) else plain
+def compiled(function: Function) -> Function:
+    """`numba.njit`, with a disk cache keyed on every function and constant that it reaches."""
+    return cast(Function, numba_internals.entry_point(function, inline=False, release_gil=False))
 
 
 def inlined(function: Function) -> Function:
-    """For small, hot functions. Inlining a large one multiplies the time to compile its callers."""
-    return compiled(function, inline=True)
+    """`compiled`, and copied into each caller. It suits small, hot functions."""
+    return cast(Function, numba_internals.entry_point(function, inline=True, release_gil=False))
+
+
+def long_running(function: Function) -> Function:
+    """`compiled`, and lets other Python threads run meanwhile."""
+    return cast(Function, numba_internals.entry_point(function, inline=False, release_gil=True))
+
+
+# TRANSITION
+Record: TypeAlias = Any
 
 
 def _memcpy(typing_context: Any, target: Any, source: Any, count: Any) -> Any:
@@ -59,14 +49,3 @@ def _memcpy(typing_context: Any, target: Any, source: Any, count: Any) -> Any:
 
 
 copy_bytes: Any = intrinsic(_memcpy)
-
-
-@cache
-def _sources_digest() -> str:
-    folders = (package_folder(name) for name in ("compiled", "core", "games", "baselines"))
-    sources = (path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
-    digest = blake2b(str(getattr(config, "BOUNDSCHECK", None)).encode(), digest_size=4)
-    for source in sources:
-        if b"llm_envs.compiled.jit" in source:
-            digest.update(source)
-    return digest.hexdigest()

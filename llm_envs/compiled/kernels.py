@@ -2,15 +2,14 @@
 
 A rules module provides:
 
-- `STATE`, a record dtype with the fields `rng` (one uint64) and `turn`, and `Kind`, an IntEnum of
-  its events;
+- `STATE`, a `Record` class with the fields `rng` and `turn`;
 - `start(state, log)`, which deals into a record that holds the options and the set-up;
 - `step(state, log, action, amount)`, for a legal move;
 - `legal(state, seat, mask)`, which writes the whole mask.
 
 A view module provides `observe(state, seat, view)`, which writes the whole flattened view.
 
-Records cross from Python as bytes, which Numba accepts several times as fast as a record.
+Records cross from Python as arrays of bytes, which Numba accepts several times as fast.
 """
 
 from collections.abc import Callable
@@ -20,10 +19,11 @@ from typing import Any
 
 import numpy as np
 
-from llm_envs.compiled.jit import Function, Record, compiled, copy_bytes
-from llm_envs.compiled.log import LOG, MAX_EVENTS_PER_STEP, clear_rewards
+from llm_envs.compiled.events import WORDS_PER_STEP, Log, clear_rewards
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import copy_record, view_as
 from llm_envs.compiled.rng import seed_stream
-from llm_envs.core.game import NO_AMOUNT, OVER
+from llm_envs.core.state import NO_AMOUNT, NO_MOVE, OVER
 from llm_envs.core.types import Array, Mask
 
 # One integer reports a step: the next turn, shifted past these flags.
@@ -31,89 +31,138 @@ PAID = 1
 LOG_FILLING = 2
 FLAG_BITS = 2
 
-# A turn with which the rules ask to be stepped again without a move, once the log has been read.
 AGAIN = -2
+"""The turn by which the rules ask to be stepped again with no move, once the log is read."""
 
 
 @compiled
-def _status(state: Record, log: Record) -> int:
-    filling = log.count > MAX_EVENTS_PER_STEP
-    return int((state.turn << FLAG_BITS) | (PAID * log.paid) | (LOG_FILLING * filling))
+def _status(turn: int, log: Log) -> int:
+    status = turn << FLAG_BITS
+    if log.paid:
+        status |= PAID
+    if log.count > WORDS_PER_STEP:
+        status |= LOG_FILLING
+    return status
+
+
+@compiled
+def first_illegal(masks: Mask, actions: Array) -> int:
+    """The first row whose action is not in its mask, or -1."""
+    for game in range(len(actions)):
+        if not 0 <= actions[game] < masks.shape[1] or not masks[game, actions[game]]:
+            return game
+    return -1
 
 
 class Kernels:
-    """Numba caches a closure over modules, where it cannot cache one over functions."""
+    """One game's entry points. Each is compiled when it is first called."""
 
     def __init__(self, rules: ModuleType, view: ModuleType) -> None:
-        def specialised(function: Function) -> Function:
-            function.__qualname__ = f"{rules.__name__}.{function.__name__}"
-            return compiled(function)
-
-        @specialised
+        @compiled
         def start(record: Array, log_bytes: Array, mask: Mask, seed: np.uint64) -> int:
-            state, log = record.view(rules.STATE)[0], log_bytes.view(LOG)[0]
+            state, log = view_as(rules.STATE, record), view_as(Log, log_bytes)
             seed_stream(state.rng, seed)
             rules.start(state, log)
             rules.legal(state, max(state.turn, 0), mask)
-            return _status(state, log)
+            return _status(state.turn, log)
 
-        @specialised
+        @compiled
         def step(record: Array, log_bytes: Array, mask: Mask, action: int, amount: int) -> int:
-            state, log = record.view(rules.STATE)[0], log_bytes.view(LOG)[0]
+            state, log = view_as(rules.STATE, record), view_as(Log, log_bytes)
             if state.turn != AGAIN:
                 clear_rewards(log)
             rules.step(state, log, action, amount)
             rules.legal(state, max(state.turn, 0), mask)
-            return _status(state, log)
+            return _status(state.turn, log)
 
-        @specialised
+        @compiled
         def legal(record: Array, seat: int, mask: Mask) -> None:
-            rules.legal(record.view(rules.STATE)[0], seat, mask)
+            rules.legal(view_as(rules.STATE, record), seat, mask)
 
-        @specialised
+        @compiled
         def observe(record: Array, seat: int, out: Array) -> None:
-            view.observe(record.view(rules.STATE)[0], seat, out.reshape(-1))
+            view.observe(view_as(rules.STATE, record), seat, out)
 
-        @specialised
-        def step_all(
-            records: Array, log_bytes: Array, actions: Array, rewards: Array, done: Array
-        ) -> None:
-            states, log = records.reshape(-1).view(rules.STATE), log_bytes.view(LOG)[0]
-            for game in range(len(states)):
+        @compiled
+        def make_move(state: Any, log: Log, action: int, amount: int) -> None:
+            """Step until a seat is on turn, or the game is over."""
+            while True:
+                rules.step(state, log, action, amount)
+                if state.turn != AGAIN:
+                    return
+
+        @compiled
+        def start_some(
+            records: Array,
+            log_bytes: Array,
+            blank: Array,
+            games: Array,
+            seeds: Array,
+            opening_rewards: Array,
+        ) -> bool:
+            """True if some deal asks to be stepped again."""
+            log, unsettled = view_as(Log, log_bytes), False
+            for game in games:
+                state = view_as(rules.STATE, records[game])
+                copy_record(state, blank)
                 clear_rewards(log)
-                while True:
-                    log.count = 0
-                    rules.step(states[game], log, actions[game], np.int64(NO_AMOUNT))
-                    if states[game].turn != AGAIN:
-                        break
-                done[game] = states[game].turn == OVER
+                seed_stream(state.rng, seeds[game])
+                rules.start(state, log)
+                unsettled |= state.turn == AGAIN
+                for seat in range(opening_rewards.shape[1]):
+                    opening_rewards[game, seat] = log.rewards[seat]
+            return unsettled
+
+        @compiled
+        def settle_deals(records: Array, log_bytes: Array, opening_rewards: Array) -> None:
+            log = view_as(Log, log_bytes)
+            for game in range(len(records)):
+                state = view_as(rules.STATE, records[game])
+                if state.turn == AGAIN:
+                    clear_rewards(log)
+                    make_move(state, log, 0, NO_AMOUNT)
+                    for seat in range(opening_rewards.shape[1]):
+                        opening_rewards[game, seat] += log.rewards[seat]
+
+        @compiled
+        def step_all(
+            records: Array,
+            log_bytes: Array,
+            moves: Array,
+            opening_rewards: Array,
+            actions: Array,
+            rewards: Array,
+            done: Array,
+        ) -> None:
+            log = view_as(Log, log_bytes)
+            for game in range(len(records)):
+                state = view_as(rules.STATE, records[game])
+                clear_rewards(log)
+                if state.turn != OVER:
+                    make_move(state, log, actions[game], NO_AMOUNT)
+                done[game] = state.turn == OVER
                 for seat in range(rewards.shape[1]):
                     rewards[game, seat] = log.rewards[seat]
+                if moves[game] == 0:
+                    for seat in range(rewards.shape[1]):
+                        rewards[game, seat] += opening_rewards[game, seat]
+                moves[game] += 1
 
-        @specialised
-        def start_some(
-            records: Array, log_bytes: Array, blank: Array, games: Array, seeds: Array
-        ) -> None:
-            states, log = records.reshape(-1).view(rules.STATE), log_bytes.view(LOG)[0]
-            for game in games:
-                copy_bytes(records[game], blank, len(blank))
-                log.count = 0
-                seed_stream(states[game].rng, seeds[game])
-                rules.start(states[game], log)
-
-        @specialised
+        @compiled
         def observe_all(records: Array, seats: Array, views: Array, masks: Mask) -> None:
-            states, flat = records.reshape(-1).view(rules.STATE), views.reshape(len(seats), -1)
-            for game in range(len(states)):
-                seat = np.int64(states[game].turn)
-                seats[game] = seat
-                view.observe(states[game], seat, flat[game])
-                rules.legal(states[game], seat, masks[game])
+            for game in range(len(records)):
+                state = view_as(rules.STATE, records[game])
+                seat = seats[game] = max(state.turn, 0)
+                view.observe(state, seat, views[game])
+                rules.legal(state, seat, masks[game])
+                if state.turn == OVER:
+                    masks[game, 0] = 1
 
-        @specialised
+        @compiled
         def advance(
             records: Array,
             log_bytes: Array,
+            moves: Array,
             games: Array,
             actions: Array,
             amounts: Array,
@@ -122,28 +171,31 @@ class Kernels:
             turns: Array,
             views: Array,
             masks: Mask,
-        ) -> Array:
-            states, log = records.reshape(-1).view(rules.STATE), log_bytes.view(LOG)[0]
-            flat, waiting, count = views.reshape(len(seats), -1), np.empty_like(games), 0
-            for row, game in enumerate(games):
-                clear_rewards(log)
-                moving = actions[row] >= 0
-                while moving:
-                    log.count = 0
-                    rules.step(states[game], log, actions[row], amounts[row])
-                    moving = states[game].turn == AGAIN
-                earned[game] += log.rewards[seats[game]]
-                turns[game] = states[game].turn
-                shown = seats[game] if turns[game] == OVER else turns[game]
-                view.observe(states[game], shown, flat[game])
-                rules.legal(states[game], shown, masks[game])
-                waiting[count] = game
-                count += shown != seats[game]
-            return waiting[:count]
+            waiting: Array,
+        ) -> int:
+            """Gives how many games it has listed in `waiting`."""
+            log, count = view_as(Log, log_bytes), 0
+            for row in range(len(games)):
+                game = games[row]
+                state = view_as(rules.STATE, records[game])
+                if actions[row] != NO_MOVE:
+                    clear_rewards(log)
+                    make_move(state, log, actions[row], amounts[row])
+                    earned[game] += log.rewards[seats[game]]
+                    moves[game] += 1
+                turns[game] = state.turn
+                shown = seats[game] if state.turn == OVER else turns[game]
+                view.observe(state, shown, views[game])
+                rules.legal(state, shown, masks[game])
+                if shown != seats[game]:
+                    waiting[count] = game
+                    count += 1
+            return count
 
-        self.advance = advance
         self.start, self.step, self.legal, self.observe = start, step, legal, observe
-        self.step_all, self.start_some, self.observe_all = step_all, start_some, observe_all
+        self.make_move, self.advance = make_move, advance
+        self.start_some, self.settle_deals = start_some, settle_deals
+        self.step_all, self.observe_all = step_all, observe_all
 
 
 kernels_for: Callable[[Any, Any], Kernels] = cache(Kernels)

@@ -3,11 +3,16 @@
 A stream is a `uint64` array of one element.
 """
 
+from typing import Annotated, TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
 from llm_envs.compiled.jit import compiled, inlined
-from llm_envs.core.types import Mask, Stream
+from llm_envs.compiled.record import Shape
+from llm_envs.core.types import Mask
+
+Stream: TypeAlias = Annotated[NDArray[np.uint64], np.uint64, Shape(1)]
 
 
 @inlined

@@ -1,6 +1,5 @@
 """The one AEC environment, for every game."""
 
-import copy
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -10,12 +9,13 @@ from pettingzoo import AECEnv
 
 from llm_envs.core.drawing.picture import Picture, Sight, page_of_text
 from llm_envs.core.errors import IllegalMove, UsageError, unknown
-from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
-from llm_envs.core.game import NO_AMOUNT, OVER, Game, State
+from llm_envs.core.events import SPECTATOR, SPEECH, Event, EventCursor, Speech, agent_name
+from llm_envs.core.game import Game
 from llm_envs.core.moves import MAX_SPEECH, Action, GameRecord, Move
 from llm_envs.core.narration import Narration
 from llm_envs.core.seeds import checked_seed
 from llm_envs.core.spaces import observation_space
+from llm_envs.core.state import NO_AMOUNT, OVER, State
 from llm_envs.core.types import Array, Observation
 from llm_envs.core.wording import speech_line
 
@@ -31,14 +31,21 @@ class _SetByReset:
 
 
 class GameEnv(AECEnv[str, Observation, Action | None]):
-    """Checks its own order of calls, since PettingZoo's wrapper for that costs more than a step."""
+    """The PettingZoo AEC env of any game.
+
+    It checks its own order of calls, since PettingZoo's wrapper for that costs more than a step.
+    """
 
     _state: State
     moves: list[int | Move]
+    over: bool
+    """Whether the game has ended or been truncated."""
+    truncated: bool
+    """Whether it was stopped at its limit of moves."""
 
     if not TYPE_CHECKING:
         agents = agent_selection = rewards = terminations = truncations = _SetByReset()
-        infos = moves = _state = _SetByReset()
+        infos = moves = over = truncated = _state = _SetByReset()
 
     def __init__(self, game: Game, text: bool = True, render_mode: str | None = None) -> None:
         if render_mode is not None and render_mode not in RENDER_MODES:
@@ -85,14 +92,14 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = self.terminations.copy()
         self.infos = {agent: {} for agent in self.agents}
-        self._paid = False
+        self._paid = self.over = self.truncated = False
         self._pass_turn(self._state.opening_rewards)
 
     def step(self, action: Action | None) -> None:
-        state = self._state
-        if state.turn == OVER:
+        if self.over:
             self._retire(action)
             return
+        state = self._state
         if isinstance(action, Move):
             rewards = self._play(action)
         else:
@@ -101,7 +108,8 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
             self.moves.append(index)
         self._cumulative_rewards[self.agent_selection] = 0.0
         turn = self._state.turn
-        if rewards is None and turn != OVER and not (self._paid or self.render_mode):
+        goes_on = turn != OVER and len(self.moves) < self.game.max_moves
+        if goes_on and rewards is None and not (self._paid or self.render_mode):
             self.agent_selection = self.possible_agents[turn]  # As after most moves.
         else:
             self._pass_turn(rewards)
@@ -110,6 +118,8 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         seat = self._seats[agent]
         state = self._state
         seen: Observation = {"observation": state.observe(seat), "action_mask": state.legal(seat)}
+        if self.truncated:
+            seen["action_mask"][:] = 0
         if self.text:
             seen["text"] = self._describe(seat)
         return seen
@@ -128,7 +138,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         return {agent: self.observe(agent) for agent in self._seats if self.waits_for(agent)}
 
     def waits_for(self, agent: str) -> bool:
-        return bool(self._state.legal(self._seats[agent]).any())
+        return not self.over and bool(self._state.legal(self._seats[agent]).any())
 
     def events(self, agent: str | None = None) -> list[Event]:
         """The events that `agent` has seen, or without one, those that everybody has."""
@@ -138,6 +148,10 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
     def all_events(self) -> list[Event]:
         """Every event, the hidden ones too: for referees, never for players."""
         return self._state.events().copy()
+
+    def cursor(self) -> EventCursor:
+        """A follower of this game's events, the hidden ones too: for referees."""
+        return EventCursor(lambda: self._state.events())
 
     def narrate(self, event: Event) -> str:
         return speech_line(event) if event.kind == SPEECH else self.game.wording.narrate(event)
@@ -199,8 +213,11 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         self._paid = rewards is not None
         turn = self._state.turn
         if turn == OVER:
-            self.terminations = dict.fromkeys(self.agents, True)
-        self.agent_selection = self.possible_agents[0 if turn == OVER else turn]
+            self.over, self.terminations = True, dict.fromkeys(self.agents, True)
+        elif len(self.moves) >= self.game.max_moves:
+            self.over = self.truncated = True
+            self.truncations = dict.fromkeys(self.agents, True)
+        self.agent_selection = self.possible_agents[0 if self.over else turn]
         if self.render_mode == "human":
             self.render()
 
@@ -234,13 +251,14 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
     def _play(self, move: Move) -> Sequence[float] | None:
         seat = self._state.turn
         # A later action may prove illegal, so a sequence is played on a copy.
-        state = copy.deepcopy(self._state) if move.then else self._state
+        state = self._state.clone() if move.then else self._state
         index = self._checked(state, move.action)
         amount = NO_AMOUNT if move.amount is None else self._checked_amount(index, move.amount)
+        amounts = self._checked_amounts(index, move) if move.amounts else None
         if move.say:
             self._check_speech(move.say)
-            state.emit(SPEECH, state.listeners(), seat, move.say)
-        payouts = [state.apply(index, amount)]
+            state.announce(state.listeners(), seat, Speech(move.say))
+        payouts = [state.apply_amounts(index, amounts) if amounts else state.apply(index, amount)]
         for action in move.then:
             if state.turn != seat:
                 raise IllegalMove(f"The move has more steps than {self.agent_selection} may take.")
@@ -257,6 +275,18 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         if problem := self.game.amount_problem(view, action, int(amount)):
             raise IllegalMove(f"The amount {amount} is not legal: {problem}.")
         return int(amount)
+
+    def _checked_amounts(self, action: int, move: Move) -> tuple[int, ...]:
+        if move.amount is not None:
+            raise IllegalMove("A move has an amount or a list of amounts, not both.")
+        try:
+            amounts = tuple(map(operator.index, move.amounts))
+        except TypeError:
+            raise IllegalMove(f"Amounts are whole numbers, not {move.amounts!r}.") from None
+        view = self._state.observe(self._state.turn)
+        if problem := self.game.amounts_problem(view, action, amounts):
+            raise IllegalMove(f"The amounts {amounts} are not legal: {problem}.")
+        return amounts
 
     def _check_speech(self, speech: object) -> None:
         if not self.game.wording.may_speak(self.observe(self.agent_selection)):

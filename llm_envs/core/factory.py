@@ -3,20 +3,18 @@
 import re
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gymnasium
 import pettingzoo
 
 from llm_envs.core import registry
+from llm_envs.core.batch import Batch
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.policy import Policy
 from llm_envs.core.scoring import Scoring
-
-if TYPE_CHECKING:
-    from llm_envs.core.batch import Batch
 
 
 def make(
@@ -28,10 +26,8 @@ def make(
 
 def make_batch(
     game: str, count: int, /, seed: int | None = None, *, reuse: bool = False, **options: Any
-) -> "Batch":
+) -> Batch:
     """`count` games that step together, with numeric observations."""
-    from llm_envs.core.batch import Batch  # Numba takes longer to import than all the rest.
-
     return Batch(registry.load_game(game, options), count, seed, reuse)
 
 

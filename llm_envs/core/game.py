@@ -1,66 +1,22 @@
-"""What a game must provide. `Game` is the rules under some options; `State` is one play of it."""
+"""`Game`: the rules under some options."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol
 
 from gymnasium.spaces import Box
 
 from llm_envs.core.drawing.picture import Picture, Sight
-from llm_envs.core.events import EVERYONE, Event
 from llm_envs.core.seeds import checked_seed, derive
 from llm_envs.core.settings import Settings
-from llm_envs.core.types import Array, Mask
+from llm_envs.core.state import NO_AMOUNT, OVER, State
+from llm_envs.core.state_array import StateArray
+from llm_envs.core.types import Array
 from llm_envs.core.wording import Wording
 
-if TYPE_CHECKING:
-    from llm_envs.core.batch import StateArray
-
-OVER = -1
-NO_AMOUNT = -1
-
-
-class State(ABC):
-    """A game in progress. It owns its random stream, and can be copied and pickled."""
-
-    turn: int
-    """The seat to move, or OVER."""
-    opening_rewards: Sequence[float] | None = None
-    """What the deal itself paid, before any move."""
-
-    def __init__(self) -> None:
-        self._events: list[Event] = []
-
-    @abstractmethod
-    def legal(self, seat: int) -> Mask:
-        """A new mask of the seat's actions, all zero unless the game waits for this seat.
-
-        Several seats may have actions at once if none learns of another's choice before its own.
-        """
-
-    @abstractmethod
-    def apply(self, action: int, amount: int) -> Sequence[float] | None:
-        """Make a legal move for the seat on turn. Return each seat's reward, or None for none."""
-
-    @abstractmethod
-    def observe(self, seat: int) -> Array:
-        """A new array with the seat's numeric view."""
-
-    def allows(self, action: int) -> bool:
-        return bool(self.legal(self.turn)[action])
-
-    def listeners(self) -> int:
-        """The audience of what the seat on turn says."""
-        return EVERYONE
-
-    def events(self) -> list[Event]:
-        """All events so far, the hidden ones too."""
-        return self._events
-
-    def emit(self, kind: str, audience: int, seat: int, *data: Any) -> None:
-        self.events().append(Event(kind, audience, seat, data))
+__all__ = ["NO_AMOUNT", "OVER", "Game", "HasGame", "State"]  # TRANSITION
 
 
 class Game(ABC):
@@ -77,6 +33,8 @@ class Game(ABC):
     actions: int
     view_space: Box
     wording: Wording
+    max_moves = 10_000
+    """A game that is not over after this many moves is truncated. It is far above real play."""
 
     def __init__(self, options: Any) -> None:
         self.options = options
@@ -84,6 +42,10 @@ class Game(ABC):
     @abstractmethod
     def start(self, seed: int, setup: Any) -> State:
         """Deal a new game. Whatever `setup` leaves open comes from `seed`."""
+
+    def deal(self, seed: int) -> State:
+        """Start a game with no script."""
+        return self.start(seed, self.setup_type())
 
     def next_seed(self, last: int | None) -> int:
         """The seed for a reset that gives none. `last` is None before the first game."""
@@ -93,6 +55,10 @@ class Game(ABC):
         """Why a legal action may not carry this amount, or None if it may."""
         return f"a move in {self.name} takes no amount"
 
+    def amounts_problem(self, view: Array, action: int, amounts: Sequence[int]) -> str | None:
+        """Why a legal action may not carry these several numbers, or None if it may."""
+        return f"a move in {self.name} takes no list of amounts"
+
     def draw(self, sight: Sight) -> Picture | None:
         """The position as a picture, if the game has one. A built-in game's is in `render.py`."""
         package = f"llm_envs.games.{self.name}"
@@ -101,11 +67,9 @@ class Game(ABC):
         picture: Picture = import_module(f"{package}.render").draw(self, sight)
         return picture
 
-    def state_array(self, count: int) -> "StateArray":
+    def state_array(self, count: int) -> StateArray:
         """Room for the games of a batch."""
-        from llm_envs.core.batch import StateArray
-
-        return StateArray(self, count)
+        return StateArray(self.deal, self.seats, count)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.options,)

@@ -21,12 +21,18 @@ class Move:
     then: tuple[int, ...] = ()
     """Further actions by the same seat, where one reply stands for several steps."""
     name: str = field(default="", compare=False)
+    amounts: tuple[int, ...] = ()
+    """Several quantities, such as the cards on each side of a trade."""
 
     def __str__(self) -> str:
         return self.name or f"action {self.action}"
 
 
 Action: TypeAlias = int | np.integer[Any] | Move
+
+
+def as_move(action: Action) -> Move:
+    return action if isinstance(action, Move) else Move(int(action))
 
 
 def index_of(action: Action) -> int:

@@ -23,16 +23,15 @@ class Narration:
         self._public = wording.narrator(SPECTATOR)
         self._shared = self._public if isinstance(self._public, SharedNarrator) else None
         self._heard = 0
-        self._secrets: list[list[Event]] = [[] for _ in range(seats)]
+        self._secrets: dict[int, list[Event]] = {seat: [] for seat in (*range(seats), SPECTATOR)}
+        self._readers = (1 << seats) - 1 | 1 << SPECTATOR
         self._own: dict[int, tuple[Narrator, int]] = {}
 
     def text(self, reader: int, events: list[Event]) -> str:
         if self._shared:
             if self._heard < len(events):
                 self._share(events)
-            return self._shared.text_for(
-                reader, [] if reader == SPECTATOR else self._secrets[reader]
-            )
+            return self._shared.text_for(reader, self._secrets[reader])
         narrator, heard = self._own.get(reader) or (self._wording.narrator(reader), 0)
         for event in events[heard:]:
             if event.reaches(reader):
@@ -46,6 +45,7 @@ class Narration:
             if audience == EVERYONE:
                 self._public.hear(event)
                 continue
+            audience &= self._readers
             while audience:
                 seat = audience.bit_length() - 1
                 self._secrets[seat].append(event)

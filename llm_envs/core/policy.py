@@ -58,6 +58,6 @@ class Policy(ABC):
     def _as_index(self, move: Action) -> int | np.integer[Any]:
         if not isinstance(move, Move):
             return move
-        if move.amount is not None:
+        if move.amount is not None or move.amounts:
             raise UsageError(f"{type(self).__name__} names an amount, which a batch does not take.")
         return move.action

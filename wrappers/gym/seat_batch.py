@@ -5,12 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from llm_envs.compiled.kernels import first_illegal
 from llm_envs.compiled.rng import pick
-from llm_envs.core.batch import NO_MOVE, Games, Watched, first_illegal
+from llm_envs.core.batch import Games
 from llm_envs.core.errors import IllegalMove, UsageError
-from llm_envs.core.game import NO_AMOUNT, OVER, Game
+from llm_envs.core.game import Game
 from llm_envs.core.policy import Policy
 from llm_envs.core.seeds import checked_seed, derive
+from llm_envs.core.state import NO_AMOUNT, NO_MOVE, OVER
+from llm_envs.core.state_array import Watched
 from llm_envs.core.types import Array
 from llm_envs.wrappers.seating import (
     MakePolicy,
@@ -126,7 +129,7 @@ class SeatBatch(Games):
         for member in self._pool:
             if member.remembers:
                 member.forget(games)
-        table.earned[games] = 0
+        table.earned[games] = self._states.opening_rewards[games, table.seats[games]]
         self._play(games, self._no_moves, self._no_amounts)
 
     def step(self, given: ArrayLike) -> SeatStep:

@@ -1,0 +1,93 @@
+"""`StateArray`: the states of a batch."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from llm_envs.core.state import NO_AMOUNT, NO_MOVE, OVER, State
+from llm_envs.core.types import Array, Mask
+
+
+class Watched(NamedTuple):
+    """A row per game, which `StateArray.advance` keeps up to date for one seat of each."""
+
+    seats: Array
+    earned: Array
+    """The sum of that seat's rewards."""
+    turns: Array
+    views: Array
+    """Of the seat on turn or, once the game is over, of the watched seat."""
+    masks: Mask
+
+
+class StateArray:
+    """The states of a batch. This one holds any game's; compiled games bring a faster one."""
+
+    def __init__(self, deal: Callable[[int], State], seats: int, count: int) -> None:
+        self.moves = np.zeros(count, np.int64)
+        """How many each game has had."""
+        self.opening_rewards = np.zeros((count, seats), np.float32)
+        """What each game's deal paid."""
+        self._deal = deal
+        self._states = np.empty(count, object)
+
+    def start(self, games: Array, seeds: Array) -> None:
+        self.moves[games] = 0
+        for game in games:
+            state = self._states[game] = self._deal(int(seeds[game]))
+            paid = state.opening_rewards
+            self.opening_rewards[game] = 0.0 if paid is None else paid
+
+    def step(self, actions: Array, rewards: Array, done: Array) -> None:
+        """Make a move in every game. A game's first step also pays what its deal did."""
+        for game, state in enumerate(self._states):
+            paid = None if state.turn == OVER else state.apply(int(actions[game]), NO_AMOUNT)
+            rewards[game] = 0.0 if paid is None else paid
+            done[game] = state.turn == OVER
+        first = self.moves == 0
+        rewards[first] += self.opening_rewards[first]
+        self.moves += 1
+
+    def observe(self, seats: Array, views: Array, masks: Mask) -> None:
+        """Show the seat on turn. A game that its deal has ended shows seat 0, with action 0."""
+        for game, state in enumerate(self._states):
+            seat = seats[game] = max(state.turn, 0)
+            views[game], masks[game] = state.observe(seat), state.legal(seat)
+            if state.turn == OVER:
+                masks[game, 0] = 1
+
+    def advance(self, games: Array, actions: Array, amounts: Array, watched: Watched) -> Array:
+        """Make a legal move, or NO_MOVE, in some games. Returns those that wait for another seat
+        than the watched one."""
+        for row, game in enumerate(games.tolist()):
+            state, seat = self._states[game], int(watched.seats[game])
+            if actions[row] != NO_MOVE:
+                paid = state.apply(int(actions[row]), int(amounts[row]))
+                watched.earned[game] += 0.0 if paid is None else paid[seat]
+                self.moves[game] += 1
+            watched.turns[game] = state.turn
+            shown = seat if state.turn == OVER else state.turn
+            watched.views[game], watched.masks[game] = state.observe(shown), state.legal(shown)
+        turns = watched.turns[games]
+        waiting: Array = games[(turns != OVER) & (turns != watched.seats[games])]
+        return waiting
+
+    def keep(self, games: Array) -> Array:
+        """Finished games, set aside before they restart."""
+        return self._states.take(games)
+
+    def observe_kept(self, kept: Any, seat: int, view: Array) -> None:
+        view[...] = kept.observe(seat)
+
+    def first_illegal(self, masks: Mask, actions: Array) -> int:
+        """The first row whose action is not in its mask, or -1."""
+        legal = (masks != 0) & (actions[:, None] == np.arange(masks.shape[1]))
+        return int(next(iter(np.flatnonzero(~legal.any(axis=1))), -1))
+
+    def sample(self, stream: Array, masks: Mask) -> Array:
+        """A uniformly random legal action for each row. `stream` holds the seed, and moves on."""
+        rng = np.random.default_rng(stream)
+        stream[:] = rng.integers(2**63)
+        actions: Array = np.where(masks, rng.random(masks.shape), -1).argmax(axis=1)
+        return actions
