@@ -7,7 +7,7 @@ its class, then its audience, its seat and its fields.
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from struct import Struct
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, get_type_hints
 from zlib import crc32
 
 import numpy as np
@@ -115,7 +115,7 @@ def _header(cls: Any) -> int:
     """The first word of an event's row. It is the same in every process, as the cache needs."""
     if cls not in EVENT_KINDS or len(cls._fields) > _MAX_FIELDS:
         raise TypeError(f"An event is marked with @event, and has at most {_MAX_FIELDS} fields.")
-    name = repr((cls.__module__, cls.__qualname__, cls.__annotations__))
+    name = repr((cls.__module__, cls.__qualname__, get_type_hints(cls)))
     return crc32(name.encode()) << 8 | 3 + len(cls._fields)
 
 
@@ -133,7 +133,7 @@ class _Decoder(NamedTuple):
 @cache
 def _decoder(header: bytes) -> _Decoder:
     cls: Any = {_COUNT.pack(_header(each)): each for each in EVENT_KINDS}[header]
-    types = list(cls.__annotations__.values())
+    types = list(get_type_hints(cls).values())
     formats = "".join({float: "d", bool: "?7x"}.get(each, "q") for each in types)
     unpack = Struct(f"=8xqq{formats}").unpack
     if set(types) <= {int, float, bool}:

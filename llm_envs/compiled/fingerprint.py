@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from enum import EnumMeta
 from hashlib import blake2b
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 
@@ -76,7 +76,7 @@ class _Walk:
         if isinstance(cls, EnumMeta):
             yield dict(cls.__members__)
         elif issubclass(cls, tuple):
-            yield getattr(cls, "__annotations__", None), getattr(cls, "_field_defaults", None)
+            yield get_type_hints(cls), getattr(cls, "_field_defaults", None)
             yield getattr(cls, "_fields", None)
         else:
             yield getattr(cls, "_dtype", None)  # A record's layout.

@@ -18,7 +18,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 
 import llvmlite
 import numba
@@ -320,7 +320,7 @@ def word_writer(header_of: Callable[[type], int]) -> Callable[..., Any]:
     """
 
     def stored_as(data: Any) -> Iterator[Any]:
-        annotations = data.instance_class.__annotations__
+        annotations = get_type_hints(data.instance_class)
         for (name, annotation), given in zip(annotations.items(), data, strict=True):
             given = _types.unliteral(getattr(given, "dtype", given))
             whole = isinstance(given, _types.Integer | _types.Boolean) and given != _types.uint64
