@@ -9,7 +9,7 @@ from llm_envs.baselines.ppo.recipe import Recipe
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.web_of_lies.game import WebOfLies
 from llm_envs.games.web_of_lies.logic import MAX_SUBJECTS, Answer
-from llm_envs.games.web_of_lies.view import ASKED
+from llm_envs.games.web_of_lies.observe import ASKED
 
 LONGEST_CHAIN = 8
 
@@ -26,7 +26,7 @@ class PuzzleRecipe(Recipe):
     def features(self, views: Array, masks: Mask) -> Array:
         """The shortest chain of simple claims from the person asked about to a given fact or an
         earlier answer: +1 for each "tells the truth", and -1 for each "lies"."""
-        questions, clues = np.split(views[:, 1:], [self.game.room.questions], axis=1)
+        questions, clues = np.split(views[:, 1:], [self.game.view_size.questions], axis=1)
         people = views[:, 1:, : 1 + MAX_SUBJECTS].max() + 1
         chains = np.zeros((len(views), people, LONGEST_CHAIN), np.float32)
         reached = np.zeros((len(views), people), bool)

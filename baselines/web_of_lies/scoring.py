@@ -1,10 +1,10 @@
 """How Web of Lies players are measured."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from llm_envs.core.scoring import Judge, Measure, Metric, Scoring, Task
 from llm_envs.games.web_of_lies.game import WebOfLies
+from llm_envs.games.web_of_lies.rules import PuzzleMarked
 
 ACCURACY = Metric("accuracy", "accuracy", ".1%", 0, 1)
 QUESTION_ACCURACY = Metric("question_accuracy", "per question", ".1%", 0, 1)
@@ -12,8 +12,9 @@ QUESTION_ACCURACY = Metric("question_accuracy", "per question", ".1%", 0, 1)
 
 class PuzzleJudge(Judge):
     def outcome(self, reward: float) -> dict[str, Measure]:
-        right, questions = self.env.events()[-1].data
-        return {ACCURACY.name: reward, QUESTION_ACCURACY.name: (right, questions)}
+        result = self.env.events()[-1].data
+        assert isinstance(result, PuzzleMarked)
+        return {ACCURACY.name: reward, QUESTION_ACCURACY.name: (result.right, result.questions)}
 
 
 class PuzzleScoring(Scoring):
@@ -31,5 +32,5 @@ class PuzzleScoring(Scoring):
             self.most_deals = len(game.dataset.puzzles)
             self.remarks = game.dataset.report()
 
-    def setup(self, deal: int) -> Mapping[str, Any] | None:
+    def setup(self, deal: int) -> Mapping[str, int] | None:
         return {"puzzle": deal} if self.most_deals else None

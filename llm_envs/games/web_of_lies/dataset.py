@@ -45,7 +45,7 @@ def load(path: Path, offers_unknown: bool) -> Dataset:
 
 
 def _version(path: Path) -> tuple[int, int] | None:
-    """Changes when the file does. Reading it will name any fault."""
+    """A stamp that changes when the file does, or None for a file that reading will refuse."""
     with suppress(OSError):
         status = path.stat()
         return status.st_mtime_ns, status.st_size
@@ -54,7 +54,7 @@ def _version(path: Path) -> tuple[int, int] | None:
 
 @lru_cache(maxsize=2)
 def _load(path: Path, offers_unknown: bool, version: object) -> Dataset:
-    """Cached, since several envs often share a file."""
+    """The solved dataset, which is cached since several envs often share a file."""
     dataset = Dataset([], {})
     for number, row in enumerate(_rows(path), 1):
         try:
@@ -67,7 +67,7 @@ def _load(path: Path, offers_unknown: bool, version: object) -> Dataset:
 
 
 def _rows(path: Path) -> Iterator[object]:
-    """JSON and JSON Lines alike are a series of values."""
+    """The rows of a JSON or JSON Lines file, either of which is a series of values."""
     text, decoder, position = read_text(path, MAX_BYTES), json.JSONDecoder(), 0
     while start := _NEXT_VALUE.search(text, position):
         try:

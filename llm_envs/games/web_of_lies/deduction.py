@@ -16,7 +16,7 @@ _OFFSET = 1 - NARRATOR
 
 
 def deduce(logic: Logic) -> tuple[Answer, ...]:
-    """Raises UsageError if the clues contradict each other."""
+    """The answer for each target. Raises UsageError if the clues contradict each other."""
     with Minisat22() as solver:
         solver.add_clause([NARRATOR + _OFFSET])
         for clue in logic.clues:

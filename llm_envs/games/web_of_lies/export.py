@@ -1,4 +1,4 @@
-"""Writing generated puzzles as JSON Lines, in the layout and with the fields of SynLogic."""
+"""WrittenPuzzle generated puzzles as JSON Lines, in the layout and with the fields of SynLogic."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -43,7 +43,7 @@ def synlogic_path(count: int, num_person: int, difficulty: int, statement_type: 
 
 
 def save(rows: Iterable[Row], path: Path, overwrite: bool = False) -> None:
-    """The file appears whole or not at all. An existing one must be the same, or be given up."""
+    """Write the rows whole or not at all. A file with other contents needs `overwrite`."""
     lines = (f"{_encode(row)}\n".encode() for row in rows)
     if path.exists() and not overwrite:
         with path.open("rb") as existing:
@@ -84,24 +84,24 @@ def _distinct_rows(options: Options, count: int, seed: int, max_attempts: int) -
 
 def _row(options: Options, seed: int) -> Row:
     web = generate(options, seed)
-    writing = write(web.logic, options, seed)
+    written = write(web.logic, options, seed)
     targets = set(web.logic.targets)
     people = [
         {
             "id": person,
-            "name": writing.names[person],
-            "location": writing.places[person],
+            "name": written.names[person],
+            "location": written.places[person],
             "is_truth_teller": _IS_TRUTHFUL[kind],
             "is_target": person in targets,
         }
         for person, kind in enumerate(web.kinds)
     ]
     return {
-        "question": writing.text,
+        "question": written.text,
         "answer": LANGUAGES[options.language].spell(web.key),
         "difficulty": options.difficulty,
         "metadata": {
-            "trace_id": blake2b(writing.text.encode(), digest_size=16).hexdigest(),
+            "trace_id": blake2b(written.text.encode(), digest_size=16).hexdigest(),
             "seed": seed,
             "num_person": options.num_person,
             "difficulty": options.difficulty,
@@ -109,6 +109,6 @@ def _row(options: Options, seed: int) -> Row:
             "language": options.language,
             "use_chinese": options.language == "zh",
             "people": people,
-            "statements": writing.statements,
+            "statements": written.statements,
         },
     }

@@ -16,11 +16,11 @@ from llm_envs.games.web_of_lies.dataset import Dataset, load
 from llm_envs.games.web_of_lies.generator import MOST_CLUES_PER_PERSON
 from llm_envs.games.web_of_lies.languages import LANGUAGES
 from llm_envs.games.web_of_lies.logic import Answer
+from llm_envs.games.web_of_lies.observe import ViewSize
 from llm_envs.games.web_of_lies.options import MAX_PEOPLE, Options, Setup
 from llm_envs.games.web_of_lies.puzzle import Puzzle, checked, generated, text_and_key
-from llm_envs.games.web_of_lies.state import GIVE_UP, PuzzleState
+from llm_envs.games.web_of_lies.rules import GIVE_UP, PuzzleState
 from llm_envs.games.web_of_lies.text import PuzzleWording
-from llm_envs.games.web_of_lies.view import Room
 
 
 class WebOfLies(Game):
@@ -38,12 +38,14 @@ class WebOfLies(Game):
         super().__init__(options)
         self.wording = PuzzleWording(LANGUAGES[options.language])
         self.dataset: Dataset | None = None
-        self.room = Room(options.questions, MOST_CLUES_PER_PERSON * options.num_person)
+        self.view_size = ViewSize(options.questions, MOST_CLUES_PER_PERSON * options.num_person)
         if options.dataset is not None:
             self.dataset = load(Path(options.dataset), options.offers_unknown)
-            needs = (Room.needed_by(puzzle.logic) for puzzle in self.dataset.puzzles)
-            self.room = Room(*map(max, zip(self.room, *needs, strict=True)))
-        self.view_space = self.room.space()
+            needs = (ViewSize.needed_by(puzzle.logic) for puzzle in self.dataset.puzzles)
+            self.view_size = ViewSize(*map(max, zip(self.view_size, *needs, strict=True)))
+        self.view_space = self.view_size.space()
+        # A move answers at least one question.
+        self.max_moves = 10 * self.view_size.questions
 
     def start(self, seed: int, setup: Setup) -> PuzzleState:
         if isinstance(setup.puzzle, int):
@@ -54,7 +56,7 @@ class WebOfLies(Game):
             puzzle = self._from_dataset(seed % len(self.dataset.puzzles))
         else:
             puzzle = generated(self.options, seed)
-        return PuzzleState(puzzle, self.room)
+        return PuzzleState(puzzle, self.view_size)
 
     def next_seed(self, last: int | None) -> int:
         if not self.dataset:
@@ -75,8 +77,8 @@ class WebOfLies(Game):
     def _scripted(self, script: object) -> Puzzle:
         text, key = (script, None) if isinstance(script, str) else text_and_key(script)
         puzzle = checked(text, key, self.options.offers_unknown)
-        needs = Room.needed_by(puzzle.logic)
-        if needs.questions > self.room.questions or needs.clues > self.room.clues:
+        needs = ViewSize.needed_by(puzzle.logic)
+        if needs.questions > self.view_size.questions or needs.clues > self.view_size.clues:
             people = max(2 * needs.questions, math.ceil(needs.clues / MOST_CLUES_PER_PERSON))
             fix = f"num_person={people} or more" if people <= MAX_PEOPLE else "it in a dataset"
             raise UsageError(

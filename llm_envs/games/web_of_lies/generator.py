@@ -56,8 +56,8 @@ class Web(NamedTuple):
         return tuple(self.kinds[target] for target in self.logic.targets)
 
 
-class Dice(Random):
-    """Quicker draws than the standard ones, with a bias of under 2**-40."""
+class QuickRandom(Random):
+    """`Random` with quicker draws, which have a bias of under 2**-40."""
 
     def pick(self, items: Sequence[T]) -> T:
         return items[int(self.random() * len(items))]
@@ -68,27 +68,27 @@ class Dice(Random):
 
 
 def generate(options: Options, seed: int) -> Web:
-    return _Weaver(options, Dice(seed)).weave()
+    return _Generator(options, QuickRandom(seed)).generate()
 
 
-class _Weaver:
-    """The `settled` people come first and the `open` ones last, each in order of level."""
+class _Generator:
+    """Builds one web. The `settled` people come before the `open` ones, each in order of level."""
 
-    def __init__(self, options: Options, dice: Dice) -> None:
-        self.options, self.dice = options, dice
+    def __init__(self, options: Options, rng: QuickRandom) -> None:
+        self.options, self.rng = options, rng
         self.people = options.num_person
-        self.truthful = [dice.random() < 0.5 for _ in range(self.people)]
+        self.truthful = [rng.random() < 0.5 for _ in range(self.people)]
         self.clues: list[Clue] = []
         unknown = spare = 0
         if options.offers_unknown:
-            unknown = sum(dice.random() < 1 / 3 for _ in range(options.questions))
+            unknown = sum(rng.random() < 1 / 3 for _ in range(options.questions))
             # The open group starts with people who are not asked about, as the settled one does.
             spare = 2 if self.people - options.questions > 2 else min(unknown, 1)
         self.settled = range(self.people - spare - unknown)
         self.open = range(len(self.settled), self.people)
         self.spare = self.open[:spare]
 
-    def weave(self) -> Web:
+    def generate(self) -> Web:
         unknown_targets = self.open[len(self.spare) :]
         not_asked = len(self.settled) - (self.options.questions - len(unknown_targets))
         if len(self.spare) == 2:
@@ -102,46 +102,46 @@ class _Weaver:
         self._tie_levels(levels)
         if unknown_targets:
             self._tie_levels(self._levels(range(self.spare[-1], self.people), most_first=1))
-        targets = self.dice.shuffled([*self.settled[not_asked:], *unknown_targets])
+        targets = self.rng.shuffled([*self.settled[not_asked:], *unknown_targets])
         kinds = [Answer.YES if self.truthful[person] else Answer.NO for person in self.settled]
         kinds += [Answer.UNKNOWN] * len(self.open)
-        return Web(Logic(self.dice.shuffled(self.clues), targets), kinds)
+        return Web(Logic(self.rng.shuffled(self.clues), targets), kinds)
 
     def _levels(self, people: range, most_first: int) -> list[range]:
         depth = math.ceil(self.options.difficulty * (len(people) - 1) / MAX_DIFFICULTY)
         sizes = [1] * (depth + 1)
         for _ in range(len(people) - len(sizes)):
-            sizes[self.dice.pick(range(sizes[0] >= most_first, depth + 1))] += 1
+            sizes[self.rng.pick(range(sizes[0] >= most_first, depth + 1))] += 1
         return [range(*ends) for ends in pairwise(accumulate(sizes, initial=people.start))]
 
     def _tie_levels(self, levels: list[range]) -> None:
-        dice = self.dice
+        rng = self.rng
         for before, level in pairwise(levels):
             # A bystander close to the tie would offer a short cut past the chain.
             earlier = self.settled[: before.start]
             bystanders = earlier[: max(2, len(earlier) // 3)]
             for person in level:
-                parent = dice.pick(before)
+                parent = rng.pick(before)
                 self._tie(person, parent, bystanders)
-                if dice.random() < _CROSS_CHECK_SHARE and (other := dice.pick(before)) != parent:
+                if rng.random() < _CROSS_CHECK_SHARE and (other := rng.pick(before)) != parent:
                     self._tie(person, other, range(0))
 
     def _give(self, person: int) -> None:
         truthful = self.truthful[person]
-        if self.options.statement_type and self.dice.random() < _COMPOUND_SHARE:
-            speaker = (person + self.dice.pick(range(1, self.people))) % self.people
+        if self.options.statement_type and self.rng.random() < _COMPOUND_SHARE:
+            speaker = (person + self.rng.pick(range(1, self.people))) % self.people
             counts = SAME_KIND if truthful else OTHER_KIND
             self.clues.append(Clue(speaker, (speaker, person), counts))
         else:
             self.clues.append(Clue(NARRATOR, (person,), ONE_IS[truthful]))
 
     def _tie(self, person: int, parent: int, bystanders: range) -> None:
-        dice = self.dice
-        speaker, subject = (person, parent) if dice.random() < 0.5 else (parent, person)
+        rng = self.rng
+        speaker, subject = (person, parent) if rng.random() < 0.5 else (parent, person)
         alike = self.truthful[speaker] == self.truthful[subject]
         clue = None
-        if bystanders and self.options.statement_type and dice.random() < _COMPOUND_SHARE:
-            if self.options.offers_unknown and dice.random() < 0.6:
+        if bystanders and self.options.statement_type and rng.random() < _COMPOUND_SHARE:
+            if self.options.offers_unknown and rng.random() < 0.6:
                 clue = self._count(speaker, subject, alike, bystanders)
             else:
                 clue = self._at_least_one(speaker, subject, alike, bystanders)
@@ -150,21 +150,21 @@ class _Weaver:
     def _at_least_one(
         self, speaker: int, subject: int, alike: bool, bystanders: range
     ) -> Clue | None:
-        """The bystander must not be of the claimed kind, or the subject would not matter."""
-        for bystander in (self.dice.pick(bystanders), self.dice.pick(bystanders)):
+        """A claim about the subject and a bystander not of the claimed kind, if one is found."""
+        for bystander in (self.rng.pick(bystanders), self.rng.pick(bystanders)):
             if self.truthful[bystander] != alike:
-                subjects = self.dice.shuffled((subject, bystander))
+                subjects = self.rng.shuffled((subject, bystander))
                 return Clue(speaker, tuple(subjects), ONE_OF_TWO_IS[alike])
         return None
 
     def _count(self, speaker: int, subject: int, alike: bool, bystanders: range) -> Clue | None:
         pair: Sequence[int]
         apart = speaker not in self.spare and subject not in self.spare
-        if len(self.spare) == 2 and apart and self.dice.random() < 0.4:
+        if len(self.spare) == 2 and apart and self.rng.random() < 0.4:
             pair = self.spare
         elif len(bystanders) >= 2:
-            pair = self.dice.sample(bystanders, 2)
+            pair = self.rng.sample(bystanders, 2)
         else:
             return None
         claims = _DECISIVE_CLAIMS[self.truthful[pair[0]] + self.truthful[pair[1]], alike]
-        return Clue(speaker, tuple(self.dice.shuffled((subject, *pair))), self.dice.pick(claims))
+        return Clue(speaker, tuple(self.rng.shuffled((subject, *pair))), self.rng.pick(claims))

@@ -17,7 +17,7 @@ class Phrases:
     names: Sequence[str]
     places: Sequence[str]
     districts: Sequence[str]
-    """Put before a place when there are more people than places."""
+    """Words to put before a place when there are more people than places."""
     layout: str
     full_stop: str
     space: str
@@ -30,7 +30,7 @@ class Phrases:
     counting: Mapping[tuple[int, ...], str]
     small_talk: Sequence[str]
     hearsay: Sequence[str]
-    """Irrelevant, but with the word for lying."""
+    """Irrelevant sentences that have the word for lying."""
     question: str
 
 
@@ -41,7 +41,7 @@ class Messages:
     rules: str
     answers: tuple[str, str, str]
     choices: tuple[str, str]
-    """Without unknown, and with it."""
+    """The answers on offer: without unknown, and with it."""
     ask_one: str
     ask_several: str
     so_far: str
@@ -66,7 +66,7 @@ class Grammar:
     locations: Sequence[Pattern]
     questions: Sequence[Pattern]
     topic: Pattern
-    """A sentence without any of these words says nothing about who lies."""
+    """The words without which a sentence says nothing about who lies."""
     aside: Pattern
     """The premise, and opinions about outsiders."""
     says: Pattern
@@ -76,7 +76,7 @@ class Grammar:
     amounts: Mapping[str, Sequence[int]]
     """The counts that each phrase allows, of which -1 is everybody."""
     reversal: Pattern
-    """Each match in a verdict turns it over: "never lies" has two."""
+    """A word that turns a verdict over: "never lies" has two."""
     unknown: Pattern
 
 
@@ -94,10 +94,10 @@ class Language:
     grammar: Grammar
 
     def spell(self, answers: Sequence[int]) -> str:
-        return ", ".join(self.messages.answers[answer] for answer in answers)
+        return ", ".join(map(self.messages.answers.__getitem__, answers))
 
     def request(self, questions: int, offers_unknown: bool) -> str:
-        """How to reply. It holds no example that could be echoed."""
+        """The line on how to reply. It holds no example that could be echoed."""
         messages = self.messages
         ask = messages.ask_one if questions == 1 else messages.ask_several
         return ask.format(count=questions, choices=messages.choices[offers_unknown])

@@ -8,5 +8,5 @@ LANGUAGES = {"en": ENGLISH, "zh": CHINESE}
 
 
 def language_of(puzzle: str) -> Language:
-    """The questions decide, since the instructions around them may be in the other language."""
+    """The language of a puzzle's questions. The instructions around them may be in another."""
     return CHINESE if "真话吗" in puzzle else ENGLISH

@@ -17,7 +17,7 @@ class Answer(IntEnum):
 
 
 class Clue(NamedTuple):
-    """`speaker` is truthful if and only if the number of truthful `subjects` is one of `counts`.
+    """A clue: `speaker` is truthful just when the number of truthful `subjects` is in `counts`.
 
     Every kind of clue has this form. The narrator is always truthful, and "I am the same kind as B"
     says that 0 or 2 of the speaker and B are.
@@ -29,7 +29,7 @@ class Clue(NamedTuple):
 
 
 class Logic(NamedTuple):
-    """People are numbered from 0. Clues and targets are in the order of the text."""
+    """The clues and the people asked about, in the order of the text. People count from 0."""
 
     clues: list[Clue]
     targets: list[int]
@@ -42,4 +42,5 @@ ONE_OF_TWO_IS = (0, 1), (1, 2)
 
 
 def canonical(answers: Iterable[int]) -> str:
+    """The answers as a move's name, such as "yes, no"."""
     return ", ".join(Answer(answer).name.lower() for answer in answers)

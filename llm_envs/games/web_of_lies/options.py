@@ -1,7 +1,7 @@
 """Web of Lies' options and scripted set-up."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field, StrictInt, field_validator
 
@@ -41,8 +41,8 @@ class Options(Settings):
 
     @field_validator("dataset", mode="before")
     @classmethod
-    def _from_any_folder(cls, path: object) -> object:
-        """A run may be resumed from another working directory."""
+    def _absolute(cls, path: object) -> object:
+        """Make the path absolute, since a run may be resumed from another working directory."""
         return str(Path(path).expanduser().absolute()) if isinstance(path, str | Path) else path
 
     @property
@@ -55,7 +55,7 @@ class Options(Settings):
 
 
 class Setup(Settings):
-    puzzle: StrictInt | str | dict[str, Any] | None = Field(
+    puzzle: StrictInt | str | dict[str, object] | None = Field(
         None,
         description=(
             "A puzzle's text, a row of a dataset (its question and answer), or the index of a"

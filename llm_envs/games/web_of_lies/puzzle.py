@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from llm_envs.core.errors import UsageError
 from llm_envs.games.web_of_lies.answers import read_key
@@ -21,9 +21,9 @@ class Puzzle(NamedTuple):
     logic: Logic
     key: tuple[Answer, ...]
     offers_unknown: bool
-    """From the text or the options. Taken from the key, it would give answers away."""
+    """Whether the text or the options allow unknown. Asking the key would give answers away."""
     text: Callable[[], str]
-    """Written only when it is read."""
+    """A function that writes the text, which a player of the numeric view never needs."""
 
 
 def generated(options: Options, seed: int) -> Puzzle:
@@ -33,22 +33,22 @@ def generated(options: Options, seed: int) -> Puzzle:
 
 
 def checked(text: str, key: str | None, offers_unknown: bool) -> Puzzle:
-    """Raises UsageError unless the text can be solved, and to the same answers as any `key`."""
-    reading = read(text)
-    proven = deduce(reading.logic)
+    """The puzzle in a text. Raises UsageError unless it can be solved, and agrees with any key."""
+    parsed = read(text)
+    proven = deduce(parsed.logic)
     if key is not None and tuple(read_key(key)) != proven:
         raise UsageError(f"Its key is {key[:200]!r}, but the clues give {canonical(proven)!r}.")
-    offers_unknown |= reading.offers_unknown
+    offers_unknown |= parsed.offers_unknown
     if Answer.UNKNOWN in proven and not offers_unknown:
         raise UsageError(
             f"The clues leave question {proven.index(Answer.UNKNOWN) + 1} open, and the text does"
             " not offer the answer unknown. To offer it, set statement_type=2."
         )
-    return Puzzle(reading.logic, proven, offers_unknown, partial(str, text))
+    return Puzzle(parsed.logic, proven, offers_unknown, partial(str, text))
 
 
 def text_and_key(row: object) -> tuple[str, str | None]:
-    """From a row of any of the known formats."""
+    """The puzzle and any key in a row of one of the known datasets."""
     for text_field, key_field in _FIELDS:
         if isinstance(row, Mapping) and text_field in row:
             text, key = _joined(row[text_field], "\n"), row.get(key_field)
@@ -57,7 +57,7 @@ def text_and_key(row: object) -> tuple[str, str | None]:
     raise UsageError(f"A puzzle is an object with one of the fields {fields}.")
 
 
-def _joined(value: Any, separator: str) -> str:
+def _joined(value: object, separator: str) -> str:
     return separator.join(map(str, value)) if isinstance(value, list) else str(value)
 
 

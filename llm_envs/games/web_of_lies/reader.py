@@ -20,19 +20,21 @@ _SENTENCE = re.compile(r"([^.?!。\n]+)([.?!。]?)")
 _BULLET = re.compile(r"^(?:[-*•]|\(?\d+\)) ")
 
 
-class Reading(NamedTuple):
+class ParsedPuzzle(NamedTuple):
+    """A text's logic, and the sentences that it came from."""
+
     logic: Logic
     offers_unknown: bool
     """Whether the text names unknown as an answer."""
     clues: list[str]
     questions: list[str]
     people: list[str]
-    """By their numbers in the logic."""
+    """Their names, by their numbers in the logic."""
     places: list[tuple[str, str]]
     """A name and its place."""
 
 
-def read(text: str) -> Reading:
+def read(text: str) -> ParsedPuzzle:
     if len(text) > MAX_PUZZLE:
         raise UsageError(f"The puzzle is longer than {MAX_PUZZLE:,} characters.")
     grammar = language_of(text).grammar
@@ -54,7 +56,7 @@ def read(text: str) -> Reading:
     targets = [person for question in questions for person in reader.targets(question)]
     places = [(name, place) for place, names in reader.names_at.items() for name in sorted(names)]
     offers_unknown = any(grammar.unknown.search(sentence) for sentence, _ in request)
-    return Reading(
+    return ParsedPuzzle(
         Logic(clues, targets), offers_unknown, telling, questions, list(reader.numbers), places
     )
 

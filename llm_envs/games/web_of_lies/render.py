@@ -14,14 +14,14 @@ from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.drawing.shapes import WIDTH
 from llm_envs.games.web_of_lies.deduction import deduce
 from llm_envs.games.web_of_lies.game import WebOfLies
-from llm_envs.games.web_of_lies.languages import LANGUAGES, language_of
-from llm_envs.games.web_of_lies.reader import Reading, read
-from llm_envs.games.web_of_lies.state import ANSWER, RESULT
+from llm_envs.games.web_of_lies.languages import LANGUAGES
+from llm_envs.games.web_of_lies.position import Position
+from llm_envs.games.web_of_lies.reader import ParsedPuzzle, read
 
 _MOST_PLACES, _MOST_CLUES, _MOST_ROWS, _MOST_SQUARES = 12, 14, 8, 100
 
 
-class _Words(NamedTuple):
+class _Labels(NamedTuple):
     places: str
     clues: str
     questions: str
@@ -30,63 +30,66 @@ class _Words(NamedTuple):
     more: str
     initials: str
     punctuation: dict[int, str]
-    """Reading a puzzle makes its punctuation ASCII, which this undoes."""
+    """A table that restores the punctuation, which the reader made ASCII."""
 
 
-_ENGLISH = _Words(
+_ENGLISH = _Labels(
     "Who is where", "Clues", "Questions", "given", "correct", "and {:,} more", "YN?", {}
 )
-_CHINESE = _Words(
+_CHINESE = _Labels(
     *("地点", "线索", "问题", "回答", "答案", "另有{}条", "是否?"),
     {ord(mark): chr(ord(mark) + 0xFEE0) for mark in ",:?"},
 )
 
 
 @lru_cache(maxsize=16)
-def _solved(text: str) -> tuple[Reading, Sequence[int]]:
-    reading = read(text)
-    return reading, deduce(reading.logic)
+def _solved(text: str) -> tuple[ParsedPuzzle, Sequence[int]]:
+    parsed = read(text)
+    return parsed, deduce(parsed.logic)
 
 
 def draw(game: WebOfLies, sight: Sight) -> Picture:
-    text, last = sight.events[0].data[0], sight.events[-1]
-    (reading, key), language = _solved(text), language_of(text)
-    given = [event.data[1] for event in sight.events if event.kind == ANSWER]
-    is_over = last.kind == RESULT
-    sheet = _Sheet(text, given, key if is_over or sight.reader is None else (), is_over)
-    sheet.places(reading.places)
-    sheet.clues(reading.clues)
-    questions = [f"{question}?" for question in reading.questions]
+    position = Position()
+    for event in sight.events:
+        position.hear(event)
+    parsed, key = _solved(position.puzzle)
+    language, given = position.language, position.answers
+    painter = _PuzzlePainter(position, key if position.result or sight.reader is None else ())
+    painter.places(parsed.places)
+    painter.clues(parsed.clues)
+    questions = [f"{question}?" for question in parsed.questions]
     if len(questions) != len(key):  # One sentence may ask about several people.
-        names = (reading.people[target] for target in reading.logic.targets)
+        names = (parsed.people[target] for target in parsed.logic.targets)
         questions = list(map(language.phrases.question.format, names))
-    sheet.questions(questions)
+    painter.questions(questions)
 
-    picture = sheet.picture
-    result = language.messages.result.format(*last.data) if is_over else ""
-    picture.text(WIDTH / 2, sheet.y + 14, result, 12, bold=True)
-    picture.height = sheet.y + 30
-    picture.frame_height = min(900, 200 + 80 * game.room.questions)
-    so_far = f" {language.messages.so_far}{language.spell(given)}." * bool(given)
-    counts = f"{sheet.words.clues}: {len(reading.clues)}. {sheet.words.questions}: {len(key)}."
+    picture = painter.picture
+    result = language.messages.result.format(*position.result) if position.result else ""
+    picture.text(WIDTH / 2, painter.y + 14, result, 12, bold=True)
+    picture.height = painter.y + 30
+    picture.frame_height = min(900, 200 + 80 * game.view_size.questions)
+    so_far = f" {language.messages.so_far}{language.spell(given)}." if given else ""
+    labels = painter.labels
+    counts = f"{labels.clues}: {len(parsed.clues)}. {labels.questions}: {len(key)}."
     picture.label = f"Web of Lies. {counts}{so_far} {result}".rstrip()
     return picture
 
 
-class _Sheet:
-    """Written from the top down, as its height is known only at the end."""
+class _PuzzlePainter:
+    """Draws a puzzle's parts from the top down, as its height is known only at the end."""
 
-    def __init__(self, text: str, given: list[int], key: Sequence[int], is_over: bool) -> None:
-        language = language_of(text)
-        self.words = _CHINESE if language is LANGUAGES["zh"] else _ENGLISH
+    def __init__(self, position: Position, key: Sequence[int]) -> None:
+        language = position.language
+        self.labels = _CHINESE if language is LANGUAGES["zh"] else _ENGLISH
         self.picture, self.y = Picture(0, ""), 0.0
         self._answers = language.messages.answers
-        self._given, self._key, self._is_over = given, key, is_over
+        self._given, self._key = position.answers, key
+        self._is_over = position.result is not None
 
     def places(self, places: Sequence[tuple[str, str]]) -> None:
         if not places:
             return
-        self._title(self.words.places)
+        self._title(self.labels.places)
         for index, (name, place) in enumerate(places[:_MOST_PLACES]):
             x, y = 12 + index % 2 * 172, self.y + 7 + index // 2 * 14
             self.picture.text(x, y, name, 10, anchor="start", bold=True, room=60)
@@ -95,23 +98,24 @@ class _Sheet:
         self._more(len(places) - _MOST_PLACES)
 
     def clues(self, clues: Sequence[str]) -> None:
-        self._title(self.words.clues)
+        self._title(self.labels.clues)
         for number, clue in enumerate(clues[:_MOST_CLUES], 1):
-            self._item(number, clue.translate(self.words.punctuation), WIDTH - 42)
+            self._item(number, clue.translate(self.labels.punctuation), WIDTH - 42)
             self.y += 3
         self._more(len(clues) - _MOST_CLUES)
 
     def questions(self, questions: Sequence[str]) -> None:
-        self._title(self.words.questions)
+        self._title(self.labels.questions)
         if len(questions) > _MOST_ROWS:
             self._squares(len(questions))
             return
         picture = self.picture
-        picture.text(263, self.y - 12, self.words.given, 9, MUTED)
-        picture.text(322, self.y - 12, self.words.key * bool(self._key), 9, MUTED)
+        picture.text(263, self.y - 12, self.labels.given, 9, MUTED)
+        if self._key:
+            picture.text(322, self.y - 12, self.labels.key, 9, MUTED)
         for index, question in enumerate(questions):
             top, self.y = self.y, self.y + 2
-            self._item(index + 1, question.translate(self.words.punctuation), 188)
+            self._item(index + 1, question.translate(self.labels.punctuation), 188)
             self.y += 8
             y, ink = (top + self.y - 5) / 2, self._verdict(index)
             picture.box(234, y - 9, 58, 18, tint(ink) if ink else PANEL, 9)
@@ -123,9 +127,9 @@ class _Sheet:
                 picture.text(322, y, self._answers[self._key[index]], 10, bold=True, room=54)
 
     def _squares(self, count: int) -> None:
-        """Too many questions to spell out: each is its number and the initial of its answer."""
-        picture, initials = self.picture, self.words.initials
-        picture.text(348, self.y - 12, f"{self.words.given} / {self.words.key}", 9, MUTED, "end")
+        """Draw many questions as squares, each with its number and its answer's initial."""
+        picture, initials = self.picture, self.labels.initials
+        picture.text(348, self.y - 12, f"{self.labels.given} / {self.labels.key}", 9, MUTED, "end")
         for index in range(min(count, _MOST_SQUARES)):
             x, y, ink = 11 + index % 10 * 34, self.y + index // 10 * 28, self._verdict(index)
             rim = ink if ink == RED else None
@@ -158,5 +162,5 @@ class _Sheet:
 
     def _more(self, count: int) -> None:
         if count > 0:
-            self.picture.text(12, self.y + 7, self.words.more.format(count), 10, MUTED, "start")
+            self.picture.text(12, self.y + 7, self.labels.more.format(count), 10, MUTED, "start")
             self.y += 14

@@ -13,13 +13,15 @@ from llm_envs.games.web_of_lies.answers import find_answers
 from llm_envs.games.web_of_lies.language import Language
 from llm_envs.games.web_of_lies.languages import language_of
 from llm_envs.games.web_of_lies.logic import Answer, canonical
-from llm_envs.games.web_of_lies.state import ANSWER, GIVE_UP, PUZZLE
-from llm_envs.games.web_of_lies.view import open_questions
+from llm_envs.games.web_of_lies.observe import open_questions
+from llm_envs.games.web_of_lies.position import Position
+from llm_envs.games.web_of_lies.rules import GIVE_UP, AnswerGiven, PuzzlePosed
 
 _MOST_LISTED = 256
 
 
 def as_move(answers: Sequence[int]) -> Move:
+    """The move that gives these answers, one step each."""
     first, *rest = map(int, answers)
     return Move(first, then=tuple(rest), name=canonical(answers))
 
@@ -31,41 +33,40 @@ def answered_in(text: str) -> int:
 
 
 class PuzzleNarrator(Narrator):
-    def __init__(self, language: Language) -> None:
-        self._language = language
-        self._text = ""
+    def __init__(self) -> None:
+        self._position = Position()
 
     def hear(self, event: Event) -> None:
-        messages = self._language.messages
-        if event.kind == PUZZLE:
-            self._text = event.data[0]
-            self._language = language_of(self._text)
-        elif event.kind == ANSWER:
-            number, answer = event.data
-            lead = ", " if number > 1 else f"\n\n{messages.so_far}"
-            self._text += lead + messages.answers[answer]
-        else:
-            self._text += f"\n\n{messages.result.format(*event.data)}"
+        self._position.hear(event)
 
     def text(self) -> str:
-        return self._text
+        position = self._position
+        text, language = position.puzzle, position.language
+        if position.answers:
+            text += f"\n\n{language.messages.so_far}{language.spell(position.answers)}"
+        if position.result:
+            text += f"\n\n{language.messages.result.format(*position.result)}"
+        return text
 
 
 class PuzzleWording(FreeformWording):
-    """The rules are in the chosen language. The rest follows the puzzle, as a dataset may mix."""
+    """The words of a puzzle, in its own language. Only the rules are in that of the options."""
 
     def __init__(self, language: Language) -> None:
         self._language = language
         self.rules = language.messages.rules
 
     def narrator(self, reader: int) -> Narrator:
-        return PuzzleNarrator(self._language)
+        return PuzzleNarrator()
 
     def narrate(self, event: Event) -> str:
         messages = self._language.messages
-        if event.kind == ANSWER:
-            return messages.answered.format(event.data[0], messages.answers[event.data[1]])
-        return str(event.data[0]) if event.kind == PUZZLE else messages.result.format(*event.data)
+        match event.data:
+            case PuzzlePosed(text=text):
+                return text
+            case AnswerGiven(question=question, answer=answer):
+                return messages.answered.format(question, messages.answers[answer])
+        return messages.result.format(*event.data)
 
     def move_name(self, action: int, observation: Observation) -> str:
         return canonical([action])

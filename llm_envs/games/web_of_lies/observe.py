@@ -22,14 +22,14 @@ COLUMNS = 2 + 2 * MAX_SUBJECTS
 ASKED, OPEN, ANSWERED = range(3)
 
 
-class Room(NamedTuple):
+class ViewSize(NamedTuple):
     """How many rows of each sort the view has."""
 
     questions: int
     clues: int
 
     @classmethod
-    def needed_by(cls, logic: Logic) -> "Room":
+    def needed_by(cls, logic: Logic) -> "ViewSize":
         return cls(len(logic.targets), len(logic.clues))
 
     def space(self) -> Box:
@@ -37,7 +37,7 @@ class Room(NamedTuple):
         return Box(0, most_people, (1 + self.questions + self.clues, COLUMNS), np.int32)
 
 
-def first_view(logic: Logic, room: Room) -> Array:
+def first_view(logic: Logic, size: ViewSize) -> Array:
     numbers = {NARRATOR: 0}
     number = numbers.setdefault
     cells: list[int] = []
@@ -46,10 +46,10 @@ def first_view(logic: Logic, room: Room) -> Array:
         cells += [number(subject, len(numbers)) for subject in subjects]
         cells += _rest_of_row(len(subjects), counts)
     targets = [number(target, len(numbers)) for target in logic.targets]
-    view = np.zeros((1 + room.questions + room.clues, COLUMNS), np.int32)
+    view = np.zeros((1 + size.questions + size.clues, COLUMNS), np.int32)
     view[0, ASKED], view[0, OPEN] = targets[0], len(targets)
     view[1 : 1 + len(targets), 0] = targets
-    view[1 + room.questions :].reshape(-1)[: len(cells)] = cells
+    view[1 + size.questions :].reshape(-1)[: len(cells)] = cells
     return view
 
 
