@@ -8,10 +8,11 @@ import numpy as np
 
 import llm_envs
 from llm_envs.baselines import make_policy
-from llm_envs.baselines.battleship.density import Weights
+from llm_envs.baselines.battleship.density import DensityWeights
+from llm_envs.compiled.record import fields
 
-START = Weights(50.0, 1.0, 0.5, 0.5, 0.5, 0.4, 0.17, 0.3)
-REACH = Weights(20.0, 0.5, 0.4, 0.6, 0.4, 0.2, 0.08, 0.25)
+START = (50.0, 1.0, 0.5, 0.5, 0.5, 0.4, 0.17, 0.3)
+REACH = (20.0, 0.5, 0.4, 0.6, 0.4, 0.2, 0.08, 0.25)
 ROUNDS, TRIALS, BOARDS = 4, 250, 2000
 
 
@@ -44,7 +45,9 @@ def main():
         slope, curve = np.linalg.lstsq(terms, shots)[0][: 2 * len(centre)].reshape(2, -1)
         move = np.clip(-slope / (2 * np.maximum(curve, 0.02)), -1, 1)
         centre = np.maximum(centre + move * reach, 0)
-        print(f"{np.mean(shots):.3f} shots ->", Weights(*centre.round(2).tolist()), flush=True)
+        names = (field.name for field in fields(DensityWeights))
+        weights = dict(zip(names, centre.round(2).tolist(), strict=True))
+        print(f"{np.mean(shots):.3f} shots ->", weights, flush=True)
 
 
 if __name__ == "__main__":

@@ -3,15 +3,15 @@
 import numpy as np
 
 from llm_envs.compiled.jit import compiled
-from llm_envs.core.types import Array
+from llm_envs.compiled.record import Float64s, Int8s
 from llm_envs.games.battleship.rules import HIT
 
 
 @compiled
-def hunt_and_target(view: Array) -> Array:
+def hunt_and_target(view: Int8s) -> Float64s:
     """A score for each cell."""
     size = view.shape[1]
-    scores = np.empty(size * size)
+    scores = np.zeros(size * size, np.float64)
     for row in range(size):
         for column in range(size):
             beside_hit = (

@@ -5,126 +5,178 @@ one by one from the room that is left, and the draw is weighted by how much room
 such ship is then credited to every spot that the others leave it, which removes most of the noise.
 """
 
+import math
+
 import numpy as np
 
 from llm_envs.baselines.battleship.covers import (
+    Covers,
     Spots,
     cover_hits,
     fit_weights,
+    guess_room,
     overlap,
     sort_spots,
 )
-from llm_envs.baselines.battleship.evidence import cell_at, possible_positions
-from llm_envs.compiled.jit import compiled, copy_bytes
-from llm_envs.compiled.rng import randint
-from llm_envs.core.types import Array, Stream
+from llm_envs.baselines.battleship.evidence import (
+    Placement,
+    ShipGroup,
+    add_along,
+    possible_placements,
+)
+from llm_envs.compiled.jit import compiled, inlined
+from llm_envs.compiled.record import Float64s, Int8s, Int32s, Int64s, Records, copy_record
+from llm_envs.compiled.rng import Stream, randint
 from llm_envs.games.battleship.rules import HIT
 
-# If few covers survive to the last hit, the search runs again this much wider, so many times.
+# If no whole fleet is found, the search runs again this much wider, so many times.
 _WIDENING = 4
 _ATTEMPTS = 4
 
 
 @compiled
 def posterior(
-    view: Array, fleet: Array, announce: int, samples: int, stream: Stream
-) -> tuple[Array, bool]:
+    view: Int8s, fleet: Int64s, announce: int, samples: int, stream: Stream
+) -> tuple[Float64s, bool]:
     """Each cell's probability, and whether whole fleets were found.
 
     If none were, which takes dozens of ships, the probabilities ignore that ships cannot overlap.
     """
     size = view.shape[1]
-    groups, positions = possible_positions(view, fleet, announce)
-    hit_cells = np.flatnonzero(view[HIT].ravel())
-    spots = sort_spots(groups, positions, hit_cells, size)
+    groups, placements = possible_placements(view, fleet, announce)
+    hit_cells = _hit_cells(view)
+    spots = sort_spots(groups, placements, hit_cells, size)
     weights = fit_weights(spots, groups, hit_cells, size)
-    credit, width = np.zeros(len(weights)), samples
+    guesses = guess_room(spots, weights, len(hit_cells), len(groups))
+    credit, width, found = np.zeros(len(weights), np.float64), samples, False
     for _ in range(_ATTEMPTS):
-        covers, sizes, shares, guesses = cover_hits(
-            spots, weights, groups, hit_cells, size, width, stream
-        )
-        credit = _complete(spots, groups, covers, sizes, shares, guesses, samples, stream)
-        if credit.any():
+        covers = cover_hits(spots, weights, guesses, groups, hit_cells, size, width, stream)
+        found = _complete(credit, spots, groups, covers, guesses, samples, stream)
+        if found:
             break
         width *= _WIDENING
-    found = bool(credit.any())
-    return _by_cell(credit if found else weights, spots, groups, positions, size), found
+    return _by_cell(credit if found else weights, spots, groups, placements, size), found
+
+
+@compiled
+def _hit_cells(view: Int8s) -> Int64s:
+    size = view.shape[1]
+    cells, count = np.zeros(size * size, np.int64), 0
+    for row in range(size):
+        for column in range(size):
+            cells[count] = row * size + column
+            count += view[HIT, row, column] != 0
+    return cells[:count]
 
 
 @compiled
 def _complete(
+    credit: Float64s,
     spots: Spots,
-    groups: Array,
-    covers: Array,
-    sizes: Array,
-    shares: Array,
-    guesses: Array,
+    groups: Records[ShipGroup],
+    covers: Covers,
+    guesses: Float64s,
     samples: int,
     stream: Stream,
-) -> Array:
-    """Each spot's weight among about `samples` whole fleets."""
+) -> bool:
+    """Add up each spot's weight in about `samples` whole fleets. Returns whether there were any."""
     rows, columns, group_of = spots.rows, spots.columns, spots.group
-    water = spots.starts[-len(groups) - 1 :]
-    credit = np.zeros(len(rows))
+    members, bounds, shares = covers
+    # Where each group's spots in open water begin, and the guess at how many there are.
+    water = spots.starts[len(spots.starts) - len(groups) - 1 :]
+    guessed = guesses[len(guesses) - len(groups) :]
+    shore, end = water[0], water[len(groups)]
     # For each spot in open water, how many ships of the fleet are in its way.
-    under_cover, blocked = np.zeros(len(rows), np.int32), np.zeros(len(rows), np.int32)
-    left, last = np.empty(len(groups), np.int64), np.empty(len(groups), np.int64)
-
-    def block(counts: Array, spot: int, first: int, end: int, change: int) -> None:
-        spot_rows, spot_columns = rows[spot], columns[spot]
-        for other in range(np.uint64(first), np.uint64(end)):
-            counts[other] += change * overlap(rows[other], columns[other], spot_rows, spot_columns)
-
-    def room_for(group: int) -> int:
-        room = 0
-        for spot in range(np.uint64(water[group]), np.uint64(water[group + 1])):
-            room += blocked[spot] == 0
-        return room
-
+    under_cover, blocked = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
+    left, last = np.zeros(len(groups), np.int64), np.zeros(len(groups), np.int64)
+    found = False
     for cover in range(len(shares)):
+        ships, in_water = range(bounds[cover], bounds[cover + 1]), 0
         for group in range(len(groups)):
             left[group] = groups[group].ships
-        under_cover[:] = 0
-        for ship in range(sizes[cover]):
-            left[group_of[covers[cover, ship]]] -= 1
-        if left.any():
-            for ship in range(sizes[cover]):
-                block(under_cover, covers[cover, ship], water[0], water[-1], 1)
+            in_water += left[group]
+        for ship in ships:
+            left[group_of[members[ship]]] -= 1
+            in_water -= 1
+        for spot in range(len(rows)):
+            under_cover[spot] = 0
+        if in_water:
+            for ship in ships:
+                _block(under_cover, rows, columns, members[ship], shore, end, 1)
         # One ship in open water needs no sampling.
-        draws = int(np.ceil(shares[cover] * samples)) if left.sum() > 1 else 1
+        draws = math.ceil(shares[cover] * samples) if in_water > 1 else 1
         for _ in range(draws):
-            copy_bytes(blocked, under_cover, blocked.nbytes)
+            copy_record(blocked, under_cover)
             weight = shares[cover] / draws
             for group in range(len(groups)):
+                first, choices = water[group], water[group + 1] - water[group]
                 for _ in range(left[group]):
-                    weight *= room_for(group) / guesses[group]
+                    weight *= _room(blocked, first, water[group + 1]) / guessed[group]
                     if weight > 0:
-                        spot = water[group] + randint(stream, water[group + 1] - water[group])
-                        while blocked[spot]:
-                            spot = water[group] + randint(stream, water[group + 1] - water[group])
-                        block(blocked, spot, water[0], water[-1], 1)
-                        last[group] = spot
+                        last[group] = _free_spot(blocked, first, choices, stream)
+                        _block(blocked, rows, columns, last[group], shore, end, 1)
             if weight == 0:
                 continue
-            for ship in range(sizes[cover]):
-                credit[covers[cover, ship]] += weight
+            found = True
+            for ship in ships:
+                credit[members[ship]] += weight
             for group in range(len(groups)):
                 if left[group]:
                     # The group's ships are alike, so its last stands for them all.
-                    block(blocked, last[group], water[group], water[group + 1], -1)
-                    each = weight * left[group] / room_for(group)
-                    for spot in range(np.uint64(water[group]), np.uint64(water[group + 1])):
+                    first, stop = water[group], water[group + 1]
+                    _block(blocked, rows, columns, last[group], first, stop, -1)
+                    each = weight * left[group] / _room(blocked, first, stop)
+                    for spot in _span(first, stop):
                         credit[spot] += each * (blocked[spot] == 0)
-    return credit
+    return found
+
+
+@inlined
+def _span(first: int, end: int) -> range:
+    """`range`, unsigned. With no check for negative indices, a loop over it is vectorised."""
+    return range(np.uint64(first), np.uint64(end))
 
 
 @compiled
-def _by_cell(credit: Array, spots: Spots, groups: Array, positions: Array, size: int) -> Array:
-    totals, chances = np.zeros(len(groups)), np.zeros(size * size)
-    for spot, group in enumerate(spots.group):
-        totals[group] += credit[spot]
-    for spot, group in enumerate(spots.group):
-        chance = credit[spot] * groups[group].ships / totals[group]
-        for part in range(groups[group].length):
-            chances[cell_at(positions[spots.position[spot]], part)] += chance
+def _block(
+    blocked: Int32s, rows: Int32s, columns: Int32s, spot: int, first: int, end: int, change: int
+) -> None:
+    """Change the count of each spot from `first` to `end` that overlaps `spot`."""
+    spot_rows, spot_columns = rows[spot], columns[spot]
+    for other in _span(first, end):
+        blocked[other] += change * overlap(rows[other], columns[other], spot_rows, spot_columns)
+
+
+@compiled
+def _room(blocked: Int32s, first: int, end: int) -> int:
+    room = 0
+    for spot in _span(first, end):
+        room += blocked[spot] == 0
+    return room
+
+
+@inlined
+def _free_spot(blocked: Int32s, first: int, choices: int, stream: Stream) -> int:
+    while True:
+        spot = first + randint(stream, choices)
+        if not blocked[spot]:
+            return spot
+
+
+@compiled
+def _by_cell(
+    credit: Float64s,
+    spots: Spots,
+    groups: Records[ShipGroup],
+    placements: Records[Placement],
+    size: int,
+) -> Float64s:
+    """Each cell's probability, from the weights of the spots."""
+    totals, chances = np.zeros(len(groups), np.float64), np.zeros(size * size, np.float64)
+    for spot in range(len(credit)):
+        totals[spots.group[spot]] += credit[spot]
+    for spot in range(len(credit)):
+        group = groups[spots.group[spot]]
+        chance = credit[spot] * group.ships / totals[spots.group[spot]]
+        add_along(chances, placements[spots.placement[spot]], group.length, chance)
     return chances

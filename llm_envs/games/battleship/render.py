@@ -1,6 +1,5 @@
 """Battleship's grids, with the hints as a heat map."""
 
-from dataclasses import dataclass, field
 from string import ascii_uppercase
 
 import numpy as np
@@ -13,7 +12,8 @@ from llm_envs.core.errors import UsageError
 from llm_envs.core.events import agent_name
 from llm_envs.core.types import Array
 from llm_envs.games.battleship.game import Battleship
-from llm_envs.games.battleship.rules import Result
+from llm_envs.games.battleship.position import Attack, Position
+from llm_envs.games.battleship.rules import ShotResult
 
 WATER = Ink("#e3f0fa", "#16293d")
 GRID = Ink("#b9d3e8", "#2f4a66")
@@ -27,27 +27,17 @@ _SMALL_BOARDS_UP_TO = 12
 _HEADING, _FLEET, _FOOT = 40, 22, 46
 
 
-@dataclass
-class _Attack:
-    """One seat's shots, and what the reader knows of the fleet under them."""
-
-    shots: dict[int, int] = field(default_factory=dict)
-    sunk: list[int] = field(default_factory=list)
-    ships: list[range] = field(default_factory=list)
-    chances: Array | None = None
-
-    @property
-    def hits(self) -> int:
-        return sum(result != Result.MISS for result in self.shots.values())
-
-
 def draw(game: Battleship, sight: Sight) -> Picture:
-    attacks, news = _follow(game, sight)
-    seats = range(game.seats)
+    position = Position(game.options.fleet, game.seats)
+    for event in sight.events:
+        position.hear(event)
+    attacks, seats = position.attacks, range(game.seats)
+    news = game.wording.narrate(position.news) if position.news else "No shot has been fired."
     own = sight.reader if sight.reader in seats else None
+    hints = {}
     if sight.hints is not None:
         on_turn = sum(len(attack.shots) for attack in attacks) % game.seats
-        attacks[on_turn if own is None else own].chances = _checked(sight.hints, game.options.size)
+        hints[on_turn if own is None else own] = _checked(sight.hints, game.options.size)
 
     titles = ["Your shots" if seat == own else f"{agent_name(seat)}'s shots" for seat in seats]
     tallies = (f"{titles[seat]}: {len(a.shots)}, {a.hits} hits." for seat, a in enumerate(attacks))
@@ -58,28 +48,11 @@ def draw(game: Battleship, sight: Sight) -> Picture:
         places, side = [(32, seat * (_HEADING + 310 + _FLEET)) for seat in seats], 310
     picture = Picture(places[-1][1] + _HEADING + side + _FLEET + _FOOT, label)
     for seat, (x, y) in zip(sorted(seats, key=lambda seat: seat != own), places, strict=True):
-        _Board(picture, game, attacks[seat], x, y + _HEADING, side).draw(titles[seat])
+        painter = _AttackPainter(picture, game, attacks[seat], hints.get(seat), side)
+        painter.draw(titles[seat], x, y + _HEADING)
     picture.text(WIDTH / 2, picture.height - 35, news, 12, bold=True)
     _legend(picture, game, picture.height - 14, sight.hints is not None)
     return picture
-
-
-def _follow(game: Battleship, sight: Sight) -> tuple[list[_Attack], str]:
-    attacks = [_Attack() for _ in range(game.seats)]
-    news = "No shot has been fired."
-    for event in sight.events:
-        kind, _, seat, data = event
-        if kind == "ship":
-            attacks[-1 - seat].ships.append(game.wording.names.ship_cells(*data))
-        elif kind == "no_room":
-            attacks[-1 - seat].ships.clear()
-        elif kind == "shot":
-            cell, result, ship = data
-            attacks[seat].shots[cell] = result
-            attacks[seat].sunk += [ship] * (result == Result.SUNK)
-        if kind in ("shot", "win"):
-            news = game.wording.narrate(event)
-    return attacks, news
 
 
 def _checked(hints: Array, size: int) -> Array:
@@ -89,33 +62,37 @@ def _checked(hints: Array, size: int) -> Array:
     return chances
 
 
-class _Board:
+class _AttackPainter:
+    """Draws one seat's shots on a square of the picture, over any chances of a hit."""
+
     def __init__(
-        self, picture: Picture, game: Battleship, attack: _Attack, x: float, y: float, side: float
+        self, picture: Picture, game: Battleship, attack: Attack, chances: Array | None, side: float
     ) -> None:
-        self.picture, self.options, self.attack = picture, game.options, attack
-        self.x, self.y, self.side = x, y, side
-        self.size: int = game.options.size
+        self.picture, self.options = picture, game.options
+        self.attack, self.chances = attack, chances
+        self.side, self.size = side, game.options.size
         self.cell = side / self.size
         self.numbered = game.wording.names.numbered
 
-    def draw(self, title: str) -> None:
-        picture, shots, x, y = self.picture, self.attack.shots, self.x, self.y
+    def draw(self, title: str, x: float, y: float) -> None:
+        picture, shots = self.picture, self.attack.shots
+        self.x, self.y = x, y
         picture.text(x, y - 26, title, 12, anchor="start", bold=True)
         picture.text(x + self.side, y - 26, len(shots), 12, MUTED, "end")
         picture.box(x, y, self.side, self.side, WATER)
-        untried = [cell for cell in range(self.size**2) if cell not in shots]
+        untried = sorted(set(range(self.size**2)) - {shot.cell for shot in shots})
         likeliest = self._heat(untried)
         self._grid()
         self._coordinates()
         self._ships()
         self._numbers(untried)
-        for cell in sorted(shots, key=shots.__getitem__):
-            _peg(picture, *self._centre(cell), self.cell, shots[cell])
-        for cell in likeliest:
-            picture.disc(*self._centre(cell), self.cell * 0.46, None, TEXT, 1.2)
-        for cell in list(shots)[-1:]:
-            self._square(cell, None, TEXT)
+        # Shapes that look alike are kept together, which makes the SVG shorter.
+        for shot in sorted(shots, key=lambda shot: shot.result):
+            _peg(picture, *self._centre(shot.cell), self.cell, shot.result)
+        if likeliest is not None:
+            picture.disc(*self._centre(likeliest), self.cell * 0.46, None, TEXT, 1.2)
+        if shots:
+            self._square(shots[-1].cell, None, TEXT)
         self._fleet(y + self.side + 12)
 
     def _centre(self, cell: int) -> Point:
@@ -126,15 +103,15 @@ class _Board:
         (x, y), side = self._centre(cell), self.cell
         self.picture.box(x - side / 2, y - side / 2, side, side, fill, 0, stroke, 1.5)
 
-    def _heat(self, untried: list[int]) -> list[int]:
-        """Shade the cells, and give the likeliest."""
-        chances = self.attack.chances
+    def _heat(self, untried: list[int]) -> int | None:
+        """Shade the cells by their chances, and return the likeliest."""
+        chances = self.chances
         if chances is None or not untried or not (top := chances[untried].max()):
-            return []
+            return None
         for cell in sorted(untried, key=chances.__getitem__):
             if level := round(12 * chances[cell] / top):
                 self._square(cell, mix(WARMTH, HEAT, level / 12))
-        return [max(untried, key=chances.__getitem__)]
+        return max(untried, key=chances.__getitem__)
 
     def _grid(self) -> None:
         x, y, side = self.x, self.y, self.side
@@ -160,13 +137,13 @@ class _Board:
             (left, top), (right, bottom) = self._centre(cells[0]), self._centre(cells[-1])
             width, height = right - left + 2 * half, bottom - top + 2 * half
             # An outline leaves the heat under it to be seen.
-            fill = HULL if self.attack.chances is None else None
+            fill = HULL if self.chances is None else None
             self.picture.box(left - half, top - half, width, height, fill, half, HULL, half / 5)
 
     def _numbers(self, untried: list[int]) -> None:
         if self.cell < 24:
             return
-        chances = self.attack.chances
+        chances = self.chances
         for cell in untried:
             if chances is not None and chances[cell] >= 0.005:
                 self.picture.text(*self._centre(cell), f"{100 * chances[cell]:.0f}", 11)
@@ -176,7 +153,7 @@ class _Board:
 
     def _fleet(self, y: float) -> None:
         """The ships to sink, or as much of the score as is announced."""
-        fleet, sunk = self.options.fleet, self.attack.sunk
+        fleet, sunk = self.options.fleet, self.attack.sunk_ships
         score = f"{len(sunk)} of {len(fleet)} sunk"
         if self.options.announce == "hit_miss":
             score = f"{self.attack.hits} of {sum(fleet)} hit"
@@ -192,29 +169,31 @@ class _Board:
             x += length * unit + 3
 
 
-def _peg(picture: Picture, x: float, y: float, cell: float, result: int) -> None:
-    if result == Result.MISS:
+def _peg(picture: Picture, x: float, y: float, cell: float, result: ShotResult) -> None:
+    if result == ShotResult.MISS:
         picture.disc(x, y, cell * 0.14, SPLASH)
         return
-    if result == Result.HIT:
+    if result == ShotResult.HIT:
         picture.disc(x, y, cell * 0.33, FIRE)
     else:
         half = cell * 0.31
         picture.box(x - half, y - half, 2 * half, 2 * half, TEXT, cell * 0.08)
-    picture.cross(x, y, cell * 0.13, WHITE if result == Result.HIT else PAPER, cell * 0.08)
+    picture.cross(x, y, cell * 0.13, WHITE if result == ShotResult.HIT else PAPER, cell * 0.08)
 
 
 def _legend(picture: Picture, game: Battleship, y: float, has_heat: bool) -> None:
-    names = ["miss", "hit", *["sinking"] * (game.options.announce != "hit_miss"), "latest"]
-    names += ["chance"] * has_heat
+    pegs = {"miss": ShotResult.MISS, "hit": ShotResult.HIT}
+    if game.options.announce != "hit_miss":
+        pegs["sinking"] = ShotResult.SUNK
+    names = [*pegs, "latest", "chance"] if has_heat else [*pegs, "latest"]
     widths = [width_of(name, 10) + 28 for name in names]
     x = (WIDTH - sum(widths)) / 2 + 12
-    for result, (name, width) in enumerate(zip(names, widths, strict=True)):
+    for name, width in zip(names, widths, strict=True):
         if name == "latest":
             picture.box(x - 5, y - 5, 10, 10, None, 0, TEXT, 1.5)
         elif name == "chance":
             picture.box(x - 6, y - 6, 12, 12, HEAT)
         else:
-            _peg(picture, x, y, 18, result)
+            _peg(picture, x, y, 18, pegs[name])
         picture.text(x + 10, y, name, 10, MUTED, "start")
         x += width

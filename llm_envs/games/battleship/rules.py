@@ -5,14 +5,26 @@ from `bow`, and `2 * cells + bow` lays it down.
 """
 
 from enum import IntEnum
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from llm_envs.compiled.jit import Record, compiled, copy_bytes
-from llm_envs.compiled.log import emit, pay
-from llm_envs.compiled.rng import randint, seed_stream
+from llm_envs.compiled.events import Log, emit, event, pay
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import (
+    Bool,
+    Float64,
+    Int8s,
+    Int16,
+    Int16s,
+    Record,
+    Shape,
+    copy_record,
+    view_as,
+)
+from llm_envs.compiled.rng import Stream, randint, seed_stream
 from llm_envs.core.events import EVERYONE, NOBODY
-from llm_envs.core.game import OVER
+from llm_envs.core.state import OVER
 from llm_envs.core.types import Mask
 
 MAX_SIZE = 26
@@ -32,50 +44,75 @@ PLANES = 7
 
 
 class Announce(IntEnum):
+    """How much the shooter is told of a shot that sinks a ship."""
+
     HIT_MISS = 0
     SUNK = 1
     NAMED = 2
 
 
-class Result(IntEnum):
+class ShotResult(IntEnum):
     MISS = 0
     HIT = 1
     SUNK = 2
 
 
-class Kind(IntEnum):
-    SHIP = 0  # ship, bow, stride
-    NO_ROOM = 1  # the ship that did not fit
-    SHOT = 2  # cell, result, the sunk ship or UNNAMED
-    WIN = 3  # shots fired
+@event("ship")
+class ShipPlaced(NamedTuple):
+    """One of the seat's ships, by its index in the fleet. `bow` is its left or top end."""
+
+    ship: int
+    bow: int
+    stride: int  # from one of its cells to the next: 1 across, the board's side down
 
 
-STATE = np.dtype(
-    [
-        ("rng", np.uint64, 1),
-        ("hit_reward", np.float64),
-        ("turn", np.int16),
-        ("players", np.int16),
-        ("size", np.int16),
-        ("ships", np.int16),
-        ("announce", np.int16),
-        ("players_place", np.int16),
-        ("placed", np.int16, 2),
-        ("fired", np.int16, 2),
-        ("sinkings", np.int16, 2),
-        ("lengths", np.int8, MAX_SHIPS),
-        # By the fleet's owner.
-        ("damage", np.int8, (2, MAX_SHIPS)),
-        ("bows", np.int16, (2, MAX_SHIPS)),
-        ("strides", np.int8, (2, MAX_SHIPS)),
-        ("charts", np.int8, (2, PLANES * MAX_CELLS)),
-    ],
-    align=True,
-)
+@event("no_room")
+class NoRoom(NamedTuple):
+    """The seat left no room for this ship, so a random fleet replaces the ships that it placed."""
+
+    ship: int
+
+
+@event("shot")
+class Shot(NamedTuple):
+    cell: int
+    result: ShotResult
+    sunk_ship: int  # UNNAMED unless a sinking was announced by name
+
+
+@event("win")
+class FleetSunk(NamedTuple):
+    """The seat has won, with this many shots."""
+
+    shots: int
+
+
+class Ocean(Record):
+    """The state of a game. Each array but `lengths` has a row for each seat."""
+
+    rng: Stream
+    hit_reward: Float64
+    turn: Int16
+    players: Int16
+    size: Int16
+    ships: Int16
+    announce: Int16
+    players_place: Bool
+    placed: Annotated[Int16s, Shape(2)]
+    fired: Annotated[Int16s, Shape(2)]
+    sinkings: Annotated[Int16s, Shape(2)]  # of the ships that the seat fires at
+    lengths: Annotated[Int8s, Shape(MAX_SHIPS)]
+    damage: Annotated[Int8s, Shape(2, MAX_SHIPS)]
+    bows: Annotated[Int16s, Shape(2, MAX_SHIPS)]
+    strides: Annotated[Int8s, Shape(2, MAX_SHIPS)]
+    charts: Annotated[Int8s, Shape(2, PLANES * MAX_CELLS)]
+
+
+STATE = Ocean
 
 
 @compiled
-def start(state: Record, log: Record) -> None:
+def start(state: Ocean, log: Log) -> None:
     for owner in range(state.players):
         for cell in range(state.size * state.size):
             _write(state, owner, UNTRIED, cell, 1)
@@ -86,14 +123,16 @@ def start(state: Record, log: Record) -> None:
 
 
 @compiled
-def legal(state: Record, seat: int, mask: Mask) -> None:
+def legal(state: Ocean, seat: int, mask: Mask) -> None:
     cells = state.size * state.size
     placing = min(state.placed[0], state.placed[state.players - 1]) < state.ships
     may_fire = seat == state.turn and not placing
     if may_fire:
-        copy_bytes(mask, state.charts[seat], cells)
+        # A chart begins with the untried cells. Any more of the mask is written below.
+        copy_record(mask, state.charts[seat])
     else:
-        mask[:cells] = 0
+        for cell in range(cells):
+            mask[cell] = 0
     if state.players_place:
         # Both lay their next ship at the same time.
         may_place = placing and state.placed[seat] <= state.placed[1 - seat]
@@ -103,7 +142,7 @@ def legal(state: Record, seat: int, mask: Mask) -> None:
 
 
 @compiled
-def step(state: Record, log: Record, action: int, amount: int) -> None:
+def step(state: Ocean, log: Log, action: int, amount: int) -> None:
     cells = state.size * state.size
     if action < cells:
         _fire(state, log, state.turn, action)
@@ -112,64 +151,71 @@ def step(state: Record, log: Record, action: int, amount: int) -> None:
 
 
 @compiled
-def _fire(state: Record, log: Record, seat: int, cell: int) -> None:
+def _fire(state: Ocean, log: Log, seat: int, cell: int) -> None:
     owner = state.players - 1 - seat
     ship = _read(state, owner, OWN_SHIPS, cell) - 1
-    result, named = Result.MISS, UNNAMED
     state.fired[seat] += 1
-    if ship >= 0:
-        result = Result.HIT
-        state.damage[owner, ship] += 1
-        if state.announce != Announce.HIT_MISS:
-            _write(state, seat, SINKINGS_BEFORE, cell, state.sinkings[seat])
-        if state.damage[owner, ship] == state.lengths[ship]:
-            state.sinkings[seat] += 1
-            if state.announce != Announce.HIT_MISS:
-                result = Result.SUNK
-                named = ship if state.announce == Announce.NAMED else UNNAMED
-                _write(state, seat, SUNK, cell, max(named, 0) + 1)
     _write(state, seat, UNTRIED, cell, 0)
     _write(state, seat, HIT if ship >= 0 else MISS, cell, 1)
     _write(state, owner, ENEMY_SHOTS, cell, 1)
-    emit(log, Kind.SHOT, EVERYONE, seat, cell, result, named)
+    shot = _hit(state, seat, ship, cell) if ship >= 0 else Shot(cell, ShotResult.MISS, UNNAMED)
+    emit(log, EVERYONE, seat, shot)
     if state.players == 1:
         pay(log, seat, state.hit_reward if ship >= 0 else -1.0)
     state.turn = owner
     if state.sinkings[seat] == state.ships:
         state.turn = OVER
-        emit(log, Kind.WIN, EVERYONE, seat, state.fired[seat], 0, 0)
+        emit(log, EVERYONE, seat, FleetSunk(shots=state.fired[seat]))
         if state.players == 2:
             pay(log, seat, 1.0)
             pay(log, owner, -1.0)
 
 
 @compiled
-def _place(state: Record, log: Record, seat: int, bow: int, stride: int) -> None:
-    lay(state, seat, bow, stride)
+def _hit(state: Ocean, seat: int, ship: int, cell: int) -> Shot:
+    """Damage the ship, and return what is announced."""
+    owner = state.players - 1 - seat
+    announces_sinkings = state.announce != Announce.HIT_MISS
+    if announces_sinkings:
+        _write(state, seat, SINKINGS_BEFORE, cell, state.sinkings[seat])
+    state.damage[owner, ship] += 1
+    if state.damage[owner, ship] == state.lengths[ship]:
+        state.sinkings[seat] += 1
+        if announces_sinkings:
+            named = state.announce == Announce.NAMED
+            _write(state, seat, SUNK, cell, ship + 1 if named else 1)
+            return Shot(cell, ShotResult.SUNK, ship if named else UNNAMED)
+    return Shot(cell, ShotResult.HIT, UNNAMED)
+
+
+@compiled
+def _place(state: Ocean, log: Log, seat: int, bow: int, stride: int) -> None:
+    _lay(state, seat, bow, stride)
     _show_ships(state, log, seat, state.placed[seat] - 1)
     if state.placed[seat] < state.ships and not _has_room(state, seat):
-        emit(log, Kind.NO_ROOM, 1 << seat, seat, state.placed[seat], 0, 0)
+        emit(log, 1 << seat, seat, NoRoom(ship=state.placed[seat]))
         _deal(state, seat)
         _show_ships(state, log, seat, 0)
     state.turn = _next_to_place(state)
 
 
 @compiled
-def _next_to_place(state: Record) -> int:
-    """The seat with fewer ships laid. Once all are, that is player 0, who fires first."""
+def _next_to_place(state: Ocean) -> int:
+    """The seat with fewer ships laid, or else player 0, who also fires first."""
     return 1 if state.placed[state.players - 1] < state.placed[0] else 0
 
 
 @compiled
-def _show_ships(state: Record, log: Record, owner: int, first: int) -> None:
+def _show_ships(state: Ocean, log: Log, owner: int, first: int) -> None:
     audience = 1 << owner if state.players == 2 else NOBODY
     for ship in range(first, state.placed[owner]):
         bow, stride = state.bows[owner, ship], state.strides[owner, ship]
-        emit(log, Kind.SHIP, audience, owner, ship, bow, stride)
+        emit(log, audience, owner, ShipPlaced(ship, bow, stride))
 
 
 @compiled
-def _deal(state: Record, owner: int) -> None:
+def _deal(state: Ocean, owner: int) -> None:
+    """Give the owner a random fleet."""
     # Each fleet has its own stream, so that neither depends on how the other came about.
     seed = state.rng[0]
     seed_stream(state.rng, seed + np.uint64(owner))
@@ -180,7 +226,8 @@ def _deal(state: Record, owner: int) -> None:
 
 
 @compiled
-def _try_fleet(state: Record, owner: int) -> bool:
+def _try_fleet(state: Ocean, owner: int) -> bool:
+    """Lay the owner's ships anew at random, and give up at the first overlap."""
     for ship in range(state.placed[owner]):
         _paint(state, owner, ship, 0)
     state.placed[owner] = 0
@@ -192,22 +239,29 @@ def _try_fleet(state: Record, owner: int) -> bool:
         stride = 1 if across else state.size
         if not _is_water(state, owner, bow, stride):
             return False
-        lay(state, owner, bow, stride)
+        _lay(state, owner, bow, stride)
     return True
 
 
 @compiled
-def deals_within(records: Record, fleets: int, tries: int) -> bool:
-    """Whether so many random fleets are found in so many tries."""
+def deals_within(record: Int8s, fleets: int, tries: int) -> bool:
+    """Whether so many random fleets are found in so many tries, in the bytes of a spare state."""
+    state = view_as(Ocean, record)
     for _ in range(tries):
-        fleets -= _try_fleet(records[0], 0)
+        fleets -= _try_fleet(state, 0)
         if fleets == 0:
             return True
     return False
 
 
 @compiled
-def lay(state: Record, owner: int, bow: int, stride: int) -> None:
+def lay_scripted(record: Int8s, owner: int, bow: int, stride: int) -> None:
+    """`_lay` for the set-up, which has the state as bytes."""
+    _lay(view_as(Ocean, record), owner, bow, stride)
+
+
+@compiled
+def _lay(state: Ocean, owner: int, bow: int, stride: int) -> None:
     """Add the owner's next ship."""
     ship = state.placed[owner]
     state.bows[owner, ship] = bow
@@ -217,14 +271,15 @@ def lay(state: Record, owner: int, bow: int, stride: int) -> None:
 
 
 @compiled
-def _paint(state: Record, owner: int, ship: int, value: int) -> None:
+def _paint(state: Ocean, owner: int, ship: int, value: int) -> None:
+    """Write `value` at the ship's cells on its owner's chart."""
     for part in range(state.lengths[ship]):
         cell = state.bows[owner, ship] + part * state.strides[owner, ship]
         _write(state, owner, OWN_SHIPS, cell, value)
 
 
 @compiled
-def _has_room(state: Record, owner: int) -> bool:
+def _has_room(state: Ocean, owner: int) -> bool:
     for bow in range(state.size * state.size):
         if _fits(state, owner, bow, 1) or _fits(state, owner, bow, state.size):
             return True
@@ -232,7 +287,7 @@ def _has_room(state: Record, owner: int) -> bool:
 
 
 @compiled
-def _fits(state: Record, owner: int, bow: int, stride: int) -> bool:
+def _fits(state: Ocean, owner: int, bow: int, stride: int) -> bool:
     """Whether the owner's next ship stays on the board and in open water."""
     offset = bow % state.size if stride == 1 else bow // state.size
     length = state.lengths[state.placed[owner]]
@@ -240,7 +295,7 @@ def _fits(state: Record, owner: int, bow: int, stride: int) -> bool:
 
 
 @compiled
-def _is_water(state: Record, owner: int, bow: int, stride: int) -> bool:
+def _is_water(state: Ocean, owner: int, bow: int, stride: int) -> bool:
     taken = 0
     for part in range(state.lengths[state.placed[owner]]):
         taken |= _read(state, owner, OWN_SHIPS, bow + part * stride)
@@ -248,10 +303,10 @@ def _is_water(state: Record, owner: int, bow: int, stride: int) -> bool:
 
 
 @compiled
-def _read(state: Record, seat: int, plane: int, cell: int) -> int:
+def _read(state: Ocean, seat: int, plane: int, cell: int) -> int:
     return int(state.charts[seat, plane * state.size * state.size + cell])
 
 
 @compiled
-def _write(state: Record, seat: int, plane: int, cell: int, value: int) -> None:
+def _write(state: Ocean, seat: int, plane: int, cell: int, value: int) -> None:
     state.charts[seat, plane * state.size * state.size + cell] = value

@@ -1,59 +1,231 @@
-"""Battleship in words: the rules, the question, and what a named move means."""
+"""Battleship in words: the names, the position as grids, the rules, and what a move means."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from string import ascii_uppercase
 
 import numpy as np
 
 from llm_envs.core.errors import InvalidReply
-from llm_envs.core.events import Event, agent_name
+from llm_envs.core.events import SPECTATOR, Event, agent_name
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator, Wording
 from llm_envs.games.battleship import parse
-from llm_envs.games.battleship.names import Names
-from llm_envs.games.battleship.narrator import BattleshipNarrator, outcome
-from llm_envs.games.battleship.options import Options
-from llm_envs.games.battleship.rules import OWN_SHIPS
+from llm_envs.games.battleship.position import Attack, Position, ship_cells
+from llm_envs.games.battleship.rules import (
+    OWN_SHIPS,
+    UNNAMED,
+    Announce,
+    FleetSunk,
+    NoRoom,
+    ShipPlaced,
+    Shot,
+    ShotResult,
+)
 
+_SHIP_CLASSES = {
+    1: ("Dinghy",),
+    2: ("Destroyer",),
+    3: ("Cruiser", "Submarine"),
+    4: ("Battleship",),
+    5: ("Carrier",),
+}
 _ANNOUNCEMENTS = {
-    "hit_miss": "You are told only whether a shot hit or missed, never that a ship sank.",
-    "sunk": "You are told whether a shot hit or missed, and when it sinks a ship, but not which.",
-    "named": "You are told whether a shot hit or missed, and which ship it sinks, if any.",
+    Announce.HIT_MISS: "only whether a shot hit or missed, never that a ship sank",
+    Announce.SUNK: "whether a shot hit or missed, and when it sinks a ship, but not which",
+    Announce.NAMED: "whether a shot hit or missed, and which ship it sinks, if any",
 }
 _CELL_FIELDS = ("cell", "coordinate", "coordinates", "position", "square", "space", "location")
+_MISS = ShotResult.MISS  # An enum is slow to look up, and this is done at every shot.
+
+
+class Names:
+    """What the cells, ships and moves are called."""
+
+    def __init__(
+        self, size: int, fleet: Sequence[int], numbered: bool, players_place: bool
+    ) -> None:
+        self.size, self.fleet = size, fleet
+        self.numbered, self.players_place = numbered, players_place
+        self.cells = [
+            str(cell) if self.numbered else f"{ascii_uppercase[cell // size]}{cell % size + 1}"
+            for cell in range(size * size)
+        ]
+        self.moves = self.cells.copy()
+        if players_place:
+            for direction in ("across", "down"):
+                self.moves += [f"place {cell} {direction}" for cell in self.cells]
+        self.actions = {name: action for action, name in enumerate(self.moves)}
+        self.ships = _ship_names(fleet)
+        self.with_lengths = [f"{name} ({fleet[ship]})" for ship, name in enumerate(self.ships)]
+
+    def span(self, cells: range) -> str:
+        """Where a ship lies."""
+        if self.numbered or len(cells) == 1:
+            return " ".join(self.cells[cell] for cell in cells)
+        return f"{self.cells[cells[0]]}-{self.cells[cells[-1]]}"
+
+    def outcome(self, shot: Shot) -> str:
+        if shot.result != ShotResult.SUNK:
+            return "miss" if shot.result == ShotResult.MISS else "hit"
+        return "sank a ship" if shot.sunk_ship == UNNAMED else f"sank {self.ships[shot.sunk_ship]}"
+
+
+def _ship_names(fleet: Sequence[int]) -> list[str]:
+    names = []
+    seen: Counter[tuple[str, ...]] = Counter()
+    for length in fleet:
+        choices = _SHIP_CLASSES.get(length, ("Dreadnought",))
+        repeat, choice = divmod(seen[choices], len(choices))
+        names.append(choices[choice] + (f" #{repeat + 1}" if repeat else ""))
+        seen[choices] += 1
+    return names
+
+
+class _AttackText:
+    """An attack as a grid and a list of shots. It is changed in place as the shots come, since
+    writing it anew would take most of the time of a step."""
+
+    def __init__(self, names: Names, attack: Attack) -> None:
+        self._names, self._attack = names, attack
+        self._blank, self._places = _empty_grid(names.size, names.numbered)
+        self._grid = bytearray(self._blank)
+        self._ships_shown: tuple[range, ...] = ()
+        self._ship_list = "none placed"
+        self._shots_shown = 0
+        self._shot_list = ""
+        self._last_shot = "none yet"
+        self._afloat = dict(enumerate(names.with_lengths))
+        self._still_to_sink = ""
+
+    def for_shooter(self, whose: str) -> str:
+        grid = self._updated_grid()
+        return (
+            f"{whose} shots (X hit, o miss):{grid}\n"
+            f"In order, misses unmarked: {self._shot_list[2:] or 'none yet'}{self._still_to_sink}"
+        )
+
+    def for_owner(self) -> str:
+        if self._attack.ships is not self._ships_shown:
+            self._show_ships()
+        grid = self._updated_grid()
+        return (
+            f"Your ships (S) and the enemy's shots:{grid}\n"
+            f"Your ships: {self._ship_list}\nEnemy's last shot: {self._last_shot}"
+        )
+
+    def _show_ships(self) -> None:
+        """Ships are all placed before the first shot, so the grid can start afresh."""
+        names, ships = self._names, self._attack.ships
+        self._ships_shown, self._grid = ships, bytearray(self._blank)
+        for cells in ships:
+            for cell in cells:
+                self._mark(cell, b"S")
+        listed = (f"{names.ships[ship]} {names.span(cells)}" for ship, cells in enumerate(ships))
+        self._ship_list = ", ".join(listed)
+
+    def _updated_grid(self) -> str:
+        names, shots = self._names, self._attack.shots
+        while self._shots_shown < len(shots):
+            shot = shots[self._shots_shown]
+            self._shots_shown += 1
+            name = names.cells[shot.cell]
+            if shot.result == _MISS:
+                self._mark(shot.cell, b"o")
+                self._last_shot = f"{name} miss"
+                self._shot_list += f", {name}"
+                continue
+            self._mark(shot.cell, b"X")
+            self._last_shot = f"{name} {names.outcome(shot)}"
+            self._shot_list += f", {self._last_shot}"
+            if shot.sunk_ship != UNNAMED:
+                self._sink(shot.sunk_ship)
+        return self._grid.decode()
+
+    def _sink(self, ship: int) -> None:
+        del self._afloat[ship]
+        listed = ", ".join(self._afloat.values())
+        self._still_to_sink = f"\nStill to sink: {listed}" if listed else ""
+
+    def _mark(self, cell: int, symbol: bytes) -> None:
+        place = self._places[cell]
+        self._grid[place] = symbol.rjust(place.stop - place.start)
+
+
+@cache
+def _empty_grid(size: int, numbered: bool) -> tuple[bytes, list[slice]]:
+    """The text of a board with nothing on it, and the place of each cell in that text."""
+    width = len(str(size * size - 1)) + 1 if numbered else 2 if size <= 10 else 3
+    text = "" if numbered else "\n " + "".join(f" {n + 1:>{width - 1}}" for n in range(size))
+    places = []
+    for cell in range(size * size):
+        if cell % size == 0:
+            text += "\n" if numbered else f"\n{ascii_uppercase[cell // size]}"
+        places.append(slice(len(text), len(text) + width))
+        text += str(cell if numbered else ".").rjust(width)
+    return text.encode(), places
+
+
+class BattleshipNarrator(Narrator):
+    def __init__(self, names: Names, players: int, reader: int) -> None:
+        self._reader = reader
+        self._position = Position(names.fleet, players)
+        self._attacks = [_AttackText(names, attack) for attack in self._position.attacks]
+        self._you_are = f"You are {agent_name(reader)}."
+
+    def hear(self, event: Event) -> None:
+        self._position.hear(event)
+
+    def text(self) -> str:
+        position, attacks, reader = self._position, self._attacks, self._reader
+        if reader == SPECTATOR:
+            parts = [each.for_shooter(f"{agent_name(seat)}'s") for seat, each in enumerate(attacks)]
+        elif len(attacks) == 1:
+            parts = [attacks[0].for_shooter("Your")]
+        else:
+            own_ships = attacks[1 - reader].for_owner()
+            parts = [self._you_are, own_ships, attacks[reader].for_shooter("Your")]
+        if position.chat:
+            parts.append("\n".join(["Recent chat:", *position.chat]))
+        if position.winner is not None:
+            who = "You" if position.winner == reader else agent_name(position.winner)
+            shots = len(position.attacks[position.winner].shots)
+            parts.append(f"Game over. {who} sank the whole fleet in {shots} shots.")
+        return "\n\n".join(parts)
 
 
 class BattleshipWording(Wording):
-    def __init__(self, options: Options) -> None:
-        self._options = options
-        self.names = names = Names(options)
+    def __init__(self, names: Names, players: int, announce: Announce) -> None:
+        self.names, self._players = names, players
         self._moves = np.array(names.moves, object)
         self._cells_are = (
             f"Cells are numbered 0 to {names.cells[-1]}, row by row from the top left."
             if names.numbered
             else f"A cell is a row letter (A to {names.cells[-1][0]}) and a column number"
-            f" (1 to {options.size}), written together."
+            f" (1 to {names.size}), written together."
         )
-        self.rules = self._rules()
-        self.has_speech = options.players == 2
+        self.rules = self._rules(announce)
+        self.has_speech = players == 2
 
     def narrator(self, reader: int) -> Narrator:
-        return BattleshipNarrator(self.names, self._options.players, reader)
+        return BattleshipNarrator(self.names, self._players, reader)
 
     def narrate(self, event: Event) -> str:
         who, names = agent_name(event.seat), self.names
-        first, second, third = event.data
-        if event.kind == "shot":
-            return f"{who} fires at {names.cells[first]}: {outcome(names, second, third)}."
-        if event.kind == "ship":
-            owner = f"{who}'s" if self._options.players == 2 else "The hidden"
-            return (
-                f"{owner} {names.ships[first]} lies at {names.span(names.ship_cells(*event.data))}."
-            )
-        if event.kind == "no_room":
-            return f"{who} left no room for the {names.ships[first]}, and gets a random fleet."
-        return f"{who} has sunk the whole fleet in {first} shots."
+        match event.data:
+            case Shot() as shot:
+                return f"{who} fires at {names.cells[shot.cell]}: {names.outcome(shot)}."
+            case ShipPlaced() as placed:
+                owner = f"{who}'s" if self._players == 2 else "The hidden"
+                span = names.span(ship_cells(names.fleet, placed))
+                return f"{owner} {names.ships[placed.ship]} lies at {span}."
+            case NoRoom(ship=ship):
+                return f"{who} left no room for the {names.ships[ship]}, and gets a random fleet."
+            case FleetSunk(shots=shots):
+                return f"{who} has sunk the whole fleet in {shots} shots."
+        raise ValueError(f"Battleship has no event {event.kind!r}.")
 
     def move_name(self, action: int, observation: Observation) -> str:
         return self.names.moves[action]
@@ -65,7 +237,7 @@ class BattleshipWording(Wording):
     def question(self, observation: Observation) -> str:
         if not self._placing(observation):
             return "Your move: name one cell that you have not fired at."
-        ship = self.names.with_length(int(observation["observation"][OWN_SHIPS].max()))
+        ship = self.names.with_lengths[int(observation["observation"][OWN_SHIPS].max())]
         return (
             f"Your move: place your {ship} as 'place <cell> across' or 'place <cell> down',"
             " where the cell is its left or top end."
@@ -74,21 +246,26 @@ class BattleshipWording(Wording):
     def may_speak(self, observation: Observation) -> bool:
         return self.has_speech and not self._placing(observation)
 
+    def exact_move(self, name: str, observation: Observation) -> Move | None:
+        action = self.names.actions.get(name)
+        if action is None or not observation["action_mask"][action]:
+            return None
+        return Move(action, name=name)
+
     def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
         find = parse.placements if self._placing(observation) else parse.cells
         return find(text, self.names.numbered)
 
     def move(self, name: str, observation: Observation) -> Move:
-        action = self.names.actions.get(name)
-        if action is None:
+        if move := self.exact_move(name, observation):
+            return move
+        if name not in self.names.actions:
             raise InvalidReply(f"{name[:24]} is not on the board. {self._cells_are}")
-        if observation["action_mask"][action]:
-            return Move(action, name=name)
         if self._placing(observation):
             raise InvalidReply(f"With '{name}' the ship leaves the board or overlaps another.")
         raise InvalidReply(f"You have already fired at {name}.")
 
-    def move_details(self, fields: Mapping[str, Any]) -> str:
+    def move_details(self, fields: Mapping[str, object]) -> str:
         parts = [fields[key] for key in _CELL_FIELDS if key in fields]
         if "row" in fields:
             parts.append(f"row {fields['row']} column {fields.get('column', fields.get('col'))}")
@@ -96,30 +273,30 @@ class BattleshipWording(Wording):
         return " ".join(map(str, parts))
 
     def _placing(self, observation: Observation) -> bool:
-        by_players = self._options.placement == "players"
-        return by_players and bool(observation["action_mask"][len(self.names.cells) :].any())
+        names = self.names
+        return names.players_place and bool(observation["action_mask"][len(names.cells) :].any())
 
-    def _rules(self) -> str:
-        options = self._options
-        board = f"{options.size}x{options.size} board"
+    def _rules(self, announce: Announce) -> str:
+        names = self.names
+        board = f"{names.size}x{names.size} board"
         goal = (
             f"You are playing Battleship alone. A fleet is hidden on a {board}."
             " Sink it in as few shots as you can."
-            if options.players == 1
+            if self._players == 1
             else f"You are playing Battleship. Each of two players hides a fleet on their own"
             f" {board}. They take turns to fire one shot,"
             " and the first to sink the other's fleet wins."
         )
         placement = (
-            "Ships are placed at random."
-            if options.placement == "random"
-            else "First you place your ships in secret, one at a time."
+            "First you place your ships in secret, one at a time."
             " If you leave no room for the next one, you get a random fleet."
+            if names.players_place
+            else "Ships are placed at random."
         )
-        ships = ", ".join(map(self.names.with_length, range(len(options.fleet))))
+        ships = ", ".join(names.with_lengths)
         return (
             f"{goal}\nThe ships and their lengths: {ships}. {placement} Each lies straight"
             " across or down. Ships may touch but never overlap."
             " A ship sinks when all its cells are hit.\n"
-            f"{_ANNOUNCEMENTS[options.announce]}\n{self._cells_are}"
+            f"You are told {_ANNOUNCEMENTS[announce]}.\n{self._cells_are}"
         )

@@ -11,6 +11,7 @@ from scipy.stats import chisquare
 import llm_envs
 from llm_envs import IllegalMove, Move, UsageError
 from llm_envs.games.battleship import rules
+from llm_envs.games.battleship.position import ship_cells
 from llm_envs.testing import over, random_game
 from llm_envs.wrappers import TextWrapper
 
@@ -26,8 +27,8 @@ def small(**options):
 def fleets_of(env):
     fleets = [[] for _ in env.possible_agents]
     for event in env.all_events():
-        if event.kind == "ship":
-            fleets[event.seat].append(tuple(env.game.wording.names.ship_cells(*event.data)))
+        if isinstance(event.data, rules.ShipPlaced):
+            fleets[event.seat].append(tuple(ship_cells(env.game.options.fleet, event.data)))
     return fleets
 
 

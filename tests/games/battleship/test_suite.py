@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from llm_envs.games.battleship.position import Position
 from llm_envs.testing import GameSuite
 
 
@@ -16,21 +17,21 @@ class TestBattleship(GameSuite):
 
     def twin(self, env, seat, rng):
         """Move one of the hidden ships that no shot has touched."""
-        record, names, size = env.record(), env.game.wording.names, env.game.options.size
+        record, size = env.record(), env.game.options.size
         owner = env.game.seats - 1 - seat
-        fleets = [[] for _ in range(env.game.seats)]
+        position = Position(env.game.options.fleet, env.game.seats)
         for event in env.all_events():
-            if event.kind == "ship":
-                fleets[event.seat].append(list(names.ship_cells(*event.data)))
-        fired = {e.data[0] for e in env.all_events() if e.kind == "shot" and e.seat == seat}
+            position.hear(event)
+        fleets = [list(map(list, position.attack_on(each).ships)) for each in range(env.game.seats)]
+        fired = {shot.cell for shot in position.attacks[seat].shots}
         taken = fired.union(*fleets[owner])
         moves = [
-            (ship, list(names.ship_cells(ship, bow, 1)))
+            (ship, list(range(bow, bow + len(cells))))
             for ship, cells in enumerate(fleets[owner])
             for bow in range(size * size)
             if fired.isdisjoint(cells)
             and bow % size + len(cells) <= size
-            and taken.isdisjoint(names.ship_cells(ship, bow, 1))
+            and taken.isdisjoint(range(bow, bow + len(cells)))
         ]
         if not moves:
             return None

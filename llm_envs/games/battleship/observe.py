@@ -3,8 +3,8 @@
 import numpy as np
 from gymnasium.spaces import Box
 
-from llm_envs.compiled.jit import Record, compiled, copy_bytes
-from llm_envs.core.types import Array
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import Int8s, copy_record
 from llm_envs.games.battleship import rules
 
 
@@ -16,5 +16,5 @@ def space(size: int, ships: int, players: int) -> Box:
 
 
 @compiled
-def observe(state: Record, seat: int, view: Array) -> None:
-    copy_bytes(view, state.charts[seat], len(view))
+def observe(state: rules.Ocean, seat: int, view: Int8s) -> None:
+    copy_record(view, state.charts[seat])
