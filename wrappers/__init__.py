@@ -1,8 +1,9 @@
 """Text in and text out, for language models."""
 
 from llm_envs.core.errors import InvalidReply
-from llm_envs.wrappers.llm_policy import Decision, LLMPolicy
+from llm_envs.wrappers.dialogue import Attempt, Decision
+from llm_envs.wrappers.llm_policy import LLMPolicy
 from llm_envs.wrappers.parsing.reply import Reading
 from llm_envs.wrappers.text import TextWrapper
 
-__all__ = ["Decision", "InvalidReply", "LLMPolicy", "Reading", "TextWrapper"]
+__all__ = ["Attempt", "Decision", "InvalidReply", "LLMPolicy", "Reading", "TextWrapper"]

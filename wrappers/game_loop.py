@@ -1,84 +1,144 @@
-"""Playing one game."""
+"""The loop that plays a game's seats in turn, for the arena and the single-seat envs."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
+from typing import Any, TypeAlias
 
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import IllegalMove
-from llm_envs.core.moves import Action
+from llm_envs.core.moves import Action, Move
 from llm_envs.core.policy import Policy
 from llm_envs.core.scoring import Turn
 from llm_envs.core.types import Observation
-from llm_envs.wrappers.llm_policy import AsyncPolicy, Decision, LLMPolicy
+from llm_envs.wrappers.calls import CallRecorder
+from llm_envs.wrappers.dialogue import Decision
+from llm_envs.wrappers.llm_policy import AsyncPolicy, LLMPolicy
+
+Watcher: TypeAlias = Callable[[Turn, Decision | None], None]
+"""Is shown each move of a policy, with its decision if a model or a person made it."""
 
 _NO_NOTES: Mapping[str, Any] = {}
+
+
+class GameLoop:
+    """Plays a freshly dealt game, and hands control back whenever a seat in `paused` is to move.
+
+    The caller finds that seat's move, by awaiting a model or returning to a learner, gives it to
+    `play` and calls `advance` again. A paused seat needs no policy.
+    """
+
+    def __init__(
+        self,
+        env: GameEnv,
+        policies: Sequence[Policy | None],
+        paused: Container[int] = (),
+        watch: Watcher | None = None,
+    ) -> None:
+        self._env, self._policies, self._paused, self._watch = env, policies, paused, watch
+        self._collected = [0.0] * len(policies)
+
+    def advance(self) -> int | None:
+        """Play until a paused seat is to move, and return it, or None when the game has ended."""
+        env, policies, paused = self._env, self._policies, self._paused
+        agents = env.possible_agents
+        while not (env.terminations[agent := env.agent_selection] or env.truncations[agent]):
+            seat = agents.index(agent)
+            policy = policies[seat]
+            if policy is None or seat in paused:
+                return seat
+            observation = env.observe(agent)
+            self.play(seat, observation, policy.act(observation))
+        return None
+
+    def play(
+        self, seat: int, observation: Observation, action: Action, decision: Decision | None = None
+    ) -> None:
+        """Make the move of the seat on turn, which chose it from `observation`."""
+        env, policy = self._env, self._policies[seat]
+        # The env clears a seat's rewards when it moves.
+        earned = env._cumulative_rewards[env.agent_selection]
+        try:
+            env.step(action)
+        except IllegalMove as error:
+            if policy is None:
+                raise
+            raise IllegalMove(f"{type(policy).__name__}: {error}") from None
+        self._collected[seat] += earned
+        if self._watch and policy:
+            own, notes = (decision.fault is None, decision.notes) if decision else (True, _NO_NOTES)
+            self._watch(Turn(seat, observation, action, policy, own, notes), decision)
+
+    def reward(self, seat: int) -> float:
+        """What the seat has been paid so far, any reward at the deal included."""
+        env = self._env
+        return self._collected[seat] + env._cumulative_rewards[env.possible_agents[seat]]
 
 
 async def play_game(
     env: GameEnv,
     policies: Sequence[Policy],
     seed: int,
-    watch: Callable[[Turn], None] | None = None,
+    watch: Watcher | None = None,
     before_move: Callable[[], Awaitable[None]] | None = None,
 ) -> list[float]:
-    """Play a freshly dealt game, and return each seat's reward.
+    """Play a freshly dealt game to its end or its limit of moves, and return each seat's reward.
 
     The policies' random choices follow from `seed` alone.
     """
-    agents = env.possible_agents
-    table = {}
+    paused = []
     for seat, policy in enumerate(policies):
         policy.seed(seed + seat)
         policy.reset()
-        table[agents[seat]] = seat, policy, AsyncPolicy in type(policy).__mro__
-    rewards = [0.0] * len(agents)
-    unpaid = env._cumulative_rewards
-    decided: dict[str, tuple[Observation, Decision]] = {}
-
-    while not env.terminations[agent := env.agent_selection]:
-        seat, policy, is_awaited = table[agent]
-        rewards[seat] += unpaid[agent]
+        # `isinstance` is slow for an abstract class, and a baseline's whole game is short.
+        if before_move or AsyncPolicy in type(policy).__mro__:
+            paused.append(seat)
+    game = GameLoop(env, policies, paused, watch)
+    decided: dict[int, tuple[Observation, Decision]] = {}
+    while (on_turn := game.advance()) is not None:
         if before_move:
             await before_move()
-        action: Action
-        if is_awaited:
-            decided = decided if agent in decided else await _ask_together(env, policies, seat)
-            observation, decision = decided.pop(agent)
-            action, own, notes = decision.move, decision.fault is None, decision.notes
+        if isinstance(policies[on_turn], AsyncPolicy):
+            if on_turn not in decided:
+                decided = await _ask_together(env, policies, on_turn)
+            observation, decision = decided.pop(on_turn)
+            game.play(on_turn, observation, decision.move, decision)
         else:
-            observation = env.observe(agent)
-            action, own, notes = policy.act(observation), True, _NO_NOTES
-        try:
-            env.step(action)
-        except IllegalMove as error:
-            raise IllegalMove(f"{type(policy).__name__}: {error}") from None
-        if watch:
-            watch(Turn(seat, observation, action, policy, own, notes))
-    return [reward + unpaid[agent] for reward, agent in zip(rewards, agents, strict=True)]
+            observation = env.observe(env.agent_selection)
+            game.play(on_turn, observation, policies[on_turn].act(observation))
+    return [game.reward(seat) for seat in range(len(policies))]
 
 
 async def _ask_together(
-    env: GameEnv, policies: Sequence[Policy], seat: int
-) -> dict[str, tuple[Observation, Decision]]:
+    env: GameEnv, policies: Sequence[Policy], on_turn: int
+) -> dict[int, tuple[Observation, Decision]]:
     """The decision of the seat on turn and, in a vote, those of all the models that vote."""
-    asked = {
-        agent: (policy, seen)
-        for index, (agent, policy) in enumerate(zip(env.possible_agents, policies, strict=True))
-        if isinstance(policy, AsyncPolicy)
-        and (index == seat or (isinstance(policy, LLMPolicy) and env.waits_for(agent)))
-        and (seen := env.observe(agent))
-    }
+    asked = {}
+    for seat, (agent, policy) in enumerate(zip(env.possible_agents, policies, strict=True)):
+        is_waiting_model = isinstance(policy, LLMPolicy) and env.waits_for(agent)
+        if isinstance(policy, AsyncPolicy) and (seat == on_turn or is_waiting_model):
+            asked[seat] = _decide(policy, env.observe(agent))
     if len(asked) == 1:
-        ((agent, (policy, seen)),) = asked.items()
-        return {agent: (seen, await policy.decide(seen))}
+        return {on_turn: await asked[on_turn]}
     # One failure must not abandon the other calls, which are being paid for.
-    waiting = (policy.decide(seen) for policy, seen in asked.values())
+    outcomes = await asyncio.gather(*asked.values(), return_exceptions=True)
     decided = {}
-    for agent, outcome in zip(
-        asked, await asyncio.gather(*waiting, return_exceptions=True), strict=True
-    ):
+    for seat, outcome in zip(asked, outcomes, strict=True):
         if isinstance(outcome, BaseException):
             raise outcome
-        decided[agent] = asked[agent][1], outcome
+        decided[seat] = outcome
     return decided
+
+
+async def _decide(policy: AsyncPolicy, observation: Observation) -> tuple[Observation, Decision]:
+    if type(policy).act is AsyncPolicy.act:
+        decision = await policy.decide(observation)
+    else:
+        # The subclass's own `act` has the last word. It blocks while it waits for its model.
+        action: Action = await asyncio.to_thread(policy.act, observation)
+        decision = Decision(action if isinstance(action, Move) else Move(int(action)))
+    if not isinstance(decision, Decision):
+        name = type(policy).__name__
+        raise IllegalMove(f"{name}.decide must return a Decision, not {decision!r}.")
+    if isinstance(policy, LLMPolicy) and isinstance(policy.model, CallRecorder):
+        decision = policy.model.finish(decision, policy.game.wording, observation)
+    return observation, decision

@@ -11,7 +11,8 @@ from typing import Any
 from llm_envs.core.errors import UsageError, needs_extra
 from llm_envs.core.registry import scoring_class
 from llm_envs.core.seeds import checked_seed, derive
-from llm_envs.wrappers.gym.text import TextSeatEnv, finished_part
+from llm_envs.llm import Completion
+from llm_envs.wrappers.gym.text import TextSeatEnv
 
 with needs_extra("trl"):
     import trl  # noqa: F401
@@ -47,15 +48,20 @@ def game_reward(game_return: list[float], **_: Any) -> list[float]:
 
 
 @dataclass
-class _Play:
+class _Episode:
+    """A game in progress, with each turn's prompt tokens, reply tokens and log-probabilities."""
+
     env: TextSeatEnv
     prompt: str
     reward: float = 0.0
-    done: bool = False
+    terminated: bool = False
+    truncated: bool = False
     turns: list[tuple[list[int], list[int], list[float] | None]] = field(default_factory=list)
 
 
 class Rollouts:
+    """TRL's `rollout_func`: plays a game for each row, and returns one turn of each."""
+
     def __init__(self, game: str, arguments: dict[str, Any], reply_start: str) -> None:
         self._game, self._arguments, self._reply_start = game, arguments, reply_start
         self._envs = [TextSeatEnv(game, **arguments)]
@@ -63,42 +69,45 @@ class Rollouts:
     def __call__(self, prompts: list[list[dict[str, str]]], trainer: Any) -> dict[str, Any]:
         while len(self._envs) < len(prompts):
             self._envs.append(TextSeatEnv(self._game, **self._arguments))
-        plays = list(map(_deal, self._envs, (int(chat[0]["content"]) for chat in prompts)))
-        while waiting := [play for play in plays if not play.done]:
+        episodes = list(map(_deal, self._envs, (int(chat[0]["content"]) for chat in prompts)))
+        while waiting := [each for each in episodes if not (each.terminated or each.truncated)]:
             _take_turns(waiting, trainer, self._reply_start)
         turns = [
-            play.turns[derive(trainer.state.global_step, "turn", row) % len(play.turns)]
-            for row, play in enumerate(plays)
+            episode.turns[derive(trainer.state.global_step, "turn", row) % len(episode.turns)]
+            for row, episode in enumerate(episodes)
         ]
         prompt_ids, completion_ids, logprobs = map(list, zip(*turns, strict=True))
         return {
             "prompt_ids": prompt_ids,
             "completion_ids": completion_ids,
             "logprobs": None if logprobs[0] is None else logprobs,
-            "game_return": [play.reward for play in plays],
+            "game_return": [episode.reward for episode in episodes],
+            "game_truncated": [episode.truncated for episode in episodes],
         }
 
 
-def _deal(env: TextSeatEnv, seed: int) -> _Play:
-    """A game that ends before the model's first turn has nothing to teach, so it is skipped."""
+def _deal(env: TextSeatEnv, seed: int) -> _Episode:
+    """The first game from `seed` in which the model has a turn. The others teach nothing."""
     for attempt in range(_MOST_REDEALS):
         prompt, info = env.reset(seed=derive(seed, attempt) if attempt else seed)
         if info["legal_moves"]:
-            return _Play(env, prompt)
+            return _Episode(env, prompt)
     raise UsageError(f"In {_MOST_REDEALS:,} games against these opponents, the model had no turn.")
 
 
-def _take_turns(plays: list[_Play], trainer: Any, reply_start: str) -> None:
+def _take_turns(episodes: list[_Episode], trainer: Any, reply_start: str) -> None:
     tokenizer = trainer.processing_class
     # TRL has no public way for a rollout to use its chat template and its generation backend.
-    prompt_ids, _ = trainer._tokenize_prompts([play.env.messages(play.prompt) for play in plays])
+    prompt_ids, _ = trainer._tokenize_prompts(
+        [episode.env.messages(episode.prompt) for episode in episodes]
+    )
     start = tokenizer.encode(reply_start, add_special_tokens=False)
     prompt_ids = [ids + start for ids in prompt_ids]
     completions, logprobs, _ = trainer._generate_single_turn(prompt_ids, None, 1)
     replies = tokenizer.batch_decode(completions, skip_special_tokens=True)
-    for row, play in enumerate(plays):
-        play.turns.append((prompt_ids[row], completions[row], logprobs and logprobs[row]))
+    for row, episode in enumerate(episodes):
+        episode.turns.append((prompt_ids[row], completions[row], logprobs and logprobs[row]))
         cut_off = completions[row][-1] not in trainer.eos_token_ids
-        reply = finished_part(reply_start + replies[row], cut_off)
-        play.prompt, reward, play.done, _, _ = play.env.step(reply)
-        play.reward += reward
+        reply = Completion(reply_start + replies[row], "cut_off" if cut_off else "complete")
+        episode.prompt, reward, episode.terminated, episode.truncated, _ = episode.env.step(reply)
+        episode.reward += reward

@@ -1,17 +1,56 @@
 """The prompt: instructions that never change, then the turn."""
 
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from llm_envs.core.errors import UsageError
 from llm_envs.core.moves import MAX_SPEECH
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Fault, FreeformWording, Wording
+from llm_envs.llm import Request
+from llm_envs.llm.model import Output
+from llm_envs.wrappers import personalities
+from llm_envs.wrappers.template import Template
 
 SPEECH_PLACEHOLDER = "<your message>"
 # OpenAI's limit on the values of an enum.
 _MOST_LISTED_MOVES = 1000
 
 
+class Prompter:
+    """Turns a seat's observation into the first request to its model, through a template."""
+
+    def __init__(
+        self, wording: Wording, personality: str | None = None, template: str | Path | None = None
+    ) -> None:
+        self.template = Template(template)
+        if personality and "personality" not in self.template.fields:
+            raise UsageError("The player has a personality, but its template no {personality}.")
+        self._wording = wording
+        self._instructions = instructions(wording)
+        self._fixed_fields = {
+            "rules": wording.rules,
+            "reply_format": reply_format(wording),
+            "personality": personalities.describe(personality),
+        }
+
+    def request(self, observation: Observation, output: Output = "prose") -> Request:
+        """The messages and, for a model whose `output` allows one, the reply's schema."""
+        wording, position = self._wording, observation["text"]
+        asked = question(wording, observation)
+        if position.startswith(self._instructions):  # It came through TextWrapper.
+            position = position.removeprefix(self._instructions).removesuffix(asked.rstrip())
+        fields = self._fixed_fields | {"position": position.strip(), "question": asked}
+        messages = self.template.messages(fields)
+        if output == "prose" or isinstance(wording, FreeformWording):
+            return Request(messages)
+        return Request(messages, schema(wording, observation, output == "legal_moves"))
+
+
 def instructions(wording: Wording) -> str:
+    """The rules and the reply format, with which every prompt of a game begins."""
     return "\n\n".join(filter(None, (wording.rules, reply_format(wording))))
 
 
@@ -33,7 +72,8 @@ def reply_format(wording: Wording) -> str:
 
 
 def turn(wording: Wording, observation: Observation) -> str:
-    if not observation["action_mask"].any():
+    """The part of a prompt that changes: the position and, for a seat to move, the question."""
+    if not np.count_nonzero(observation["action_mask"]):
         return observation["text"]
     return f"{observation['text']}\n\n{question(wording, observation)}".rstrip()
 
@@ -41,7 +81,7 @@ def turn(wording: Wording, observation: Observation) -> str:
 def is_forced(wording: Wording, observation: Observation) -> bool:
     """Whether there is nothing to ask: one legal move, and no speech."""
     return (
-        observation["action_mask"].sum() == 1
+        np.count_nonzero(observation["action_mask"]) == 1
         and wording.lists_every_move(observation)
         and not wording.may_speak(observation)
     )
@@ -54,13 +94,14 @@ def question(wording: Wording, observation: Observation) -> str:
 
 
 def correction(wording: Wording, observation: Observation, fault: Fault, problem: str) -> str:
+    """The message that asks again after a rejected reply."""
     if isinstance(wording, FreeformWording):
         return wording.correction(fault, problem, observation)
     return f"That reply could not be used. {problem} Reply again with one JSON object."
 
 
 def schema(wording: Wording, observation: Observation, list_moves: bool) -> dict[str, Any]:
-    """Flat, with every field required, which is all that every provider accepts."""
+    """A reply's JSON schema. It is flat and requires every field, as some providers demand."""
     names = ["explanation", "move", *(["say"] if wording.has_speech else [])]
     names += wording.private_fields
     fields: dict[str, dict[str, Any]] = {name: {"type": "string"} for name in names}

@@ -27,7 +27,7 @@ _DIVIDER = re.compile(r"^[ \t]*---[ \t]*$", re.MULTILINE)
 
 
 class Template:
-    """What stands above a line `---` is the system message."""
+    """A prompt with {fields} to fill in. What stands above a line `---` is the system message."""
 
     def __init__(self, text_or_file: str | Path | None = None) -> None:
         given = str(text_or_file or DEFAULT_TEMPLATE)
@@ -44,7 +44,7 @@ class Template:
             raise UsageError("The prompt template has nothing after its line ---.")
 
     def messages(self, values: Mapping[str, str]) -> list[Message]:
-        """Values are put in once, so a field's name in a player's speech stays as it is."""
+        """The chat, filled in one pass, so that a field's name in speech stays as it is."""
         filled = {
             role: _FIELD.sub(lambda field: values[field[1]] or _EMPTY_PARAGRAPH, part)
             .replace(f"\n\n{_EMPTY_PARAGRAPH}\n", "\n")

@@ -71,8 +71,7 @@ class Person(AsyncPolicy):
         self._desk = desk
 
     async def decide(self, observation: Observation) -> Decision:
-        self.last_decision = await self._desk.ask(self.game, observation)
-        return self.last_decision
+        return await self._desk.ask(self.game, observation)
 
 
 def _last_line(text: str) -> str:

@@ -86,7 +86,7 @@ def test_the_grpo_example_takes_optimiser_steps_on_a_real_model(tmp_path):
 
 def inspect(tasks, answer, tmp_path, stop_reason="stop", **settings):
     def generate(messages, *_):
-        output = ModelOutput.from_content("mockllm", answer(messages[-1].text), stop_reason)
+        output = ModelOutput.from_content("mockllm", answer(messages), stop_reason)
         output.usage = ModelUsage()  # Without it, Inspect would download a tokenizer.
         return output
 
@@ -103,14 +103,51 @@ def inspect_stays_in_its_folder(tmp_path, monkeypatch):
 
 
 def test_inspect_scores_right_answers_and_refuses_cut_off_ones(tmp_path):
-    def answer(prompt):
-        return f"The answer is **{solve(prompt.split('End your reply')[0])}**."
+    def answer(messages):
+        return f"The answer is **{solve(messages[1].text.split('End your reply')[0])}**."
 
     task = game_task("web_of_lies", games=3)
     assert inspect(task, answer, tmp_path) == [{"reward": 1, "invalid_rate": 0}]
     assert inspect(task, answer, tmp_path, "max_tokens") == [{"reward": 0, "invalid_rate": 1}]
     with pytest.raises(UsageError, match="Did you mean 'players'"):
         game_task("holdem", playrs=3)
+
+
+@pytest.mark.parametrize(
+    ("stop_reason", "reply", "told"),
+    [
+        ("stop", "K9", "K9 is not on the board"),
+        ("max_tokens", "I fire at B2 because", "cut off"),
+        ("content_filter", '{"move": "B2"}', "only a game"),
+    ],
+)
+def test_inspect_shows_a_model_its_rejected_reply(tmp_path, stop_reason, reply, told):
+    chats = []
+
+    def answer(messages):
+        chats.append([(message.role, message.text) for message in messages])
+        return reply
+
+    task = game_task("battleship", games=1, size=5, fleet=[5, 5, 5, 5], retries=1)
+    assert inspect(task, answer, tmp_path, stop_reason)[0]["invalid_rate"] == 1
+    *first, echoed, (role, correction) = chats[1]
+    assert (first, echoed, role) == (chats[0], ("assistant", reply), "user")
+    assert told in correction
+
+
+def test_grpo_shows_a_model_its_rejected_reply():
+    chats = []
+
+    class Records(Scripted):
+        def _tokenize_prompts(self, given):
+            chats.extend(given)
+            return super()._tokenize_prompts(given)
+
+    given = grpo_arguments("holdem", deals=1, opponents="call", retries=1, reply_start="I ")
+    given["rollout_func"]([given["train_dataset"][0]["prompt"]], Records("call beca"))
+    *first, echoed, correction = chats[1]
+    assert (first, echoed) == (chats[0], {"role": "assistant", "content": "I call beca"})
+    assert "cut off" in correction["content"]
 
 
 def test_inspect_finds_a_task_for_each_game(tmp_path):

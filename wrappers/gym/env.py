@@ -9,12 +9,13 @@ from gymnasium.spaces import Discrete
 from llm_envs.core.errors import IllegalMove, UsageError
 from llm_envs.core.moves import Action, Move
 from llm_envs.core.types import Array
+from llm_envs.wrappers.dialogue import fallback_move
 from llm_envs.wrappers.gym.seat import SingleSeat
 from llm_envs.wrappers.seating import Opponents, checked_penalty
 
 
 class SeatEnv(SingleSeat[Array, Action]):
-    """An episode is one game, and its return is the seat's reward in that game.
+    """One seat of a game. An episode is one game, and its return is the seat's reward in it.
 
     In each game, every other seat draws one of `opponents`. The learner's seat rotates unless
     `seat` fixes it. An illegal action plays the game's fallback and costs `illegal_penalty`.
@@ -53,10 +54,14 @@ class SeatEnv(SingleSeat[Array, Action]):
         index, illegal = self._index(action), False
         if not self._over:
             illegal = not self._seen["action_mask"][index]
-            self._play(self._fallback() if illegal else action)
-        reward = self._settle() - self._penalty * illegal
+            if illegal:
+                action = fallback_move(self.game.wording, self._seen, self._random_action)
+            self._play(action)
+        reward, terminated, truncated = self._end_step()
+        if illegal:
+            reward -= self._penalty
         info = self._info() | {"illegal_action": illegal}
-        return self._seen["observation"].copy(), reward, self._over, False, info
+        return self._seen["observation"].copy(), reward, terminated, truncated, info
 
     def _index(self, action: Action) -> int:
         try:

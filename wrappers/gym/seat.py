@@ -3,15 +3,15 @@
 from typing import Any, ClassVar, TypeVar
 
 import gymnasium
-import numpy as np
 
 from llm_envs.core.env import RENDER_FPS, RENDER_MODES, GameEnv
-from llm_envs.core.errors import IllegalMove, UsageError
-from llm_envs.core.moves import Action, Move
+from llm_envs.core.errors import UsageError
+from llm_envs.core.moves import Action
 from llm_envs.core.policy import Policy
 from llm_envs.core.registry import load_game
 from llm_envs.core.seeds import checked_seed, derive
-from llm_envs.core.types import Observation
+from llm_envs.core.types import Array, Observation
+from llm_envs.wrappers.game_loop import GameLoop
 from llm_envs.wrappers.seating import Opponents, as_list, checked_seat, read_pool
 
 Seen = TypeVar("Seen")
@@ -19,6 +19,8 @@ Given = TypeVar("Given")
 
 
 class SingleSeat(gymnasium.Env[Seen, Given]):
+    """Deals games, plays the opponents' moves, and counts the learner's reward."""
+
     # `gymnasium.make` reads this from the class.
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
     needs_text: ClassVar[bool] = False
@@ -41,7 +43,6 @@ class SingleSeat(gymnasium.Env[Seen, Given]):
         """The whole table, for a referee."""
         self.render_mode = render_mode
         self.metadata = self.metadata | self.aec.metadata
-        self._seats = {agent: seat for seat, agent in enumerate(self.aec.possible_agents)}
         self._made: dict[tuple[int, int], Policy] = {}
         self._seed: int | None = None
         self._playing = False
@@ -60,7 +61,7 @@ class SingleSeat(gymnasium.Env[Seen, Given]):
                 close()
 
     def _deal(self, seed: int | None, setup: dict[str, Any] | None) -> None:
-        """The deal, the seat and the opponents' choices all follow from the seed."""
+        """Start a game. The deal, the seat and the opponents' choices follow from the seed."""
         game, rotating = self.game, seed is None and self._seed is not None
         deal = game.next_seed(self._seed) if seed is None else checked_seed(seed)
         self.aec.reset(seed=deal, options=setup)
@@ -70,12 +71,11 @@ class SingleSeat(gymnasium.Env[Seen, Given]):
         if self._fixed_seat is not None:
             self.seat = int(self._fixed_seat)
         self._agent = self.aec.possible_agents[self.seat]
-        self._opponents = {
-            agent: self._opponent(seat, deal)
-            for agent, seat in self._seats.items()
-            if seat != self.seat
-        }
-        self._earned = self.aec.rewards[self._agent]
+        policies = [
+            None if seat == self.seat else self._opponent(seat, deal) for seat in range(game.seats)
+        ]
+        self._loop = GameLoop(self.aec, policies)
+        self._reported = 0.0
         self._playing = True
         self._play_opponents()
 
@@ -89,40 +89,26 @@ class SingleSeat(gymnasium.Env[Seen, Given]):
         policy.reset()
         return policy
 
-    @property
-    def _over(self) -> bool:
-        """If so before the learner's first turn, its one step takes any action."""
-        return self.aec.terminations[self._agent]
-
     def _require_game(self) -> None:
         if not self._playing:
             raise UsageError("No game is in play: call reset().")
 
     def _play(self, action: Action) -> None:
-        self.aec.step(action)
-        self._earned += self.aec.rewards[self._agent]
+        self._loop.play(self.seat, self._seen, action)
         self._play_opponents()
 
     def _play_opponents(self) -> None:
-        aec, agent = self.aec, self._agent
-        while aec.agent_selection != agent and not aec.terminations[agent]:
-            policy = self._opponents[aec.agent_selection]
-            try:
-                aec.step(policy.act(aec.observe(aec.agent_selection)))
-            except IllegalMove as error:
-                raise IllegalMove(f"The opponent {type(policy).__name__}: {error}") from None
-            self._earned += aec.rewards[agent]
-        self._seen: Observation = aec.observe(agent)
+        # A game that ends before the learner's first turn still has one step, for its reward.
+        self._over = self._loop.advance() is None
+        self._seen: Observation = self.aec.observe(self._agent)
 
-    def _fallback(self) -> Move:
-        if move := self.game.wording.fallback(self._seen):
-            return move
-        legal = np.flatnonzero(self._seen["action_mask"])
+    def _random_action(self, legal: Array) -> int:
         draw = derive(self._seed or 0, "fallback", len(self.aec.moves))
-        return Move(int(legal[draw % len(legal)]))
+        return int(legal[draw % len(legal)])
 
-    def _settle(self) -> float:
-        """The reward of the step that ends now."""
-        earned, self._earned = self._earned, 0.0
+    def _end_step(self) -> tuple[float, bool, bool]:
+        """The reward since the last step, and whether the game is terminated or truncated."""
+        total = float(self._loop.reward(self.seat))
+        reward, self._reported = total - self._reported, total
         self._playing = not self._over
-        return float(earned)
+        return reward, self.aec.terminations[self._agent], self.aec.truncations[self._agent]

@@ -1,30 +1,34 @@
 """A game as a Gymnasium env of strings: `llm_envs/GAME_text-v0`."""
 
+import json
+import re
 from numbers import Integral
 from typing import Any
 
-from llm_envs.core.errors import IllegalMove, InvalidReply, UsageError
-from llm_envs.core.moves import Move
+from llm_envs.core.errors import IllegalMove, UsageError
 from llm_envs.core.registry import scoring_class
 from llm_envs.core.scoring import Grader
 from llm_envs.core.seeds import derive
 from llm_envs.core.spaces import AnyText
+from llm_envs.core.types import Observation
+from llm_envs.core.wording import quote
+from llm_envs.llm import Completion, Message, Request
 from llm_envs.wrappers import prompt
+from llm_envs.wrappers.dialogue import Decision, Dialogue
 from llm_envs.wrappers.gym.seat import SingleSeat
-from llm_envs.wrappers.parsing.json_reply import is_one_object
-from llm_envs.wrappers.parsing.reply import read_reply
 from llm_envs.wrappers.seating import Opponents, checked_penalty
 
 GAME_OVER = "The game is over."
 
+# A rejected reply stands in a prompt as one quoted line, which no seat's speech can imitate.
+_REPLY_LABEL = "Your reply was: "
+_REJECTED_REPLY = re.compile(
+    rf'\n\n{_REPLY_LABEL}("(?:[^"\\\n]|\\["\\bfnrt]|\\u[0-9a-f]{{4}})*")\n\n'
+)
 
-def finished_part(reply: str, cut_off: bool) -> str:
-    """No move is mined from half a thought."""
-    return "" if cut_off and not is_one_object(reply) else reply
 
-
-class TextSeatEnv(SingleSeat[str, str]):
-    """Each observation is a whole prompt, and each action a model's reply.
+class TextSeatEnv(SingleSeat[str, str | Completion]):
+    """One seat of a game, where each observation is a whole prompt and each action a reply.
 
     An unusable reply costs `invalid_penalty`. It is asked for again `retries` times, and then the
     game's fallback is played. A move costs `regret_penalty` times its regret, from 0 to 1, under
@@ -32,6 +36,7 @@ class TextSeatEnv(SingleSeat[str, str]):
     """
 
     needs_text = True
+    _dialogue: Dialogue
 
     def __init__(
         self,
@@ -62,59 +67,66 @@ class TextSeatEnv(SingleSeat[str, str]):
     ) -> tuple[str, dict[str, Any]]:
         self._deal(seed, options)
         self._grader = self._new_grader() if self._regret_penalty else None
-        self._failures = 0
-        self._play_forced_moves()
+        self._begin_dialogue()
         return self._prompt(), self._info()
 
-    def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+    def step(self, action: str | Completion) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        """Take a reply: its text, or a Completion that can also say it was cut off or refused."""
         self._require_game()
-        if not isinstance(action, str):
+        completion = Completion(action) if isinstance(action, str) else action
+        if not isinstance(completion, Completion):
             raise IllegalMove(f"An action here is a reply as a string, not {action!r}.")
         outcome: dict[str, Any] = {"invalid_reply": False, "fallback": False}
-        correction = ""
+        penalty = 0.0
         if not self._over:
-            try:
-                move = read_reply(action, self.game.wording, self._seen).move
-            except InvalidReply as error:
-                correction = self._reject(str(error), outcome)
-            else:
-                self._make(move, outcome)
-        return (
-            self._prompt() + correction,
-            self._settle(),
-            self._over,
-            False,
-            self._info() | outcome,
-        )
+            attempt = self._dialogue.hear(completion)
+            if attempt.problem:
+                outcome["problem"] = attempt.problem
+            if attempt.fault:
+                outcome |= {"invalid_reply": True, "fault": attempt.fault}
+                penalty += self._invalid_penalty
+            if decision := self._dialogue.decision:
+                outcome |= self._describe(decision)
+                penalty += self._regret_penalty * outcome.get("regret", 0.0)
+                self._play(decision.move)
+                self._begin_dialogue()
+        reward, terminated, truncated = self._end_step()
+        return self._prompt(), reward - penalty, terminated, truncated, self._info() | outcome
 
-    def messages(self, observation: str) -> list[dict[str, str]]:
-        """A prompt as the chat that `eval` sends: the instructions, then the turn."""
-        turn = observation.removeprefix(self.instructions).lstrip()
+    def messages(self, observation: str) -> list[Message]:
+        """A prompt as the chat that `eval` sends: instructions, the turn, and any retries."""
+        turn, *retries = _REJECTED_REPLY.split(observation.removeprefix(self.instructions))
+        chat = self._opening(turn.lstrip())
+        for reply, correction in zip(retries[::2], retries[1::2], strict=True):
+            chat.append({"role": "assistant", "content": json.loads(reply)})
+            chat.append({"role": "user", "content": correction})
+        return chat
+
+    def _opening(self, turn: str) -> list[Message]:
         return [{"role": "system", "content": self.instructions}, {"role": "user", "content": turn}]
 
-    def _reject(self, problem: str, outcome: dict[str, Any]) -> str:
-        outcome |= {"invalid_reply": True, "problem": problem}
-        self._earned -= self._invalid_penalty
-        self._failures += 1
-        if self._failures <= self._retries:
-            return "\n\n" + prompt.correction(self.game.wording, self._seen, "invalid", problem)
-        outcome["fallback"] = True
-        self._make(self._fallback(), outcome)
-        return ""
+    def _request(self, observation: Observation) -> Request:
+        return Request(self._opening(prompt.turn(self.game.wording, observation)))
 
-    def _make(self, move: Move, outcome: dict[str, Any]) -> None:
-        outcome["move"] = move.name or self.game.wording.move_name(move.action, self._seen)
+    def _begin_dialogue(self) -> None:
+        """Play any forced moves, up to the next real question or the game's end."""
+        while not self._over:
+            self._dialogue = Dialogue(
+                self.game.wording, self._seen, self._request, self._random_action, self._retries
+            )
+            if self._dialogue.decision is None:
+                return
+            self._play(self._dialogue.decision.move.action)
+
+    def _describe(self, decision: Decision) -> dict[str, Any]:
+        """What a step's info says about the move that is about to be played."""
+        move, is_fallback = decision.move, decision.fault is not None
+        name = move.name or self.game.wording.move_name(move.action, self._seen)
+        info: dict[str, Any] = {"move": name, "fallback": is_fallback}
         if self._grader and (regret := self._grader.regret(self._seen, move.action)) is not None:
             # Giving no move must never pay better than giving a poor one.
-            outcome["regret"] = 1.0 if outcome["fallback"] else regret
-            self._earned -= self._regret_penalty * outcome["regret"]
-        self._failures = 0
-        self._play(move)
-        self._play_forced_moves()
-
-    def _play_forced_moves(self) -> None:
-        while prompt.is_forced(self.game.wording, self._seen):
-            self._play(int(self._seen["action_mask"].argmax()))
+            info["regret"] = 1.0 if is_fallback else regret
+        return info
 
     def _new_grader(self) -> Grader | None:
         judge = scoring_class(self.game.name)(self.game).judge
@@ -122,9 +134,16 @@ class TextSeatEnv(SingleSeat[str, str]):
         return judge(self.aec, self.seat, seed, False).grader(seed)
 
     def _prompt(self) -> str:
-        turn = prompt.turn(self.game.wording, self._seen)
-        return f"{self.instructions}\n\n{turn}" + (f"\n\n{GAME_OVER}" if self._over else "")
+        if self._over:
+            return f"{self.instructions}\n\n{self._seen['text']}\n\n{GAME_OVER}"
+        return "\n\n".join(map(_as_text, self._dialogue.request.messages))
 
     def _info(self) -> dict[str, Any]:
         moves = [] if self._over else self.game.wording.legal_moves(self._seen)
         return {"seat": self.seat, "legal_moves": moves}
+
+
+def _as_text(message: Message) -> str:
+    if message["role"] == "assistant":
+        return _REPLY_LABEL + quote(message["content"])
+    return message["content"]

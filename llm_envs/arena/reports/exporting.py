@@ -27,10 +27,13 @@ FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 
 # The first prompt and the reply that was accepted, without the corrections in between.
 _CHATS = """
-    SELECT messages[:len(messages) - 2 * attempt], reply
-    FROM calls JOIN moves USING (game_id, seat, decision)
-    WHERE fault IS NULL AND attempt = len(rejections) AND NOT discarded
-        AND calls.player = coalesce($player, calls.player) AND game_id = coalesce($game, game_id)
+    SELECT asked.messages, answered.reply
+    FROM moves
+    JOIN calls AS asked USING (game_id, seat, decision)
+    JOIN calls AS answered USING (game_id, seat, decision)
+    WHERE asked.attempt = first_attempt AND answered.attempt = played_attempt
+        AND NOT (asked.discarded OR answered.discarded)
+        AND moves.player = coalesce($player, moves.player) AND game_id = coalesce($game, game_id)
     ORDER BY game_id, move"""
 
 

@@ -91,9 +91,8 @@ class _Line(Model):
     def __init__(self, board: ModelGateway, match: Match, seat: int, model: Model) -> None:
         self.output = model.output
         self._board, self._match = board, match
-        self._key = CallKey(match.number, seat, -1, 0)
+        self._seat = seat
 
     async def complete(self, request: Request) -> Completion:
-        attempt = sum(message["role"] == "assistant" for message in request.messages)
-        self._key = self._key._replace(decision=self._key.decision + (not attempt), attempt=attempt)
-        return await self._board.call(self._match, self._key, request)
+        key = CallKey(self._match.number, self._seat, *request.call_id)
+        return await self._board.call(self._match, key, request)

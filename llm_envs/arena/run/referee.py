@@ -1,9 +1,9 @@
-"""From a scheduled match to its stored row."""
+"""Playing a scheduled match, and writing it down as a row of the store."""
 
 import json
 import time
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from llm_envs.arena.plan.players import Player
@@ -17,10 +17,12 @@ from llm_envs.core.scoring import Judge, Scoring, Turn
 from llm_envs.core.seeds import derive
 from llm_envs.llm import Model
 from llm_envs.llm.model import strip_surrogates
-from llm_envs.wrappers.game_loop import play_game
+from llm_envs.wrappers.calls import CallRecorder
+from llm_envs.wrappers.dialogue import Decision
+from llm_envs.wrappers.game_loop import Watcher, play_game
 from llm_envs.wrappers.llm_policy import AsyncPolicy
 
-# The whole of it is stored with the call. Its end is the model's own explanation.
+# A move keeps the end of its reasoning, which is the model's explanation. The call keeps it all.
 _REASONING_KEPT = 2000
 
 
@@ -36,7 +38,7 @@ class Referee:
         self._tables: dict[tuple[str, ...], tuple[list[Policy], bool, bool]] = {}
 
     def play_scripted(self, matches: Sequence[Match]) -> bytes:
-        """For matches with no model, which never wait and so need no event loop."""
+        """The rows of matches without a model, which never wait and so need no event loop."""
         rows = []
         for match in matches:
             try:
@@ -50,19 +52,22 @@ class Referee:
     async def play(
         self,
         match: Match,
-        line: Callable[[Match, int], Model] | None = None,
+        client_for: Callable[[Match, int], Model] | None = None,
         listener: Listener | None = None,
         seed: int | None = None,
     ) -> bytes:
-        """`line` connects a seat to its model. `seed` replaces that of the match's deal."""
+        """Play the match, and return its row.
+
+        `client_for` gives the model of a seat. `seed` replaces the seed of the match's deal.
+        """
         scoring, env = self._scoring, self._env
-        policies, env.text, is_told = self._table(match, line)
+        policies, env.text, has_decisions = self._table(match, client_for)
         seed = derive(self._seed, "deal", match.deal) if seed is None else seed
         setup = scoring.setup(match.deal) if listener is None else None
         env.reset(seed=seed, options=setup)
 
         measured = [match.subject] if match.subject is not None else []
-        if is_told and not measured:
+        if has_decisions and not measured:
             measured = [
                 seat for seat, policy in enumerate(policies) if isinstance(policy, AsyncPolicy)
             ]
@@ -71,11 +76,16 @@ class Referee:
             judges.append(scoring.judge(env, seat, seed, match.players[seat] in self._graded))
             judges[-1].policies = policies
         watching = [judge for judge in judges if judge.watches]
-        story = Transcript(env, watching, listener) if is_told or listener else None
-        watch = story.watch if story else watching[0].watch if watching else None
-        gate = listener.before_move if listener else None
-        chance = derive(seed, "rotation", match.rotation)
-        rewards = await play_game(env, policies, chance, watch, gate)
+        transcript = None
+        watch: Watcher | None = None
+        if has_decisions or listener:
+            transcript = Transcript(env, watching, listener)
+            watch = transcript.watch
+        elif watching:
+            watch = partial(_show_judge, watching[0])
+        before_move = listener.before_move if listener else None
+        policy_seed = derive(seed, "rotation", match.rotation)
+        rewards = await play_game(env, policies, policy_seed, watch, before_move)
 
         measures = {judge.seat: judge.measures(rewards[judge.seat]) for judge in judges}
         row = {
@@ -92,9 +102,11 @@ class Referee:
         }
         if match.stage or setup:
             row |= {"stage": match.stage, "setup": setup and json.dumps(setup)}
-        if story:
-            row |= story.written()
-            for seat, faults in fault_measures(story.steps).items():
+        if env.truncations[env.agent_selection]:
+            row["truncated"] = True
+        if transcript:
+            row |= transcript.written()
+            for seat, faults in fault_measures(transcript.steps).items():
                 measures[seat] = measures.get(seat, {}) | faults
         row["measures"] = [
             {
@@ -109,7 +121,7 @@ class Referee:
         return encode(row)
 
     def _table(
-        self, match: Match, line: Callable[[Match, int], Model] | None
+        self, match: Match, client_for: Callable[[Match, int], Model] | None
     ) -> tuple[list[Policy], bool, bool]:
         """The policies by seat, whether any reads text, and whether any is a model or a person."""
         if table := self._tables.get(match.players):
@@ -117,24 +129,34 @@ class Referee:
         game, policies = self._scoring.game, []
         for seat, name in enumerate(match.players):
             player = self._players[name]
-            if line and player.model:
-                policies.append(player.policy(game, line(match, seat)))
+            if client_for and player.model:
+                policies.append(player.policy(game, CallRecorder(client_for(match, seat))))
                 continue
             if (seat, name) not in self._policies:
                 self._policies[seat, name] = player.policy(game)
             policies.append(self._policies[seat, name])
         reads_text = any(policy.reads == "text" for policy in policies)
         table = policies, reads_text, any(isinstance(policy, AsyncPolicy) for policy in policies)
-        if match.subject is not None and not line:  # An evaluation has only a few tables.
+        if match.subject is not None and not client_for:  # An evaluation has only a few tables.
             self._tables[match.players] = table
         return table
 
 
+def _show_judge(judge: Judge, turn: Turn, decision: Decision | None) -> None:
+    judge.watch(turn)
+
+
 def _written_moves(moves: list[int | Move]) -> dict[str, Any]:
+    """A row's `actions` and, for moves that are more than an action, its `details`."""
     if Move not in map(type, moves):
         return {"actions": moves}
     details = [
-        {"move": index, "amount": move.amount, "say": strip_surrogates(move.say), "then": move.then}
+        {
+            "move": index,
+            "amount": move.amount,
+            "say": strip_surrogates(move.say),
+            "then": move.then,
+        }
         for index, move in enumerate(moves)
         if isinstance(move, Move) and (move.amount is not None or move.say or move.then)
     ]
@@ -147,23 +169,22 @@ class Transcript:
 
     def __init__(self, env: GameEnv, judges: list[Judge], listener: Listener | None) -> None:
         self.steps: list[PlayedMove] = []
-        self._env, self._judges, self._onlooker = env, judges, listener
+        self._env, self._judges, self._listener = env, judges, listener
         self._moves_before = [0] * len(env.all_events())
         if listener:
             listener.dealt(env)
 
-    def watch(self, turn: Turn) -> None:
+    def watch(self, turn: Turn, decision: Decision | None) -> None:
         regret = None
         for judge in self._judges:
             judge.watch(turn)
             regret = judge.regrets.get(len(self.steps), regret)
-        decision = turn.policy.last_decision if isinstance(turn.policy, AsyncPolicy) else None
         step = PlayedMove.of(self._env, turn.seat, turn.action, turn.observation, decision, regret)
         self.steps.append(step)
         news = len(self._env.all_events()) - len(self._moves_before)
         self._moves_before += [len(self.steps)] * news
-        if self._onlooker:
-            self._onlooker.moved(step)
+        if self._listener:
+            self._listener.moved(step)
 
     def written(self) -> dict[str, Any]:
         env = self._env
@@ -177,22 +198,26 @@ class Transcript:
             }
             for moves, event in zip(self._moves_before, env.all_events(), strict=True)
         ]
-        asked: Counter[int] = Counter()
-        steps = []
-        for step in self.steps:
-            written: dict[str, Any] = {"seat": step.seat, "name": step.name, "regret": step.regret}
-            if (decision := step.decision) and decision.attempts:
-                written |= {
-                    "decision": asked[step.seat],
-                    "reasoning": strip_surrogates(decision.reasoning[-_REASONING_KEPT:]),
-                    "notes": json.dumps(decision.notes) if decision.notes else None,
-                    "rejections": [
-                        {"fault": attempt.fault, "problem": attempt.problem}
-                        for attempt in decision.attempts
-                        if attempt.fault
-                    ],
-                    "fault": decision.fault,
-                }
-                asked[step.seat] += 1
-            steps.append(written)
-        return {"steps": steps, "events": events}
+        return {"steps": list(map(_written_step, self.steps)), "events": events}
+
+
+def _written_step(step: PlayedMove) -> dict[str, Any]:
+    written: dict[str, Any] = {"seat": step.seat, "name": step.name, "regret": step.regret}
+    if not (decision := step.decision) or not decision.attempts:
+        return written
+    stored = {attempt.call_id: attempt for attempt in decision.attempts if attempt.call_id}
+    call_ids = list(stored)
+    played = decision.played.call_id if decision.played else None
+    # These line up with `attempts`, and end at the last reply that had something wrong.
+    verdicts = [{"fault": each.fault, "problem": each.problem} for each in stored.values()]
+    while verdicts and not any(verdicts[-1].values()):
+        verdicts.pop()
+    return written | {
+        "decision": call_ids[0].decision if call_ids else None,
+        "attempts": [call_id.attempt for call_id in call_ids],
+        "played_attempt": played.attempt if played else None,
+        "reasoning": strip_surrogates(decision.reasoning[-_REASONING_KEPT:]),
+        "notes": json.dumps(decision.notes) if decision.notes else None,
+        "rejections": verdicts,
+        "fault": decision.fault,
+    }

@@ -2,9 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any, Self
 
@@ -107,11 +108,13 @@ class StoredGame:
     def _decision(self, move: Move, told: Mapping[str, Any]) -> Decision | None:
         if told.get("decision") is None:
             return None
-        verdicts: list[dict[str, Any]] = [*told["rejections"], {}]
+        calls = self._calls_by_decision[told["seat"], told["decision"]]
+        if numbers := told.get("attempts"):
+            # A subclass of LLMPolicy may have made other calls too, which did not lead to the move.
+            calls = [call for number in numbers for call in calls if call["attempt"] == number]
+        verdicts: Iterable[dict[str, Any]] = chain(told["rejections"], repeat({}))
         attempts = tuple(
             Attempt(call["messages"], stored_completion(call), **verdict)
-            for call, verdict in zip(
-                self._calls_by_decision[told["seat"], told["decision"]], verdicts, strict=False
-            )
+            for call, verdict in zip(calls, verdicts, strict=False)
         )
         return Decision(move, told["reasoning"], attempts, json.loads(told["notes"] or "{}"))

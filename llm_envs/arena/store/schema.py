@@ -17,12 +17,13 @@ GAMES = {
     "players": "VARCHAR[]",
     "parts": "VARCHAR[][]",
     "rewards": "DOUBLE[]",
+    "truncated": "BOOLEAN",
     "actions": "INTEGER[]",
     "details": 'STRUCT(move INTEGER, amount BIGINT, say VARCHAR, "then" INTEGER[])[]',
     "measures": 'STRUCT(seat INTEGER, "values" MAP(VARCHAR, DOUBLE[]))[]',
     "steps": "STRUCT(seat INTEGER, name VARCHAR, decision INTEGER, reasoning VARCHAR,"
     " notes VARCHAR, rejections STRUCT(fault VARCHAR, problem VARCHAR)[], fault VARCHAR,"
-    " regret DOUBLE)[]",
+    " regret DOUBLE, attempts INTEGER[], played_attempt INTEGER)[]",
     "events": "STRUCT(moves_before INTEGER, kind VARCHAR, audience INTEGER, seat INTEGER,"
     " text VARCHAR)[]",
     "finished_at": "DOUBLE",
@@ -105,7 +106,10 @@ CREATE VIEW moves AS
 SELECT run || '.' || number AS game_id, run, section, move, step.seat,
     players[step.seat + 1] AS player, action, step.name, detail.amount,
     nullif(detail.say, '') AS say, step.decision, step.reasoning, step.notes,
-    step.rejections, step.fault, step.regret
+    step.rejections, step.fault, step.regret,
+    CASE WHEN step.decision IS NOT NULL THEN coalesce(step.attempts[1], 0) END AS first_attempt,
+    CASE WHEN step.fault IS NULL THEN coalesce(step.played_attempt, len(step.rejections)) END
+        AS played_attempt
 FROM (
     SELECT run, section, number, players, unnest(range(len(actions))) AS move,
         unnest(actions) AS action, unnest(steps) AS step
