@@ -10,6 +10,7 @@ Numba's own way of compiling has three faults here:
 - Its cache misses edits to callees and constants. Here the key covers all that a function reaches.
 """
 
+import gc
 import os
 import pickle
 import sys
@@ -48,6 +49,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _types: Any = numba.types
 _config: Any = numba.config
 _ENVIRONMENT = "_ZN08NumbaEnv"
+# What gives an array that already exists. None stands for an argument, a variable or a constant.
+_PASSING_ON = (None, "build_tuple", "cast", "exhaust_iter", "getiter", "iternext", "pair_first")
+_VIEW_MAKERS: list[Callable[..., Any]] = [enumerate, zip]
 
 
 def entry_point(function: Callable[..., Any], inline: bool, release_gil: bool) -> Any:
@@ -77,6 +81,16 @@ class _EntryPoint(registry.CPUDispatcher):  # type: ignore[misc]
     """A compiled function as Python calls it. Other compiled code calls its `callee`."""
 
     callee: "_Callee"
+
+    def compile(self, args: tuple[Any, ...]) -> Any:
+        # The compiler makes many objects and little garbage: collecting takes a tenth of its time.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile(args)
+        finally:
+            if collecting:
+                gc.enable()
 
     @property
     def _numba_type_(self) -> Any:
@@ -109,6 +123,19 @@ def _widened(argument: Any) -> Any:
 
 
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """The LLVM code of one compiled function."""
+
+    def __init__(self, state: Any) -> None:
+        super().__init__(state.targetctx.codegen(), state.func_id.func_qualname)
+        self._state = state
+
+    def add_ir_module(self, module: Any) -> None:
+        # The function comes first, and any wrapper for Python after it.
+        state, self._state = self._state, None
+        if state and _only_borrows(state):
+            _drop_reference_counts(module)
+        super().add_ir_module(module)
+
     def _optimize_functions(self, module: Any) -> None:
         """As Numba's, which also builds a pass manager for each mere declaration."""
         module.data_layout = self._codegen._data_layout
@@ -116,6 +143,61 @@ class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
             if not function.is_declaration:
                 passes, builder = self._codegen._function_pass_manager(opt=1)
                 passes.run(function, builder)
+
+
+def _only_borrows(state: Any) -> bool:
+    """Whether a function's arrays are all its caller's, or views of them, and it returns none.
+
+    Counting references to those is needless, and makes sampling a batch five times slower.
+    """
+    typemap, models = state.typemap, state.targetctx.data_model_manager
+
+    def is_counted(kind: Any) -> bool:
+        return bool(models[kind].contains_nrt_meminfo())
+
+    def is_borrowed(value: Any) -> bool:
+        match getattr(value, "op", None):
+            case "getitem":
+                return _is_basic_index(typemap[value.index.name])
+            case "static_getitem":
+                return not value.index_var or _is_basic_index(typemap[value.index_var.name])
+            case "call":
+                return getattr(typemap[value.func.name], "typing_key", None) in _VIEW_MAKERS
+            case "getattr":
+                return isinstance(typemap[value.value.name], _types.Record | _types.BaseTuple)
+            case operation:
+                return operation in _PASSING_ON
+
+    owners = _types.Container | _types.UnicodeType
+    return (
+        not is_counted(state.return_type)
+        and not any(
+            isinstance(kind, owners) and not isinstance(kind, _types.BaseTuple)
+            for kind in typemap.values()
+        )
+        and all(
+            is_borrowed(assignment.value)
+            for block in state.func_ir.blocks.values()
+            for assignment in block.find_insts(numba.core.ir.Assign)
+            if is_counted(typemap[assignment.target.name])
+        )
+    )
+
+
+def _is_basic_index(kind: Any) -> bool:
+    parts = kind if isinstance(kind, _types.BaseTuple) else [kind]
+    return all(isinstance(part, _types.Integer | _types.SliceType) for part in parts)
+
+
+def _drop_reference_counts(module: Any) -> None:
+    for function in module.functions:
+        for block in function.blocks:
+            block.instructions[:] = [
+                instruction
+                for instruction in block.instructions
+                if not isinstance(instruction, ir.CallInstr)
+                or instruction.callee.name not in ("NRT_incref", "NRT_decref")
+            ]
 
 
 class _CalleeLibrary(_Library):
@@ -159,7 +241,7 @@ class _CalleeCompiler(compiler.Compiler):  # type: ignore[misc]
     def _compile_bytecode(self) -> Any:
         state = self.state
         state.flags.no_compile = True
-        state.library = _CalleeLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
+        state.library = _CalleeLibrary(state)
         return super()._compile_bytecode()
 
 
@@ -168,7 +250,7 @@ class _EntryCompiler(compiler.Compiler):  # type: ignore[misc]
         state, identity = self.state, self.state.func_id
         identity.func_qualname += f"_{_key(identity.func, state.args, state.flags.release_gil)}"
         identity.unique_id = 0
-        state.library = _EntryLibrary(state.targetctx.codegen(), identity.func_qualname)
+        state.library = _EntryLibrary(state)
         state.library.enable_object_caching()
         return super()._compile_bytecode()
 
@@ -239,6 +321,7 @@ def intrinsic(typer: Callable[..., Any], generate: Callable[..., Any]) -> Callab
         type_callable(function)(lambda context: typer)
         lower_builtin(function, _types.VarArg(_types.Any))(generate)
         function.is_intrinsic = True
+        _VIEW_MAKERS.append(function)
         return function
 
     return register
