@@ -83,7 +83,7 @@ class _EntryPoint(registry.CPUDispatcher):  # type: ignore[misc]
     callee: "_Callee"
 
     def compile(self, args: tuple[Any, ...]) -> Any:
-        # The compiler makes many objects and little garbage: collecting takes a tenth of its time.
+        # The compiler makes many objects and little garbage: collecting only slows it.
         collecting = gc.isenabled()
         gc.disable()
         try:
