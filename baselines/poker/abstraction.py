@@ -11,8 +11,8 @@ import numpy as np
 from llm_envs.baselines.poker.equity import four_in_a_row, holdem_equity
 from llm_envs.baselines.poker.reading import cards_at, of_seat, street_of
 from llm_envs.compiled.jit import compiled
-from llm_envs.compiled.rng import uniform
-from llm_envs.core.types import Array, Mask, Stream
+from llm_envs.compiled.rng import Stream, uniform
+from llm_envs.core.types import Array, Mask
 from llm_envs.games.poker import observe as layout
 from llm_envs.games.poker.evaluator import ALL_RANKS, COUNT, RANKS
 from llm_envs.games.poker.table import CALL, FOLD, HALF_POT, MAX_RAISE, MIN_RAISE, POT
@@ -100,11 +100,11 @@ def draw_move(weights: Array, actions: Array, stream: Stream) -> int:
 
 @compiled
 def play_strategy(view: Array, mask: Mask, stream: Stream, rows: Array, strategy: Array) -> int:
-    index, trifling = situation(view, stream)
+    index, too_small_to_fold = situation(view, stream)
     actions = np.empty(MOVES, np.int64)
     actions_for(view, mask, actions)
     action = actions[draw_move(strategy[rows[index], hand_bucket(view, stream)], actions, stream)]
-    return CALL if trifling and action == FOLD else int(action)
+    return CALL if too_small_to_fold and action == FOLD else int(action)
 
 
 @compiled

@@ -3,8 +3,8 @@
 import numpy as np
 
 from llm_envs.compiled.jit import compiled, inlined
-from llm_envs.compiled.rng import randint
-from llm_envs.core.types import Array, Stream
+from llm_envs.compiled.rng import Stream, randint
+from llm_envs.core.types import Array
 from llm_envs.games.poker.evaluator import (
     BITS,
     CATEGORY_SHIFT,
@@ -37,7 +37,7 @@ def holdem_equity(hand: int, board: int, rivals: int, trials: int, stream: Strea
 def draw_equity(
     hand: int, discards: int, will_draw: bool, rivals: int, trials: int, stream: Stream
 ) -> float:
-    """Everybody draws sensibly. Each rival's cards come from all that the player has not seen."""
+    """The share of the pot if everybody draws sensibly. Each rival draws on all unseen cards."""
     deck, size = _unseen(hand | discards)
     share = 0.0
     for _ in range(trials):
@@ -53,7 +53,7 @@ def draw_equity(
 
 @compiled
 def worth_keeping(hand: int) -> int:
-    """A made hand, else four to a flush or an open straight, else the best high cards."""
+    """The cards to keep: a made hand, else four to a flush or straight, else the high cards."""
     if strength(hand) >> CATEGORY_SHIFT >= Category.STRAIGHT.value:
         return hand
     a, b, c, d = suits_of(hand)
@@ -97,7 +97,7 @@ def _unseen(seen: int) -> tuple[Array, int]:
 
 @inlined
 def _take(deck: Array, left: int, count: int, stream: Stream) -> int:
-    """Random cards from the first `left`. They move to the end of those, so none is lost."""
+    """Draw from the deck's first `left` cards. Those drawn move to the end, so none is lost."""
     cards = 0
     for last in range(left - 1, left - 1 - count, -1):
         index = np.uint64(randint(stream, last + 1))

@@ -11,18 +11,19 @@ baselines' hidden cards are redrawn among those with which they play as they did
 chain that starts at the true cards and so keeps the mean.
 """
 
+from typing import TypeAlias
+
 import numpy as np
 
-from llm_envs.baselines.poker.simulation import advance, copy_table, deal, look
-from llm_envs.baselines.poker.styles import Style, decide
-from llm_envs.compiled.jit import Record, compiled
+from llm_envs.baselines.poker.simulation import LOG, TABLE, advance, copy_table, deal, look
+from llm_envs.baselines.poker.styles import PlayingStyle, decide
+from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.kernels import AGAIN
-from llm_envs.compiled.log import LOG
-from llm_envs.compiled.rng import randint, random_bits, seed_stream
-from llm_envs.core.game import NO_AMOUNT, OVER
-from llm_envs.core.types import Array, Stream
+from llm_envs.compiled.rng import Stream, randint, random_bits, seed_stream
+from llm_envs.core.state import NO_AMOUNT, OVER
+from llm_envs.core.types import Array
 from llm_envs.games.poker.dealing import redraw_hand
-from llm_envs.games.poker.table import CALL, MAX_RAISE, MIN_RAISE, STATE
+from llm_envs.games.poker.table import CALL, MAX_RAISE, MIN_RAISE
 
 _DEALS = 48
 # Play-outs for a move: a few, and more for each big blind at stake.
@@ -30,6 +31,9 @@ _FEWEST, _PER_BIG_BLIND, _MOST = 24, 3.0, 300
 _RUN_OUTS = 12
 _REDRAWS = 2
 _REMEMBERED_MOVES = 48
+
+# Tables, a log, a view and a mask, and the strategy of `cfr`.
+Workspace: TypeAlias = tuple[Array, Array, tuple[Array, Array], tuple[Array, Array]]
 
 # The tables in use.
 _REAL, _IMAGINED, _PROPOSED, _PLAYING, _BEFORE, _PAST = range(6)
@@ -55,23 +59,23 @@ def adjusted_winnings(
     of play-outs: less is noisier, but has the same mean. Imagined deals come from `deals`, so that
     the seats of a duplicate deal can share them.
     """
-    tables, log = np.empty(_PAST + _REMEMBERED_MOVES, STATE), np.zeros(1, LOG)
-    kit = (tables, log, view_and_mask, strategy)
+    tables, log = np.empty(_PAST + _REMEMBERED_MOVES, TABLE), np.zeros(1, LOG)
+    workspace = (tables, log, view_and_mask, strategy)
     real = tables[_REAL]
     tables[_REAL] = undealt[0]
     real.turn = AGAIN
-    total, first = _before_the_deal(kit, models, effort, seat, deals, stream), 0
+    total, first = _before_the_deal(workspace, models, effort, seat, deals, stream), 0
     deal(real, log[0], seed)
     for index in range(len(moves) + 1):
         while real.turn == AGAIN:
-            total += _before_the_deal(kit, models, effort, seat, deals, stream)
+            total += _before_the_deal(workspace, models, effort, seat, deals, stream)
             advance(real, log[0], CALL, NO_AMOUNT)
             first = index
         if real.turn == OVER:
             break
-        if styles[real.turn] == Style.UNKNOWN.value:
+        if styles[real.turn] == PlayingStyle.UNKNOWN.value:
             past, move = moves[first:index], moves[index]
-            total += _gain(kit, styles, models, effort, seat, past, move, stream)
+            total += _gain(workspace, styles, models, effort, seat, past, move, stream)
         copy_table(tables, _PAST + min(index - first, _REMEMBERED_MOVES - 1), _REAL)
         advance(real, log[0], moves[index, 0], moves[index, 1])
     return total
@@ -79,19 +83,19 @@ def adjusted_winnings(
 
 @compiled
 def _before_the_deal(
-    kit: Record, models: Array, effort: float, seat: int, deals: Stream, stream: Stream
+    workspace: Workspace, models: Array, effort: float, seat: int, deals: Stream, stream: Stream
 ) -> float:
-    tables, total, count = kit[0], 0.0, _in_whole_rounds(effort * _DEALS, models)
+    tables, total, count = workspace[0], 0.0, _in_whole_rounds(effort * _DEALS, models)
     copy_table(tables, _IMAGINED, _REAL)
     for index in range(count):
-        tables[_IMAGINED].seed = random_bits(deals)
-        total += _play_out(kit, models[index % len(models)], seat, CALL, NO_AMOUNT, stream)
+        tables[_IMAGINED].session_seed[0] = random_bits(deals)
+        total += _play_out(workspace, models[index % len(models)], seat, CALL, NO_AMOUNT, stream)
     return total / count
 
 
 @compiled
 def _gain(
-    kit: Record,
+    workspace: Workspace,
     styles: Array,
     models: Array,
     effort: float,
@@ -101,34 +105,34 @@ def _gain(
     stream: Stream,
 ) -> float:
     """What the move on the real table is worth to `seat`, over the stand-in's."""
-    tables, (action, amount) = kit[0], move
+    tables, (action, amount) = workspace[0], move
     real = tables[_REAL]
     at_stake = real.pot + real.to_call
     if MIN_RAISE <= action <= MAX_RAISE:
-        at_stake += max(amount, real.menu[action - MIN_RAISE])
+        at_stake += max(amount, real.raise_sizes[action - MIN_RAISE])
     wanted = min(_FEWEST + _PER_BIG_BLIND * at_stake / real.big_blind, _MOST)
     count = _in_whole_rounds(effort * wanted, models)
     # Scripted cards could not have been others. After a draw, a hand is more than the cards in it.
     may_redraw = (
         len(past) < _REMEMBERED_MOVES
         and not (real.scripted and real.hand == 1)
-        and (real.hand_size == 2 or real.street == 0)
+        and (real.is_holdem or real.street == 0)
     )
 
     copy_table(tables, _IMAGINED, _REAL)
     total, shared = 0.0, np.empty(1, np.uint64)
     for index in range(count):
-        for _ in range(_REDRAWS * may_redraw):
-            _redraw_a_rival(kit, styles, past, stream)
+        for _ in range(_REDRAWS if may_redraw else 0):
+            _redraw_a_rival(workspace, styles, past, stream)
         model = models[index % len(models)]
-        usual = _choice(kit, model[real.turn], _IMAGINED, stream)
+        usual = _choice(workspace, model[real.turn], _IMAGINED, stream)
         if action != usual or amount != NO_AMOUNT:
             # Both branches get the same cards to come.
             seed = random_bits(stream)
             seed_stream(shared, seed)
-            total += _play_out(kit, model, seat, action, amount, shared)
+            total += _play_out(workspace, model, seat, action, amount, shared)
             seed_stream(shared, seed)
-            total -= _play_out(kit, model, seat, usual, NO_AMOUNT, shared)
+            total -= _play_out(workspace, model, seat, usual, NO_AMOUNT, shared)
     return total / count
 
 
@@ -139,12 +143,12 @@ def _in_whole_rounds(play_outs: float, models: Array) -> int:
 
 
 @compiled
-def _redraw_a_rival(kit: Record, styles: Array, past: Array, stream: Stream) -> None:
+def _redraw_a_rival(workspace: Workspace, styles: Array, past: Array, stream: Stream) -> None:
     """Give a baseline other cards on the imagined table, if it makes the same moves with them."""
-    tables = kit[0]
+    tables = workspace[0]
     proposed, imagined = tables[_PROPOSED], tables[_IMAGINED]
     rival = (imagined.turn + 1 + randint(stream, imagined.players - 1)) % imagined.players
-    if styles[rival] == Style.UNKNOWN.value or not imagined.live >> rival & 1:
+    if styles[rival] == PlayingStyle.UNKNOWN.value or not imagined.live >> rival & 1:
         return
     copy_table(tables, _PROPOSED, _IMAGINED)
     proposed.rng[0] = random_bits(stream)
@@ -153,18 +157,18 @@ def _redraw_a_rival(kit: Record, styles: Array, past: Array, stream: Stream) -> 
         earlier = tables[_PAST + index]
         if earlier.turn == rival:
             for card in range(proposed.hand_size):
-                earlier.holes[rival, card] = proposed.holes[rival, card]
-            if _choice(kit, styles[rival], _PAST + index, stream) != past[index, 0]:
+                earlier.hole_cards[rival, card] = proposed.hole_cards[rival, card]
+            if _choice(workspace, styles[rival], _PAST + index, stream) != past[index, 0]:
                 return
     copy_table(tables, _IMAGINED, _PROPOSED)
 
 
 @compiled
 def _play_out(
-    kit: Record, model: Array, seat: int, action: int, amount: int, stream: Stream
+    workspace: Workspace, model: Array, seat: int, action: int, amount: int, stream: Stream
 ) -> float:
     """From the imagined table: one move, then the model to the end of the hand."""
-    tables, log = kit[0], kit[1][0]
+    tables, log = workspace[0], workspace[1][0]
     table = tables[_PLAYING]
     copy_table(tables, _PLAYING, _IMAGINED)
     table.rng[0] = random_bits(stream)
@@ -173,7 +177,7 @@ def _play_out(
         advance(table, log, action, amount)
         if table.turn < 0:
             break
-        action, amount = _choice(kit, model[table.turn], _PLAYING, stream), NO_AMOUNT
+        action, amount = _choice(workspace, model[table.turn], _PLAYING, stream), NO_AMOUNT
     total = log.rewards[seat]
     if table.board_size <= tables[_BEFORE].board_size:
         return float(total)
@@ -187,7 +191,7 @@ def _play_out(
 
 
 @compiled
-def _choice(kit: Record, style: int, table: int, stream: Stream) -> int:
-    tables, _, (view, mask), (rows, strategy) = kit
+def _choice(workspace: Workspace, style: int, table: int, stream: Stream) -> int:
+    tables, _, (view, mask), (rows, strategy) = workspace
     look(tables[table], view, mask)
     return decide(style, view, mask, stream, rows, strategy)

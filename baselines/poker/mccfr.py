@@ -1,5 +1,7 @@
 """External-sampling Monte Carlo CFR, on the real rules through the abstraction."""
 
+from typing import Any
+
 import numpy as np
 
 from llm_envs.baselines.poker.abstraction import (
@@ -9,14 +11,13 @@ from llm_envs.baselines.poker.abstraction import (
     hand_bucket,
     situation,
 )
-from llm_envs.baselines.poker.simulation import advance, copy_table, deal, look
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.compiled.log import LOG
-from llm_envs.compiled.rng import randint, random_bits
-from llm_envs.core.game import NO_AMOUNT, OVER
-from llm_envs.core.types import Array, Stream
+from llm_envs.baselines.poker.simulation import LOG, TABLE, advance, copy_table, deal, look
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.rng import Stream, randint, random_bits
+from llm_envs.core.state import NO_AMOUNT, OVER
+from llm_envs.core.types import Array
 from llm_envs.games.poker.observe import SEAT_SIZE, SEATS
-from llm_envs.games.poker.table import DISCARD, STATE, STREETS
+from llm_envs.games.poker.table import DISCARD, STREETS
 
 _DEEPEST = 32
 
@@ -45,7 +46,7 @@ def iterate(
     stream: Stream,
 ) -> None:
     """Learn from `count` deals, at stacks drawn from `stacks`. Later deals count for more."""
-    tables, nodes = np.empty(_DEEPEST, STATE), np.empty(_DEEPEST, _NODE)
+    tables, nodes = np.empty(_DEEPEST, TABLE), np.empty(_DEEPEST, _NODE)
     log = np.zeros(1, LOG)
     view, mask = np.empty(SEATS + 2 * SEAT_SIZE, np.float32), np.empty(DISCARD, np.int8)
     hands = np.empty((2, STREETS), np.int64)
@@ -95,7 +96,7 @@ def iterate(
 
 
 @compiled
-def _match_regrets(node: Record, regrets: Array) -> None:
+def _match_regrets(node: Any, regrets: Array) -> None:
     total = 0.0
     for move in range(MOVES):
         # The tiny floor makes the choice uniform while no move is regretted.
@@ -107,7 +108,7 @@ def _match_regrets(node: Record, regrets: Array) -> None:
 
 
 @compiled
-def _try_next(node: Record, value: float) -> bool:
+def _try_next(node: Any, value: float) -> bool:
     """Record the value of the move just tried, and say whether another is left."""
     node.values[node.trying] = value
     for move in range(node.trying + 1, MOVES):
@@ -118,7 +119,7 @@ def _try_next(node: Record, value: float) -> bool:
 
 
 @compiled
-def _learn(node: Record, regrets: Array, weight: float) -> float:
+def _learn(node: Any, regrets: Array, weight: float) -> float:
     value = 0.0
     for move in range(MOVES):
         value += node.chances[move] * node.values[move]

@@ -3,7 +3,8 @@
 from llm_envs.baselines.poker.equity import draw_equity, holdem_equity, worth_keeping
 from llm_envs.baselines.poker.reading import cards_at, live_rivals, street_of, sum_over_rivals
 from llm_envs.compiled.jit import compiled
-from llm_envs.core.types import Array, Mask, Stream
+from llm_envs.compiled.rng import Stream
+from llm_envs.core.types import Array, Mask
 from llm_envs.games.poker import observe as layout
 from llm_envs.games.poker.evaluator import BITS
 from llm_envs.games.poker.table import CALL, DISCARD, FOLD, HALF_POT, MIN_RAISE, POT

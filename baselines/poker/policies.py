@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from llm_envs.baselines.compiled import CompiledPolicy
-from llm_envs.baselines.poker.styles import Style, decide
+from llm_envs.baselines.poker.styles import PlayingStyle, decide
 from llm_envs.baselines.uniform import Random
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
@@ -24,7 +24,7 @@ def cfr_strategy() -> tuple[Array, Array]:
 
 
 class PokerPolicy(CompiledPolicy):
-    style: ClassVar[Style]
+    style: ClassVar[PlayingStyle]
 
     def __init__(self, game: Game, seed: int | None = None) -> None:
         super().__init__(game, seed)
@@ -37,25 +37,25 @@ class PokerPolicy(CompiledPolicy):
 class Fold(PokerPolicy):
     """Checks when that is free, and else folds. In a draw it stands pat."""
 
-    style = Style.FOLD
+    style = PlayingStyle.FOLD
 
 
 class Call(PokerPolicy):
     """Always checks or calls, and draws as `equity` does."""
 
-    style = Style.CALL
+    style = PlayingStyle.CALL
 
 
 class Equity(PokerPolicy):
     """Monte Carlo equity against pot odds."""
 
-    style = Style.EQUITY
+    style = PlayingStyle.EQUITY
 
 
 class CFR(PokerPolicy):
     """A strategy that Monte Carlo CFR found for an abstraction of heads-up no-limit hold'em."""
 
-    style = Style.CFR
+    style = PlayingStyle.CFR
 
     def __init__(self, game: Game, seed: int | None = None) -> None:
         if not self.plays(game):
@@ -68,8 +68,10 @@ class CFR(PokerPolicy):
 
 
 # By exact class, since a user's subclass may play differently.
-_STYLES = {Random: Style.RANDOM} | {policy: policy.style for policy in (Fold, Call, Equity, CFR)}
+_STYLES = {Random: PlayingStyle.RANDOM} | {
+    policy: policy.style for policy in (Fold, Call, Equity, CFR)
+}
 
 
-def style_of(policy: Policy) -> Style:
-    return _STYLES.get(type(policy), Style.UNKNOWN)  # type: ignore[arg-type]
+def style_of(policy: Policy) -> PlayingStyle:
+    return _STYLES.get(type(policy), PlayingStyle.UNKNOWN)  # type: ignore[arg-type]

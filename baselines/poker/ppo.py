@@ -54,7 +54,7 @@ class PokerRecipe(Recipe):
         return np.concatenate(columns, axis=1, dtype=np.float32)
 
     def reward(self, paid: Array, before: Array, after: Array) -> Array:
-        """In fifths of a stack, a size that the value network can reach."""
+        """The reward in fifths of a stack, a size that the value network can reach."""
         scaled: Array = paid * (5 * self.game.options.big_blind / self.game.options.stack)
         return scaled
 
@@ -104,7 +104,7 @@ def _holdem_cards(own: Array, board: Array) -> list[Array]:
 
 
 def _draw_cards(own: Array) -> list[Array]:
-    """Card by card, in the order that the discard actions count them."""
+    """Features of each card, in the order that the discard actions count them."""
     ranks, suits = np.divmod(_sorted_cards(own, 5), 4)
     return [
         *_made(_strengths(own)),
@@ -129,7 +129,7 @@ def _strengths(cards: Array) -> Array:
 
 
 def _sorted_cards(cards: Array, count: int) -> Array:
-    """Highest first."""
+    """Each row's cards, highest first."""
     highest: Array = 51 - np.argsort(~cards[:, ::-1], axis=1, kind="stable")[:, :count]
     return highest
 

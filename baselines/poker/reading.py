@@ -25,7 +25,7 @@ def street_of(view: Array) -> int:
 
 @compiled
 def of_seat(view: Array, place: int, feature: int) -> float:
-    """`place` 0 is the observer."""
+    """One feature of the seat that is `place` to the observer's left."""
     return float(view[SEATS + place * SEAT_SIZE + feature])
 
 

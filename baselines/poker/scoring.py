@@ -9,16 +9,30 @@ import numpy as np
 
 from llm_envs.baselines.poker.luck import adjusted_winnings
 from llm_envs.baselines.poker.policies import CFR, cfr_strategy, style_of
-from llm_envs.baselines.poker.styles import Style
+from llm_envs.baselines.poker.simulation import TABLE
+from llm_envs.baselines.poker.styles import PlayingStyle
 from llm_envs.compiled.game import CompiledGame
+from llm_envs.compiled.record import view_as
 from llm_envs.core.env import GameEnv
 from llm_envs.core.events import Event
-from llm_envs.core.game import NO_AMOUNT, Game
+from llm_envs.core.game import Game
 from llm_envs.core.moves import Move
 from llm_envs.core.scoring import Judge, Margin, Measure, Metric, Part, Scoring, Task
 from llm_envs.core.seeds import derive
-from llm_envs.games.poker.narrator import position
-from llm_envs.games.poker.table import STATE
+from llm_envs.core.state import NO_AMOUNT
+from llm_envs.games.poker.events import (
+    Bet,
+    Called,
+    Folded,
+    HandBegan,
+    Raised,
+    Seated,
+    Showed,
+    StreetBegan,
+    Won,
+)
+from llm_envs.games.poker.table import Table
+from llm_envs.games.poker.text import place_name
 
 ADJUSTED = Metric("bb_per_100", "bb/100", ".1f")
 RAW = Metric("bb_per_100_raw", "raw bb/100", ".1f", by_game=True)
@@ -39,7 +53,7 @@ class PokerJudge(Judge):
     """Scales the play-outs. Fewer leave more noise, and no bias."""
 
     def outcome(self, reward: float) -> dict[str, Measure]:
-        counts = _count_deeds(self.env.all_events(), self.seat)
+        counts = _count_actions(self.env.all_events(), self.seat)
         hands = counts["hands"]
         adjusted = self._without_luck() if self.grade else reward
         shares = (
@@ -55,30 +69,32 @@ class PokerJudge(Judge):
     def _without_luck(self) -> float:
         game, record = self.env.game, self.env.record()
         assert isinstance(game, CompiledGame)
-        undealt = np.zeros(1, STATE)
-        game.prepare(undealt[0], game.setup_type(**record.setup))
+        undealt = np.zeros(TABLE.itemsize, np.uint8)
+        game.prepare(view_as(Table, undealt), game.setup_type(**record.setup))
         moves = [move if isinstance(move, Move) else Move(move) for move in record.moves]
         rows = [(move.action, move.amount or NO_AMOUNT) for move in moves]
         styles = np.array([style_of(policy) for policy in self.policies])
-        models = [np.where(styles == Style.UNKNOWN, each, styles) for each in _stand_ins(game)]
+        models = [
+            np.where(styles == PlayingStyle.UNKNOWN, each, styles) for each in _stand_ins(game)
+        ]
         return adjusted_winnings(
-            undealt,
+            undealt.view(TABLE),
             np.uint64(record.seed),
             np.array(rows, np.int64).reshape(-1, 2),
             self.seat,
             styles,
             np.array(models),
             self.effort,
-            (game.new_view(), np.empty(game.actions, np.int8)),
+            (np.empty(game.view_space.shape, np.float32), np.empty(game.actions, np.int8)),
             cfr_strategy(),
             np.array([derive(record.seed, "imagined deals")], np.uint64),
             np.array([derive(record.seed, "luck", self.seat)], np.uint64),
         )
 
 
-def _stand_ins(game: Game) -> tuple[Style, ...]:
-    """The nearer to the real player, the less noise is left. Two unlike ones suit more players."""
-    return (Style.EQUITY, Style.CFR) if CFR.plays(game) else (Style.EQUITY,)
+def _stand_ins(game: Game) -> tuple[PlayingStyle, ...]:
+    """The baselines that model an unknown player. The nearer one is, the less noise is left."""
+    return (PlayingStyle.EQUITY, PlayingStyle.CFR) if CFR.plays(game) else (PlayingStyle.EQUITY,)
 
 
 class PokerScoring(Scoring):
@@ -99,10 +115,10 @@ class PokerScoring(Scoring):
         self._parts: list[Part] = []
 
     def parts(self, env: GameEnv) -> Sequence[Part]:
-        """The role is the seat's position in the first hand, which is the same in every deal."""
+        """Each seat is its own side, and its role is its position in the first hand."""
         if not self._parts:
             seated = [event for event in env.events() if event.kind == "seat"][: self.game.seats]
-            roles = {event.seat: position(*event.data[1:]) for event in seated}
+            roles = {event.seat: place_name(*event.data[1:]) for event in seated}
             self._parts = [Part(name, roles[seat]) for seat, name in enumerate(env.possible_agents)]
         return self._parts
 
@@ -115,31 +131,33 @@ class DrawScoring(PokerScoring):
     tasks = (Task("draw_poker", 100),)
 
 
-def _count_deeds(events: Iterable[Event], seat: int) -> Counter[str]:
-    """Those of the first round and of the showdown count once a hand."""
+def _count_actions(events: Iterable[Event], seat: int) -> Counter[str]:
+    """The counts behind a seat's style. The first round and the showdown count once a hand."""
     counts: Counter[str] = Counter()
     this_hand: set[str] = set()
     first_round = True
-    for kind, _, actor, _ in events:
-        if kind == "hand":
-            counts.update(this_hand)
-            this_hand, first_round = set(), True
-        elif kind == "street":
-            first_round = False
-        elif actor != seat:
-            continue
-        elif kind == "seat":
-            this_hand.add("hands")
-        elif kind == "show":
-            this_hand.add("showdowns")
-        elif kind == "win" and "showdowns" in this_hand:
-            this_hand.add("won showdowns")
-        elif first_round and kind in ("call", "raise"):
-            this_hand |= (
-                {"volunteered", "raised first round"} if kind == "raise" else {"volunteered"}
-            )
-        elif not first_round and kind in ("bet", "raise", "call", "fold"):
-            counts["later choices"] += 1
-            counts["later bets"] += kind in ("bet", "raise")
+    for event in events:
+        match event.data:
+            case HandBegan():
+                counts.update(this_hand)
+                this_hand, first_round = set(), True
+            case StreetBegan():
+                first_round = False
+            case _ if event.seat != seat:
+                pass
+            case Seated():
+                this_hand.add("hands")
+            case Showed():
+                this_hand.add("showdowns")
+            case Won() if "showdowns" in this_hand:
+                this_hand.add("won showdowns")
+            case Called() if first_round:
+                this_hand.add("volunteered")
+            case Raised() if first_round:
+                this_hand |= {"volunteered", "raised first round"}
+            case Bet() | Raised() if not first_round:
+                counts.update(("later choices", "later bets"))
+            case Called() | Folded() if not first_round:
+                counts["later choices"] += 1
     counts.update(this_hand)
     return counts

@@ -5,13 +5,15 @@ from enum import IntEnum
 from llm_envs.baselines.poker.abstraction import play_strategy
 from llm_envs.baselines.poker.odds import play_the_odds, sensible_draw
 from llm_envs.compiled.jit import compiled
-from llm_envs.compiled.rng import pick
-from llm_envs.core.types import Array, Mask, Stream
+from llm_envs.compiled.rng import Stream, pick
+from llm_envs.core.types import Array, Mask
 from llm_envs.games.poker.observe import TO_CALL
 from llm_envs.games.poker.table import CALL, DISCARD, FOLD
 
 
-class Style(IntEnum):
+class PlayingStyle(IntEnum):
+    """Which baseline plays a seat."""
+
     UNKNOWN = -1
     RANDOM = 0
     CALL = 1
@@ -27,16 +29,16 @@ def decide(
     """An action, or -1 if the seat has none. Only CFR reads `rows` and `strategy`."""
     if not (mask[CALL] or mask[-1]):
         return -1
-    if style == Style.RANDOM.value:
+    if style == PlayingStyle.RANDOM.value:
         return pick(stream, mask)
-    if style == Style.FOLD.value:
+    if style == PlayingStyle.FOLD.value:
         if not mask[CALL]:
             return DISCARD
         return FOLD if view[TO_CALL] > 0 else CALL
     if not mask[CALL]:
         return sensible_draw(view)
-    if style == Style.CALL.value:
+    if style == PlayingStyle.CALL.value:
         return CALL
-    if style == Style.EQUITY.value:
+    if style == PlayingStyle.EQUITY.value:
         return play_the_odds(view, mask, stream)
     return play_strategy(view, mask, stream, rows, strategy)

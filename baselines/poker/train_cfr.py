@@ -10,10 +10,10 @@ from rich.progress import track
 from llm_envs.baselines.poker.abstraction import HANDS, MOVES, SHAPE, SITUATIONS
 from llm_envs.baselines.poker.mccfr import iterate
 from llm_envs.baselines.poker.policies import STRATEGY_FILE
+from llm_envs.baselines.poker.simulation import TABLE
 from llm_envs.core.types import Array
 from llm_envs.games.holdem.game import Holdem
 from llm_envs.games.poker.options import Options
-from llm_envs.games.poker.table import STATE
 
 DEALS = 6_000_000
 # With blinds of 5 and 10: half the deals at 100 big blinds, the rest from 4 to 400.
@@ -29,7 +29,7 @@ _DISTANCES = (1000, 1, 2, 2, 1, 0.5)
 def solve(deals: int, stacks: Sequence[int], push_or_fold: bool = False) -> Array:
     """The average strategy, as visits to each move by situation and hand."""
     regrets, average = np.zeros((2, SITUATIONS, HANDS, MOVES))
-    blank, stream = Holdem(Options()).blank.view(STATE), np.zeros(1, np.uint64)
+    blank, stream = Holdem(Options()).blank.view(TABLE), np.zeros(1, np.uint64)
     for first in track(range(0, deals, _DEALS_PER_CALL), "Training"):
         count = min(_DEALS_PER_CALL, deals - first)
         iterate(blank, np.array(stacks), push_or_fold, regrets, average, first, count, stream)

@@ -11,7 +11,7 @@ from llm_envs.baselines import make_scoring
 from llm_envs.core.drawing.lettering import width_of
 from llm_envs.core.drawing.shapes import WIDTH, Text
 from llm_envs.games.poker.observe import chip_scale
-from llm_envs.games.poker.scene import latest_hands
+from llm_envs.games.poker.position import Position
 from llm_envs.testing import over, random_game
 from llm_envs.wrappers import TextWrapper
 
@@ -101,14 +101,14 @@ def test_the_poker_table_has_the_chips_of_the_numeric_view(game):
     scale = chip_scale(1000)
     for seed in range(10):
         for _ in random_game(env, seed):
-            hand = latest_hands(env.events())[0]
+            hand = Position.after(env.events()).hand
             view = env.observe("player_0")["observation"] / scale
-            stacks = [hand.players[n].stack if n in hand.players else 0 for n in range(4)]
+            stacks = [hand.seats[n].stack if n in hand.seats else 0 for n in range(4)]
             assert stacks == view[116::12].tolist()
             assert hand.pot == view[112]
             assert env.possible_agents[hand.turn] == env.agent_selection
-        hand = latest_hands(env.events())[0]
-        assert sum(player.stack for player in hand.players.values()) == 4000
+        hand = Position.after(env.events()).hand
+        assert sum(player.stack for player in hand.seats.values()) == 4000
 
 
 def test_side_pots_and_the_showdown():

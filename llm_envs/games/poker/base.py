@@ -1,22 +1,21 @@
-"""What the two poker games' classes share."""
+"""The base class of both poker games, which turns options and a set-up into a table."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from llm_envs.compiled.game import CompiledGame
-from llm_envs.compiled.jit import Record
 from llm_envs.core.errors import UsageError
 from llm_envs.core.types import Array
 from llm_envs.games.poker import observe, rules
 from llm_envs.games.poker.cards import NAMES, read_cards
 from llm_envs.games.poker.choices import Choices
 from llm_envs.games.poker.options import Cards, Options, Setup
-from llm_envs.games.poker.table import DISCARD, MIN_RAISE, NO_CARD, Betting
+from llm_envs.games.poker.table import DISCARD, MAX_SCRIPTED, MIN_RAISE, NO_CARD, Betting, Table
 from llm_envs.games.poker.text import PokerWording
 
 
-class Poker(CompiledGame):
+class Poker(CompiledGame[Table]):
     rules = rules
     view = observe
     hand_size: ClassVar[int]
@@ -34,15 +33,17 @@ class Poker(CompiledGame):
     def upcoming(self, setup: Any) -> Cards:
         """The scripted cards that follow the deal."""
 
-    def prepare(self, state: Record, setup: Setup) -> None:
+    def prepare(self, state: Table, setup: Setup) -> None:
         options, seats = self.options, self.seats
-        state["players"], state["hand_size"], state["hands"] = seats, self.hand_size, options.hands
-        state["betting"] = Betting[options.betting.upper()]
-        state["big_blind"] = state["small_bet"] = options.big_blind
-        state["big_bet"] = options.big_blind * (2 if options.betting == "fixed_limit" else 1)
-        state["blinds"][:2], state["last_blind"] = (options.small_blind, options.big_blind), 1
-        state["antes"] = options.ante
-        state["chip_scale"] = observe.chip_scale(options.stack)
+        state.players, state.hands = seats, options.hands
+        state.hand_size, state.is_holdem = self.hand_size, self.hand_size == 2
+        state.betting = Betting[options.betting.upper()]
+        state.big_blind = state.small_bet = options.big_blind
+        state.big_bet = options.big_blind * (2 if options.betting == "fixed_limit" else 1)
+        state.blinds[:2] = options.small_blind, options.big_blind
+        state.last_blind = 1
+        state.antes[:] = options.ante
+        state.chip_scale = observe.chip_scale(options.stack)
 
         for key, per_seat in (("stacks", setup.stacks), ("hole_cards", setup.hole_cards)):
             if per_seat is not None and len(per_seat) != seats:
@@ -51,8 +52,8 @@ class Poker(CompiledGame):
             raise UsageError(f"stacks: a table holds at most {observe.MAX_CHIPS:,} chips.")
         if (setup.button or 0) >= seats:
             raise UsageError(f"button: the seats are 0 to {seats - 1}, not {setup.button}.")
-        state["stacks"][:seats] = setup.stacks or options.stack
-        state["button"] = seats - 1 if setup.button is None else setup.button
+        state.stacks[:seats] = setup.stacks or options.stack
+        state.button = seats - 1 if setup.button is None else setup.button
         holes = [read_cards(cards or "") for cards in setup.hole_cards or ()]
         script_cards(state, holes, read_cards(self.upcoming(setup)))
 
@@ -62,19 +63,19 @@ class Poker(CompiledGame):
         return Choices(view, self.options).amount_problem(amount)
 
 
-def script_cards(state: Record, holes: Sequence[Sequence[int]], upcoming: Sequence[int]) -> None:
+def script_cards(state: Table, holes: Sequence[Sequence[int]], upcoming: Sequence[int]) -> None:
     """Fix cards of the first hand. The rest, and any NO_CARD, are random."""
-    hand_size, players = int(state["hand_size"]), int(state["players"])
-    most_upcoming = 5 if hand_size == 2 else 52 - hand_size * players
-    if len(upcoming) > min(most_upcoming, len(state["upcoming"])):
+    hand_size, players = state.hand_size, state.players
+    most_upcoming = 5 if state.is_holdem else 52 - hand_size * players
+    if len(upcoming) > min(most_upcoming, MAX_SCRIPTED):
         raise UsageError(f"{len(upcoming)} cards are more than can follow the deal.")
     known = [card for cards in (*holes, upcoming) for card in cards if card != NO_CARD]
     if len(set(known)) < len(known):
         raise UsageError(f"The card {NAMES[max(known, key=known.count)]} is dealt twice.")
-    state["holes"] = NO_CARD
+    state.hole_cards[:] = NO_CARD
     for seat, cards in enumerate(holes):
         if len(cards) not in (0, hand_size):
             raise UsageError(f"A hand has {hand_size} cards, not {len(cards)}.")
-        state["holes"][seat, : len(cards)] = cards
-    state["scripted"] = bool(known)
-    state["upcoming"][: len(upcoming)], state["upcoming_size"] = upcoming, len(upcoming)
+        state.hole_cards[seat, : len(cards)] = cards
+    state.scripted = bool(known)
+    state.upcoming[: len(upcoming)], state.upcoming_size = upcoming, len(upcoming)

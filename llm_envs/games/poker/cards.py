@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 
 from llm_envs.core.errors import UsageError
 from llm_envs.games.poker.evaluator import ALL_RANKS, CATEGORY_SHIFT, RANKS, Category
-from llm_envs.games.poker.table import CARD_BITS, NO_CARD
+from llm_envs.games.poker.events import CARD_BITS
+from llm_envs.games.poker.table import NO_CARD
 
 NAMES = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
 RANK_WORDS = "two three four five six seven eight nine ten jack queen king ace".split()  # noqa: SIM905
@@ -27,7 +28,7 @@ _HAND_NAMES = {
 
 
 def read_cards(text: str | Iterable[str]) -> list[int]:
-    """From "AsKd", "As Kd" or a list. "??" is NO_CARD."""
+    """The cards named by "AsKd", "As Kd" or a list. "??" is NO_CARD."""
     joined = re.sub(r"[\s,]", "", "".join(text)).replace("10", "T")
     names = [joined[start : start + 2] for start in range(0, len(joined), 2)]
     for name in names:
@@ -42,7 +43,7 @@ def spelled(cards: Iterable[int]) -> str:
 
 @lru_cache(maxsize=4096)
 def unpacked(packed: int) -> str:
-    """The cards that an event carries as one number."""
+    """The names of the cards that an event carries as one number."""
     if not packed:
         return ""
     earlier, last = divmod(packed, 1 << CARD_BITS)

@@ -1,4 +1,4 @@
-"""What a seat may do, read back from its numeric view in whole chips."""
+"""What a seat may do, read back from its numeric view."""
 
 from fractions import Fraction
 from functools import cached_property
@@ -10,12 +10,14 @@ from llm_envs.games.poker import observe as layout
 from llm_envs.games.poker.betting import POT_QUARTERS
 from llm_envs.games.poker.cards import spelled
 from llm_envs.games.poker.options import Options
-from llm_envs.games.poker.table import CALL, DISCARD, FOLD, MAX_RAISE, MIN_RAISE
+from llm_envs.games.poker.table import CALL, DISCARD, FOLD, HALF_POT, MAX_RAISE, MIN_RAISE
 
 _AMOUNTS = slice(layout.BIG_BLIND, layout.SEATS + layout.STACK + 1)
 
 
 class Choices:
+    """A seat's amounts in whole chips, and the names of its actions."""
+
     def __init__(self, view: Array, options: Options) -> None:
         self._view = view
         chip = layout.chip_scale(options.stack)
@@ -31,7 +33,7 @@ class Choices:
 
     @cached_property
     def hand(self) -> list[int]:
-        """Highest first, as the discard actions count them."""
+        """The seat's cards, highest first, as the discard actions count them."""
         cards: list[int] = np.flatnonzero(self._view[: layout.SEEN_CARDS])[::-1].tolist()
         return cards
 
@@ -52,19 +54,25 @@ class Choices:
         if action >= DISCARD:
             chosen = [card for at, card in enumerate(self.hand) if (action - DISCARD) >> at & 1]
             return f"discard {spelled(chosen)}" if chosen else "stand pat"
-        if action in (MIN_RAISE, MAX_RAISE):
-            return f"{self.verb} {self.smallest if action == MIN_RAISE else self.largest}"
-        return f"{self.verb} {self.share_of_pot(POT_QUARTERS[action - MIN_RAISE - 1] / 4)}"
+        return f"{self.verb} {self.total(action)}"
+
+    def total(self, action: int) -> int:
+        """What one of the raise actions raises to."""
+        if action == MIN_RAISE:
+            return self.smallest
+        if action == MAX_RAISE:
+            return self.largest
+        return self.share_of_pot(POT_QUARTERS[action - HALF_POT] / 4)
 
     def amount_problem(self, total: int) -> str | None:
         if not self.smallest:
             return "you may not bet or raise now"
         if not self.smallest <= total <= self.largest:
-            return f"you may {self.verb} {amounts(self.smallest, self.largest)}"
+            return f"you may {self.verb} {raise_range(self.smallest, self.largest)}"
         return None
 
 
-def amounts(smallest: int, largest: int) -> str:
-    return (
-        f"exactly {largest}" if smallest == largest else f"any total from {smallest} to {largest}"
-    )
+def raise_range(smallest: int, largest: int) -> str:
+    if smallest == largest:
+        return f"exactly {largest}"
+    return f"any total from {smallest} to {largest}"

@@ -1,123 +1,72 @@
-"""Where the cards come from."""
+"""The deck, and the cards dealt from it."""
 
 import numpy as np
 
-from llm_envs.compiled.jit import Record, compiled, copy_bytes, inlined
+from llm_envs.compiled.jit import compiled, inlined
+from llm_envs.compiled.record import Int8s, copy_record
 from llm_envs.compiled.rng import randint, seed_stream
-from llm_envs.core.types import Array
 from llm_envs.games.poker.evaluator import BITS
-from llm_envs.games.poker.table import CARD_BITS, NO_CARD, all_seats, up_to
+from llm_envs.games.poker.events import CARD_BITS
+from llm_envs.games.poker.table import NO_CARD, NOT_DRAWN, Table
 
-_DECK = np.arange(52, dtype=np.int8)
+_FULL_DECK = np.arange(52, dtype=np.int8)
 
 
 @compiled
-def deal_hands(state: Record) -> None:
-    """Each hand has its own stream, and empty seats get cards too, so no deal depends on play."""
-    seed_stream(state.rng, state.seed + np.uint64(state.hand))
-    copy_bytes(state.deck, _DECK, 52)
-    state.deck_size, state.board_size, state.muck = 52, 0, 0
+def deal_hole_cards(state: Table) -> None:
+    """Deal a hand from its own random stream, to empty seats too, so no deal depends on play."""
+    seed_stream(state.rng, state.session_seed[0] + np.uint64(state.hand))
+    state.board_size = state.muck = 0
     scripted = state.scripted and state.hand == 1
     if scripted:
-        _set_aside_scripted(state)
+        fill_deck(state, ~_scripted_cards(state))
     else:
-        state.upcoming_size = 0
-    for seat in all_seats(state):
-        for index in up_to(state.hand_size, 5):
-            if not scripted or state.holes[seat, index] == NO_CARD:
-                state.holes[seat, index] = _random_card(state)
-        _sort(state.holes[seat], state.hand_size)
-        state.drew[seat] = 0
+        copy_record(state.deck, _FULL_DECK)
+        state.deck_size, state.upcoming_size = 52, 0
+    for seat in range(state.players):
+        for index in range(state.hand_size):
+            if not scripted or state.hole_cards[seat, index] == NO_CARD:
+                state.hole_cards[seat, index] = random_card(state)
+        sort_hand(state, seat)
+        state.drew[seat] = NOT_DRAWN
 
 
 @compiled
-def redraw_hand(state: Record, seat: int) -> None:
-    """For a simulation: swap the seat's cards for random ones that are not yet dealt."""
-    for index in up_to(state.hand_size, 5):
-        state.deck[state.deck_size + index] = state.holes[seat, index]
-    state.deck_size += state.hand_size
-    for index in up_to(state.hand_size, 5):
-        state.holes[seat, index] = _random_card(state)
-    _sort(state.holes[seat], state.hand_size)
-
-
-@compiled
-def deal_board(state: Record, count: int) -> None:
+def deal_board(state: Table, count: int) -> None:
     for _ in range(count):
         state.board[state.board_size] = _next_card(state)
         state.board_size += 1
 
 
 @compiled
-def exchange(state: Record, seat: int, chosen: int) -> int:
-    """Replace the chosen cards, and return how many they were."""
+def exchange(state: Table, seat: int, chosen: int) -> None:
+    """Replace the seat's cards whose bits are set in `chosen`."""
     count = 0
-    for index in up_to(state.hand_size, 5):
+    for index in range(state.hand_size):
         if chosen >> index & 1:
-            state.discards[seat, count] = state.holes[seat, index]
-            state.holes[seat, index] = _next_card(state)
+            state.discards[seat, count] = state.hole_cards[seat, index]
+            state.hole_cards[seat, index] = _next_card(state)
             count += 1
-    _sort(state.holes[seat], state.hand_size)
+    sort_hand(state, seat)
     # Only now, so that a reshuffle cannot give the seat its own discards back.
     state.muck |= as_set(state.discards[seat], count)
-    state.drew[seat] = count + 1
-    return count
-
-
-@inlined
-def as_set(cards: Array, count: int) -> int:
-    bits = 0
-    for index in range(5):  # Of fixed length, lest it be vectorised, which is slower for so few.
-        if index == count:
-            break
-        bits |= BITS[cards[index]]
-    return bits
-
-
-@inlined
-def packed(cards: Array, first: int, end: int) -> int:
-    """Up to five cards as one number of an event."""
-    number = 0
-    for index in up_to(end - first, 5):
-        number = number << CARD_BITS | cards[first + index] + 1
-    return number
+    state.drew[seat] = count
 
 
 @compiled
-def _next_card(state: Record) -> int:
-    if state.upcoming_dealt < state.upcoming_size:
-        state.upcoming_dealt += 1
-        card = state.upcoming[state.upcoming_dealt - 1]
-        if card != NO_CARD:
-            return int(card)
-    return _random_card(state)
-
-
-@inlined
-def _random_card(state: Record) -> int:
-    if state.deck_size == 0:
-        _fill_deck(state, state.muck)
-        state.muck = 0
-    index = randint(state.rng, state.deck_size)
-    card = state.deck[index]
-    state.deck_size -= 1
-    state.deck[index] = state.deck[state.deck_size]
-    return int(card)
+def redraw_hand(state: Table, seat: int) -> None:
+    """For a simulation: put the seat's cards back in the deck, and deal it new ones."""
+    for index in range(state.hand_size):
+        state.deck[state.deck_size] = state.hole_cards[seat, index]
+        state.deck_size += 1
+    for index in range(state.hand_size):
+        state.hole_cards[seat, index] = random_card(state)
+    sort_hand(state, seat)
 
 
 @compiled
-def _set_aside_scripted(state: Record) -> None:
-    taken = 0
-    for seat in all_seats(state):
-        for card in state.holes[seat][: state.hand_size]:
-            taken |= BITS[card] if card != NO_CARD else 0
-    for card in state.upcoming[: state.upcoming_size]:
-        taken |= BITS[card] if card != NO_CARD else 0
-    _fill_deck(state, ~taken)
-
-
-@compiled
-def _fill_deck(state: Record, cards: int) -> None:
+def fill_deck(state: Table, cards: int) -> None:
+    """Make the deck hold just this set of cards."""
     state.deck_size = 0
     for card in range(52):
         if cards & BITS[card]:
@@ -126,9 +75,65 @@ def _fill_deck(state: Record, cards: int) -> None:
 
 
 @inlined
-def _sort(cards: Array, count: int) -> None:
-    """Highest first. So few cards sort fastest without a branch."""
-    for done in up_to(count - 1, 4):
-        for index in up_to(count - 1 - done, 4):
+def random_card(state: Table) -> int:
+    """Take a card out of the deck. The muck replaces a deck that has run out."""
+    if state.deck_size == 0:
+        fill_deck(state, state.muck)
+        state.muck = 0
+    index = randint(state.rng, state.deck_size)
+    card = state.deck[index]
+    state.deck_size -= 1
+    state.deck[index] = state.deck[state.deck_size]
+    return int(card)
+
+
+@inlined
+def sort_hand(state: Table, seat: int) -> None:
+    """Put the seat's highest card first, by a bubble sort."""
+    cards = state.hole_cards[seat]
+    for unsorted in range(state.hand_size - 1, 0, -1):
+        for index in range(unsorted):
             one, other = cards[index], cards[index + 1]
             cards[index], cards[index + 1] = max(one, other), min(one, other)
+
+
+@inlined
+def as_set(cards: Int8s, count: int) -> int:
+    """The first `count` cards as the evaluator's set of bits."""
+    bits = 0
+    for index in range(count):
+        bits |= BITS[cards[index]]
+    return bits
+
+
+@inlined
+def packed(cards: Int8s, first: int, end: int) -> int:
+    """`cards[first:end]` as one number, for an event."""
+    number = 0
+    for index in range(first, end):
+        number = (number << CARD_BITS) | (cards[index] + 1)
+    return number
+
+
+@compiled
+def _next_card(state: Table) -> int:
+    """The next card of the script, or else a random one."""
+    if state.upcoming_dealt < state.upcoming_size:
+        card = state.upcoming[state.upcoming_dealt]
+        state.upcoming_dealt += 1
+        if card != NO_CARD:
+            return int(card)
+    return random_card(state)
+
+
+@compiled
+def _scripted_cards(state: Table) -> int:
+    cards = 0
+    for seat in range(state.players):
+        for index in range(state.hand_size):
+            if state.hole_cards[seat, index] != NO_CARD:
+                cards |= BITS[state.hole_cards[seat, index]]
+    for index in range(state.upcoming_size):
+        if state.upcoming[index] != NO_CARD:
+            cards |= BITS[state.upcoming[index]]
+    return cards

@@ -30,7 +30,7 @@ class Category(IntEnum):
 
 
 def _tables() -> tuple[Array, Array, Array, Array]:
-    """Each is indexed by a set of ranks."""
+    """Look-up tables by a set of ranks: its size, its top 0 to 5, its straight and its flush."""
     ranks = np.arange(1 << RANKS)
     count = np.bitwise_count(ranks).astype(np.int8)
     highest = np.zeros((6, len(ranks)), np.int64)

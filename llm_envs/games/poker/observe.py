@@ -6,10 +6,10 @@ Chips are divided by a power of two near the starting stack, which keeps every a
 import numpy as np
 from gymnasium.spaces import Box
 
-from llm_envs.compiled.jit import Record, inlined
+from llm_envs.compiled.jit import inlined
 from llm_envs.core.types import Array
 from llm_envs.games.poker.rules import is_drawing
-from llm_envs.games.poker.table import MAX_PLAYERS, STREETS, up_to
+from llm_envs.games.poker.table import PublicTable, Table
 
 MAX_CHIPS = 2**24  # the largest whole number that a float32 is sure to hold
 
@@ -37,6 +37,7 @@ SEAT_SIZE = 12
 
 
 def chip_scale(stack: int) -> float:
+    """What one chip is in the view."""
     return 2.0 ** -stack.bit_length()
 
 
@@ -49,58 +50,54 @@ def space(players: int, stack: int) -> Box:
 
 
 @inlined
-def observe(state: Record, seat: int, view: Array) -> None:
+def observe(state: Table, seat: int, view: Array) -> None:
     for index in range(len(view)):
         view[index] = 0
-    if state.stacks_before[seat]:
-        for index in up_to(state.hand_size, 5):
-            view[np.uint8(OWN_CARDS + state.holes[seat, index])] = 1
-    for index in up_to(state.drew[seat] - 1, 5):
+    _observe_cards(state, seat, view)
+    _observe_betting(state, seat, view)
+    _observe_seats(state, seat, view)
+
+
+@inlined
+def _observe_cards(state: Table, seat: int, view: Array) -> None:
+    if state.starting_stacks[seat]:  # An empty seat is not shown the cards dealt to it.
+        for index in range(state.hand_size):
+            view[OWN_CARDS + state.hole_cards[seat, index]] = 1
+    for index in range(state.drew[seat]):
         view[SEEN_CARDS + state.discards[seat, index]] = 1
-    for index in up_to(state.board_size, 5):
+    for index in range(state.board_size):
         view[SEEN_CARDS + state.board[index]] = 1
-    for index in up_to(state.board_size - 3, 2):
-        view[TURN_CARD + index] = (state.board[3 + index] + 1) / 64
+        if index >= 3:
+            view[TURN_CARD + index - 3] = (state.board[index] + 1) / 64
 
-    scale = state.chip_scale
+
+@inlined
+def _observe_betting(state: PublicTable, seat: int, view: Array) -> None:
     view[STREET + state.street] = 1
-    if state.hand < state.hands:
-        view[HANDS_LEFT] = (state.hands - state.hand) / state.hands
-    view[BIG_BLIND] = np.float32(state.big_blind) * scale
-    view[POT] = np.float32(state.pot) * scale
+    view[HANDS_LEFT] = (state.hands - state.hand) / state.hands
+    view[BIG_BLIND] = _scaled(state, state.big_blind)
+    view[POT] = _scaled(state, state.pot)
     if seat == state.turn and not is_drawing(state):
-        view[TO_CALL] = np.float32(state.to_call) * scale
-        view[SMALLEST_RAISE] = np.float32(state.menu[0]) * scale
-        view[LARGEST_RAISE] = np.float32(state.largest) * scale
-
-    players, live, button = state.players, state.live, state.button
-    for place in range(MAX_PLAYERS):  # Of fixed length, so that it is unrolled.
-        if place == players:
-            break
-        other, at = _seat_at(place, seat, players), SEATS + place * SEAT_SIZE
-        view[at + STACK] = np.float32(state.stacks[other]) * scale
-        view[at + LIVE] = live >> np.int64(other) & 1
-        _observe_bets(state, other, 0, scale, view, at)
-    view[SEATS + (button - seat + players * (button < seat)) * SEAT_SIZE + BUTTON] = 1
-    if state.street:
-        for place in range(MAX_PLAYERS):
-            if place == players:
-                break
-            other, at = _seat_at(place, seat, players), SEATS + place * SEAT_SIZE
-            view[at + DREW] = np.float32(state.drew[other]) * np.float32(1 / 8)
-            for street in range(1, STREETS):
-                _observe_bets(state, other, street, scale, view, at)
+        view[TO_CALL] = _scaled(state, state.to_call)
+        view[SMALLEST_RAISE] = _scaled(state, state.raise_sizes[0])
+        view[LARGEST_RAISE] = _scaled(state, state.largest_raise)
 
 
 @inlined
-def _observe_bets(
-    state: Record, seat: np.uint32, street: int, scale: float, view: Array, at: int
-) -> None:
-    view[at + BETS + street] = np.float32(state.bets[street, seat]) * scale
-    view[at + RAISES + street] = np.float32(state.raises[street, seat]) * np.float32(1 / 4)
+def _observe_seats(state: PublicTable, observer: int, view: Array) -> None:
+    seat = observer
+    for place in range(state.players):
+        block = SEATS + place * SEAT_SIZE
+        view[block + STACK] = _scaled(state, state.stacks[seat])
+        view[block + LIVE] = state.live >> seat & 1
+        view[block + BUTTON] = seat == state.button
+        view[block + DREW] = (state.drew[seat] + 1) / 8
+        for street in range(state.street + 1):
+            view[block + BETS + street] = _scaled(state, state.bets[street, seat])
+            view[block + RAISES + street] = state.raises[street, seat] / 4
+        seat = seat + 1 if seat + 1 < state.players else 0
 
 
 @inlined
-def _seat_at(place: int, observer: int, players: int) -> np.uint32:
-    """Unsigned, so a negative number is the larger, and no look-up has to check for one."""
-    return min(np.uint32(observer + place), np.uint32(observer + place - players))
+def _scaled(state: PublicTable, chips: int) -> np.float32:
+    return np.float32(chips) * state.chip_scale

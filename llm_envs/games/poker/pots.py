@@ -1,71 +1,91 @@
 """The showdown, and the sharing out of the main and side pots."""
 
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.compiled.log import emit
+from llm_envs.compiled.events import Log, emit
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.seats import count_seats, next_among
 from llm_envs.core.events import EVERYONE
-from llm_envs.games.poker.dealing import as_set
-from llm_envs.games.poker.evaluator import COUNT, strength
-from llm_envs.games.poker.table import Kind, all_seats, lowest, next_seat, several
-
-_NO_LEVEL = 1 << 62
+from llm_envs.games.poker.dealing import as_set, packed
+from llm_envs.games.poker.evaluator import strength
+from llm_envs.games.poker.events import HandRanked, Showed, Won
+from llm_envs.games.poker.table import MAX_PLAYERS, Table
 
 
 @compiled
-def award(state: Record, log: Record) -> None:
-    """There is a pot for each different amount that the live seats have put in."""
-    if several(state.live):
-        _rank_hands(state, log)
-    pots, level = 0, _next_level(state, -1)
-    while level != _NO_LEVEL:
-        pots, level = pots + 1, _next_level(state, level)
-    level, paid = -1, 0
+def show_hands(state: Table, log: Log) -> None:
+    seat = state.button
+    for _ in range(count_seats(state.live)):
+        seat = next_among(state.live, seat)
+        if not state.conceded[seat]:
+            emit(log, EVERYONE, seat, Showed(packed(state.hole_cards[seat], 0, state.hand_size)))
+
+
+@compiled
+def rank_hands(state: Table, log: Log) -> None:
+    board = as_set(state.board, state.board_size)
+    for seat in range(state.players):
+        if not state.live >> seat & 1:
+            continue
+        if state.conceded[seat]:
+            state.strengths[seat] = -state.conceded[seat]
+        else:
+            hand = as_set(state.hole_cards[seat], state.hand_size)
+            state.strengths[seat] = strength(hand | board)
+            emit(log, EVERYONE, seat, HandRanked(state.strengths[seat]))
+
+
+@compiled
+def award_pots(state: Table, log: Log) -> None:
+    """Award a pot for each different amount that the live seats have put in, smallest first."""
+    pots, contenders = 0, state.live
+    while contenders:
+        pots, contenders = pots + 1, _shortest_stake(state, contenders)[1]
+    awarded, contenders = 0, state.live
     for pot in range(pots):
-        level = _next_level(state, level)
-        up_to_level = state.dead_money
-        for seat in all_seats(state):
-            up_to_level += min(state.committed[seat], level)
-        chips = (up_to_level if pot < pots - 1 else state.pot) - paid
-        paid += chips
-        winners = _best(state, level)
-        share, odd_chips = divmod(chips, COUNT[winners])
+        stake, deeper = _shortest_stake(state, contenders)
+        # The last pot also has whatever folded seats put in beyond it.
+        chips = (_chips_up_to(state, stake) if deeper else state.pot) - awarded
+        winners = _best_hands(state, contenders)
+        share, odd_chips = divmod(chips, count_seats(winners))
         seat = state.button
-        for place in range(COUNT[winners]):
-            seat = next_seat(winners, seat)
-            won = share + (place < odd_chips)
+        for place in range(count_seats(winners)):
+            seat = next_among(winners, seat)
+            won = share + 1 if place < odd_chips else share
             state.stacks[seat] += won
-            emit(log, Kind.WIN, EVERYONE, seat, won, pot, pots)
+            emit(log, EVERYONE, seat, Won(won, pot, pots))
+        awarded, contenders = awarded + chips, deeper
     state.pot = 0
 
 
 @compiled
-def _rank_hands(state: Record, log: Record) -> None:
-    board, seats = as_set(state.board, state.board_size), state.live
-    while seats:
-        seat = lowest(seats)
-        seats &= seats - 1
-        if state.conceded[seat]:
-            state.strengths[seat] = -state.conceded[seat]
-        else:
-            state.strengths[seat] = strength(board | as_set(state.holes[seat], state.hand_size))
-            emit(log, Kind.RANK, EVERYONE, seat, state.strengths[seat], 0, 0)
+def _shortest_stake(state: Table, seats: int) -> tuple[int, int]:
+    """The least that any of these seats has in the pot, and those of them that have more."""
+    stake, deeper = state.pot, 0
+    for seat in range(state.players):
+        if seats >> seat & 1:
+            stake = min(stake, state.committed[seat])
+    for seat in range(state.players):
+        if state.committed[seat] > stake:
+            deeper |= 1 << seat
+    return stake, deeper & seats
 
 
 @compiled
-def _next_level(state: Record, above: int) -> int:
-    level = _NO_LEVEL
-    for seat in all_seats(state):
-        counts = (state.live >> seat & 1) & (state.committed[seat] > above)
-        level = min(level, state.committed[seat] if counts else _NO_LEVEL)
-    return level
+def _chips_up_to(state: Table, stake: int) -> int:
+    """The chips that a seat with this stake can win."""
+    chips = state.dead_money
+    for seat in range(state.players):
+        chips += min(state.committed[seat], stake)
+    return chips
 
 
 @compiled
-def _best(state: Record, level: int) -> int:
-    """The seats with the best hand among those that reached `level`."""
-    best, winners = -_NO_LEVEL, 0
-    for seat in all_seats(state):
-        contends = (state.live >> seat & 1) & (state.committed[seat] >= level)
-        value = state.strengths[seat] if contends else -_NO_LEVEL
-        winners = (winners if value <= best else 0) | (contends & (value >= best)) << seat
-        best = max(best, value)
-    return winners
+def _best_hands(state: Table, seats: int) -> int:
+    """Those of the seats that tie for the best hand."""
+    best, winners = -MAX_PLAYERS, 0  # No better than the first hand to be mucked.
+    for seat in range(state.players):
+        if seats >> seat & 1:
+            best = max(best, state.strengths[seat])
+    for seat in range(state.players):
+        if state.strengths[seat] == best:
+            winners |= 1 << seat
+    return winners & seats

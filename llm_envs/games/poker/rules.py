@@ -1,216 +1,212 @@
-"""The course of a hand and of a session."""
+"""The course of a hand and of a session. `betting`, `dealing` and `pots` have the details."""
 
-from llm_envs.compiled.jit import Record, compiled, inlined
+from llm_envs.compiled.events import Log, emit, pay
+from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.kernels import AGAIN
-from llm_envs.compiled.log import emit, pay
+from llm_envs.compiled.seats import count_seats, next_among
 from llm_envs.core.events import EVERYONE
-from llm_envs.core.game import NO_AMOUNT, OVER
+from llm_envs.core.state import NO_AMOUNT, OVER
 from llm_envs.core.types import Mask
-from llm_envs.games.poker.betting import offer, open_round, put_in, raise_to, return_unmatched
-from llm_envs.games.poker.dealing import as_set, deal_board, deal_hands, exchange, packed
-from llm_envs.games.poker.evaluator import COUNT
-from llm_envs.games.poker.pots import award
+from llm_envs.games.poker.betting import (
+    bet_or_raise,
+    check_or_call,
+    offer,
+    open_round,
+    post_antes,
+    post_blinds,
+    return_unmatched,
+)
+from llm_envs.games.poker.dealing import as_set, deal_board, deal_hole_cards, exchange, packed
+from llm_envs.games.poker.events import (
+    Drew,
+    Folded,
+    HandBegan,
+    HoleCards,
+    Seated,
+    StreetBegan,
+    ToAct,
+)
+from llm_envs.games.poker.pots import award_pots, rank_hands, show_hands
 from llm_envs.games.poker.table import (
     CALL,
     DISCARD,
+    FLOP,
     FOLD,
     MIN_RAISE,
-    RAISES,
-    STATE,
+    RAISE_SIZES,
+    RIVER,
+    SECOND_ROUND,
     STREETS,
     THE_DRAW,
-    Kind,
-    all_seats,
-    next_seat,
-    several,
+    PublicTable,
+    Table,
 )
 
-__all__ = ["STATE", "Kind", "is_drawing", "legal", "start", "step"]
+STATE = Table
 
 
 @compiled
-def start(state: Record, log: Record) -> None:
-    state.seed = state.rng[0]
+def start(state: Table, log: Log) -> None:
+    state.session_seed[0] = state.rng[0]
     _begin_hand(state, log)
 
 
 @inlined
-def legal(state: Record, seat: int, mask: Mask) -> None:
-    drawing = is_drawing(state)
-    bets = (seat == state.turn) & (not drawing)
+def legal(state: PublicTable, seat: int, mask: Mask) -> None:
+    may_draw = seat == state.turn and is_drawing(state)
+    may_bet = seat == state.turn and not may_draw
     # The last player with chips may not give up a pot that costs nothing more.
-    mask[FOLD] = bets & ((state.to_call > 0) | several(state.with_chips))
-    mask[CALL] = bets
-    for size in range(RAISES):
-        mask[MIN_RAISE + size] = bets & (state.menu[size] > 0)
-    draws = (seat == state.turn) & drawing
+    mask[FOLD] = may_bet and (state.to_call > 0 or count_seats(state.with_chips) > 1)
+    mask[CALL] = may_bet
+    for size in range(RAISE_SIZES):
+        mask[MIN_RAISE + size] = may_bet and state.raise_sizes[size] > 0
     for action in range(DISCARD, len(mask)):
-        mask[action] = draws
+        mask[action] = may_draw
 
 
 @compiled
-def step(state: Record, log: Record, action: int, amount: int) -> None:
+def step(state: Table, log: Log, action: int, amount: int) -> None:
     seat = state.turn
-    if seat < 0:  # AGAIN
+    if seat == AGAIN:
         _begin_hand(state, log)
         return
     if action == FOLD:
-        state.live &= ~(1 << seat)
-        state.with_chips &= state.live
-        state.muck |= as_set(state.holes[seat], state.hand_size)
-        emit(log, Kind.FOLD, EVERYONE, seat, 0, 0, 0)
+        _fold(state, log, seat)
     elif action == CALL:
-        put_in(state, log, Kind.CALL if state.to_call else Kind.CHECK, seat, state.to_call)
+        check_or_call(state, log, seat)
     elif action < DISCARD:
-        raise_to(
-            state, log, seat, state.menu[action - MIN_RAISE] if amount == NO_AMOUNT else amount
-        )
+        total = state.raise_sizes[action - MIN_RAISE] if amount == NO_AMOUNT else amount
+        bet_or_raise(state, log, seat, total)
     else:
-        count = exchange(state, seat, action - DISCARD)
-        emit(log, Kind.DRAW, EVERYONE, seat, count, 0, 0)
-        _show_own_cards(state, log, seat, count)
+        exchange(state, seat, action - DISCARD)
+        emit(log, EVERYONE, seat, Drew(state.drew[seat]))
+        _show_own_cards(state, log, seat)
     state.acted |= 1 << seat
     state.to_act &= ~(1 << seat)
-    _move_on(state, log, seat)
+    _pass_turn(state, log, seat)
+
+
+@inlined
+def is_drawing(state: PublicTable) -> bool:
+    return not state.is_holdem and state.street == THE_DRAW
+
+
+@inlined
+def _fold(state: Table, log: Log, seat: int) -> None:
+    state.live &= ~(1 << seat)
+    state.with_chips &= state.live
+    state.muck |= as_set(state.hole_cards[seat], state.hand_size)
+    emit(log, EVERYONE, seat, Folded())
 
 
 @compiled
-def is_drawing(state: Record) -> bool:
-    return bool((state.hand_size == 5) & (state.street == THE_DRAW))
+def _begin_hand(state: Table, log: Log) -> None:
+    _clear_table(state)
+    players = count_seats(state.live)
+    if state.hand > 1:
+        _move_button(state)
+    deal_hole_cards(state)
+    seat = state.button
+    emit(log, EVERYONE, seat, HandBegan(state.hand))
+    for place in range(players):
+        seat = next_among(state.live, seat)
+        emit(log, EVERYONE, seat, Seated(state.stacks[seat], place, players))
+        _show_own_cards(state, log, seat)
+    # Heads-up, the button posts the small blind.
+    small_blind = state.button if players == 2 else next_among(state.live, state.button)
+    state.big_blind_seat = next_among(state.live, small_blind)
+    post_antes(state, log, small_blind)
+    last_blind = post_blinds(state, log, small_blind)
+    _pass_turn(state, log, last_blind)
 
 
 @compiled
-def _begin_hand(state: Record, log: Record) -> None:
+def _clear_table(state: PublicTable) -> None:
     state.hand += 1
     state.street = state.dead_money = 0
-    state.live = state.with_chips = _funded(state)
-    dealt_in = COUNT[state.live]
-    if state.hand > 1:
-        # Heads-up it is the big blind that moves on, so that nobody pays it twice running.
-        moves_from = next_seat(state.live, state.big_blind_seat) if dealt_in == 2 else state.button
-        state.button = next_seat(state.live, moves_from)
-    for seat in all_seats(state):
-        state.stacks_before[seat], state.committed[seat] = state.stacks[seat], 0
+    state.live = state.with_chips = _seats_with_a_stack(state)
+    for seat in range(state.players):
+        state.starting_stacks[seat] = state.stacks[seat]
+        state.committed[seat] = 0
         for street in range(STREETS):
             state.bets[street, seat] = state.raises[street, seat] = 0
-    deal_hands(state)
-
-    emit(log, Kind.HAND, EVERYONE, state.button, state.hand, 0, 0)
-    seat = state.button
-    for place in range(dealt_in):
-        seat = next_seat(state.live, seat)
-        emit(log, Kind.SEAT, EVERYONE, seat, state.stacks[seat], place, dealt_in)
-        _show_own_cards(state, log, seat, 0)
-
-    # Heads-up the button posts the small blind.
-    small_blind = state.button if dealt_in == 2 else next_seat(state.live, state.button)
-    state.big_blind_seat = next_seat(state.live, small_blind)
-    _post_antes(state, log, small_blind)
-    seat, last_blind, blind = small_blind, small_blind, 0
-    for place in range(dealt_in):
-        chips = min(state.blinds[place], state.stacks[seat])
-        if chips:
-            put_in(state, log, Kind.BLIND, seat, chips)
-        last_blind = seat if place == state.last_blind else last_blind
-        blind = max(blind, state.blinds[place])
-        seat = next_seat(state.live, seat)
-    open_round(state, blind)
-    _move_on(state, log, last_blind)
 
 
 @compiled
-def _post_antes(state: Record, log: Record, seat: int) -> None:
-    for place in range(COUNT[state.live]):
-        chips = min(state.antes[place], state.stacks[seat])
-        if chips:
-            put_in(state, log, Kind.ANTE, seat, chips)
-        seat = next_seat(state.live, seat)
-    if state.pot:
-        if state.antes_are_dead:
-            state.dead_money = state.pot
-        else:
-            return_unmatched(state, log)
-        for payer in all_seats(state):
-            state.bets[0, payer] = 0  # Antes do not count towards a call.
-            state.committed[payer] *= not state.antes_are_dead
+def _move_button(state: PublicTable) -> None:
+    if count_seats(state.live) == 2:
+        # Heads-up it is the big blind that moves on, so that nobody pays it twice running.
+        big_blind = next_among(state.live, state.big_blind_seat)
+        state.button = next_among(state.live, big_blind)
+    else:
+        state.button = next_among(state.live, state.button)
 
 
 @compiled
-def _move_on(state: Record, log: Record, seat: int) -> None:
+def _pass_turn(state: Table, log: Log, seat: int) -> None:
     """Find who acts after `seat`, dealing streets until somebody does or the hand is over."""
-    holdem = state.hand_size == 2
-    last_street, shown = (3 if holdem else 2), False
-    while not (state.to_act and several(state.live)):
+    last_street = RIVER if state.is_holdem else SECOND_ROUND
+    face_up = False
+    while not state.to_act or count_seats(state.live) == 1:
         if state.bet:
             return_unmatched(state, log)
-        over = state.street == last_street
+        if count_seats(state.live) == 1:
+            _end_hand(state, log)
+            return
         # With nobody left to bet, hold'em hands go face up before the rest of the board.
-        if (
-            several(state.live)
-            and not shown
-            and (over or (holdem and not several(state.with_chips)))
-        ):
-            _show_hands(state, log)
-            shown = True
-        if over or not several(state.live):
+        all_in = state.is_holdem and count_seats(state.with_chips) <= 1
+        if not face_up and (all_in or state.street == last_street):
+            show_hands(state, log)
+            face_up = True
+        if state.street == last_street:
+            rank_hands(state, log)
             _end_hand(state, log)
             return
         _begin_street(state, log)
         seat = state.button
-    state.turn = seat = next_seat(state.to_act, seat)
+    state.turn = seat = next_among(state.to_act, seat)
     if is_drawing(state):
-        emit(log, Kind.TURN, EVERYONE, seat, 0, 0, 0)
+        emit(log, EVERYONE, seat, ToAct(to_call=0, smallest_raise=0, largest_raise=0))
     else:
         offer(state, log, seat)
 
 
 @compiled
-def _begin_street(state: Record, log: Record) -> None:
+def _begin_street(state: Table, log: Log) -> None:
     state.street += 1
-    before = state.board_size
-    if state.hand_size == 2:
-        deal_board(state, 3 if state.street == 1 else 1)
-    board, new = (
-        packed(state.board, 0, state.board_size),
-        packed(state.board, before, state.board_size),
-    )
-    emit(log, Kind.STREET, EVERYONE, state.button, state.street, board, new)
+    old_cards = state.board_size
+    if state.is_holdem:
+        deal_board(state, 3 if state.street == FLOP else 1)
+    board = packed(state.board, 0, state.board_size)
+    new_cards = packed(state.board, old_cards, state.board_size)
+    emit(log, EVERYONE, state.button, StreetBegan(state.street, board, new_cards))
     open_round(state, 0)
     if is_drawing(state):
-        state.to_act = state.live
+        state.to_act = state.live  # Players who are all in draw too.
 
 
 @compiled
-def _end_hand(state: Record, log: Record) -> None:
-    award(state, log)
-    for seat in all_seats(state):
-        pay(log, seat, (state.stacks[seat] - state.stacks_before[seat]) / state.big_blind)
-    state.turn = AGAIN if state.hand < state.hands and several(_funded(state)) else OVER
+def _end_hand(state: Table, log: Log) -> None:
+    award_pots(state, log)
+    for seat in range(state.players):
+        pay(log, seat, (state.stacks[seat] - state.starting_stacks[seat]) / state.big_blind)
+    if state.hand < state.hands and count_seats(_seats_with_a_stack(state)) > 1:
+        state.turn = AGAIN
+    else:
+        state.turn = OVER
 
 
 @compiled
-def _funded(state: Record) -> int:
+def _seats_with_a_stack(state: PublicTable) -> int:
     seats = 0
-    for seat in all_seats(state):
-        seats |= (state.stacks[seat] > 0) << seat
+    for seat in range(state.players):
+        if state.stacks[seat]:
+            seats |= 1 << seat
     return seats
 
 
 @inlined
-def _show_own_cards(state: Record, log: Record, seat: int, discarded: int) -> None:
-    hand, discards = (
-        packed(state.holes[seat], 0, state.hand_size),
-        packed(state.discards[seat], 0, discarded),
-    )
-    emit(log, Kind.CARDS, 1 << seat, seat, hand, discards, state.hand)
-
-
-@compiled
-def _show_hands(state: Record, log: Record) -> None:
-    seat = state.button
-    for _ in range(COUNT[state.live]):
-        seat = next_seat(state.live, seat)
-        if not state.conceded[seat]:
-            emit(
-                log, Kind.SHOW, EVERYONE, seat, packed(state.holes[seat], 0, state.hand_size), 0, 0
-            )
+def _show_own_cards(state: Table, log: Log, seat: int) -> None:
+    cards = packed(state.hole_cards[seat], 0, state.hand_size)
+    discards = packed(state.discards[seat], 0, state.drew[seat])
+    emit(log, 1 << seat, seat, HoleCards(cards, discards, state.hand))

@@ -1,17 +1,29 @@
-"""The record that holds a poker table, and the names of its numbers."""
+"""The state of a poker table, and the numbers of its actions."""
 
 from enum import IntEnum
+from typing import Annotated
 
-import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
-
-from llm_envs.compiled.jit import Record, compiled, inlined
+from llm_envs.compiled.record import (
+    Bool,
+    Float32,
+    Int8,
+    Int8s,
+    Int16,
+    Int32,
+    Int32s,
+    Int64,
+    Record,
+    Shape,
+)
+from llm_envs.compiled.rng import Stream
 
 MAX_PLAYERS = 10
+MAX_CARDS = 5  # in a hand, and on the board
+MAX_SCRIPTED = 40
 NO_CARD = -1
-CARD_BITS = 6
+NOT_DRAWN = -1
 
-# Actions. Each of RAISES is a bet if there is none yet, and may carry an exact amount.
+# Actions. A raise is a bet if there is none yet, and may carry an exact amount.
 FOLD = 0
 CALL = 1  # or check
 MIN_RAISE = 2
@@ -21,11 +33,12 @@ POT = 5
 TWICE_POT = 6
 MAX_RAISE = 7
 DISCARD = 8  # plus a bit for each card to give up, the highest card's first
-RAISES = DISCARD - MIN_RAISE
+RAISE_SIZES = DISCARD - MIN_RAISE
 
-# Hold'em's streets are 0 to 3. Five-card draw bets on 0 and 2.
+# Hold'em's streets, then five-card draw's.
+PREFLOP, FLOP, TURN, RIVER = range(4)
+FIRST_ROUND, THE_DRAW, SECOND_ROUND = range(3)
 STREETS = 4
-THE_DRAW = 1
 
 
 class Betting(IntEnum):
@@ -34,126 +47,90 @@ class Betting(IntEnum):
     FIXED_LIMIT = 2
 
 
-class Bar(IntEnum):
+class RaiseBlocked(IntEnum):
     """Why the seat to act may not raise."""
 
-    NONE = 0
+    NO = 0
     TOO_SHORT = 1
     NOBODY_TO_CALL = 2
     NOT_REOPENED = 3
     CAPPED = 4
 
 
-class Kind(IntEnum):
-    HAND = 0  # at the button: the hand's number
-    SEAT = 1  # chips, place from the button's left, players dealt in
-    ANTE = 2  # chips put in, -, chips left
-    BLIND = 3  # chips put in, total bet, chips left; likewise the next three
-    CALL = 4
-    BET = 5
-    RAISE = 6
-    CHECK = 7
-    FOLD = 8
-    RETURN = 9  # chips that nobody matched
-    CARDS = 10  # private: the hand, the cards just given up, the number of the hand
-    DRAW = 11  # how many cards
-    STREET = 12  # its number, the board, the new cards
-    TURN = 13  # to call, smallest and largest total of a raise or else 0
-    SHOW = 14  # the hand
-    RANK = 15  # its strength
-    WIN = 16  # chips, which pot (0 is the main one), how many pots
+class Stakes(Record):
+    """What is agreed before the first hand."""
+
+    players: Int8
+    is_holdem: Bool
+    hand_size: Int8
+    betting: Int8
+    hands: Int32
+    big_blind: Int32
+    chip_scale: Float32  # one chip in the numeric view
+    small_bet: Int32  # the smallest bet on the first two streets
+    big_bet: Int32  # and on the later ones
+    # Forced bets go by place: the small blind, the big blind, and so on round the table.
+    antes: Annotated[Int32s, Shape(MAX_PLAYERS)]
+    blinds: Annotated[Int32s, Shape(MAX_PLAYERS)]
+    last_blind: Int8  # the place after which the betting starts
+    antes_are_dead: Bool  # as a big-blind ante is: nobody has to match it
 
 
-# What every step reads comes first, in as few cache lines as possible.
-STATE = np.dtype(
-    [
-        # The options.
-        ("players", np.int8),
-        ("hand_size", np.int8),
-        ("betting", np.int8),
-        ("last_blind", np.int8),
-        ("hands", np.int32),
-        ("big_blind", np.int32),
-        ("chip_scale", np.float32),
-        # The betting round.
-        ("bet", np.int32),
-        ("full_bet", np.int32),  # fixed limit: the last wager that counted as one
-        ("wagers", np.int32),
-        ("increment", np.int32),
-        # The choices of the seat to act.
-        ("to_call", np.int32),
-        ("menu", np.int32, RAISES),  # totals, 0 for a size that is not offered
-        ("largest", np.int32),
-        ("bar", np.int8),
-        # The hand. Sets of seats are bit masks.
-        ("turn", np.int8),
-        ("button", np.int8),
-        ("street", np.uint8),
-        ("hand", np.int32),
-        ("live", np.int16),
-        ("with_chips", np.int16),  # the live seats that are not all in
-        ("to_act", np.int16),
-        ("acted", np.int16),
-        ("pot", np.int32),  # this round's bets included
-        ("board", np.int8, 5),
-        ("board_size", np.int8),
-        ("drew", np.int8, MAX_PLAYERS),  # cards + 1, or 0 before the seat's draw
-        ("holes", np.int8, (MAX_PLAYERS, 5)),
-        ("raises", np.int8, (STREETS, MAX_PLAYERS)),
-        ("muck", np.int64),
-        ("stacks", np.int32, MAX_PLAYERS),
-        ("stacks_before", np.int32, MAX_PLAYERS),
-        ("committed", np.int32, MAX_PLAYERS),
-        ("bets", np.int32, (STREETS, MAX_PLAYERS)),
-        ("dead_money", np.int32),
-        ("big_blind_seat", np.int8),
-        # The other cards. Those not yet dealt are in no order: each is picked as it is needed.
-        ("rng", np.uint64, 1),
-        ("seed", np.uint64),
-        ("deck", np.int8, 52),
-        ("deck_size", np.int8),
-        ("discards", np.int8, (MAX_PLAYERS, 5)),
-        ("strengths", np.int32, MAX_PLAYERS),
-        # The stakes. Forced bets are by place: small blind, big blind, and so on round.
-        ("small_bet", np.int32),
-        ("big_bet", np.int32),
-        ("antes", np.int32, MAX_PLAYERS),
-        ("blinds", np.int32, MAX_PLAYERS),
-        ("antes_are_dead", np.int8),  # as a big-blind ante is: it needs no matching
-        # A script for the first hand.
-        ("scripted", np.int8),
-        ("upcoming", np.int8, 40),
-        ("upcoming_size", np.int8),
-        ("upcoming_dealt", np.int8),
-        ("conceded", np.int8, MAX_PLAYERS),  # hands mucked at a recorded showdown; the last is 1
-    ],
-    align=True,
-)
+class PublicTable(Stakes):
+    """What every seat knows. A set of seats is a bit mask."""
+
+    turn: Int8
+
+    # The hand.
+    hand: Int32  # its number, from 1
+    street: Int8
+    button: Int8
+    big_blind_seat: Int8
+    live: Int16  # the seats that were dealt in and have not folded
+    with_chips: Int16  # the live seats that are not all in
+    pot: Int32  # with this round's bets
+    dead_money: Int32
+    board: Annotated[Int8s, Shape(MAX_CARDS)]
+    board_size: Int8
+
+    # The betting round.
+    bet: Int32  # the total to match
+    min_raise: Int32  # the least that a full raise adds
+    full_bet: Int32  # fixed limit: the total of the last bet or raise that counted as one
+    full_bets: Int32  # fixed limit: how many counted
+    to_act: Int16
+    acted: Int16
+
+    # The choices of the seat to act, which `betting.offer` works out from the rest.
+    to_call: Int32
+    raise_sizes: Annotated[Int32s, Shape(RAISE_SIZES)]  # totals; 0 for a size not on offer
+    largest_raise: Int32
+    raise_blocked: Int8
+
+    # Each seat.
+    drew: Annotated[Int8s, Shape(MAX_PLAYERS)]  # how many cards, or NOT_DRAWN
+    raises: Annotated[Int8s, Shape(STREETS, MAX_PLAYERS)]  # how many bets and raises
+    bets: Annotated[Int32s, Shape(STREETS, MAX_PLAYERS)]
+    committed: Annotated[Int32s, Shape(MAX_PLAYERS)]  # its stake in the pot, without dead money
+    stacks: Annotated[Int32s, Shape(MAX_PLAYERS)]
+    starting_stacks: Annotated[Int32s, Shape(MAX_PLAYERS)]  # of this hand
 
 
-@inlined
-def up_to(count: int, most: int) -> range:
-    """`range(count)`. Told how short a loop is, the compiler does not prepare it for a long run."""
-    return range(min(count, most))
+class Table(PublicTable):
+    """The whole state. Of the fields below, a seat knows only its own cards and discards."""
 
+    rng: Stream  # deals the rest of this hand
+    session_seed: Stream  # deals the later hands
+    hole_cards: Annotated[Int8s, Shape(MAX_PLAYERS, MAX_CARDS)]  # highest first
+    discards: Annotated[Int8s, Shape(MAX_PLAYERS, MAX_CARDS)]
+    muck: Int64  # the set of folded and discarded cards
+    deck: Annotated[Int8s, Shape(52)]  # in no order: a card is picked at random when it is needed
+    deck_size: Int8
+    strengths: Annotated[Int32s, Shape(MAX_PLAYERS)]  # at a showdown
 
-@inlined
-def all_seats(state: Record) -> range:
-    return up_to(state.players, MAX_PLAYERS)
-
-
-@compiled
-def next_seat(seats: int, after: int) -> int:
-    """The first of `seats`, which is not empty, clockwise from `after`."""
-    later = seats >> (after + 1) << (after + 1)
-    return lowest(later if later else seats)
-
-
-@compiled
-def lowest(seats: int) -> int:
-    return int(trailing_zeros(np.int64(seats)))  # type: ignore[call-arg]
-
-
-@compiled
-def several(seats: int) -> bool:
-    return seats & (seats - 1) != 0
+    # A script for the first hand: any hole cards that are set already, and these.
+    scripted: Bool
+    upcoming: Annotated[Int8s, Shape(MAX_SCRIPTED)]  # the board, or the cards to be drawn
+    upcoming_size: Int8
+    upcoming_dealt: Int8
+    conceded: Annotated[Int8s, Shape(MAX_PLAYERS)]  # who mucks at the showdown; 1 is the last to

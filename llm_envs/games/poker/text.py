@@ -1,20 +1,46 @@
-"""Poker in words: the rules, the question, and what a named move means."""
+"""Poker in words: the rules, the table, the question, and what a named move means."""
 
+import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any
 
 from llm_envs.core.errors import InvalidReply
-from llm_envs.core.events import Event, agent_name
+from llm_envs.core.events import SPECTATOR, Event, agent_name
 from llm_envs.core.moves import Move
+from llm_envs.core.narration import SharedNarrator
 from llm_envs.core.types import Observation
-from llm_envs.core.wording import Mention, Narrator, Wording
+from llm_envs.core.wording import Mention, Narrator, Wording, speech_line
 from llm_envs.games.poker import parse
-from llm_envs.games.poker.cards import spelled, unpacked
-from llm_envs.games.poker.choices import Choices
-from llm_envs.games.poker.narrator import STREET_NAMES, PokerNarrator, deed, position
+from llm_envs.games.poker.cards import hand_name, spelled, unpacked
+from llm_envs.games.poker.choices import Choices, raise_range
+from llm_envs.games.poker.events import (
+    Checked,
+    Drew,
+    Folded,
+    HandBegan,
+    HandRanked,
+    HoleCards,
+    Raised,
+    Seated,
+    Showed,
+    StreetBegan,
+    ToAct,
+    TookBack,
+    Wager,
+    Won,
+)
+from llm_envs.games.poker.observe import TO_CALL
 from llm_envs.games.poker.options import Options
-from llm_envs.games.poker.table import CALL, DISCARD, FOLD, MAX_RAISE, MIN_RAISE
+from llm_envs.games.poker.position import Hand, Position
+from llm_envs.games.poker.table import CALL, DISCARD, FOLD, MAX_PLAYERS, MAX_RAISE, MIN_RAISE
 
+RECENT_ACTIONS = 40
+STREET_NAMES = {2: ("Preflop", "Flop", "Turn", "River"), 5: ("First round", "Draw", "Second round")}
+
+_AGENTS = [agent_name(seat) for seat in range(MAX_PLAYERS)]
+_VERBS = {"ante": "antes", "blind": "posts", "call": "calls", "bet": "bets", "raise": "raises to"}
+_EXACT_RAISE = re.compile(r"(bet|raise to) ([1-9][0-9]{0,11})")
 _GAMES = {
     2: (
         "Texas Hold'em",
@@ -40,20 +66,27 @@ class PokerWording(Wording):
         return PokerNarrator(self._options.hands, self._hand_size)
 
     def narrate(self, event: Event) -> str:
-        who, (first, second, third) = agent_name(event.seat), event.data
-        if event.kind == "hand":
-            return f"Hand {first} begins."
-        if event.kind == "seat":
-            return f"{who} ({position(second, third)}) has {first} chips."
-        if event.kind == "cards":
-            discard = f" discards {unpacked(second)} and" if second else ""
-            return f"{who}{discard} holds {unpacked(first)}."
-        if event.kind == "street":
-            street = STREET_NAMES[self._hand_size][first]
-            return f"{street}: {unpacked(second)}." if second else f"{street}."
-        if event.kind == "turn":
-            return f"{who} is to act" + (f", with {first} to call." if first else ".")
-        return f"{deed(event)}."
+        who = _AGENTS[event.seat]
+        match event.data:
+            case HandBegan(number):
+                return f"Hand {number} begins."
+            case Seated(stack, place, players):
+                return f"{who} ({place_name(place, players)}) has {stack} chips."
+            case HoleCards(cards, discards):
+                discard = f" discards {unpacked(discards)} and" if discards else ""
+                return f"{who}{discard} holds {unpacked(cards)}."
+            case StreetBegan(street, board):
+                name = STREET_NAMES[self._hand_size][street]
+                return f"{name}: {unpacked(board)}." if board else f"{name}."
+            case ToAct(to_call):
+                return f"{who} is to act" + (f", with {to_call} to call." if to_call else ".")
+            case Showed(cards):
+                return f"{who} shows {unpacked(cards)}."
+            case HandRanked(strength):
+                return f"{who} has {hand_name(strength)}."
+            case Won() as win:
+                return f"{_winning(event.seat, win)}."
+        return f"{_action(event)}."
 
     def move_name(self, action: int, observation: Observation) -> str:
         return self._choices(observation).name(action)
@@ -88,11 +121,28 @@ class PokerWording(Wording):
         find = parse.draws if _drawing(observation) else parse.bets
         return iter(find(text, self._choices(observation)))
 
-    def move(self, name: str, observation: Observation) -> Move:
-        choices, mask = self._choices(observation), observation["action_mask"]
-        for action in mask.nonzero()[0].tolist():
-            if choices.name(action) == name:
+    def exact_move(self, name: str, observation: Observation) -> Move | None:
+        mask = observation["action_mask"]
+        if name == "fold":
+            return Move(FOLD, name=name) if mask[FOLD] else None
+        if not mask[CALL]:
+            return super().exact_move(name, observation)
+        if name == ("call" if observation["observation"][TO_CALL] else "check"):
+            return Move(CALL, name=name)
+        if not (named := _EXACT_RAISE.fullmatch(name)):
+            return None
+        choices, total = self._choices(observation), int(named[2])
+        if named[1] != choices.verb or choices.amount_problem(total):
+            return None
+        for action in range(MIN_RAISE, DISCARD):
+            if choices.total(action) == total and mask[action]:
                 return Move(action, name=name)
+        return Move(MIN_RAISE, total, name=name)
+
+    def move(self, name: str, observation: Observation) -> Move:
+        if move := self.exact_move(name, observation):
+            return move
+        choices = self._choices(observation)
         if _drawing(observation):
             raise InvalidReply(
                 f"Name exactly which cards to discard, from {spelled(choices.hand)}."
@@ -101,11 +151,8 @@ class PokerWording(Wording):
             raise InvalidReply(f"You cannot check: it is {choices.to_call} to call.")
         if name == "fold":
             raise InvalidReply("Nobody can bet any more, so you can only check.")
-        total = name.rpartition(" ")[2]
-        problem = choices.amount_problem(int(total) if total.isdecimal() else -1)
-        if problem:
-            raise InvalidReply(f"That is not a legal amount of chips: {problem}.")
-        return Move(MIN_RAISE, int(total), name=name)
+        problem = choices.amount_problem(0)  # For a total out of range, this gives the range.
+        raise InvalidReply(f"That is not a legal amount of chips: {problem}.")
 
     def move_details(self, fields: Mapping[str, Any]) -> str:
         for key in ("amount", "raise_to", "total", "size"):
@@ -147,6 +194,161 @@ class PokerWording(Wording):
             " total for the betting round, with what you have already put in on it.\n"
             "A card is its rank (2-9, T, J, Q, K, A) and suit (c, d, h, s)."
         )
+
+
+class PokerNarrator(SharedNarrator):
+    """The position in words. Each part is rewritten when it changes, not whenever it is read."""
+
+    def __init__(self, hands: int, hand_size: int) -> None:
+        self._hands, self._street_names = hands, STREET_NAMES[hand_size]
+        self._position = Position()
+        self._news: list[Event] = []
+        self._hand = self._position.hand
+
+    def hear(self, event: Event) -> None:
+        self._news.append(event)
+
+    def text_for(self, reader: int, secrets: list[Event]) -> str:
+        if self._news:
+            self._catch_up()
+        hand = self._hand
+        if reader == SPECTATOR:
+            return self._table
+        if reader not in hand.seats:
+            return f"You are {_AGENTS[reader]}, and out of chips.\n{self._table}"
+        cards, discards, _ = secrets[-1].data
+        discarded = f" (you discarded {unpacked(discards)})" if discards else ""
+        choices = ""
+        if reader == hand.turn and self._street_names[hand.street] != "Draw":
+            choices = _choices_line(hand.choices)
+        return (
+            f"You are {self._labels[reader]}. Your cards: {unpacked(cards)}{discarded}"
+            f"\n{self._table}{choices}"
+        )
+
+    def _catch_up(self) -> None:
+        position = self._position
+        position.follow(self._news)
+        self._news.clear()
+        if position.hand is not self._hand:
+            self._begin(position.hand)
+        hand = self._hand
+        for event in hand.history[self._told :]:
+            self._tell(event)
+        self._told = len(hand.history)
+
+        if hand.wins:
+            for seat, _ in hand.wins:
+                self._write_stack(seat)
+            summary, result = f"{self._board}Pot: 0", f"\nResult: {_result(hand)}."
+        else:
+            summary, result = f"{self._street_names[hand.street]}. {self._board}Pot: {hand.pot}", ""
+        talk = ""
+        if position.talk:
+            talk = "\n\nRecent talk:\n" + "\n".join(map(speech_line, position.talk))
+        self._table = (
+            f"{self._heading}{summary}.\nChips behind:{''.join(self._stacks.values())}"
+            f"{self._earlier_streets}{self._this_street()}{result}{self._last_hand}{talk}"
+        )
+
+    def _begin(self, hand: Hand) -> None:
+        self._hand, self._told = hand, 0
+        self._heading = f"Hand {hand.number} of {self._hands}. " if self._hands > 1 else ""
+        self._labels = _labels(tuple(hand.seats)).copy()
+        self._stacks = {
+            number: f"\n  {self._labels[number]}: {seat.stack}"
+            for number, seat in hand.seats.items()
+        }
+        self._street = self._street_names[0]
+        self._actions: list[str] = []
+        self._board = self._earlier_streets = self._last_hand = ""
+        if last := self._position.last_hand:
+            board = f" (board {unpacked(last.board)})" if last.board else ""
+            self._last_hand = f"\n\nLast hand{board}: {_result(last)}."
+
+    def _tell(self, event: Event) -> None:
+        """Put the next event of the hand's history into words."""
+        data = event.data
+        if type(data) is StreetBegan:
+            self._earlier_streets += self._this_street()
+            self._street, self._actions = self._street_names[data.street], []
+            if data.new_cards:
+                self._street += f" {unpacked(data.new_cards)}"
+                self._board = f"Board: {unpacked(data.board)}. "
+            return
+        self._actions.append(_action(event))
+        if type(data) is Folded:
+            self._labels[event.seat] = self._labels[event.seat].replace(")", ", folded)")
+        self._write_stack(event.seat)
+
+    def _write_stack(self, seat: int) -> None:
+        self._stacks[seat] = f"\n  {self._labels[seat]}: {self._hand.seats[seat].stack}"
+
+    def _this_street(self) -> str:
+        actions = self._actions
+        if len(actions) > RECENT_ACTIONS:
+            actions = ["...", *actions[-RECENT_ACTIONS:]]
+        return f"\n{self._street}: {', '.join(actions)}" if actions else ""
+
+
+def place_name(place: int, players: int) -> str:
+    """A seat's position at the table, such as "cutoff". `place` counts from the button's left."""
+    if players == 2:
+        return ("big blind", "button and small blind")[place]
+    if place < 2:
+        return ("small blind", "big blind")[place]
+    from_button = players - 1 - place
+    if place == 2 and from_button:
+        return "under the gun"
+    late = ("button", "cutoff", "hijack", "lojack")
+    return late[from_button] if from_button < len(late) else f"under the gun +{place - 2}"
+
+
+@cache
+def _labels(seats: tuple[int, ...]) -> dict[int, str]:
+    """What each of these seats is called. They are listed from the button's left."""
+    return {
+        seat: f"{_AGENTS[seat]} ({place_name(place, len(seats))})"
+        for place, seat in enumerate(seats)
+    }
+
+
+def _action(event: Event) -> str:
+    """What a seat did on a street, as a clause."""
+    who, data = _AGENTS[event.seat], event.data
+    if type(data) is Checked:
+        return f"{who} checks"
+    if isinstance(data, Wager):
+        amount = data.total if type(data) is Raised else data.chips
+        return f"{who} {_VERBS[event.kind]} {amount}{'' if data.stack else ' (all in)'}"
+    if type(data) is TookBack:
+        return f"{who} takes back {data.chips} unmatched"
+    if type(data) is Drew:
+        return f"{who} draws {data.how_many}" if data.how_many else f"{who} stands pat"
+    return f"{who} folds"
+
+
+def _choices_line(choices: ToAct) -> str:
+    to_call, smallest, largest = choices
+    if not smallest:
+        return f"\n\nTo call: {to_call}. You cannot raise."
+    return f"\n\nTo call: {to_call}. Bet or raise: {raise_range(smallest, largest)}."
+
+
+def _result(hand: Hand) -> str:
+    shown = [
+        f"{_AGENTS[number]} shows {unpacked(seat.cards)}: {hand_name(seat.strength)}"
+        for number, seat in sorted(hand.seats.items())
+        if seat.strength is not None
+    ]
+    return "; ".join(shown + [_winning(seat, win) for seat, win in hand.wins])
+
+
+def _winning(seat: int, win: Won) -> str:
+    if win.pots == 1:
+        return f"{_AGENTS[seat]} wins {win.chips}"
+    pot = f"side pot {win.pot}" if win.pot else "the main pot"
+    return f"{_AGENTS[seat]} wins {win.chips} from {pot}"
 
 
 def _drawing(observation: Observation) -> bool:

@@ -12,6 +12,16 @@ from llm_envs import Move
 from llm_envs.games.poker.phh import to_phh
 from llm_envs.testing import over
 
+# Of 300 seeded hands. Each of the rest is compared up to a spot where PokerKit leaves the rulebook.
+COMPARED_TO_THE_END = {
+    ("holdem", "no_limit"): 289,
+    ("holdem", "pot_limit"): 290,
+    ("holdem", "fixed_limit"): 229,
+    ("draw_poker", "no_limit"): 291,
+    ("draw_poker", "pot_limit"): 289,
+    ("draw_poker", "fixed_limit"): 272,
+}
+
 
 class HighDraw(pokerkit.SingleDraw):
     deck = pokerkit.Deck.STANDARD
@@ -126,12 +136,11 @@ def agrees_to_the_end(env):
     return True
 
 
-@pytest.mark.parametrize("betting", ["no_limit", "pot_limit", "fixed_limit"])
-@pytest.mark.parametrize("game", ["holdem", "draw_poker"])
+@pytest.mark.parametrize(("game", "betting"), COMPARED_TO_THE_END)
 def test_choices_and_stacks_agree(game, betting):
     rng = random.Random(f"{game} {betting}")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "There is no reason for this player to fold")
         warnings.filterwarnings("ignore", "A card being dealt")
         whole = sum(agrees_to_the_end(play(game, betting, rng)) for _ in range(300))
-    assert whole >= 120
+    assert whole >= COMPARED_TO_THE_END[game, betting]

@@ -9,6 +9,20 @@ from llm_envs.core.errors import UsageError
 from llm_envs.core.events import Event, agent_name
 from llm_envs.games.poker.base import Poker
 from llm_envs.games.poker.cards import unpacked
+from llm_envs.games.poker.events import (
+    Bet,
+    Called,
+    Checked,
+    Folded,
+    HandBegan,
+    HoleCards,
+    Raised,
+    Seated,
+    Showed,
+    StreetBegan,
+    Won,
+)
+from llm_envs.games.poker.position import Position
 
 
 def to_phh(env: GameEnv) -> str:
@@ -17,12 +31,12 @@ def to_phh(env: GameEnv) -> str:
         raise UsageError(f"PHH is for poker, not {env.game.name}.")
     hands: list[list[Event]] = []
     for event in env.all_events():
-        if event.kind == "hand":
+        if isinstance(event.data, HandBegan):
             hands.append([])
         hands[-1].append(event)
     tables = []
     for number, events in enumerate(hands, 1):
-        if events[-1].kind == "win":
+        if isinstance(events[-1].data, Won):
             # These numbers, flags and plain strings are written alike in JSON and TOML.
             lines = (f"{key} = {json.dumps(value)}" for key, value in _fields(env.game, events))
             tables.append("\n".join((f"[{number}]", *lines, "")))
@@ -31,7 +45,7 @@ def to_phh(env: GameEnv) -> str:
 
 def _fields(game: Poker, events: Sequence[Event]) -> Iterator[tuple[str, Any]]:
     options = game.options
-    stacks = {event.seat: event.data[0] for event in events if event.kind == "seat"}
+    stacks = {event.seat: seat.stack for event in events if isinstance(seat := event.data, Seated)}
     # PHH has codes for NT and FT only. The others follow their pattern.
     yield "variant", options.betting[0].upper() + ("T" if game.hand_size == 2 else "5D")
     yield "ante_trimming_status", True
@@ -44,35 +58,35 @@ def _fields(game: Poker, events: Sequence[Event]) -> Iterator[tuple[str, Any]]:
     yield "starting_stacks", list(stacks.values())
     yield "players", list(map(agent_name, stacks))
     yield "actions", list(_actions(events, {seat: f"p{n}" for n, seat in enumerate(stacks, 1)}))
-    for kind, _, seat, data in events:
-        if kind in ("ante", "blind", "call", "bet", "raise", "return"):
-            stacks[seat] = data[2]
-        elif kind == "win":
-            stacks[seat] += data[0]
-    yield "finishing_stacks", list(stacks.values())
+    yield "finishing_stacks", [seat.stack for seat in Position.after(events).hand.seats.values()]
 
 
 def _actions(events: Sequence[Event], labels: dict[int, str]) -> Iterator[str]:
     held: dict[int, list[str]] = {}
-    replacements: list[str] = []
-    for kind, _, seat, data in events:
-        if kind == "cards":
-            hand = unpacked(data[0]).split()
-            new = "".join(card for card in hand if card not in held.get(seat, ()))
-            if seat not in held:
-                yield f"d dh {labels[seat]} {new}"
-            else:
-                yield f"{labels[seat]} sd {_joined(data[1])}".rstrip()
-                replacements += [f"d dh {labels[seat]} {new}"] if new else []
-            held[seat] = hand
-        elif kind == "street":
-            yield from [f"d db {_joined(data[2])}"] if data[2] else replacements
-        elif kind in ("bet", "raise"):
-            yield f"{labels[seat]} cbr {data[1]}"
-        elif kind in ("fold", "check", "call"):
-            yield f"{labels[seat]} {'f' if kind == 'fold' else 'cc'}"
-        elif kind == "show":
-            yield f"{labels[seat]} sm {_joined(data[0])}"
+    replacements: list[str] = []  # PHH deals them once everybody has discarded.
+    for event in events:
+        player = labels[event.seat]
+        match event.data:
+            case HoleCards(cards) if event.seat not in held:
+                held[event.seat] = unpacked(cards).split()
+                yield f"d dh {player} {_joined(cards)}"
+            case HoleCards(cards, discards):
+                yield f"{player} sd {_joined(discards)}".rstrip()
+                new = [card for card in unpacked(cards).split() if card not in held[event.seat]]
+                if new:
+                    replacements.append(f"d dh {player} {''.join(new)}")
+            case StreetBegan(new_cards=0):
+                yield from replacements
+            case StreetBegan(new_cards=cards):
+                yield f"d db {_joined(cards)}"
+            case Bet(total=total) | Raised(total=total):
+                yield f"{player} cbr {total}"
+            case Checked() | Called():
+                yield f"{player} cc"
+            case Folded():
+                yield f"{player} f"
+            case Showed(cards):
+                yield f"{player} sm {_joined(cards)}"
 
 
 def _joined(packed: int) -> str:

@@ -19,7 +19,7 @@ Stack = Annotated[Decimal, Field(ge=Decimal("0.0001"), lt=10**10)]
 
 
 class History(Settings):
-    """Lists go by player, from the button's left."""
+    """One recorded hand. Its lists go by player, from the button's left."""
 
     model_config = ConfigDict(extra="ignore")
 

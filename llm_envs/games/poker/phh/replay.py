@@ -6,24 +6,24 @@ from functools import cache
 from typing import NamedTuple
 
 from llm_envs.compiled.game import CompiledState
-from llm_envs.compiled.jit import Record
+from llm_envs.compiled.record import view_as
 from llm_envs.core.errors import UsageError
-from llm_envs.core.game import NO_AMOUNT, OVER
+from llm_envs.core.state import NO_AMOUNT, OVER
 from llm_envs.games.holdem.game import Holdem
 from llm_envs.games.poker.base import script_cards
 from llm_envs.games.poker.cards import read_cards
 from llm_envs.games.poker.options import Options
 from llm_envs.games.poker.phh.reading import History
-from llm_envs.games.poker.table import CALL, FOLD, MIN_RAISE, NO_CARD, STATE, Bar, Betting
+from llm_envs.games.poker.table import CALL, FOLD, MIN_RAISE, NO_CARD, Betting, RaiseBlocked, Table
 
 MAX_TABLE_CHIPS = 10**9
 
 _BETTING = {"NT": Betting.NO_LIMIT, "PT": Betting.POT_LIMIT, "FT": Betting.FIXED_LIMIT}
-_BARS = {
-    Bar.TOO_SHORT: "the player has no more than the call",
-    Bar.NOBODY_TO_CALL: "nobody has chips to call a raise",
-    Bar.NOT_REOPENED: "a short all-in does not reopen the betting to a player who has acted",
-    Bar.CAPPED: "fixed limit is capped at a bet and three raises",
+_WHY_NO_RAISE = {
+    RaiseBlocked.TOO_SHORT: "the player has no more than the call",
+    RaiseBlocked.NOBODY_TO_CALL: "nobody has chips to call a raise",
+    RaiseBlocked.NOT_REOPENED: "a short all-in does not reopen the betting to one who has acted",
+    RaiseBlocked.CAPPED: "fixed limit is capped at a bet and three raises",
 }
 _ACTION = re.compile(
     r"d (?P<dealt>dh) p(?P<to>\d\d?) (?P<hole>\S+)|d (?P<street>db) (?P<board>\S+)"
@@ -40,10 +40,10 @@ class _Action(NamedTuple):
 
 
 def finishing_stacks(history: History) -> list[Decimal]:
-    """Raises UsageError, naming the action and the rule, for a hand that cannot be played."""
+    """Each player's chips after the hand. A UsageError names any illegal action, and the rule."""
     actions = _read_actions(history)
     unit = _smallest_unit(history, actions)
-    hand = _Hand(history, actions, unit)
+    hand = _Replay(history, actions, unit)
     for action in actions:
         try:
             hand.play(action)
@@ -87,15 +87,15 @@ def _game(players: int) -> Holdem:
     return Holdem(Options(players=players))
 
 
-class _Hand:
+class _Replay:
     def __init__(self, history: History, actions: list[_Action], unit: Decimal) -> None:
         self._unit, self._players = unit, len(history.starting_stacks)
         self._betting = _BETTING[history.variant]
         self._board_dealt = 0
         game = _game(self._players)
         record = game.blank.copy()
-        self._set_stakes(record.view(STATE)[0], history)
-        self._set_cards(record.view(STATE)[0], actions)
+        self._set_stakes(view_as(Table, record), history)
+        self._set_cards(view_as(Table, record), actions)
         self._state = CompiledState(game, record, 0)
         self._table = self._state.fields
 
@@ -107,14 +107,14 @@ class _Hand:
             self._pass_idle_turn()
         if action.verb == "db":
             self._board_dealt += len(read_cards(action.argument))
-            if self._board_dealt > table["board_size"]:
+            if self._board_dealt > table.board_size:
                 raise UsageError(self._waiting_for())
         elif action.verb == "sm":
-            if state.turn != OVER and table["live"] >> action.seat & 1:
+            if state.turn != OVER and table.live >> action.seat & 1:
                 raise UsageError(self._waiting_for())
         elif state.turn != action.seat:
             raise UsageError(self._waiting_for())
-        elif self._board_dealt < table["board_size"]:
+        elif self._board_dealt < table.board_size:
             raise UsageError("the betting round is over, and the next card is not yet dealt")
         elif action.verb == "cbr":
             state.apply(MIN_RAISE, self._checked_total(Decimal(action.argument)))
@@ -126,36 +126,37 @@ class _Hand:
         if self._state.turn != OVER:
             raise UsageError(f"the history ends too soon: {self._waiting_for()}.")
         table, seats = self._table, range(self._players)
-        rivals = [
-            seat for seat in seats if table["live"] >> seat & 1 and not table["conceded"][seat]
-        ]
+        rivals = [seat for seat in seats if table.live >> seat & 1 and not table.conceded[seat]]
         if len(rivals) > 1:
             if len(self._board) < 5 or NO_CARD in self._board:
                 raise UsageError("the showdown cannot be decided without the whole board.")
             if unknown := [seat for seat in rivals if NO_CARD in self._holes[seat]]:
                 raise UsageError(f"p{unknown[0] + 1} neither shows nor mucks unknown cards.")
-        stacks: list[int] = table["stacks"][: self._players].tolist()
+        stacks: list[int] = table.stacks[: self._players].tolist()
         return stacks
 
     def _chips(self, amount: Decimal) -> int:
         return min(int(abs(amount) / self._unit), MAX_TABLE_CHIPS)
 
-    def _set_stakes(self, table: Record, history: History) -> None:
+    def _set_stakes(self, table: Table, history: History) -> None:
         # PHH lists forced bets as the engine does, small blind first, heads-up too.
         lists = (history.starting_stacks, history.antes, history.blinds_or_straddles)
-        for field, amounts in zip(("stacks", "antes", "blinds"), lists, strict=True):
-            table[field] = 0
-            table[field][: len(amounts)] = list(map(self._chips, amounts))
-        blinds = [(blind, place) for place, blind in enumerate(lists[2]) if blind > 0]
+        for chips, amounts in zip((table.stacks, table.antes, table.blinds), lists, strict=True):
+            chips[:] = 0
+            chips[: len(amounts)] = list(map(self._chips, amounts))
+        blinds = [
+            (blind, place) for place, blind in enumerate(history.blinds_or_straddles) if blind > 0
+        ]
         # Without blinds, the first to act is left of the button.
-        table["last_blind"] = max(blinds)[1] if blinds else self._players - 1 - (self._players == 2)
-        table["antes_are_dead"] = not history.ante_trimming_status
-        table["betting"] = self._betting
+        button = 0 if self._players == 2 else self._players - 1
+        table.last_blind = max(blinds)[1] if blinds else button
+        table.antes_are_dead = not history.ante_trimming_status
+        table.betting = self._betting
         fixed = self._betting == Betting.FIXED_LIMIT
-        table["small_bet"] = self._chips(history.small_bet if fixed else history.min_bet)
-        table["big_bet"] = self._chips(history.big_bet if fixed else history.min_bet)
+        table.small_bet = self._chips(history.small_bet if fixed else history.min_bet)
+        table.big_bet = self._chips(history.big_bet if fixed else history.min_bet)
 
-    def _set_cards(self, table: Record, actions: list[_Action]) -> None:
+    def _set_cards(self, table: Table, actions: list[_Action]) -> None:
         known: list[set[int]] = [set() for _ in range(self._players)]
         dealt, mucks, self._board = [0] * self._players, [], []
         for _, verb, seat, argument in actions:
@@ -175,7 +176,7 @@ class _Hand:
         self._holes = [[*cards, NO_CARD, NO_CARD][:2] for cards in known]
         script_cards(table, self._holes, self._board)
         for order, seat in enumerate(dict.fromkeys(reversed(mucks)), 1):
-            table["conceded"][seat] = order
+            table.conceded[seat] = order
 
     @staticmethod
     def _check_dealt(seat: int, cards: list[int], so_far: int) -> None:
@@ -185,7 +186,7 @@ class _Hand:
             raise UsageError(f"p{seat + 1} is dealt the same card twice.")
 
     def _pass_idle_turn(self) -> None:
-        """Most sites leave out the check of a player whose rivals are all in."""
+        """Check for a player whose rivals are all in, since most sites leave that check out."""
         if self._state.turn != OVER and not self._state.allows(FOLD):
             self._state.apply(CALL, NO_AMOUNT)
 
@@ -195,12 +196,12 @@ class _Hand:
 
     def _checked_total(self, amount: Decimal) -> int:
         table, total = self._table, int(amount / self._unit)
-        smallest, largest = int(table["menu"][0]), int(table["largest"])
+        smallest, largest = int(table.raise_sizes[0]), table.largest_raise
         everything = int(
-            table["stacks"][self._state.turn] + table["bets"][table["street"], self._state.turn]
+            table.stacks[self._state.turn] + table.bets[table.street, self._state.turn]
         )
-        if bar := Bar(table["bar"]):
-            raise UsageError(_BARS[bar])
+        if table.raise_blocked:
+            raise UsageError(_WHY_NO_RAISE[RaiseBlocked(table.raise_blocked)])
         if total > everything:
             raise UsageError(f"the player's stack allows at most {everything * self._unit}")
         if self._betting == Betting.FIXED_LIMIT and total != smallest:
