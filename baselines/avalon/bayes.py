@@ -5,9 +5,13 @@ import numpy as np
 from llm_envs.baselines.avalon.loyal import known_evil
 from llm_envs.baselines.avalon.posterior import infer, is_near_best, safety
 from llm_envs.baselines.social.inference import best, memberships, surest_remark
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.core.types import Array, Mask, Stream
-from llm_envs.games.avalon.layout import (
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import view_as
+from llm_envs.compiled.rng import Stream
+from llm_envs.compiled.seats import count_seats
+from llm_envs.core.types import Array, Mask
+from llm_envs.games.avalon.observe import View
+from llm_envs.games.avalon.state import (
     ASSASSINATE,
     ATTEMPTS,
     CARD,
@@ -15,13 +19,12 @@ from llm_envs.games.avalon.layout import (
     MERLIN,
     PROPOSE,
     TEAMS,
-    VIEW,
     VOTE,
     Phase,
     fails_needed,
     is_evil,
 )
-from llm_envs.games.social.table import count_bits, gather
+from llm_envs.games.social.table import seats_with
 
 # Below this chance that the other side reads votes, it stops pretending.
 _WATCHED = 0.45
@@ -29,15 +32,15 @@ _WATCHED = 0.45
 
 @compiled
 def suspicions(view: Array) -> Array:
-    seen = view.view(VIEW)[0]
+    seen = view_as(View, view)
     posterior = infer(seen)
     return memberships(posterior.sets, posterior.chances, seen.players)
 
 
 @compiled
 def choose(view: Array, mask: Mask, stream: Stream) -> int:
-    seen = view.view(VIEW)[0]
-    me, evil, team = seen.seat, is_evil(seen.role), gather(seen.team, 1)
+    seen = view_as(View, view)
+    me, evil, team = seen.seat, is_evil(seen.role), seats_with(seen.team, 1)
     needed = fails_needed(seen.players, seen.quest)
     if seen.phase == Phase.QUEST:
         return CARD + (evil and _fails(seen, team, needed))
@@ -47,7 +50,7 @@ def choose(view: Array, mask: Mask, stream: Stream) -> int:
     has_secret = evil or seen.role == MERLIN
     if seen.phase == Phase.DISCUSSION:
         shown = memberships(sets, cover if has_secret else chances, seen.players)
-        return surest_remark(seen, mask, shown, stream)
+        return surest_remark(seen, seen.seat, mask, shown, stream)
 
     openly = not has_secret or watched < _WATCHED or seen.score[1] == GOAL - 1
     if seen.phase == Phase.VOTE:
@@ -68,9 +71,9 @@ def choose(view: Array, mask: Mask, stream: Stream) -> int:
 
 
 @compiled
-def _fails(seen: Record, team: int, needed: int) -> bool:
+def _fails(seen: View, team: int, needed: int) -> bool:
     """So as to show no more Fails than it takes, they come from the lowest Evil seats."""
     if seen.score[0] == GOAL - 1 or seen.score[1] == GOAL - 1:
         return True
     evil = known_evil(seen) & team
-    return count_bits(evil) >= needed and count_bits(evil & ((1 << seen.seat) - 1)) < needed
+    return count_seats(evil) >= needed and count_seats(evil & ((1 << seen.seat) - 1)) < needed

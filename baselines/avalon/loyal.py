@@ -3,22 +3,24 @@
 import numpy as np
 
 from llm_envs.baselines.social.inference import best
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.compiled.rng import pick
-from llm_envs.core.types import Array, Mask, Stream
-from llm_envs.games.avalon.layout import (
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import view_as
+from llm_envs.compiled.rng import Stream, pick
+from llm_envs.compiled.seats import count_seats
+from llm_envs.core.types import Array, Mask
+from llm_envs.games.avalon.observe import View
+from llm_envs.games.avalon.state import (
     ASSASSINATE,
     ATTEMPTS,
     CARD,
     MERLIN,
     PROPOSE,
     TEAMS,
-    VIEW,
     VOTE,
     Phase,
     is_evil,
 )
-from llm_envs.games.social.table import count_bits, gather
+from llm_envs.games.social.table import seats_with
 from llm_envs.games.social.talk import ACCUSE, PASS, remark_action
 
 # More than the blame of any team.
@@ -27,14 +29,14 @@ _DAMNING = 100
 
 @compiled
 def choose(view: Array, mask: Mask, stream: Stream) -> int:
-    seen = view.view(VIEW)[0]
+    seen = view_as(View, view)
     if pick(stream, mask) < 0:
         return -1
     if seen.phase == Phase.QUEST:
         return CARD + is_evil(seen.role)
     blame, evil = blame_before(seen, seen.proposal), known_evil(seen)
     if seen.phase == Phase.VOTE:
-        team = gather(seen.team, 1)
+        team = seats_with(seen.team, 1)
         if is_evil(seen.role):
             return VOTE + (team & evil != 0)
         content = team & evil == 0 if seen.role == MERLIN else is_content(blame, team, seen.seat)
@@ -51,19 +53,19 @@ def choose(view: Array, mask: Mask, stream: Stream) -> int:
     else:
         for action in range(PROPOSE, len(mask)):
             team = TEAMS[seen.players, action - PROPOSE]
-            unwanted = count_bits(team & evil & ~(1 << seen.seat)) + (not team >> seen.seat & 1)
+            unwanted = count_seats(team & evil & ~(1 << seen.seat)) + (not team >> seen.seat & 1)
             values[action] = -_DAMNING * unwanted - _total(blame, team, seen.seat)
     return best(stream, values, mask)
 
 
 @compiled
-def known_evil(seen: Record) -> int:
+def known_evil(seen: View) -> int:
     """Its own seat too."""
-    return int(gather(seen.seen_evil, 1) | is_evil(seen.role) << seen.seat)
+    return int(seats_with(seen.seen_evil, 1) | is_evil(seen.role) << seen.seat)
 
 
 @compiled
-def blame_before(seen: Record, proposal: int) -> Array:
+def blame_before(seen: View, proposal: int) -> Array:
     """A point for being on a failed quest, and one for voting wrong on a team that went."""
     blame = np.zeros(seen.players)
     for earlier in range(proposal):

@@ -17,9 +17,11 @@ from llm_envs.baselines.social.inference import (
     seat_sets,
     vote_evidence,
 )
-from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.seats import count_seats
 from llm_envs.core.types import Array
-from llm_envs.games.avalon.layout import (
+from llm_envs.games.avalon.observe import View
+from llm_envs.games.avalon.state import (
     ASSASSIN,
     ATTEMPTS,
     GOAL,
@@ -30,7 +32,7 @@ from llm_envs.games.avalon.layout import (
     fails_needed,
     is_evil,
 )
-from llm_envs.games.social.table import NONE, count_bits, gather
+from llm_envs.games.social.table import NONE, seats_with
 
 # `loyal`; a coin; a person; `bayes` when it thinks that nobody watches, and when somebody does.
 LOYAL, RANDOM, PERSON, OPEN, GUARDED = range(5)
@@ -73,7 +75,7 @@ class _Evidence(NamedTuple):
 
 
 @compiled
-def infer(seen: Record) -> Posterior:
+def infer(seen: View) -> Posterior:
     players, me, evil_seats = seen.players, seen.seat, 0
     for role in range(ASSASSIN, len(seen.cast)):
         evil_seats += seen.cast[role]
@@ -103,12 +105,12 @@ def infer(seen: Record) -> Posterior:
             evidence.informed[index, me, style] = 1.0
     merlins = anybody & ~(1 << me)
     if seen.role in (MERLIN, PERCIVAL):
-        merlins = 1 << me if seen.role == MERLIN else gather(seen.seen_merlin, 1)
+        merlins = 1 << me if seen.role == MERLIN else seats_with(seen.seen_merlin, 1)
     for index in range(len(sets)):
         # Of the two whom Percival sees, one is Morgana.
-        morganas = count_bits(merlins) - 1 if seen.role == PERCIVAL else NONE
+        morganas = count_seats(merlins) - 1 if seen.role == PERCIVAL else NONE
         if sets[index] >> me & 1 != is_evil(seen.role) or (
-            morganas != NONE and count_bits(sets[index] & merlins) != morganas
+            morganas != NONE and count_seats(sets[index] & merlins) != morganas
         ):
             for style in range(_CARD_STYLES):
                 evidence.cards[index, style] = 0.0
@@ -142,7 +144,7 @@ def is_near_best(
 ) -> bool:
     """Whether the team is nearly as safe as one of the voter and those it suspects least."""
     suspicions, own = memberships(sets, chances, players), 1 << voter
-    for _ in range(count_bits(team) - 1):
+    for _ in range(count_seats(team) - 1):
         least = NONE
         for seat in range(players):
             if not own >> seat & 1 and (least == NONE or suspicions[seat] < suspicions[least]):
@@ -163,7 +165,7 @@ def _over_styles(by_style: Array, is_person: int) -> float:
 
 @compiled
 def _weigh(
-    seen: Record, sets: Array, evidence: _Evidence, evil: int, merlins: int
+    seen: View, sets: Array, evidence: _Evidence, evil: int, merlins: int
 ) -> tuple[Array, Array]:
     """The chances of the sets and of each seat being Merlin, given masks of what is known."""
     players = seen.players
@@ -194,11 +196,11 @@ def _weigh(
 
 
 @compiled
-def _note_cards(seen: Record, proposal: int, needed: int, sets: Array, evidence: _Evidence) -> None:
-    team, quest = gather(seen.teams[proposal], 1), seen.quests[proposal]
+def _note_cards(seen: View, proposal: int, needed: int, sets: Array, evidence: _Evidence) -> None:
+    team, quest = seats_with(seen.teams[proposal], 1), seen.quests[proposal]
     fails = seen.fails[quest]
     for index in range(len(sets)):
-        evil, ways = count_bits(sets[index] & team), 1.0
+        evil, ways = count_seats(sets[index] & team), 1.0
         for fail in range(fails):
             ways *= max(evil - fail, 0) / (fail + 1)
         as_agreed = fails == (needed if evil >= needed else 0)
@@ -212,10 +214,10 @@ def _note_cards(seen: Record, proposal: int, needed: int, sets: Array, evidence:
 
 @compiled
 def _note_vote(
-    seen: Record, proposal: int, decisive: bool, sets: Array, public: Array, evidence: _Evidence
+    seen: View, proposal: int, decisive: bool, sets: Array, public: Array, evidence: _Evidence
 ) -> None:
     """The leader's choice and everybody's vote. `decisive` is whether Evil lacks one quest."""
-    players, quest, team = seen.players, seen.quests[proposal], gather(seen.teams[proposal], 1)
+    players, quest, team = seen.players, seen.quests[proposal], seats_with(seen.teams[proposal], 1)
     needed, blame = fails_needed(players, quest), blame_before(seen, proposal)
     is_last = proposal >= ATTEMPTS - 1 and seen.quests[proposal - ATTEMPTS + 1] == quest
     evidence.crowd[0] *= crowd_evidence(seen.votes[proposal], team)
@@ -253,7 +255,7 @@ def _with_slips(approval: float, vote: int) -> float:
 
 
 @compiled
-def _watched(seen: Record, sets: Array, chances: Array, evidence: _Evidence) -> float:
+def _watched(seen: View, sets: Array, chances: Array, evidence: _Evidence) -> float:
     total = seats = 0.0
     for index in range(len(sets)):
         for seat in range(seen.players):

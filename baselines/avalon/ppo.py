@@ -4,11 +4,12 @@ import numpy as np
 
 from llm_envs.baselines.social.ppo import SocialRecipe, flags
 from llm_envs.core.types import Array
-from llm_envs.games.avalon.layout import ATTEMPTS, GOAL, ROLE_NAMES, VIEW, Phase
+from llm_envs.games.avalon.observe import View
+from llm_envs.games.avalon.state import ATTEMPTS, GOAL, ROLE_NAMES, Phase
 
 
 class AvalonRecipe(SocialRecipe):
-    fields = VIEW
+    view_type = View
 
     def facts(self, seen: Array) -> list[Array]:
         seats = self.game.seats

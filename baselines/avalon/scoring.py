@@ -4,21 +4,23 @@ from collections.abc import Collection
 
 from llm_envs.baselines.social.judge import SocialJudge
 from llm_envs.baselines.social.scoring import SocialScoring, explanations, social_metrics
+from llm_envs.compiled.record import view_as
 from llm_envs.core.scoring import Task
 from llm_envs.core.types import Observation
-from llm_envs.games.avalon.layout import VIEW, VOTE, Ending
-from llm_envs.games.avalon.names import CAST
-from llm_envs.games.social.table import gather, seats_in
+from llm_envs.games.avalon.observe import View
+from llm_envs.games.avalon.state import CAST, VOTE, Ending, Vote
 
 
 class AvalonJudge(SocialJudge):
     cast = CAST
+    count_event = Vote
     endings = Ending
     votes = range(VOTE, VOTE + 2)
     told = ("merlin",)
 
     def proposed(self, observation: Observation) -> Collection[int]:
-        return seats_in(gather(observation["observation"].view(VIEW)[0]["team"], 1))
+        team = view_as(View, observation["observation"]).team
+        return [seat for seat, flag in enumerate(team) if flag == 1]
 
 
 class AvalonScoring(SocialScoring):

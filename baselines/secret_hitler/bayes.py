@@ -9,25 +9,27 @@ from llm_envs.baselines.secret_hitler.habits import (
     habitual,
     wants_veto,
 )
-from llm_envs.baselines.secret_hitler.politics import (
+from llm_envs.baselines.secret_hitler.heuristics import (
     IS_HITLER,
     ON_TEAM,
     Weights,
     chancellor_risk,
+    election_start,
     knows_the_wish,
     lone_vote_margin,
-    position_at,
     vote_margin,
     wished_nominees,
     wished_vote,
 )
 from llm_envs.baselines.secret_hitler.posterior import Hypotheses, Posterior, infer, team_mask
 from llm_envs.baselines.social.inference import best, sample, surest_remark
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.compiled.rng import uniform
-from llm_envs.core.types import Array, Mask, Stream
-from llm_envs.games.secret_hitler import layout
-from llm_envs.games.secret_hitler.layout import LIBERAL, VIEW, Phase, knows_team
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import view_as
+from llm_envs.compiled.rng import Stream, uniform
+from llm_envs.core.types import Array, Mask
+from llm_envs.games.secret_hitler import state
+from llm_envs.games.secret_hitler.observe import View
+from llm_envs.games.secret_hitler.state import LIBERAL, Phase, knows_team
 
 # Below this chance of a careful table, it stops coordinating and pretending.
 _WATCHED = 0.4
@@ -35,18 +37,18 @@ _WATCHED = 0.4
 
 @compiled
 def suspicions(view: Array, space: Hypotheses, weights: Weights) -> Array:
-    on_team: Array = infer(view.view(VIEW)[0], space, weights).suspicions[ON_TEAM]
+    on_team: Array = infer(view_as(View, view), space, weights).suspicions[ON_TEAM]
     return on_team
 
 
 @compiled
 def choose(view: Array, mask: Mask, space: Hypotheses, weights: Weights, stream: Stream) -> int:
-    seen = view.view(VIEW)[0]
+    seen = view_as(View, view)
     phase, role, passed = seen.phase, seen.roles[seen.seat], seen.passed[seen.election]
     if phase == Phase.VETO:
-        return layout.ANSWER_VETO + grants_veto(role, passed)
-    if mask[layout.VETO] and wants_veto(role, passed):
-        return layout.VETO
+        return state.ANSWER_VETO + grants_veto(role, passed)
+    if mask[state.VETO] and wants_veto(role, passed):
+        return state.VETO
     action = habitual(seen, BLUNT, stream) if role == LIBERAL else -1
     if action >= 0:
         return action
@@ -58,21 +60,21 @@ def choose(view: Array, mask: Mask, space: Hypotheses, weights: Weights, stream:
         return action
     shown = posterior.suspicions if role == LIBERAL else posterior.cover
     if phase == Phase.DISCUSSION:
-        return surest_remark(seen, mask, shown[ON_TEAM], stream)
+        return surest_remark(seen, seen.seat, mask, shown[ON_TEAM], stream)
     if phase == Phase.VOTE:
-        return layout.VOTE + _vote(seen, space, posterior, shown, openly, weights, stream)
+        return state.VOTE + _vote(seen, space, posterior, shown, openly, weights, stream)
     if phase == Phase.NOMINATION:
         values = _nominees(seen, space, posterior, shown, openly, weights, stream)
-        first = layout.NOMINATE
+        first = state.NOMINATE
     elif phase == Phase.INVESTIGATION:
-        first, values = layout.INVESTIGATE, -np.abs(shown[ON_TEAM] - 0.5)
+        first, values = state.INVESTIGATE, -np.abs(shown[ON_TEAM] - 0.5)
     elif phase == Phase.SPECIAL_ELECTION:
-        first, values = layout.SPECIAL_ELECTION, -shown[ON_TEAM]
+        first, values = state.SPECIAL_ELECTION, -shown[ON_TEAM]
         if role != LIBERAL:
             # Hitler is of more use as a nominee than as a President.
             values += 2 * posterior.suspicions[ON_TEAM] - posterior.suspicions[IS_HITLER]
     else:
-        first, values = layout.EXECUTE, shown[IS_HITLER] + 0.5 * shown[ON_TEAM]
+        first, values = state.EXECUTE, shown[IS_HITLER] + 0.5 * shown[ON_TEAM]
         if role != LIBERAL:
             values = -posterior.suspicions[ON_TEAM] - 0.1 * shown[ON_TEAM]
     return first + best(stream, values, mask[first:])
@@ -80,7 +82,7 @@ def choose(view: Array, mask: Mask, space: Hypotheses, weights: Weights, stream:
 
 @compiled
 def _vote(
-    seen: Record,
+    seen: View,
     space: Hypotheses,
     posterior: Posterior,
     shown: Array,
@@ -88,7 +90,7 @@ def _vote(
     weights: Weights,
     stream: Stream,
 ) -> int:
-    at, me, role = position_at(seen, seen.election), seen.seat, seen.roles[seen.seat]
+    at, me, role = election_start(seen, seen.election), seen.seat, seen.roles[seen.seat]
     informed = role != LIBERAL and knows_the_wish(role, me, seen.players, at, seen.chancellor)
     if informed:
         roles = space.roles[sample(stream, posterior.weights)]
@@ -103,7 +105,7 @@ def _vote(
 
 @compiled
 def _nominees(
-    seen: Record,
+    seen: View,
     space: Hypotheses,
     posterior: Posterior,
     shown: Array,
@@ -112,7 +114,7 @@ def _nominees(
     stream: Stream,
 ) -> Array:
     """A value for each seat."""
-    at, role, wished = position_at(seen, seen.election), seen.roles[seen.seat], 0
+    at, role, wished = election_start(seen, seen.election), seen.roles[seen.seat], 0
     if knows_team(role, seen.players):
         index = sample(stream, posterior.weights)
         wished, often = wished_nominees(team_mask(space, index), space.team[index, 0], at, weights)

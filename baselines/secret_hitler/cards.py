@@ -21,9 +21,11 @@ from llm_envs.baselines.secret_hitler.habits import (
     urgency_of,
     wants_veto,
 )
-from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.jit import compiled
 from llm_envs.core.types import Array
-from llm_envs.games.secret_hitler.layout import (
+from llm_envs.games.secret_hitler.deck import liberals_in
+from llm_envs.games.secret_hitler.observe import View
+from llm_envs.games.secret_hitler.state import (
     FASCIST,
     FASCIST_CARDS,
     HAND,
@@ -35,7 +37,7 @@ from llm_envs.games.secret_hitler.layout import (
     Power,
     party_of,
 )
-from llm_envs.games.social.table import NONE, count_bits
+from llm_envs.games.social.table import NONE
 
 # The share of cards played at random. It keeps any player from being ruled out by a habit alone.
 CARD_SLIPS = 0.03
@@ -52,7 +54,7 @@ _DRAWS = np.ascontiguousarray(
 
 
 @compiled
-def card_evidence(seen: Record, assignments: Array, me: int) -> Array:
+def card_evidence(seen: View, assignments: Array, me: int) -> Array:
     """The likelihood of all before each election, and last of all so far, by style and assignment.
 
     `me` is the seat whose secrets count, or NONE for the public record alone.
@@ -103,7 +105,7 @@ def card_evidence(seen: Record, assignments: Array, me: int) -> Array:
 
 
 @compiled
-def _agrees(seen: Record, roles: Array) -> bool:
+def _agrees(seen: View, roles: Array) -> bool:
     wrong = 0
     for seat in range(len(roles)):
         wrong += seen.roles[seat] != NONE and seen.roles[seat] != roles[seat]
@@ -116,7 +118,7 @@ def _slipping(chance: float, slips: float, choices: int) -> float:
 
 
 @compiled
-def _session(seen: Record, election: int, me: int, urgency: int) -> Array:
+def _session(seen: View, election: int, me: int, urgency: int) -> Array:
     """The session's likelihood by style, the President's role, the Chancellor's, and the draw."""
     hands = np.zeros((STYLES, ROLES, ROLES, HAND + 1))
     presides, enacts = seen.presidents[election] == me, seen.chancellors[election] == me
@@ -148,7 +150,7 @@ def _session(seen: Record, election: int, me: int, urgency: int) -> Array:
 
 @compiled
 def _presiding(
-    seen: Record, election: int, style: int, role: int, urgency: int, drawn: int, passed: int
+    seen: View, election: int, style: int, role: int, urgency: int, drawn: int, passed: int
 ) -> float:
     chance = 1.0
     if 0 < drawn < HAND:
@@ -165,9 +167,7 @@ def _presiding(
 
 
 @compiled
-def _enacting(
-    seen: Record, election: int, style: int, role: int, urgency: int, passed: int
-) -> float:
+def _enacting(seen: View, election: int, style: int, role: int, urgency: int, passed: int) -> float:
     chance, policy = 1.0, seen.policies[election]
     if passed == 1 and policy != NONE:
         chance = _slipping(ENACTMENTS[style, role, urgency, passed, policy], CARD_SLIPS, 2)
@@ -181,14 +181,14 @@ def _enacting(
 
 
 @compiled
-def _peek(seen: Record, election: int, me: int) -> Array:
+def _peek(seen: View, election: int, me: int) -> Array:
     """The likelihood of a peek at the cards now drawn, by style, the peeker's role and the draw."""
     told = np.ones((STYLES, ROLES, HAND + 1))
     if election != NONE:
         claim = seen.power_claims[election]
         for style, role, drawn in np.ndindex(told.shape):
             if seen.presidents[election] == me:
-                told[style, role, drawn] = drawn == count_bits(seen.learned[election])
+                told[style, role, drawn] = drawn == liberals_in(seen.learned[election])
             elif claim != NONE:
                 chance = PEEK_CLAIMS[style, role, drawn, claim]
                 told[style, role, drawn] = _slipping(chance, CLAIM_SLIPS[style], HAND + 1)
@@ -204,7 +204,7 @@ def _is_hitler(fact: bool) -> Array:
 
 
 @compiled
-def _power(seen: Record, election: int, me: int) -> Array:
+def _power(seen: View, election: int, me: int) -> Array:
     """The likelihood of what came of a power, by style, the President's role and the target's."""
     power, claim = seen.powers[election], seen.power_claims[election]
     if power == Power.EXECUTION:

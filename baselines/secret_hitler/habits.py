@@ -10,10 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from llm_envs.baselines.social.inference import sample
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.core.types import Array, Stream
-from llm_envs.games.secret_hitler import layout
-from llm_envs.games.secret_hitler.layout import (
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.rng import Stream
+from llm_envs.core.types import Array
+from llm_envs.games.secret_hitler import state
+from llm_envs.games.secret_hitler.deck import liberals_in
+from llm_envs.games.secret_hitler.observe import View
+from llm_envs.games.secret_hitler.state import (
     FASCIST,
     FASCIST_GOAL,
     HAND,
@@ -22,7 +25,6 @@ from llm_envs.games.secret_hitler.layout import (
     LIBERAL_GOAL,
     Phase,
 )
-from llm_envs.games.social.table import count_bits
 
 ROLES = 3
 
@@ -36,7 +38,7 @@ class Habit(NamedTuple):
     frames_suspect: float = 0
 
 
-class Style(NamedTuple):
+class PlayStyle(NamedTuple):
     fascist: Habit
     hitler: Habit
     liberal_offers_choice: float = 0
@@ -53,9 +55,9 @@ class Style(NamedTuple):
 BLUNT, CUNNING, PERSON = 0, 1, 2
 _AS_PEOPLE_DO = Habit((0.6, 0.85, 0.85), (0.35, 0.55, 0.95), 0.3, 0.5)
 _STYLES = (
-    Style(Habit(), Habit()),
-    Style(Habit((0.7, 0.9, 1), (0.4, 0.7, 1), 0.25, 0.3), Habit((0.2, 0.5, 1), (0.1, 0.3, 1))),
-    Style(_AS_PEOPLE_DO, _AS_PEOPLE_DO, 0.25, 0.15),
+    PlayStyle(Habit(), Habit()),
+    PlayStyle(Habit((0.7, 0.9, 1), (0.4, 0.7, 1), 0.25, 0.3), Habit((0.2, 0.5, 1), (0.1, 0.3, 1))),
+    PlayStyle(_AS_PEOPLE_DO, _AS_PEOPLE_DO, 0.25, 0.15),
 )
 STYLES = len(_STYLES)
 CLAIM_SLIPS = np.array([style.claim_slips for style in _STYLES])
@@ -75,18 +77,18 @@ def _either(first: int, chance: float, second: int) -> Chances:
     return {first: 1.0} if first == second else {first: chance, second: 1 - chance}
 
 
-def _discard(style: Style, role: int, urgency: int, drawn: int) -> Chances:
+def _discard(style: PlayStyle, role: int, urgency: int, drawn: int) -> Chances:
     as_liberal = style.liberal_offers_choice * (drawn == 2)
     chance = as_liberal if role == LIBERAL else style.of(role).discards_liberal[urgency]
     return _either(int(drawn > 0), chance, int(drawn == HAND))
 
 
-def _enact(style: Style, role: int, urgency: int, passed: int) -> Chances:
+def _enact(style: PlayStyle, role: int, urgency: int, passed: int) -> Chances:
     chance = 0 if role == LIBERAL else style.of(role).enacts_fascist[urgency]
     return _either(int(passed == HAND - 1), chance, int(passed > 0))
 
 
-def _draw_claim(style: Style, role: int, drawn: int, passed: int, policy: int) -> Chances:
+def _draw_claim(style: PlayStyle, role: int, drawn: int, passed: int, policy: int) -> Chances:
     """A Fascist names the hand with which a Liberal would have done the same."""
     if role == LIBERAL:
         return {drawn: 1.0}
@@ -95,17 +97,17 @@ def _draw_claim(style: Style, role: int, drawn: int, passed: int, policy: int) -
     return _either(1, style.of(role).frames_chancellor * (passed == 0), 0)
 
 
-def _receipt_claim(style: Style, role: int, passed: int, policy: int) -> Chances:
+def _receipt_claim(style: PlayStyle, role: int, passed: int, policy: int) -> Chances:
     return {passed if LIBERAL in (role, policy) else 0: 1.0}
 
 
-def _party_claim(style: Style, role: int, party: int) -> Chances:
+def _party_claim(style: PlayStyle, role: int, party: int) -> Chances:
     if role == LIBERAL:
         return {party: 1.0}
     return _either(FASCIST, style.of(role).frames_suspect * (party == LIBERAL), LIBERAL)
 
 
-def _peek_claim(style: Style, role: int, seen: int) -> Chances:
+def _peek_claim(style: PlayStyle, role: int, seen: int) -> Chances:
     """A blunt Fascist prepares the excuse for the next Fascist policy."""
     return {0 if role != LIBERAL and style is _STYLES[BLUNT] else seen: 1.0}
 
@@ -139,7 +141,7 @@ def grants_veto(role: int, passed: int) -> bool:
 
 
 @compiled
-def habitual(seen: Record, style: int, stream: Stream) -> int:
+def habitual(seen: View, style: int, stream: Stream) -> int:
     """The action of a seat that is to play a card or make a claim, or else -1."""
     phase, now, role = seen.phase, seen.election, seen.roles[seen.seat]
     drawn, passed, learned = seen.drawn[now], seen.passed[now], seen.learned[now]
@@ -147,15 +149,15 @@ def habitual(seen: Record, style: int, stream: Stream) -> int:
     policy = max(seen.policies[now], FASCIST)
     urgency = urgency_of(seen.tracks[LIBERAL], seen.tracks[FASCIST])
     if phase == Phase.DISCARD:
-        return layout.DISCARD + sample(stream, DISCARDS[style, role, urgency, drawn])
+        return state.DISCARD + sample(stream, DISCARDS[style, role, urgency, drawn])
     if phase == Phase.ENACTMENT:
-        return layout.ENACT + sample(stream, ENACTMENTS[style, role, urgency, passed])
+        return state.ENACT + sample(stream, ENACTMENTS[style, role, urgency, passed])
     if phase == Phase.DRAW_CLAIM:
-        return layout.CLAIM_THREE + sample(stream, DRAW_CLAIMS[style, role, drawn, passed, policy])
+        return state.CLAIM_THREE + sample(stream, DRAW_CLAIMS[style, role, drawn, passed, policy])
     if phase == Phase.RECEIPT_CLAIM:
-        return layout.CLAIM_TWO + sample(stream, RECEIPT_CLAIMS[style, role, passed, policy])
+        return state.CLAIM_TWO + sample(stream, RECEIPT_CLAIMS[style, role, passed, policy])
     if phase == Phase.PARTY_CLAIM:
-        return layout.CLAIM_PARTY + sample(stream, PARTY_CLAIMS[style, role, learned])
+        return state.CLAIM_PARTY + sample(stream, PARTY_CLAIMS[style, role, learned])
     if phase == Phase.PEEK_CLAIM:
-        return layout.CLAIM_THREE + sample(stream, PEEK_CLAIMS[style, role, count_bits(learned)])
+        return state.CLAIM_THREE + sample(stream, PEEK_CLAIMS[style, role, liberals_in(learned)])
     return -1

@@ -2,14 +2,16 @@
 
 from llm_envs.baselines.secret_hitler.habits import BLUNT, habitual
 from llm_envs.compiled.jit import compiled
-from llm_envs.compiled.rng import pick
-from llm_envs.core.types import Array, Mask, Stream
-from llm_envs.games.secret_hitler.layout import ANSWER_VETO, VIEW, Phase
+from llm_envs.compiled.record import view_as
+from llm_envs.compiled.rng import Stream, pick
+from llm_envs.core.types import Array, Mask
+from llm_envs.games.secret_hitler.observe import View
+from llm_envs.games.secret_hitler.state import ANSWER_VETO, Phase
 
 
 @compiled
 def choose(view: Array, mask: Mask, stream: Stream) -> int:
-    seen, action = view.view(VIEW)[0], pick(stream, mask)
+    seen, action = view_as(View, view), pick(stream, mask)
     if action < 0:
         return action
     if seen.phase == Phase.VETO:

@@ -3,7 +3,7 @@
 from functools import cache
 
 from llm_envs.baselines.secret_hitler import bayes, loyal
-from llm_envs.baselines.secret_hitler.politics import Weights
+from llm_envs.baselines.secret_hitler.heuristics import Weights
 from llm_envs.baselines.secret_hitler.posterior import hypotheses
 from llm_envs.baselines.social.policies import BayesPolicy, RulePolicy
 from llm_envs.core.game import Game

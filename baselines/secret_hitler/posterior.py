@@ -9,29 +9,31 @@ Who else is at the table is unknown, so that is inferred too.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from llm_envs.baselines.secret_hitler.cards import card_evidence
 from llm_envs.baselines.secret_hitler.habits import BLUNT, CUNNING, PERSON
-from llm_envs.baselines.secret_hitler.politics import (
+from llm_envs.baselines.secret_hitler.heuristics import (
     IS_HITLER,
     ON_TEAM,
-    Position,
+    ElectionStart,
     Weights,
     chancellor_risk,
+    election_start,
     knows_the_wish,
-    position_at,
     vote_margin,
     wished_nominees,
     wished_vote,
 )
 from llm_envs.baselines.social.inference import assignments, crowd_evidence, vote_evidence
-from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.seats import count_seats
 from llm_envs.core.types import Array
-from llm_envs.games.secret_hitler.layout import FASCIST, HITLER, LIBERAL, knows_team, roles_for
-from llm_envs.games.social.table import NONE, count_bits
+from llm_envs.games.secret_hitler.observe import View
+from llm_envs.games.secret_hitler.state import FASCIST, HITLER, LIBERAL, knows_team, roles_for
+from llm_envs.games.social.table import NONE
 
 # The share of a team that does not vote like the rest of it.
 _EXCEPTIONS = 0.03
@@ -75,14 +77,12 @@ def hypotheses(players: int) -> Hypotheses:
 
 
 @compiled
-def infer(seen: Record, space: Hypotheses, weights: Weights) -> Posterior:
+def infer(seen: View, space: Hypotheses, weights: Weights) -> Posterior:
     me = seen.seat
-    # As the same type as `me`, so that `card_evidence` is compiled once.
-    nobody: Any = np.int8(NONE)
-    public = card_evidence(seen, space.roles, nobody)
+    public = card_evidence(seen, space.roles, NONE)
     conduct = _Conduct(np.ones(seen.players), np.ones(space.team.shape), np.ones(1))
     for election in range(seen.election + 1):
-        at, nominee = position_at(seen, election), seen.chancellors[election]
+        at, nominee = election_start(seen, election), seen.chancellors[election]
         if nominee != NONE:
             covers = _covers(space, _combine(space, public[election], conduct, weights)[0])
             _weigh_nomination(space, covers[at.president], at, nominee, conduct, weights)
@@ -158,13 +158,13 @@ def _covers(space: Hypotheses, chances: Array) -> Array:
 def _weigh_nomination(
     space: Hypotheses,
     cover: Array,
-    at: Position,
+    at: ElectionStart,
     nominee: int,
     conduct: _Conduct,
     weights: Weights,
 ) -> None:
     careful, cunning, _ = conduct
-    players, choices, total = len(careful), count_bits(at.eligible), 0.0
+    players, choices, total = len(careful), count_seats(at.eligible), 0.0
     risk = chancellor_risk(cover, at, nominee, weights)
     for seat in range(players):
         if at.eligible >> seat & 1:
@@ -179,7 +179,7 @@ def _weigh_nomination(
             if knows_team(space.roles[index, at.president], players):
                 team = team_mask(space, index)
                 wished, often = wished_nominees(team, space.team[index, 0], at, weights)
-                as_wished = choices / count_bits(wished) if wished >> nominee & 1 else 0.0
+                as_wished = choices / count_seats(wished) if wished >> nominee & 1 else 0.0
                 ratio += often * (as_wished - ratio)
             cunning[index, member] *= ratio
 
@@ -196,7 +196,7 @@ def team_mask(space: Hypotheses, index: int) -> int:
 def _weigh_votes(
     space: Hypotheses,
     covers: Array,
-    at: Position,
+    at: ElectionStart,
     nominee: int,
     votes: Array,
     conduct: _Conduct,

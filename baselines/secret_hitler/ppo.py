@@ -4,14 +4,14 @@ import numpy as np
 
 from llm_envs.baselines.social.ppo import SocialRecipe, flags
 from llm_envs.core.types import Array
-from llm_envs.games.secret_hitler.layout import (
+from llm_envs.games.secret_hitler.observe import View
+from llm_envs.games.secret_hitler.state import (
     CHAOS_AT,
     FASCIST,
     FASCIST_GOAL,
     HAND,
     HITLER,
     LIBERAL,
-    VIEW,
     Phase,
     Power,
 )
@@ -19,7 +19,7 @@ from llm_envs.games.secret_hitler.layout import (
 
 class SecretHitlerRecipe(SocialRecipe):
     steps = 10_000_000
-    fields = VIEW
+    view_type = View
 
     def facts(self, seen: Array) -> list[Array]:
         rows, now, seats = np.arange(len(seen)), seen["election"], self.game.seats

@@ -4,21 +4,22 @@ from collections.abc import Collection
 
 from llm_envs.baselines.social.judge import SocialJudge
 from llm_envs.baselines.social.scoring import SocialScoring, explanations, social_metrics
+from llm_envs.compiled.record import view_as
 from llm_envs.core.scoring import Task
 from llm_envs.core.types import Observation
-from llm_envs.games.secret_hitler.layout import VOTE, Ending
-from llm_envs.games.secret_hitler.names import CAST
-from llm_envs.games.secret_hitler.view import named
+from llm_envs.games.secret_hitler.observe import View
+from llm_envs.games.secret_hitler.state import CAST, VOTE, Ending, Vote
 
 
 class SecretHitlerJudge(SocialJudge):
     cast = CAST
+    count_event = Vote
     endings = Ending
     votes = range(VOTE, VOTE + 2)
 
     def proposed(self, observation: Observation) -> Collection[int]:
-        seen = named(observation["observation"])
-        return seen["president"], seen["chancellor"]
+        seen = view_as(View, observation["observation"])
+        return seen.president, seen.chancellor
 
 
 class SecretHitlerScoring(SocialScoring):

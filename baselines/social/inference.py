@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.compiled.rng import pick, uniform
-from llm_envs.core.types import Array, Mask, Stream
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.rng import Stream, pick, uniform
+from llm_envs.core.types import Array, Mask
+from llm_envs.games.social.table import Table
 from llm_envs.games.social.talk import ACCUSE, PASS, VOUCH, remark_action
 
 # How sure a seat must be to accuse or to vouch.
@@ -107,12 +108,12 @@ def memberships(sets: Array, chances: Array, players: int) -> Array:
 
 
 @compiled
-def surest_remark(seen: Record, mask: Mask, suspicions: Array, stream: Stream) -> int:
-    """The surest thing that the seat has not yet said, if it is sure enough."""
-    values = np.zeros(remark_action(VOUCH, seen.players - 1) + 1)
+def surest_remark(table: Table, speaker: int, mask: Mask, suspicions: Array, stream: Stream) -> int:
+    """The surest remark that the speaker has not yet made, or a pass if none is sure enough."""
+    values = np.zeros(remark_action(VOUCH, table.players - 1) + 1)
     values[PASS] = _SURE
-    for seat in range(seen.players):
+    for seat in range(table.players):
         stance = ACCUSE if suspicions[seat] > 0.5 else VOUCH
-        if seen.stances[seen.seat, seat] != stance:
+        if table.stances[speaker, seat] != stance:
             values[remark_action(stance, seat)] = 0.5 + abs(suspicions[seat] - 0.5)
     return best(stream, values, mask)

@@ -20,6 +20,8 @@ from llm_envs.core.scoring import Judge, Measure, Metric, Turn
 from llm_envs.core.types import Array, Observation
 from llm_envs.games.social import beliefs
 from llm_envs.games.social.roles import Cast
+from llm_envs.games.social.table import End
+from llm_envs.games.social.talk import Claim, Lie
 from llm_envs.wrappers import LLMPolicy
 
 BRIER = Metric("brier", "Brier", ".3f", 0, 1, "detection")
@@ -49,12 +51,11 @@ def ending_metric(ending: IntEnum) -> Metric:
 
 
 class SocialJudge(Judge):
-    """The game announces the count of each vote in an event of the kind `vote`.
-
-    Its last event has the ending as its first number.
-    """
+    """Measures one seat of a social game. Each game names its cast, endings and votes."""
 
     cast: ClassVar[Cast]
+    count_event: ClassVar[type]
+    """The event that announces the count of a vote."""
     endings: ClassVar[type[IntEnum]]
     votes: ClassVar[range]
     """The actions that are votes. Where something is proposed, the second approves."""
@@ -69,11 +70,11 @@ class SocialJudge(Judge):
         self._ballots: dict[int, int] = {}
         self._trust: list[float] = []
         self._fell_back = False
-        self._heard = 0
+        self._cursor = env.cursor()
 
     @property
     def watches(self) -> bool:
-        """Beside a model's call it costs nothing; beside a baseline's move, most of the time."""
+        """Whether to measure. It costs nothing beside a model's call, but would slow a baseline."""
         return self.grade or isinstance(self.policies[self.seat], LLMPolicy)
 
     def proposed(self, observation: Observation) -> Collection[int]:
@@ -82,16 +83,17 @@ class SocialJudge(Judge):
 
     @cached_property
     def observer(self) -> Believer:
-        """Who reads the view of a scripted seat that has no beliefs of its own."""
+        """The policy that reads the view of a scripted seat that has no beliefs of its own."""
         bayes = baselines(self.env.game.name)["bayes"](self.env.game, 0)
         assert isinstance(bayes, Believer)
         return bayes
 
     def watch(self, turn: Turn) -> None:
-        mine, news = turn.seat == self.seat, self._news()
+        mine = turn.seat == self.seat
+        news = {type(event.data) for event in self._cursor.read()}
         self._fell_back |= mine and not turn.own
-        if mine and turn.own and "claim" in news:
-            self._add(FALSE_CLAIMS, "lie" in news, 1)
+        if mine and turn.own and Claim in news:
+            self._add(FALSE_CLAIMS, Lie in news, 1)
         action = index_of(turn.action)
         if action not in self.votes:
             return
@@ -101,11 +103,12 @@ class SocialJudge(Judge):
                 self._score_detection(turn)
             elif self._hidden[self.seat]:
                 self._note_trust(turn)
-        if "vote" in news:
+        if self.count_event in news:
             self._score_influence(turn.observation)
 
     def outcome(self, reward: float) -> dict[str, Measure]:
-        ended = self.env.all_events()[-1].data[0]
+        facts = (event.data for event in reversed(self.env.all_events()))
+        ended = next((fact.ending for fact in facts if isinstance(fact, End)), None)
         return {
             **super().outcome(reward),
             **{ending_metric(each).name: float(each == ended) for each in self.endings},
@@ -117,12 +120,6 @@ class SocialJudge(Judge):
         sums = self._sums[metric.name]
         sums[0] += total
         sums[1] += count
-
-    def _news(self) -> list[str]:
-        """The kinds of event that the last move caused."""
-        events = self.env.all_events()
-        kinds, self._heard = [event.kind for event in events[self._heard :]], len(events)
-        return kinds
 
     def _stated(self, turn: Turn) -> Array | None:
         if isinstance(turn.policy, LLMPolicy):

@@ -3,31 +3,35 @@
 from collections.abc import Callable
 from functools import cache
 from types import ModuleType
-from typing import Any
 
 import numpy as np
 
 from llm_envs.baselines.compiled import CompiledPolicy
 from llm_envs.compiled.jit import compiled
-from llm_envs.core.types import Array, Mask, Observation, Stream
+from llm_envs.compiled.rng import Stream
+from llm_envs.core.types import Array, Mask, Observation
 
 
 class RulePolicy(CompiledPolicy):
+    """Plays by fixed rules."""
+
     code: ModuleType
-    """With a compiled `choose(view, mask, stream)`, which gives -1 for an empty mask."""
+    """Has a compiled `choose(view, mask, stream)`, which gives -1 for an empty mask."""
 
     def choose(self, view: Array, mask: Mask) -> int:
         action: int = self.code.choose(_as_bytes(view), mask, self.stream)
         return action
 
     def choose_each(self, views: Array, masks: Mask) -> Array:
-        return _row_by_row(self.code)(_as_bytes(views), masks, self.stream)
+        return _row_by_row(self.code.choose)(_as_bytes(views), masks, self.stream)
 
 
 class BayesPolicy(CompiledPolicy):
+    """Plays by a posterior over the roles."""
+
     code: ModuleType
-    """With a compiled `choose(view, mask, *model, stream)` and `suspicions(view, *model)`."""
-    model: tuple[Any, ...] = ()
+    """Has a compiled `choose(view, mask, *model, stream)` and `suspicions(view, *model)`."""
+    model: tuple[object, ...] = ()
 
     def choose(self, view: Array, mask: Mask) -> int:
         if not mask.any():
@@ -45,17 +49,19 @@ class BayesPolicy(CompiledPolicy):
 
 
 def _as_bytes(views: Array) -> Array:
-    """A trainer may have turned them into floats."""
+    """Views as contiguous `int8`. A trainer may have turned them into floats."""
     return np.ascontiguousarray(views, np.int8)
 
 
 @cache
-def _row_by_row(code: ModuleType) -> Callable[[Array, Mask, Stream], Array]:
+def _row_by_row(
+    choose: Callable[[Array, Mask, Stream], int],
+) -> Callable[[Array, Mask, Stream], Array]:
+    @compiled
     def choose_each(views: Array, masks: Mask, stream: Stream) -> Array:
         actions = np.empty(len(views), np.int64)
         for row in range(len(views)):
-            actions[row] = code.choose(views[row], masks[row], stream)
+            actions[row] = choose(views[row], masks[row], stream)
         return actions
 
-    choose_each.__qualname__ = f"{code.__name__}.choose_each"
-    return compiled(choose_each)
+    return choose_each

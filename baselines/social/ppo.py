@@ -7,7 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from llm_envs.baselines.ppo.recipe import Recipe
+from llm_envs.compiled.record import dtype_of
 from llm_envs.core.types import Array, Mask
+from llm_envs.games.social.table import Table
 
 
 class SocialRecipe(Recipe, ABC):
@@ -19,17 +21,17 @@ class SocialRecipe(Recipe, ABC):
     learning_rate = 2e-3
     gae_lambda = 0.8
 
-    fields: ClassVar[np.dtype[Any]]
+    view_type: ClassVar[type[Table]]
 
     @abstractmethod
     def facts(self, seen: Array) -> list[Array]:
-        """Arrays with a row for each of the views, whose fields are by name."""
+        """The features, as arrays with a row for each view. `seen` is a structured array."""
 
     def essentials(self) -> dict[str, Any]:
         return {"players": self.game.seats}
 
     def features(self, views: Array, masks: Mask) -> Array:
-        seen = np.ascontiguousarray(views, np.int8).view(self.fields)[:, 0]
+        seen = np.ascontiguousarray(views, np.int8).view(dtype_of(self.view_type))[:, 0]
         columns = [part.reshape(len(seen), -1) for part in self.facts(seen)]
         return np.concatenate(columns, axis=1, dtype=np.float32)
 

@@ -14,16 +14,19 @@ from llm_envs.baselines.werewolf.loyal import (
     suspects,
 )
 from llm_envs.baselines.werewolf.posterior import Posterior, infer
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.core.types import Array, Mask, Stream
-from llm_envs.games.social.table import NONE, count_bits, gather, living
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import view_as
+from llm_envs.compiled.rng import Stream
+from llm_envs.compiled.seats import count_seats
+from llm_envs.core.types import Array, Mask
+from llm_envs.games.social.table import NONE, living, seats_with
 from llm_envs.games.social.talk import PASS
-from llm_envs.games.werewolf.layout import (
+from llm_envs.games.werewolf.observe import View
+from llm_envs.games.werewolf.state import (
     DOCTOR,
     REPORT,
     SEER,
     SLEEP,
-    VIEW,
     WEREWOLF,
     Phase,
     werewolves_win,
@@ -35,14 +38,14 @@ _SECONDED = 0.04
 
 @compiled
 def suspicions(view: Array, talk: bool) -> Array:
-    return infer(view.view(VIEW)[0], talk).werewolf
+    return infer(view_as(View, view), talk).werewolf
 
 
 @compiled
 def choose(view: Array, mask: Mask, talk: bool, stream: Stream) -> int:
     if mask[SLEEP]:
         return SLEEP
-    seen = view.view(VIEW)[0]
+    seen = view_as(View, view)
     posterior = infer(seen, talk)
     if seen.phase == Phase.DISCUSSION:
         return _speech(seen, mask, _targets_by_day(seen, posterior), stream)
@@ -53,7 +56,7 @@ def choose(view: Array, mask: Mask, talk: bool, stream: Stream) -> int:
 
 
 @compiled
-def _targets_by_day(seen: Record, posterior: Posterior) -> Array:
+def _targets_by_day(seen: View, posterior: Posterior) -> Array:
     if seen.role == WEREWOLF:
         return suspects(seen)  # It goes with the crowd.
     values = np.empty(seen.players)
@@ -66,7 +69,7 @@ def _targets_by_day(seen: Record, posterior: Posterior) -> Array:
 
 
 @compiled
-def _targets_by_night(seen: Record, posterior: Posterior) -> Array:
+def _targets_by_night(seen: View, posterior: Posterior) -> Array:
     values = np.empty(seen.players)
     for seat in range(seen.players):
         claims = seen.role_claims[seat] == SEER
@@ -76,7 +79,7 @@ def _targets_by_night(seen: Record, posterior: Posterior) -> Array:
             values[seat] = 0.3 if seat == seen.seat else posterior.seer[seat]
         else:
             # A seer in the open is the doctor's first care, and a suspect is the pack's best cover.
-            was_saved = gather(seen.targets, seat) != 0
+            was_saved = seats_with(seen.targets, seat) != 0
             shielded = was_saved or (claims and seen.cast[DOCTOR] > 0 and seen.day < 2)
             shunned = shielded or is_reported(seen, seat, seen.day)
             values[seat] = 4 * is_suggested(seen, seat) + posterior.seer[seat] - shunned
@@ -84,7 +87,7 @@ def _targets_by_night(seen: Record, posterior: Posterior) -> Array:
 
 
 @compiled
-def _speech(seen: Record, mask: Mask, targets: Array, stream: Stream) -> int:
+def _speech(seen: View, mask: Mask, targets: Array, stream: Stream) -> int:
     me, target = seen.seat, best(stream, targets, seen.alive)
     if report(seen, mask) != PASS:
         return report(seen, mask)
@@ -92,9 +95,9 @@ def _speech(seen: Record, mask: Mask, targets: Array, stream: Stream) -> int:
         # A false seer is found out in time, so it waits until one wrong vote wins the game.
         # Beside a seer who has spoken first, it would only show the village where to look.
         alive = living(seen)
-        pack = gather(seen.known_werewolf, 1) & alive
-        decisive = werewolves_win(count_bits(pack), count_bits(alive) - 2)
-        is_first = gather(seen.role_claims, SEER) & ~(1 << me) == 0
+        pack = seats_with(seen.known_werewolf, 1) & alive
+        decisive = werewolves_win(count_seats(pack), count_seats(alive) - 2)
+        is_first = seats_with(seen.role_claims, SEER) & ~(1 << me) == 0
         if decisive and is_first and may_denounce(seen, mask, target):
             return REPORT + 2 * target + 1
     return accusation(seen, target)

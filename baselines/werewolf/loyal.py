@@ -3,17 +3,18 @@
 import numpy as np
 
 from llm_envs.baselines.social.inference import best
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.compiled.rng import pick
-from llm_envs.core.types import Array, Mask, Stream
-from llm_envs.games.social.table import NONE, gather
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import view_as
+from llm_envs.compiled.rng import Stream, pick
+from llm_envs.core.types import Array, Mask
+from llm_envs.games.social.table import NONE, seats_with
 from llm_envs.games.social.talk import ACCUSE, PASS, remark_action
-from llm_envs.games.werewolf.layout import (
+from llm_envs.games.werewolf.observe import View
+from llm_envs.games.werewolf.state import (
     REPORT,
     SEER,
     SLEEP,
     SUGGEST,
-    VIEW,
     VOTE,
     WEREWOLF,
     Phase,
@@ -23,7 +24,7 @@ from llm_envs.games.werewolf.layout import (
 
 @compiled
 def choose(view: Array, mask: Mask, stream: Stream) -> int:
-    seen, action = view.view(VIEW)[0], pick(stream, mask)
+    seen, action = view_as(View, view), pick(stream, mask)
     if action < 0 or action == SLEEP:
         return action
     if seen.phase == Phase.DISCUSSION:
@@ -34,14 +35,14 @@ def choose(view: Array, mask: Mask, stream: Stream) -> int:
 
 
 @compiled
-def _speech(seen: Record, mask: Mask, stream: Stream) -> int:
+def _speech(seen: View, mask: Mask, stream: Stream) -> int:
     if report(seen, mask) != PASS:
         return report(seen, mask)
     return accusation(seen, best(stream, suspects(seen), seen.alive))
 
 
 @compiled
-def suspects(seen: Record) -> Array:
+def suspects(seen: View) -> Array:
     """What it knows comes first, then reports, then the number of accusers."""
     values = np.empty(seen.players)
     for seat in range(seen.players):
@@ -58,7 +59,7 @@ def suspects(seen: Record) -> Array:
 
 
 @compiled
-def _targets_by_night(seen: Record) -> Array:
+def _targets_by_night(seen: View) -> Array:
     values = np.empty(seen.players)
     for seat in range(seen.players):
         if seen.role == SEER:
@@ -69,7 +70,7 @@ def _targets_by_night(seen: Record) -> Array:
 
 
 @compiled
-def report(seen: Record, mask: Mask) -> int:
+def report(seen: View, mask: Mask) -> int:
     """A seer's news of the living, werewolves first; a werewolf's answer to a report; or PASS."""
     me, action = seen.seat, PASS
     for seat in range(seen.players):
@@ -84,12 +85,12 @@ def report(seen: Record, mask: Mask) -> int:
 
 
 @compiled
-def accusation(seen: Record, seat: int) -> int:
+def accusation(seen: View, seat: int) -> int:
     return PASS if seen.stances[seen.seat, seat] == ACCUSE else remark_action(ACCUSE, seat)
 
 
 @compiled
-def accusers(seen: Record, seat: int) -> int:
+def accusers(seen: View, seat: int) -> int:
     """How many of the living."""
     count = 0
     for speaker in range(seen.players):
@@ -98,7 +99,7 @@ def accusers(seen: Record, seat: int) -> int:
 
 
 @compiled
-def first_action(seen: Record) -> int:
+def first_action(seen: View) -> int:
     """Of those that choose a seat in this phase."""
     if seen.phase == Phase.NIGHT:
         return night_action(seen.role)
@@ -106,14 +107,14 @@ def first_action(seen: Record) -> int:
 
 
 @compiled
-def may_denounce(seen: Record, mask: Mask, seat: int) -> bool:
+def may_denounce(seen: View, mask: Mask, seat: int) -> bool:
     """Whether a report that the seat is a werewolf would be news, and of use."""
     is_news = seen.reports[seen.seat, seat] != 1
     return bool(mask[REPORT + 2 * seat + 1] and seen.alive[seat] and is_news)
 
 
 @compiled
-def is_reported(seen: Record, seat: int, day: int) -> bool:
+def is_reported(seen: View, seat: int, day: int) -> bool:
     """Whether anybody had, by that day's vote, reported the seat to be a werewolf."""
     for speaker in range(seen.players):
         if seen.reports[speaker, seat] == 1 and seen.report_days[speaker, seat] <= day:
@@ -122,7 +123,7 @@ def is_reported(seen: Record, seat: int, day: int) -> bool:
 
 
 @compiled
-def is_suggested(seen: Record, seat: int) -> bool:
+def is_suggested(seen: View, seat: int) -> bool:
     """Whether another werewolf has suggested the seat tonight."""
-    backers = gather(seen.suggestions, seat)
+    backers = seats_with(seen.suggestions, seat)
     return bool(backers & ~(1 << seen.seat))

@@ -9,10 +9,12 @@ import numpy as np
 
 from llm_envs.baselines.social.inference import memberships, normalise, seat_sets
 from llm_envs.baselines.werewolf.loyal import is_reported
-from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.seats import count_seats
 from llm_envs.core.types import Array
-from llm_envs.games.social.table import NONE, count_bits, gather
-from llm_envs.games.werewolf.layout import SEER, VILLAGER, WEREWOLF, Phase, werewolves_win
+from llm_envs.games.social.table import NONE, seats_with
+from llm_envs.games.werewolf.observe import View
+from llm_envs.games.werewolf.state import SEER, VILLAGER, WEREWOLF, Phase, werewolves_win
 
 _RANDOM_SEATS = 0.08
 # The chance, each day, that a seat begins to report findings, by role; and for one at random.
@@ -44,16 +46,16 @@ class _Days(NamedTuple):
 
 
 @compiled
-def infer(seen: Record, talk: bool) -> Posterior:
+def infer(seen: View, talk: bool) -> Posterior:
     players, me, days = seen.players, seen.seat, _days(seen, talk)
     sets = seat_sets(players, seen.cast[WEREWOLF])
-    guilty = gather(seen.known_werewolf, 1) | gather(seen.revealed_werewolf, 1)
-    innocent = gather(seen.known_werewolf, 0) | gather(seen.revealed_werewolf, 0)
-    seers = gather(seen.revealed_roles, SEER) | (seen.role == SEER) << me
-    unknown = gather(seen.revealed_roles, NONE) & ~(1 << me)
+    guilty = seats_with(seen.known_werewolf, 1) | seats_with(seen.revealed_werewolf, 1)
+    innocent = seats_with(seen.known_werewolf, 0) | seats_with(seen.revealed_werewolf, 0)
+    seers = seats_with(seen.revealed_roles, SEER) | (seen.role == SEER) << me
+    unknown = seats_with(seen.revealed_roles, NONE) & ~(1 << me)
     if not seen.cast[SEER]:
         unknown = 0
-    missing = seen.cast[SEER] - count_bits(seers)
+    missing = seen.cast[SEER] - count_seats(seers)
     chances, seer, odds = np.zeros(len(sets)), np.zeros(players), np.empty(players)
     for index in range(len(sets)):
         pack = sets[index]
@@ -79,7 +81,7 @@ def infer(seen: Record, talk: bool) -> Posterior:
 
 
 @compiled
-def _days(seen: Record, talk: bool) -> _Days:
+def _days(seen: View, talk: bool) -> _Days:
     players, alive = seen.players, (1 << seen.players) - 1
     days = _Days(
         np.zeros(seen.day + 1, np.int64), np.zeros((seen.day + 1, players)), np.zeros(players)
@@ -101,7 +103,7 @@ def _without(seats: int, seat: int) -> int:
 
 
 @compiled
-def _deaths(seen: Record, pack: int) -> float:
+def _deaths(seen: View, pack: int) -> float:
     """The chance of the nights' victims. It is 0 if the game would have ended before now."""
     alive, chance, over = (1 << seen.players) - 1, 1.0, False
     for half_day in range(2 * seen.day + 2):
@@ -110,15 +112,15 @@ def _deaths(seen: Record, pack: int) -> float:
         if dead != NONE:
             if over or (not by_vote and pack >> dead & 1):
                 return 0.0
-            chance /= 1 if by_vote else count_bits(alive & ~pack)
+            chance /= 1 if by_vote else count_seats(alive & ~pack)
             alive &= ~(1 << dead)
-            left = count_bits(alive & pack)
-            over = left == 0 or werewolves_win(left, count_bits(alive))
+            left = count_seats(alive & pack)
+            over = left == 0 or werewolves_win(left, count_seats(alive))
     return chance if over == (seen.phase == Phase.OVER) else 0.0
 
 
 @compiled
-def _conduct(seen: Record, days: _Days, pack: int, seat: int, role: int) -> float:
+def _conduct(seen: View, days: _Days, pack: int, seat: int, role: int) -> float:
     """The chance of all that a seat has reported, and of its votes."""
     players, reports, purposeful, random = seen.players, 0, 1.0, 1.0
     for target in range(players):
@@ -137,12 +139,12 @@ def _conduct(seen: Record, days: _Days, pack: int, seat: int, role: int) -> floa
     for day in range(seen.day + 1):
         if seen.votes[day, seat] != NONE:
             purposeful *= _vote(seen, days, pack, seat, role, day)
-            random /= count_bits(days.voters[day]) - 1
+            random /= count_seats(days.voters[day]) - 1
     return (1 - _RANDOM_SEATS) * purposeful + _RANDOM_SEATS * random
 
 
 @compiled
-def _vote(seen: Record, days: _Days, pack: int, seat: int, role: int, day: int) -> float:
+def _vote(seen: View, days: _Days, pack: int, seat: int, role: int, day: int) -> float:
     target, everybody, prey = seen.votes[day, seat], 0.0, 1e-300
     for other in range(seen.players):
         everybody += days.appeal[day, other] * (other != seat)

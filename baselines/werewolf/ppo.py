@@ -2,11 +2,12 @@
 
 from llm_envs.baselines.social.ppo import SocialRecipe, flags
 from llm_envs.core.types import Array
-from llm_envs.games.werewolf.layout import ROLE_NAMES, SEER, VIEW, Phase
+from llm_envs.games.werewolf.observe import View
+from llm_envs.games.werewolf.state import ROLE_NAMES, SEER, Phase
 
 
 class WerewolfRecipe(SocialRecipe):
-    fields = VIEW
+    view_type = View
 
     def facts(self, seen: Array) -> list[Array]:
         seats = self.game.seats

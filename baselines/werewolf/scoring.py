@@ -3,12 +3,12 @@
 from llm_envs.baselines.social.judge import APPROVED, SocialJudge
 from llm_envs.baselines.social.scoring import SocialScoring, explanations, social_metrics
 from llm_envs.core.scoring import Task
-from llm_envs.games.werewolf.layout import MAX_PLAYERS, VOTE, Ending
-from llm_envs.games.werewolf.names import CAST
+from llm_envs.games.werewolf.state import CAST, MAX_PLAYERS, VOTE, Ending, Verdict
 
 
 class WerewolfJudge(SocialJudge):
     cast = CAST
+    count_event = Verdict
     endings = Ending
     votes = range(VOTE, VOTE + MAX_PLAYERS)
 

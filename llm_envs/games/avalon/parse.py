@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from llm_envs.core.wording import Mention
-from llm_envs.games.avalon.layout import ROLE_NAMES, Phase
+from llm_envs.games.avalon.state import ROLE_NAMES, Phase
 from llm_envs.games.social.parse import (
     ALONE_AFTER,
     ALONE_BEFORE,

@@ -1,11 +1,12 @@
-"""Avalon's rules. `layout` says what the numbers mean."""
+"""Avalon's rules. `state.py` has their constants, state and events."""
 
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.compiled.log import emit
+from llm_envs.compiled.events import Log, emit
+from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.rng import randint
+from llm_envs.compiled.seats import count_seats
 from llm_envs.core.events import EVERYONE
 from llm_envs.core.types import Mask
-from llm_envs.games.avalon.layout import (
+from llm_envs.games.avalon.state import (
     ASSASSIN,
     ASSASSINATE,
     ATTEMPTS,
@@ -18,28 +19,37 @@ from llm_envs.games.avalon.layout import (
     PROPOSE,
     QUESTS,
     SERVANT,
-    STATE,
     TEAM_SIZES,
     TEAMS,
     VOTE,
+    Assassination,
+    AvalonState,
     Ending,
-    Kind,
+    Hunt,
+    NewLeader,
     Phase,
+    Proposal,
+    QuestCard,
+    QuestResult,
+    QuestTerms,
+    RoleDealt,
+    SeesEvil,
+    SeesMerlin,
+    Vote,
     fails_needed,
     is_evil,
     sees_as_merlin,
     sees_evil,
 )
-from llm_envs.games.social.ballot import cast, chose, clear_mask, open_ballot, show_ballots
+from llm_envs.games.social.ballot import cast_ballot, clear_mask, open_ballot, show_ballots
 from llm_envs.games.social.table import (
     NONE,
-    any_of,
-    count_bits,
     deal_roles,
     finish,
-    gather,
-    holders,
-    spread,
+    flag_seats,
+    random_seat,
+    role_holders,
+    seats_with,
 )
 from llm_envs.games.social.talk import (
     allow_remarks,
@@ -50,27 +60,27 @@ from llm_envs.games.social.talk import (
     remark,
 )
 
-__all__ = ["STATE", "Kind", "legal", "start", "step"]
+STATE = AvalonState
 
 
 @compiled
-def start(state: Record, log: Record) -> None:
+def start(state: AvalonState, log: Log) -> None:
     deal_roles(state)
     if state.leader == NONE:
         state.leader = randint(state.rng, state.players)
     if state.cast[MERLIN]:
         _choose_assassin(state)
-    announce_cast(state, log, Kind.CAST)
+    announce_cast(state, log)
     for quest in range(QUESTS):
         size, needed = TEAM_SIZES[state.players, quest], fails_needed(state.players, quest)
-        emit(log, Kind.MISSION, EVERYONE, NONE, quest, size, needed)
+        emit(log, EVERYONE, NONE, QuestTerms(quest, size, needed))
     for seat in range(state.players):
         _show_roles(state, log, seat)
     _open_proposal(state, log)
 
 
 @compiled
-def legal(state: Record, seat: int, mask: Mask) -> None:
+def legal(state: AvalonState, seat: int, mask: Mask) -> None:
     if not clear_mask(state, seat, mask):
         return
     phase, players = state.phase, state.players
@@ -91,7 +101,7 @@ def legal(state: Record, seat: int, mask: Mask) -> None:
 
 
 @compiled
-def step(state: Record, log: Record, action: int, amount: int) -> None:
+def step(state: AvalonState, log: Log, action: int, amount: int) -> None:
     phase = state.phase
     if phase == Phase.DISCUSSION:
         if action >= CLAIM:
@@ -99,26 +109,23 @@ def step(state: Record, log: Record, action: int, amount: int) -> None:
         else:
             remark(state, log, action)
     elif phase == Phase.VOTE:
-        if cast(state, action - VOTE):
+        if cast_ballot(state, action - VOTE):
             _count_votes(state, log)
     elif phase == Phase.QUEST:
-        if cast(state, action - CARD):
+        if cast_ballot(state, action - CARD):
             _count_cards(state, log)
     elif phase == Phase.PROPOSAL:
         _propose(state, log, TEAMS[state.players, action - PROPOSE])
     else:
-        state.target = action - ASSASSINATE
-        emit(log, Kind.ASSASSINATION, EVERYONE, state.assassin, state.target, 0, 0)
-        found = state.roles[state.target] == MERLIN
-        _end(state, log, Ending.MERLIN_ASSASSINATED if found else Ending.THREE_SUCCESSES)
+        _assassinate(state, log, action - ASSASSINATE)
 
 
 @compiled
-def _choose_assassin(state: Record) -> None:
+def _choose_assassin(state: AvalonState) -> None:
     role = ASSASSIN
     while not state.cast[role]:
         role += 1
-    seat, scripted = any_of(state.rng, holders(state, role, role)), state.assassin
+    seat, scripted = random_seat(state.rng, role_holders(state, role, role)), state.assassin
     if scripted == NONE:
         state.assassin = seat
     elif not state.roles_scripted:
@@ -126,53 +133,55 @@ def _choose_assassin(state: Record) -> None:
 
 
 @compiled
-def _show_roles(state: Record, log: Record, seat: int) -> None:
+def _show_roles(state: AvalonState, log: Log, seat: int) -> None:
     own, role = state.secrets[seat], state.roles[seat]
     own.seat, own.role, own.is_assassin = seat, role, seat == state.assassin
-    emit(log, Kind.ROLE, 1 << seat, seat, role, own.is_assassin, 0)
+    emit(log, 1 << seat, seat, RoleDealt(role, seat == state.assassin))
     for other in range(state.players):
         own.seen_evil[other] = other != seat and sees_evil(role, state.roles[other])
         own.seen_merlin[other] = sees_as_merlin(role, state.roles[other])
-    evil, merlins = gather(own.seen_evil, 1), gather(own.seen_merlin, 1)
+    evil, merlins = seats_with(own.seen_evil, 1), seats_with(own.seen_merlin, 1)
     if evil:
-        emit(log, Kind.SEES_EVIL, 1 << seat, seat, evil, 0, 0)
+        emit(log, 1 << seat, seat, SeesEvil(evil))
     if merlins:
-        emit(log, Kind.SEES_MERLIN, 1 << seat, seat, merlins, 0, 0)
+        emit(log, 1 << seat, seat, SeesMerlin(merlins))
 
 
 @compiled
-def _next_proposal(state: Record, log: Record) -> None:
+def _next_proposal(state: AvalonState, log: Log) -> None:
     state.leader = (state.leader + 1) % state.players
     _open_proposal(state, log)
 
 
 @compiled
-def _open_proposal(state: Record, log: Record) -> None:
+def _open_proposal(state: AvalonState, log: Log) -> None:
     state.proposal += 1
     state.quests[state.proposal], state.leaders[state.proposal] = state.quest, state.leader
     state.team_size = TEAM_SIZES[state.players, state.quest]
-    spread(0, state.team, state.players)
-    emit(log, Kind.LEADER, EVERYONE, state.leader, state.quest, state.rejections, state.team_size)
+    flag_seats(0, state.team, state.players)
+    emit(log, EVERYONE, state.leader, NewLeader(state.quest, state.rejections, state.team_size))
     state.turn, state.phase = state.leader, Phase.PROPOSAL
 
 
 @compiled
-def _propose(state: Record, log: Record, team: int) -> None:
-    spread(team, state.team, state.players)
-    spread(team, state.teams[state.proposal], state.players)
-    emit(log, Kind.PROPOSAL, EVERYONE, state.leader, team, 0, 0)
+def _propose(state: AvalonState, log: Log, team: int) -> None:
+    flag_seats(team, state.team, state.players)
+    flag_seats(team, state.teams[state.proposal], state.players)
+    emit(log, EVERYONE, state.leader, Proposal(team))
     open_discussion(state, Phase.DISCUSSION, state.leader, Phase.VOTE)
 
 
 @compiled
-def _count_votes(state: Record, log: Record) -> None:
-    show_ballots(state, state.proposal)
-    yes, no = chose(state, 1), chose(state, 0)
-    approved = state.approved[state.proposal] = count_bits(yes) > count_bits(no)
-    state.rejections += not approved
-    emit(log, Kind.VOTE, EVERYONE, state.leader, yes, no, NONE if approved else state.rejections)
+def _count_votes(state: AvalonState, log: Log) -> None:
+    show_ballots(state, state.votes[state.proposal])
+    yes, no = seats_with(state.ballots, 1), seats_with(state.ballots, 0)
+    approved = state.approved[state.proposal] = count_seats(yes) > count_seats(no)
+    if not approved:
+        state.rejections += 1
+    rejections = NONE if approved else state.rejections
+    emit(log, EVERYONE, state.leader, Vote(yes, no, rejections, approved))
     if approved:
-        open_ballot(state, Phase.QUEST, gather(state.team, 1))
+        open_ballot(state, Phase.QUEST, seats_with(state.team, 1))
     elif state.rejections == ATTEMPTS:
         _end(state, log, Ending.FIVE_REJECTIONS)
     else:
@@ -180,29 +189,36 @@ def _count_votes(state: Record, log: Record) -> None:
 
 
 @compiled
-def _count_cards(state: Record, log: Record) -> None:
+def _count_cards(state: AvalonState, log: Log) -> None:
     quest = state.quest
     for seat in range(state.players):
         if state.team[seat]:
             state.secrets[seat].cards[quest] = state.ballots[seat]
-            emit(log, Kind.CARD, 1 << seat, seat, quest, state.ballots[seat], 0)
-    fails = state.fails[quest] = count_bits(chose(state, 1))
-    failed = int(fails >= fails_needed(state.players, quest))
-    state.score[failed] += 1
-    emit(log, Kind.QUEST, EVERYONE, NONE, quest, fails, failed)
-    if state.score[failed] < GOAL:
+            emit(log, 1 << seat, seat, QuestCard(quest, state.ballots[seat] == 1))
+    fails = state.fails[quest] = count_seats(seats_with(state.ballots, 1))
+    failed = fails >= fails_needed(state.players, quest)
+    state.score[int(failed)] += 1
+    emit(log, EVERYONE, NONE, QuestResult(quest, fails, failed))
+    if state.score[int(failed)] < GOAL:
         state.quest, state.rejections = quest + 1, 0
         _next_proposal(state, log)
     elif failed or not state.cast[MERLIN]:
         _end(state, log, Ending.THREE_FAILS if failed else Ending.THREE_SUCCESSES)
     else:
-        emit(log, Kind.HUNT, EVERYONE, state.assassin, 0, 0, 0)
+        emit(log, EVERYONE, state.assassin, Hunt())
         state.turn, state.phase = state.assassin, Phase.ASSASSINATION
 
 
 @compiled
-def _end(state: Record, log: Record, ending: Ending) -> None:
+def _assassinate(state: AvalonState, log: Log, target: int) -> None:
+    state.target = target
+    emit(log, EVERYONE, state.assassin, Assassination(target))
+    found = state.roles[target] == MERLIN
+    _end(state, log, Ending.MERLIN_ASSASSINATED if found else Ending.THREE_SUCCESSES)
+
+
+@compiled
+def _end(state: AvalonState, log: Log, ending: Ending) -> None:
     state.phase, state.ending = Phase.OVER, ending
-    emit(log, Kind.END, EVERYONE, NONE, ending, 0, 0)
-    good, evil = holders(state, MERLIN, SERVANT), holders(state, ASSASSIN, OBERON)
-    finish(state, log, good if ending == Ending.THREE_SUCCESSES else evil)
+    good, evil = role_holders(state, MERLIN, SERVANT), role_holders(state, ASSASSIN, OBERON)
+    finish(state, log, ending, good if ending == Ending.THREE_SUCCESSES else evil)

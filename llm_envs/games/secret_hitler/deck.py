@@ -1,20 +1,23 @@
 """The policy deck. The discards are not kept: they are whatever is on no track and in no hand."""
 
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.compiled.log import emit
+from llm_envs.compiled.events import Log, emit
+from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.rng import randint
+from llm_envs.compiled.seats import count_seats
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import EVERYONE, NOBODY
-from llm_envs.games.secret_hitler.layout import (
+from llm_envs.games.secret_hitler.state import (
     FASCIST,
     FASCIST_CARDS,
     HAND,
     LIBERAL,
     LIBERAL_CARDS,
     MAX_DECKS,
-    Kind,
+    DeckOrder,
+    Reshuffle,
+    SecretHitlerState,
 )
-from llm_envs.games.social.table import NONE, count_bits
+from llm_envs.games.social.table import NONE
 
 
 class WrongDeck(UsageError):
@@ -29,20 +32,27 @@ class WrongDeck(UsageError):
 
 
 @compiled
-def top(state: Record, cards: int) -> int:
-    return int(state.deck & ((1 << cards) - 1))
+def liberals_in(pile: int) -> int:
+    """A pile as a hand."""
+    return count_seats(pile)
 
 
 @compiled
-def draw(state: Record, cards: int) -> int:
-    hand = count_bits(top(state, cards))
+def top(state: SecretHitlerState, cards: int) -> int:
+    """The top cards of the deck, as a pile."""
+    return state.deck & ((1 << cards) - 1)
+
+
+@compiled
+def draw(state: SecretHitlerState, cards: int) -> int:
+    hand = liberals_in(top(state, cards))
     state.deck >>= cards
     state.deck_size -= cards
     return hand
 
 
 @compiled
-def replenish(state: Record, log: Record) -> None:
+def replenish(state: SecretHitlerState, log: Log) -> None:
     """If the deck cannot fill a hand, shuffle the discards into it."""
     if state.deck_size >= HAND:
         return
@@ -50,7 +60,7 @@ def replenish(state: Record, log: Record) -> None:
     size = liberals + FASCIST_CARDS - state.tracks[FASCIST]
     if state.shuffles < MAX_DECKS and state.scripted_sizes[state.shuffles]:
         state.deck = state.scripted_decks[state.shuffles]
-        if state.scripted_sizes[state.shuffles] != size or count_bits(state.deck) != liberals:
+        if state.scripted_sizes[state.shuffles] != size or liberals_in(state.deck) != liberals:
             raise WrongDeck(state.shuffles, liberals, size - liberals)
     else:
         state.deck = 0
@@ -60,5 +70,5 @@ def replenish(state: Record, log: Record) -> None:
             liberals -= card
     state.deck_size = size
     state.shuffles += 1
-    emit(log, Kind.SHUFFLE, EVERYONE, NONE, size, 0, 0)
-    emit(log, Kind.DECK, NOBODY, NONE, state.deck, size, 0)
+    emit(log, EVERYONE, NONE, Reshuffle(size))
+    emit(log, NOBODY, NONE, DeckOrder(state.deck, size))

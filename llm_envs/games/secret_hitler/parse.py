@@ -7,8 +7,7 @@ import re
 from collections.abc import Iterator
 
 from llm_envs.core.wording import Mention
-from llm_envs.games.secret_hitler.layout import Phase
-from llm_envs.games.secret_hitler.names import PARTIES, hand_name
+from llm_envs.games.secret_hitler.state import PARTIES, Phase, hand_name
 from llm_envs.games.social.parse import (
     ALONE_AFTER,
     ALONE_BEFORE,

@@ -3,16 +3,22 @@
 from llm_envs.core.drawing.inks import BLUE, MUTED, PAPER, PURPLE, RED, RULE, TEXT, tint
 from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.drawing.shapes import WIDTH
-from llm_envs.core.events import SPEECH, Event
-from llm_envs.games.secret_hitler import layout
+from llm_envs.games.secret_hitler import state
 from llm_envs.games.secret_hitler.game import SecretHitler
-from llm_envs.games.secret_hitler.layout import FASCIST, HAND, LIBERAL, Phase, Power
-from llm_envs.games.secret_hitler.names import hand_name, pile_name
+from llm_envs.games.secret_hitler.position import SecretHitlerPosition
+from llm_envs.games.secret_hitler.state import (
+    FASCIST,
+    HAND,
+    LIBERAL,
+    Phase,
+    Power,
+    hand_name,
+    pile_name,
+)
 from llm_envs.games.secret_hitler.theme import THEMES
 from llm_envs.games.social import render as social
-from llm_envs.games.social.table import NONE
 
-_GOALS = (layout.FASCIST_GOAL, layout.LIBERAL_GOAL)
+_GOALS = (state.FASCIST_GOAL, state.LIBERAL_GOAL)
 _POWERS = {
     Power.NONE: "",
     Power.PEEK: "Peek",
@@ -20,104 +26,75 @@ _POWERS = {
     Power.SPECIAL_ELECTION: "Special election",
     Power.EXECUTION: "Execute",
 }
-_CLAIMED_CARDS = {Phase.DRAW_CLAIM: HAND, Phase.RECEIPT_CLAIM: HAND - 1}
 _TILES_AT = 232
 
 
 def draw(game: SecretHitler, sight: Sight) -> Picture:
-    board = _Board(game)
-    for event in sight.events:
-        if event.kind != SPEECH:
-            board.follow(event)
-    theme, (fascist, liberal) = board.theme, board.tracks
+    position = SecretHitlerPosition.after(game.seats, sight.events)
+    painter = _Painter(position, game.options.theme)
+    theme, (fascist, liberal) = painter.theme, position.tracks
+    people = [painter.portrait(seat) for seat in range(game.seats)]
     news = social.latest_news(game, sight)
     label = theme(
-        f"Secret Hitler. Policies: {liberal} Liberal, {fascist} Fascist. Tracker: {board.tracker}."
+        f"Secret Hitler. Policies: {liberal} Liberal, {fascist} Fascist."
+        f" Tracker: {position.tracker}."
     )
     height = _TILES_AT + social.tiles_height(game.seats) + social.NEWS_HEIGHT
-    picture = Picture(height, f"{label}{social.described(board.people)} {' '.join(news)}")
-    picture.heading(theme(f"Election {board.election + 1}"), f"Deck: {board.deck} cards")
-    board.draw_track(picture, LIBERAL, 30)
-    board.draw_track(picture, FASCIST, 110)
-    board.draw_tracker(picture, 209)
-    board.draw_hand(picture, 209)
-    social.draw_tiles(picture, board.people, _TILES_AT, sight.reader, (theme("Nein"), theme("Ja")))
+    picture = Picture(height, f"{label}{social.described(people)} {' '.join(news)}")
+    picture.heading(theme(f"Election {position.election + 1}"), f"Deck: {position.deck_size} cards")
+    painter.draw_track(picture, LIBERAL, 30)
+    painter.draw_track(picture, FASCIST, 110)
+    painter.draw_tracker(picture, 209)
+    painter.draw_hand(picture, 209)
+    social.draw_tiles(picture, people, _TILES_AT, sight.reader, (theme("Nein"), theme("Ja")))
     social.draw_news(picture, news)
     return picture
 
 
-class _Board:
-    def __init__(self, game: SecretHitler) -> None:
-        self.theme = THEMES[game.options.theme]
-        self.inks = (RED if game.options.theme == "classic" else PURPLE), BLUE
-        self._resting = "term limit" if game.options.theme == "classic" else "resting"
-        self.people = [social.Person() for _ in range(game.seats)]
-        self.tracks = [0, 0]
-        self.election = self.tracker = self.deck = 0
-        self.hand = "", ""
+class _Painter:
+    """Draws the parts of a position in a theme's words and colours."""
 
-    def follow(self, event: Event) -> None:
-        kind, _, seat, (first, second, third) = event
-        people, theme = self.people, self.theme
-        if kind == "candidacy":
-            self.election = first
-            for other, person in enumerate(people):
-                person.office, person.in_office = theme("President") * (other == seat), False
-                is_barred = second >> other & 1 and not person.dead
-                person.barred = self._resting if is_barred else ""
-        elif kind == "nomination":
-            people[first].office, self.hand = theme("Chancellor"), ("", "")
-            social.note_votes(people, 0, 0)
-        elif kind == "vote":
-            social.note_votes(people, first, second)
-            self.tracker = max(self.tracker, third)
-            for person in people if third == NONE else ():
-                person.in_office, person.barred, person.note = True, "", person.note * person.dead
-        elif kind == "claim" and first in _CLAIMED_CARDS:
-            people[seat].note = social.quoted(theme(hand_name(second, _CLAIMED_CARDS[first])))
-        elif kind in ("session", "shuffle"):
-            self.deck = first
-        elif kind in ("policy", "chaos"):
-            self.tracks[first], self.tracker = second, 0
-            self.deck = third if kind == "chaos" else self.deck
-        elif kind == "veto_answer":
-            self.tracker = second
-        elif kind == "execution":
-            people[first].dead, people[first].note = True, theme("executed")
-        elif kind == "not_hitler":
-            people[seat].know(theme("not Hitler"), MUTED, surely=False)
-        else:
-            self._follow_secret(event)
+    def __init__(self, position: SecretHitlerPosition, theme: str) -> None:
+        self.position = position
+        self.theme = THEMES[theme]
+        self.inks = (RED if theme == "classic" else PURPLE), BLUE
+        self._resting = "term limit" if theme == "classic" else "resting"
 
-    def _follow_secret(self, event: Event) -> None:
-        kind, _, seat, (first, second, third) = event
-        if kind in ("role", "ally"):
-            who, role = (seat, first) if kind == "role" else (first, second)
-            name = self.theme(layout.ROLE_NAMES[role].title())
-            self.people[who].know(name, self.inks[role == LIBERAL])
-        elif kind == "finding":
+    def portrait(self, seat: int) -> social.Portrait:
+        at, theme = self.position, self.theme
+        person = social.Portrait(in_office=at.in_office, vote=social.vote_of(seat, at.ja, at.nein))
+        if seat in at.roles:
+            person.role = theme(state.ROLE_NAMES[at.roles[seat]].title())
+            person.ink = self.inks[at.roles[seat] == LIBERAL]
+        elif seat in at.parties:
             # The Fascist party includes Hitler.
-            party = self.theme("Liberal" if third == LIBERAL else "Fascist side")
-            self.people[second].know(party, self.inks[third], surely=False)
-        elif kind == "draw":
-            self.hand = f"{seat} drew", hand_name(second, HAND)
-        elif kind == "receipt":
-            self.hand = f"{seat} received", hand_name(second, HAND - 1)
-        elif kind == "top_cards":
-            self.hand = f"{seat} saw", pile_name(second, HAND)
+            person.role = theme("Liberal" if at.parties[seat] == LIBERAL else "Fascist side")
+            person.ink = self.inks[at.parties[seat]]
+        elif at.not_hitler >> seat & 1:
+            person.role = theme("not Hitler")
+        if seat in (at.president, at.chancellor):
+            person.office = theme("President" if seat == at.president else "Chancellor")
+        if at.term_limited >> seat & 1:
+            person.barred = self._resting
+        if at.dead >> seat & 1:
+            person.dead, person.note = True, theme("executed")
+        elif claim := at.hand_claims.get(seat):
+            cards = HAND if claim.topic == Phase.DRAW_CLAIM else HAND - 1
+            person.note = social.quoted(theme(hand_name(claim.claimed, cards)))
+        return person
 
     def draw_track(self, picture: Picture, party: int, top: float) -> None:
         ink, theme, goal = self.inks[party], self.theme, _GOALS[party]
         picture.box(6, top, WIDTH - 12, 75, tint(ink), 7)
-        name = theme(layout.ROLE_NAMES[party].title())
+        name = theme(state.ROLE_NAMES[party].title())
         picture.text(12, top + 11, name, 11, ink, "start", bold=True)
         if party == FASCIST:
-            warning = theme(f"From {layout.HITLER_ZONE} on, Hitler wins as Chancellor")
+            warning = theme(f"From {state.HITLER_ZONE} on, Hitler wins as Chancellor")
             picture.text(WIDTH - 12, top + 11, warning, 9, ink, "end")
         pitch = (WIDTH - 18) / goal
         for slot in range(goal):
             x, y = 9 + (slot + 0.5) * pitch, top + 46
-            if slot < self.tracks[party]:
+            if slot < self.position.tracks[party]:
                 self._policy(picture, party, x, y, pitch - 3, 50)
                 continue
             picture.box(x - pitch / 2 + 1.5, y - 25, pitch - 3, 50, PAPER, 4)
@@ -131,8 +108,8 @@ class _Board:
             return ["Win"]
         if party == LIBERAL:
             return []
-        power = _POWERS[layout.power_for(len(self.people), count)]
-        return self.theme(power).split() + ["and veto"] * (count == layout.VETO_ZONE)
+        lines = self.theme(_POWERS[state.power_for(self.position.players, count)]).split()
+        return [*lines, "and veto"] if count == state.VETO_ZONE else lines
 
     def _policy(
         self, picture: Picture, party: int, x: float, y: float, width: float, height: float
@@ -144,14 +121,22 @@ class _Board:
 
     def draw_tracker(self, picture: Picture, y: float) -> None:
         picture.text(12, y, "Tracker", 10, MUTED, "start")
-        picture.line((66, y), (66 + 26 * layout.CHAOS_AT, y), stroke=RULE, weight=2)
-        for step in range(layout.CHAOS_AT + 1):
-            picture.counter(66 + 26 * step, y, step, step == self.tracker)
-        picture.text(80 + 26 * layout.CHAOS_AT, y, self.theme("chaos"), 9, MUTED, "start")
+        picture.line((66, y), (66 + 26 * state.CHAOS_AT, y), stroke=RULE, weight=2)
+        for step in range(state.CHAOS_AT + 1):
+            picture.counter(66 + 26 * step, y, step, step == self.position.tracker)
+        picture.text(80 + 26 * state.CHAOS_AT, y, self.theme("chaos"), 9, MUTED, "start")
 
     def draw_hand(self, picture: Picture, y: float) -> None:
-        what, cards = self.hand
+        if not (event := self.position.cards_seen):
+            return
+        match event.data:
+            case state.HandDrawn(hand=hand):
+                verb, cards = "drew", hand_name(hand, HAND)
+            case state.HandReceived(hand=hand):
+                verb, cards = "received", hand_name(hand, HAND - 1)
+            case state.TopCards(pile=pile):
+                verb, cards = "saw", pile_name(pile, HAND)
         left = WIDTH - 6 - 25 * len(cards)
-        picture.text(left - 3, y, what, 10, TEXT, "end")
+        picture.text(left - 3, y, f"{event.seat} {verb}", 10, TEXT, "end")
         for index, card in enumerate(cards):
             self._policy(picture, "FL".index(card), left + 25 * index + 13, y, 23, 31)

@@ -1,13 +1,14 @@
-"""Secret Hitler's rules. `layout` says what the numbers mean."""
+"""Secret Hitler's rules. `state.py` has their constants, state and events."""
 
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.compiled.log import emit
+from llm_envs.compiled.events import Log, emit
+from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.rng import randint
+from llm_envs.compiled.seats import count_seats, next_among
 from llm_envs.core.events import EVERYONE
-from llm_envs.core.game import OVER
+from llm_envs.core.state import OVER
 from llm_envs.core.types import Mask
-from llm_envs.games.secret_hitler.deck import draw, replenish, top
-from llm_envs.games.secret_hitler.layout import (
+from llm_envs.games.secret_hitler.deck import draw, liberals_in, replenish, top
+from llm_envs.games.secret_hitler.state import (
     ANSWER_VETO,
     CHAOS_AT,
     CLAIM_PARTY,
@@ -27,27 +28,53 @@ from llm_envs.games.secret_hitler.layout import (
     MAX_PLAYERS,
     NOMINATE,
     SPECIAL_ELECTION,
-    STATE,
     VETO,
     VETO_ZONE,
     VOTE,
+    Ally,
+    Candidacy,
+    Chaos,
+    Enactment,
     Ending,
-    Kind,
+    Execution,
+    Finding,
+    HandDrawn,
+    HandReceived,
+    Investigation,
+    LegislativeSession,
+    Nomination,
+    NotHitler,
+    Peek,
     Phase,
+    PolicyDiscarded,
     Power,
+    Public,
+    RoleDealt,
+    SecretHitlerState,
+    SpecialElection,
+    TopCards,
+    VetoAnswer,
+    VetoRequest,
+    Vote,
     knows_team,
     party_of,
     power_for,
 )
-from llm_envs.games.social.ballot import cast, chose, clear_mask, show_ballots
-from llm_envs.games.social.table import NONE, count_bits, deal_roles, finish, living, next_among
+from llm_envs.games.social.ballot import cast_ballot, clear_mask, show_ballots
+from llm_envs.games.social.table import (
+    NONE,
+    deal_roles,
+    finish,
+    living,
+    seats_with,
+)
 from llm_envs.games.social.talk import allow_remarks, claim, open_discussion, remark
 
-__all__ = ["STATE", "Kind", "eligible", "legal", "start", "step"]
+STATE = SecretHitlerState
 
 
 @compiled
-def start(state: Record, log: Record) -> None:
+def start(state: SecretHitlerState, log: Log) -> None:
     deal_roles(state)
     if state.rotation == NONE:
         state.rotation = randint(state.rng, state.players)
@@ -58,7 +85,7 @@ def start(state: Record, log: Record) -> None:
 
 
 @compiled
-def legal(state: Record, seat: int, mask: Mask) -> None:
+def legal(state: SecretHitlerState, seat: int, mask: Mask) -> None:
     if not clear_mask(state, seat, mask):
         return
     if state.phase == Phase.DISCUSSION:
@@ -72,29 +99,28 @@ def legal(state: Record, seat: int, mask: Mask) -> None:
 
 
 @compiled
-def step(state: Record, log: Record, action: int, amount: int) -> None:
+def step(state: SecretHitlerState, log: Log, action: int, amount: int) -> None:
     phase = state.phase
     if phase == Phase.DISCUSSION:
         remark(state, log, action)
     elif phase == Phase.VOTE:
-        if cast(state, action - VOTE):
+        if cast_ballot(state, action - VOTE):
             _count_votes(state, log)
     elif phase == Phase.NOMINATION:
         _nominate(state, log, action - NOMINATE)
     elif phase == Phase.DISCARD:
         _discard(state, log, action - DISCARD)
     elif action == VETO:
-        emit(log, Kind.VETO, EVERYONE, state.chancellor, 0, 0, 0)
+        emit(log, EVERYONE, state.chancellor, VetoRequest())
         _ask(state, state.president, Phase.VETO)
     elif phase == Phase.ENACTMENT:
         _enact(state, log, action - ENACT)
     elif phase == Phase.VETO:
-        _answer_veto(state, log, action - ANSWER_VETO)
+        _answer_veto(state, log, action > ANSWER_VETO)
     elif phase == Phase.INVESTIGATION:
         _investigate(state, log, action - INVESTIGATE)
     elif phase == Phase.SPECIAL_ELECTION:
-        _aim(state, log, Kind.SPECIAL_ELECTION, action - SPECIAL_ELECTION)
-        _open_election(state, log, state.targets[state.election])
+        _call_special_election(state, log, action - SPECIAL_ELECTION)
     elif phase == Phase.EXECUTION:
         _execute(state, log, action - EXECUTE)
     else:
@@ -102,13 +128,13 @@ def step(state: Record, log: Record, action: int, amount: int) -> None:
 
 
 @compiled
-def eligible(table: Record, election: int, alive: int) -> int:
-    """Whom that election's candidate may nominate, as a bit mask."""
+def eligible(table: Public, election: int, alive: int) -> int:
+    """The set of seats that an election's candidate may nominate."""
     return int(alive & ~(1 << table.presidents[election]) & ~_term_limited(table, election))
 
 
 @compiled
-def _term_limited(table: Record, election: int) -> int:
+def _term_limited(table: Public, election: int) -> int:
     seats = 0
     for office in range(2):
         if table.term_limited[election, office] != NONE:
@@ -117,7 +143,7 @@ def _term_limited(table: Record, election: int) -> int:
 
 
 @compiled
-def _choices(state: Record) -> tuple[int, int]:
+def _choices(state: SecretHitlerState) -> tuple[int, int]:
     """The phase's first action, and a bit for each from there on that is legal."""
     phase, election = state.phase, state.election
     if phase == Phase.NOMINATION:
@@ -149,57 +175,59 @@ def _parties_in(hand: int, cards: int) -> int:
 
 
 @compiled
-def _show_roles(state: Record, log: Record, seat: int) -> None:
+def _show_roles(state: SecretHitlerState, log: Log, seat: int) -> None:
     role = state.known_roles[seat, seat] = state.roles[seat]
-    emit(log, Kind.ROLE, 1 << seat, seat, role, 0, 0)
+    emit(log, 1 << seat, seat, RoleDealt(role))
     if knows_team(role, state.players):
         for other in range(state.players):
             state.known_roles[seat, other] = state.roles[other]
             # One event for the whole team would show Hitler its audience.
             if other != seat and state.roles[other] != LIBERAL:
-                emit(log, Kind.ALLY, 1 << seat, seat, other, state.roles[other], 0)
+                emit(log, 1 << seat, seat, Ally(other, state.roles[other]))
 
 
 @compiled
-def _ask(state: Record, seat: int, phase: Phase) -> None:
+def _ask(state: SecretHitlerState, seat: int, phase: Phase) -> None:
     state.turn, state.phase = seat, phase
 
 
 @compiled
-def _next_election(state: Record, log: Record) -> None:
+def _next_election(state: SecretHitlerState, log: Log) -> None:
     state.rotation = next_among(living(state), state.rotation)
     _open_election(state, log, state.rotation)
 
 
 @compiled
-def _open_election(state: Record, log: Record, candidate: int) -> None:
+def _open_election(state: SecretHitlerState, log: Log, candidate: int) -> None:
     state.election += 1
     election, alive = state.election, living(state)
     state.president = state.presidents[election] = candidate
     state.chancellor = NONE
     state.trackers[election] = state.tracker
-    if count_bits(alive) > 5:
+    if count_seats(alive) > 5:
         state.term_limited[election, 0] = state.last_government[0]
     state.term_limited[election, 1] = state.last_government[1]
     barred = _term_limited(state, election) & alive
-    emit(log, Kind.CANDIDACY, EVERYONE, candidate, election, barred, 0)
+    emit(log, EVERYONE, candidate, Candidacy(election, barred))
     _ask(state, candidate, Phase.NOMINATION)
 
 
 @compiled
-def _nominate(state: Record, log: Record, nominee: int) -> None:
+def _nominate(state: SecretHitlerState, log: Log, nominee: int) -> None:
     state.chancellor = state.chancellors[state.election] = nominee
-    emit(log, Kind.NOMINATION, EVERYONE, state.president, nominee, 0, 0)
+    emit(log, EVERYONE, state.president, Nomination(nominee))
     open_discussion(state, Phase.DISCUSSION, state.president, Phase.VOTE)
 
 
 @compiled
-def _count_votes(state: Record, log: Record) -> None:
-    show_ballots(state, state.election)
-    ja, nein = chose(state, 1), chose(state, 0)
-    elected = state.elected[state.election] = count_bits(ja) > count_bits(nein)
-    state.tracker += not elected
-    emit(log, Kind.VOTE, EVERYONE, state.president, ja, nein, NONE if elected else state.tracker)
+def _count_votes(state: SecretHitlerState, log: Log) -> None:
+    show_ballots(state, state.votes[state.election])
+    ja, nein = seats_with(state.ballots, 1), seats_with(state.ballots, 0)
+    elected = state.elected[state.election] = count_seats(ja) > count_seats(nein)
+    if not elected:
+        state.tracker += 1
+    tracker = NONE if elected else state.tracker
+    emit(log, EVERYONE, state.president, Vote(ja, nein, tracker, elected))
     if elected:
         _take_office(state, log)
     elif not _chaos_ends_game(state, log):
@@ -207,7 +235,7 @@ def _count_votes(state: Record, log: Record) -> None:
 
 
 @compiled
-def _take_office(state: Record, log: Record) -> None:
+def _take_office(state: SecretHitlerState, log: Log) -> None:
     president, chancellor = state.president, state.chancellor
     state.last_government[0], state.last_government[1] = president, chancellor
     if state.tracks[FASCIST] >= HITLER_ZONE:
@@ -216,39 +244,40 @@ def _take_office(state: Record, log: Record) -> None:
             return
         _clear_of_being_hitler(state, log, chancellor)
     hand = state.drawn[state.election] = draw(state, HAND)
-    emit(log, Kind.SESSION, EVERYONE, president, state.deck_size, 0, 0)
-    emit(log, Kind.DRAW, 1 << president, president, state.election, hand, 0)
+    emit(log, EVERYONE, president, LegislativeSession(state.deck_size))
+    emit(log, 1 << president, president, HandDrawn(state.election, hand))
     _ask(state, president, Phase.DISCARD)
 
 
 @compiled
-def _clear_of_being_hitler(state: Record, log: Record, seat: int) -> None:
+def _clear_of_being_hitler(state: SecretHitlerState, log: Log, seat: int) -> None:
     state.not_hitler[seat] = 1
-    emit(log, Kind.NOT_HITLER, EVERYONE, seat, 0, 0, 0)
+    emit(log, EVERYONE, seat, NotHitler())
 
 
 @compiled
-def _discard(state: Record, log: Record, party: int) -> None:
+def _discard(state: SecretHitlerState, log: Log, party: int) -> None:
     president, chancellor, election = state.president, state.chancellor, state.election
     hand = state.passed[election] = state.drawn[election] - party
-    emit(log, Kind.DISCARD, 1 << president, president, election, party, 0)
-    emit(log, Kind.RECEIPT, 1 << chancellor, chancellor, election, hand, 0)
+    emit(log, 1 << president, president, PolicyDiscarded(election, party))
+    emit(log, 1 << chancellor, chancellor, HandReceived(election, hand))
     _ask(state, chancellor, Phase.ENACTMENT)
 
 
 @compiled
-def _enact(state: Record, log: Record, party: int) -> None:
+def _enact(state: SecretHitlerState, log: Log, party: int) -> None:
     state.policies[state.election] = party
-    emit(log, Kind.POLICY, EVERYONE, state.chancellor, party, state.tracks[party] + 1, 0)
+    emit(log, EVERYONE, state.chancellor, Enactment(party, state.tracks[party] + 1))
     if not _policy_ends_game(state, log, party):
         _close_session(state, log)
 
 
 @compiled
-def _answer_veto(state: Record, log: Record, accepted: int) -> None:
+def _answer_veto(state: SecretHitlerState, log: Log, accepted: bool) -> None:
     state.vetoes[state.election] = accepted
-    state.tracker += accepted
-    emit(log, Kind.VETO_ANSWER, EVERYONE, state.president, accepted, state.tracker, 0)
+    if accepted:
+        state.tracker += 1
+    emit(log, EVERYONE, state.president, VetoAnswer(accepted, state.tracker))
     if not accepted:
         _ask(state, state.chancellor, Phase.ENACTMENT)
         return
@@ -258,19 +287,19 @@ def _answer_veto(state: Record, log: Record, accepted: int) -> None:
 
 
 @compiled
-def _chaos_ends_game(state: Record, log: Record) -> bool:
-    """Enact the top card if the tracker is full."""
+def _chaos_ends_game(state: SecretHitlerState, log: Log) -> bool:
+    """Enact the top card if the tracker is full. True if that ends the game."""
     if state.tracker < CHAOS_AT:
         return False
     party = state.chaos_policies[state.election] = draw(state, 1)
     state.last_government[0] = state.last_government[1] = NONE
-    emit(log, Kind.CHAOS, EVERYONE, NONE, party, state.tracks[party] + 1, state.deck_size)
+    emit(log, EVERYONE, NONE, Chaos(party, state.tracks[party] + 1, state.deck_size))
     return _policy_ends_game(state, log, party)
 
 
 @compiled
-def _policy_ends_game(state: Record, log: Record, party: int) -> bool:
-    """Put a policy on its track."""
+def _policy_ends_game(state: SecretHitlerState, log: Log, party: int) -> bool:
+    """Put a policy on its track. True if that ends the game."""
     state.tracks[party] += 1
     state.tracker = 0
     if state.tracks[LIBERAL] == LIBERAL_GOAL:
@@ -279,11 +308,11 @@ def _policy_ends_game(state: Record, log: Record, party: int) -> bool:
         _end(state, log, Ending.FASCIST_POLICIES)
     else:
         replenish(state, log)
-    return bool(state.turn == OVER)
+    return state.turn == OVER
 
 
 @compiled
-def _close_session(state: Record, log: Record) -> None:
+def _close_session(state: SecretHitlerState, log: Log) -> None:
     if state.talk:
         _ask(state, state.president, Phase.DRAW_CLAIM)
     else:
@@ -291,7 +320,7 @@ def _close_session(state: Record, log: Record) -> None:
 
 
 @compiled
-def _claim(state: Record, log: Record, action: int) -> None:
+def _claim(state: SecretHitlerState, log: Log, action: int) -> None:
     phase, election = state.phase, state.election
     claimed = action - _choices(state)[0]
     if phase == Phase.DRAW_CLAIM:
@@ -304,12 +333,12 @@ def _claim(state: Record, log: Record, action: int) -> None:
         _grant_power(state, log)
     else:
         state.power_claims[election] = claimed
-        claim(state, log, phase, claimed, count_bits(state.learned[election]), election)
+        claim(state, log, phase, claimed, liberals_in(state.learned[election]), election)
         _next_election(state, log)
 
 
 @compiled
-def _grant_power(state: Record, log: Record) -> None:
+def _grant_power(state: SecretHitlerState, log: Log) -> None:
     president, election = state.president, state.election
     power = Power.NONE
     if state.policies[election] == FASCIST:
@@ -317,8 +346,8 @@ def _grant_power(state: Record, log: Record) -> None:
     state.powers[election] = power
     if power == Power.PEEK:
         state.learned[election] = top(state, HAND)
-        emit(log, Kind.PEEK, EVERYONE, president, 0, 0, 0)
-        emit(log, Kind.TOP_CARDS, 1 << president, president, election, top(state, HAND), 0)
+        emit(log, EVERYONE, president, Peek())
+        emit(log, 1 << president, president, TopCards(election, top(state, HAND)))
         _report(state, log, Phase.PEEK_CLAIM)
     elif power == Power.INVESTIGATION:
         _ask(state, president, Phase.INVESTIGATION)
@@ -331,22 +360,25 @@ def _grant_power(state: Record, log: Record) -> None:
 
 
 @compiled
-def _aim(state: Record, log: Record, kind: Kind, target: int) -> None:
+def _call_special_election(state: SecretHitlerState, log: Log, target: int) -> None:
     state.targets[state.election] = target
-    emit(log, kind, EVERYONE, state.president, target, 0, 0)
+    emit(log, EVERYONE, state.president, SpecialElection(target))
+    _open_election(state, log, target)
 
 
 @compiled
-def _investigate(state: Record, log: Record, target: int) -> None:
-    _aim(state, log, Kind.INVESTIGATION, target)
+def _investigate(state: SecretHitlerState, log: Log, target: int) -> None:
+    state.targets[state.election] = target
+    emit(log, EVERYONE, state.president, Investigation(target))
     state.investigated[target] = 1
     party = state.learned[state.election] = party_of(state.roles[target])
-    emit(log, Kind.FINDING, 1 << state.president, state.president, state.election, target, party)
+    emit(log, 1 << state.president, state.president, Finding(state.election, target, party))
     _report(state, log, Phase.PARTY_CLAIM)
 
 
 @compiled
-def _report(state: Record, log: Record, phase: Phase) -> None:
+def _report(state: SecretHitlerState, log: Log, phase: Phase) -> None:
+    """Ask the President what a power showed, in a game with talk."""
     if state.talk:
         _ask(state, state.president, phase)
     else:
@@ -354,8 +386,9 @@ def _report(state: Record, log: Record, phase: Phase) -> None:
 
 
 @compiled
-def _execute(state: Record, log: Record, target: int) -> None:
-    _aim(state, log, Kind.EXECUTION, target)
+def _execute(state: SecretHitlerState, log: Log, target: int) -> None:
+    state.targets[state.election] = target
+    emit(log, EVERYONE, state.president, Execution(target))
     state.alive[target] = 0
     if state.roles[target] == HITLER:
         _end(state, log, Ending.HITLER_EXECUTED)
@@ -365,11 +398,10 @@ def _execute(state: Record, log: Record, target: int) -> None:
 
 
 @compiled
-def _end(state: Record, log: Record, ending: Ending) -> None:
+def _end(state: SecretHitlerState, log: Log, ending: Ending) -> None:
     state.phase, state.ending = Phase.OVER, ending
     party = LIBERAL if ending in (Ending.LIBERAL_POLICIES, Ending.HITLER_EXECUTED) else FASCIST
     winners = 0
     for seat in range(state.players):
         winners |= (party_of(state.roles[seat]) == party) << seat
-    emit(log, Kind.END, EVERYONE, NONE, ending, 0, 0)
-    finish(state, log, winners)
+    finish(state, log, ending, winners)

@@ -1,4 +1,4 @@
-"""The game's words. All text is written in the classic ones, and a theme replaces them."""
+"""Themes: other words for the same game, which replace the classic ones in text and pictures."""
 
 import re
 from collections.abc import Mapping
@@ -42,7 +42,7 @@ _CARDS = re.compile(r"\b[LF]+\b")
 
 
 class Theme:
-    """Call it on the game's own text, never on a player's."""
+    """A function that rewords a text. Call it on the game's own text, never on a player's."""
 
     def __init__(self, words: Mapping[str, str], letters: str) -> None:
         self._words = words

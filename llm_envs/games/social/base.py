@@ -1,17 +1,19 @@
 """The `Game` that each social game extends, and the options that they share."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
+import numpy as np
+from gymnasium.spaces import Box
 from pydantic import Field
 
 from llm_envs.compiled.game import CompiledGame
-from llm_envs.compiled.jit import Record
+from llm_envs.compiled.record import Record, as_bytes, dtype_of, fields, size_of
 from llm_envs.core.errors import UsageError
 from llm_envs.core.types import Array
-from llm_envs.games.social import table
 from llm_envs.games.social.roles import Cast
-from llm_envs.games.social.talk import MAX_ROUNDS
+from llm_envs.games.social.table import NONE, High, SocialState, Table
+from llm_envs.games.social.talk import MAX_ROUNDS, RoleTable
 
 Talk = Annotated[
     int,
@@ -22,46 +24,63 @@ Talk = Annotated[
         " With 0 there is no speech and there are no claims.",
     ),
 ]
-Seat = Annotated[int | None, Field(ge=0, description="A seat's index.")]
+ScriptedSeat = Annotated[int | None, Field(ge=0, description="A seat's index.")]
+
+StateT = TypeVar("StateT", bound=SocialState)
 
 
-class SocialGame(CompiledGame):
+class SocialGame(CompiledGame[StateT]):
     cast: ClassVar[Cast]
-    view_fields: ClassVar[Sequence[table.Field]]
+    public_type: ClassVar[type[Table]]
+    """The fields with which the state and every view begin."""
+    view_type: ClassVar[type[Table]]
+    max_votes: ClassVar[int]
+    """The number of public votes in the longest game that the rules allow."""
 
     def __init__(self, options: Any) -> None:
         super().__init__(options)
         self.seats = options.players
-        self.view_space = table.view_space(self.view_fields)
-        self._view_type = table.view_dtype(self.view_fields)
+        self.view_space = _view_space(self.view_type)
+        self._view_dtype = dtype_of(self.view_type)
+        # A vote and all that goes with it take under a fifth of this, so no game is cut short.
+        self.max_moves = self.max_votes * 10 * self.seats * (options.talk + 2)
 
-    def named(self, view: Array) -> Record:
+    def named(self, view: Array) -> np.void:
         """A numeric view's fields by name, as in `game.named(view)["alive"]`."""
-        return view.view(self._view_type)[0]
+        named: np.void = view.view(self._view_dtype)[0]
+        return named
 
     def seat_players(
-        self, state: Record, standard: Sequence[int], scripted: Sequence[str] | None
+        self, state: StateT, standard: Sequence[int], scripted: Sequence[str] | None
     ) -> list[int]:
-        """Prepare a zeroed state, leaving the game's own public fields at NONE. Gives the roles."""
+        """Write the shared fields of a zeroed state, and return the roles before the shuffle.
+
+        The game's own public fields are left at NONE.
+        """
         roles = list(standard if scripted is None else map(self.cast.roles.index, scripted))
         if len(roles) != self.seats:
             raise UsageError(
                 f"roles: with players={self.seats} give {self.seats}, not {len(roles)}."
             )
-        state["public"] = table.NONE
-        state["players"] = self.seats
-        state["alive"] = [seat < self.seats for seat in range(len(state["alive"]))]
-        state["roles"][: self.seats] = roles
-        state["roles_scripted"] = scripted is not None
-        state["talk"] = self.options.talk
-        if "cast" in state.dtype.names:
-            state["cast"] = [roles.count(role) for role in range(len(self.cast.roles))]
-        if "private" in state.dtype.names:
-            state["private"] = table.NONE
+        as_bytes(state)[: size_of(self.public_type)] = NONE
+        state.players, state.talk = self.seats, self.options.talk
+        state.alive[:] = [seat < self.seats for seat in range(len(state.alive))]
+        state.roles[: self.seats] = roles
+        state.roles_scripted = scripted is not None
+        if isinstance(state, RoleTable):
+            state.cast[:] = [roles.count(role) for role in range(len(state.cast))]
         return roles
 
     def scripted_seat(self, key: str, seat: int | None) -> int:
-        """NONE if the script leaves it open."""
+        """The seat that the set-up gives under `key`, checked, or NONE if it gives none."""
         if seat is not None and seat >= self.seats:
             raise UsageError(f"{key}: seats run from 0 to {self.seats - 1}, not {seat}.")
-        return table.NONE if seat is None else seat
+        return NONE if seat is None else seat
+
+
+def _view_space(view_type: type[Record]) -> Box:
+    highs = []
+    for field in fields(view_type):
+        (high,) = (each.value for each in field.metadata if isinstance(each, High))
+        highs.append(np.full(field.shape, high, np.int8).ravel())
+    return Box(NONE, np.concatenate(highs), dtype=np.int8)

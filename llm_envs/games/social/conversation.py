@@ -1,47 +1,14 @@
-"""Talk in words: the names of remarks, and what a reader remembers of the conversation."""
+"""What a reader remembers of the talk at the table."""
 
 from collections import deque
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from llm_envs.core.events import agent_name
-from llm_envs.games.social.table import NONE, seats_in
-from llm_envs.games.social.talk import ACCUSE
+from llm_envs.games.social.phrases import CACHE_SIZE, remark_line, seat_list
+from llm_envs.games.social.table import NONE
 
 # Two rounds in which everybody makes a remark and speaks.
 RECENT_LINES_PER_SEAT = 4
 RECENT_CHARACTERS = 12_000
-
-
-def remark_names(most_seats: int) -> list[str]:
-    """In the order of their actions."""
-    verbs = ("accuse", "vouch for")
-    return ["pass", *(f"{verb} {seat}" for seat in range(most_seats) for verb in verbs)]
-
-
-@cache
-def remark_line(speaker: int, stance: int, target: int) -> str:
-    if stance == NONE:
-        return f"{agent_name(speaker)} passes."
-    verb = "accuses" if stance == ACCUSE else "vouches for"
-    return f"{agent_name(speaker)} {verb} {agent_name(target)}."
-
-
-@lru_cache(maxsize=2**14)
-def seat_list(seats: int) -> str:
-    return " ".join(map(str, seats_in(seats))) or "-"
-
-
-def agent_list(seats: int) -> str:
-    *others, last = map(agent_name, seats_in(seats))
-    return f"{', '.join(others)} and {last}" if others else last
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun if count == 1 else noun.replace('wolf', 'wolve') + 's'}"
-
-
-def turns_in_words(talk: int) -> str:
-    return "one turn" if talk == 1 else f"{talk} turns"
 
 
 class Conversation:
@@ -66,7 +33,7 @@ class Conversation:
             self._summaries[speaker] = _summary(speaker, self._claims[speaker], *targets)
 
     def note_claims(self, speaker: int, claims: str) -> None:
-        """All that the speaker now claims, which stays among the stances until it is replaced."""
+        """Note all that the speaker now claims. It stays among the stances until it is replaced."""
         self._claims[speaker] = claims
         self._summaries[speaker] = _summary(speaker, claims, *self._stances[speaker])
 
@@ -85,7 +52,7 @@ class Conversation:
         return f"\n\nLatest stances:{stances}{recent}" if stances else recent
 
 
-@lru_cache(maxsize=2**14)
+@lru_cache(CACHE_SIZE)
 def _summary(speaker: int, claims: str, accused: int, vouched: int) -> str:
     parts = (
         claims,

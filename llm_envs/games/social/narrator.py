@@ -3,33 +3,20 @@
 from abc import abstractmethod
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, NamedTuple
 
-from llm_envs.core.events import SPEECH, Event
+from llm_envs.core.events import Event, Speech
 from llm_envs.core.narration import SharedNarrator
 from llm_envs.core.wording import speech_line
 from llm_envs.games.social.conversation import Conversation
-
-# The same few phrases are needed over and over.
-remembered = lru_cache(maxsize=2**14)
-
-
-class Phrase(NamedTuple):
-    sentence: str
-    entry: str = ""
-    """What the event adds to the public record or, if it is private, to the seat's own notes."""
-    spoken: bool = False
-    """Whether the sentence is a line of the talk, which is forgotten in time."""
-
-
-def flat(event: Event) -> tuple[Any, ...]:
-    """The kind and the data, for a `match`."""
-    return event.kind, *event.data
+from llm_envs.games.social.phrases import Phrase
+from llm_envs.games.social.table import End
+from llm_envs.games.social.talk import Remark
 
 
 @dataclass(slots=True)
-class _Secrets:
+class _Notebook:
+    """What one reader has made of their private events."""
+
     heard: int = 0
     notes: str = ""
     talk: Conversation | None = None
@@ -39,26 +26,26 @@ class SocialNarrator(SharedNarrator):
     def __init__(self, players: int) -> None:
         self.players = players
         self.talk = Conversation(players)
-        self._record = self._ending = self._position = self._shared = ""
-        self._secrets: defaultdict[int, _Secrets] = defaultdict(_Secrets)
+        self._record = self._ending = self._summary = self._shared = ""
+        self._notebooks: defaultdict[int, _Notebook] = defaultdict(_Notebook)
 
     @abstractmethod
     def phrase(self, event: Event) -> Phrase: ...
 
     @abstractmethod
     def follow(self, event: Event) -> None:
-        """Keep up with a public event that is neither a remark nor speech."""
+        """Bring the position up to date with a public event, other than a remark or speech."""
 
     @abstractmethod
-    def position(self) -> str:
-        """Ending with the heading of the record."""
+    def summary(self) -> str:
+        """The public position in words, ending with the heading of the record."""
 
     def hear(self, event: Event) -> None:
-        kind, _, seat, data = event
+        data = event.data
         self._shared = ""
-        if kind == "remark":
-            self.talk.hear_remark(seat, data[0], data[1])
-        elif kind == SPEECH:
+        if type(data) is Remark:
+            self.talk.hear_remark(event.seat, data.stance, data.target)
+        elif type(data) is Speech:
             self.talk.hear_line(speech_line(event))
         else:
             sentence, entry, spoken = self.phrase(event)
@@ -67,25 +54,25 @@ class SocialNarrator(SharedNarrator):
             if spoken:
                 self.talk.hear_line(sentence)
             else:
-                self._position = ""
-            if kind == "end":
+                self._summary = ""
+            if type(data) is End:
                 self._ending = f"\n\nGame over. {sentence}"
 
     def text_for(self, reader: int, secrets: list[Event]) -> str:
         if not self._shared:
-            self._position = self._position or self.position()
-            self._shared = f"{self._position}{self._record}{self.talk.text()}"
+            self._summary = self._summary or self.summary()
+            self._shared = f"{self._summary}{self._record}{self.talk.text()}"
         if not secrets:
             return self._shared + self._ending
-        own = self._secrets[reader]
+        own = self._notebooks[reader]
         if own.heard < len(secrets):
             self._note(own, secrets)
         aside = own.talk.text("Private talk of your team") if own.talk else ""
         return f"{own.notes}\n\n{self._shared}{aside}{self._ending}"
 
-    def _note(self, own: _Secrets, secrets: list[Event]) -> None:
+    def _note(self, own: _Notebook, secrets: list[Event]) -> None:
         for event in secrets[own.heard :]:
-            said = event.kind == SPEECH
+            said = type(event.data) is Speech
             sentence, entry, spoken = (speech_line(event), "", True) if said else self.phrase(event)
             own.notes += entry
             if spoken:

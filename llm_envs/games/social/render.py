@@ -9,18 +9,17 @@ from llm_envs.core.drawing.inks import BLACK, GOLD, MUTED, PANEL, PAPER, RULE, T
 from llm_envs.core.drawing.lettering import wrapped
 from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.drawing.shapes import WIDTH
-from llm_envs.core.events import EVERYONE, SPEECH, agent_name
+from llm_envs.core.events import EVERYONE, Speech, agent_name
 from llm_envs.core.game import Game
-from llm_envs.games.social.table import seats_in
+from llm_envs.games.social.talk import InPlay
 
 NEWS_HEIGHT = 56
 _PER_ROW, _ROW_HEIGHT, _TILE_HEIGHT = 5, 91, 72
-_SETTING_UP = ("cast", "mission")
 
 
 @dataclass
-class Person:
-    """A seat, as far as the reader knows."""
+class Portrait:
+    """How a seat is drawn."""
 
     role: str = ""
     ink: Ink = MUTED
@@ -34,29 +33,25 @@ class Person:
     vote: bool | None = None
     dead: bool = False
 
-    def know(self, role: str, ink: Ink, surely: bool = True) -> None:
-        """What is not the whole role gives way to what is already known."""
-        if surely or self.ink == MUTED:
-            self.role, self.ink = role, ink
 
-
-def note_votes(people: Sequence[Person], yes: int, no: int) -> None:
-    for person in people:
-        person.vote = None
-    for seat in seats_in(yes | no):
-        people[seat].vote = bool(yes >> seat & 1)
+def vote_of(seat: int, yes: int, no: int) -> bool | None:
+    """A seat's vote, from the sets that voted each way."""
+    return bool(yes >> seat & 1) if (yes | no) >> seat & 1 else None
 
 
 def quoted(claim: str) -> str:
     return f"\N{LEFT DOUBLE QUOTATION MARK}{claim}\N{RIGHT DOUBLE QUOTATION MARK}"
 
 
-def latest_news(game: Game, sight: Sight) -> list[str]:
-    """The last two public events, since one move often closes a round and opens the next."""
+def latest_news(game: Game, sight: Sight, *preamble: type) -> list[str]:
+    """The last two public events, since one move often closes a round and opens the next.
+
+    `preamble` are the game's own events that only set it up, and are no news.
+    """
     told = [
         event
         for event in sight.events
-        if event.audience == EVERYONE and event.kind not in (SPEECH, *_SETTING_UP)
+        if event.audience == EVERYONE and not isinstance(event.data, (Speech, InPlay, *preamble))
     ]
     return [game.wording.narrate(event) for event in told[-2:]]
 
@@ -71,8 +66,8 @@ def draw_news(picture: Picture, news: Sequence[str]) -> None:
         picture.text(WIDTH / 2, y, line, 11, TEXT if is_last else MUTED, bold=is_last)
 
 
-def described(people: Sequence[Person]) -> str:
-    """For a picture's label."""
+def described(people: Sequence[Portrait]) -> str:
+    """The players in words, for a picture's label."""
     facts = ([*filter(None, (each.role, each.office, each.note))] for each in people)
     return "".join(f" {agent_name(n)}: {', '.join(each)}." for n, each in enumerate(facts) if each)
 
@@ -82,9 +77,9 @@ def tiles_height(players: int) -> int:
 
 
 def draw_tiles(
-    picture: Picture, people: Sequence[Person], top: float, own: int | None, votes: Sequence[str]
+    picture: Picture, people: Sequence[Portrait], top: float, own: int | None, votes: Sequence[str]
 ) -> None:
-    """`votes` are the words for no and yes."""
+    """Draw the players in rows. `votes` are the words for no and yes."""
     columns = math.ceil(len(people) / math.ceil(len(people) / _PER_ROW))
     pitch = min(88, (WIDTH - 12) / columns)
     for seat, person in enumerate(people):
@@ -99,10 +94,10 @@ def draw_tiles(
             picture.pill(x, y + _TILE_HEIGHT, votes[person.vote], look[0], look[1], 9, look[2])
 
 
-def _tile(picture: Picture, person: Person, x: float, y: float, width: float, seat: int) -> None:
+def _tile(picture: Picture, person: Portrait, x: float, y: float, width: float, seat: int) -> None:
     fill = PAPER if person.dead else PANEL if person.ink == MUTED else inks.tint(person.ink)
     rim = inks.AMBER if person.chosen else RULE if person.dead else None
-    picture.box(x - width / 2, y, width, _TILE_HEIGHT, fill, 7, rim, 1 + person.chosen)
+    picture.box(x - width / 2, y, width, _TILE_HEIGHT, fill, 7, rim, 2 if person.chosen else 1)
     picture.disc(x, y + 23, 11, None if person.dead else person.ink, person.ink)
     picture.text(x, y + 23, seat, 13, person.ink if person.dead else PAPER, bold=True)
     if person.dead:

@@ -1,96 +1,66 @@
-"""The seats of a social game, and the records that hold its state and its numeric view.
+"""The records that every social game extends, and the rules about its seats.
 
 A game's state begins with its public fields, and so does each seat's view. Showing them is then
 one copy, and a function that reads only public fields takes a state or a view alike.
 """
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
 
-import numpy as np
-from gymnasium.spaces import Box
-
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.compiled.log import offset, pay
-from llm_envs.compiled.rng import randint
-from llm_envs.core.game import OVER
-from llm_envs.core.types import Array, Stream
+from llm_envs.compiled.events import Log, emit, event, pay
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import Bool, Int8, Int8s, Int16, Int32, Record, Shape
+from llm_envs.compiled.rng import Stream, randint
+from llm_envs.compiled.seats import count_seats, next_among
+from llm_envs.core.events import EVERYONE, MAX_SEATS
+from llm_envs.core.state import OVER
 
 NONE = -1
 """In any field: nobody, not yet, or not known."""
 
 
-class Field(NamedTuple):
-    """Part of a numeric view: `int8` numbers from NONE to `high`."""
+class High(NamedTuple):
+    """The largest value of a field in a numeric view. The smallest is NONE."""
 
-    name: str
-    high: int
-    shape: tuple[int, ...] = ()
+    value: int
 
 
-def table_fields(most_seats: int) -> list[Field]:
-    """The public fields that the table, ballots and talk need."""
-    return [
-        Field("players", most_seats),
-        Field("alive", 1, (most_seats,)),
-        Field("remarks", 2 * most_seats, (most_seats,)),  # each seat's latest, as its action
-        Field("stances", 1, (most_seats, most_seats)),  # the latest, by speaker and target
-    ]
+class Table(Record):
+    """The first public fields. A game declares them again, with its own shapes and bounds."""
+
+    players: Int8
+    alive: Annotated[Int8s, Shape(MAX_SEATS)]
+    remarks: Annotated[Int8s, Shape(MAX_SEATS)]  # each seat's latest, as its action
+    stances: Annotated[Int8s, Shape(MAX_SEATS, MAX_SEATS)]  # the latest, by speaker and target
 
 
-def view_dtype(fields: Sequence[Field]) -> np.dtype[Any]:
-    return np.dtype([(name, np.int8, shape) for name, _, shape in fields])
+class SocialState(Table):
+    """The state that talk and ballots need.
 
-
-def view_space(fields: Sequence[Field]) -> Box:
-    highs = [np.full(shape, high, np.int8).ravel() for _, high, shape in fields]
-    return Box(NONE, np.concatenate(highs), dtype=np.int8)
-
-
-def state_dtype(
-    public: Sequence[Field], hidden: Sequence[tuple[Any, ...]], private: Sequence[Field] = ()
-) -> np.dtype[Any]:
-    """The given fields and the shared hidden ones. `secrets` has `private` for each seat.
-
-    The fields `public` and `private` are the same memory as bytes.
+    A game's state names this base first and its public record last, which puts the public fields,
+    `phase` among them, at the front.
     """
-    shown = view_dtype(public)
-    most_seats = shown["alive"].shape
-    shared: list[tuple[Any, ...]] = [
-        ("rng", np.uint64, (1,)),
-        ("turn", np.int8),
-        ("talk", np.int8),
-        ("remarks_left", np.int16),
-        ("ballot_phase", np.int8),
-        ("voters", np.int32),  # a bit for each seat that has yet to vote
-        ("ballots", np.int8, most_seats),
-        ("roles", np.int8, most_seats),
-        ("roles_scripted", np.bool_),
-    ]
-    if private:
-        shared.append(("secrets", view_dtype(private), most_seats))
-    whole = np.dtype([*shown.descr, *shared, *hidden], align=True)
-    fields: dict[str, Any] = {
-        name: (whole[name], offset(whole, name)) for name in whole.names or ()
-    }
-    fields["public"] = (np.int8, shown.itemsize), 0
-    if private:
-        each = view_dtype(private).itemsize
-        fields["private"] = (np.int8, (*most_seats, each)), offset(whole, "secrets")
-    formats, offsets = zip(*fields.values(), strict=True)
-    layout: Any = {"names": list(fields), "formats": formats, "offsets": offsets}
-    dtype: np.dtype[Any] = np.dtype(layout | {"itemsize": whole.itemsize}, align=True)
-    return dtype
+
+    phase: Int8
+    rng: Stream
+    turn: Int8
+    talk: Int8  # rounds of discussion before each ballot
+    remarks_left: Int16
+    ballot_phase: Int8  # the phase that follows the discussion
+    voters: Int32  # the seats that have yet to vote
+    ballots: Annotated[Int8s, Shape(MAX_SEATS)]
+    roles: Annotated[Int8s, Shape(MAX_SEATS)]
+    roles_scripted: Bool
 
 
-def seats_in(seats: int) -> list[int]:
-    """The members of a bit mask."""
-    return [seat for seat in range(seats.bit_length()) if seats >> seat & 1]
+@event("end")
+class End(NamedTuple):
+    ending: int
+    """A member of the game's `Ending`."""
 
 
 @compiled
-def deal_roles(state: Record) -> None:
-    """A script takes as many random numbers as a shuffle, so it changes nothing else."""
+def deal_roles(state: SocialState) -> None:
+    """Shuffle the roles. Scripted roles use up the same random numbers, so the rest is alike."""
     for seat in range(state.players - 1, 0, -1):
         other = randint(state.rng, seat + 1)
         if not state.roles_scripted:
@@ -98,8 +68,8 @@ def deal_roles(state: Record) -> None:
 
 
 @compiled
-def living(table: Record) -> int:
-    """As a bit mask."""
+def living(table: Table) -> int:
+    """The set of living seats."""
     seats = 0
     for seat in range(len(table.alive)):
         seats |= table.alive[seat] << seat
@@ -107,8 +77,8 @@ def living(table: Record) -> int:
 
 
 @compiled
-def holders(state: Record, first_role: int, last_role: int) -> int:
-    """The seats, dead or alive, whose role's number is in a range, as a bit mask."""
+def role_holders(state: SocialState, first_role: int, last_role: int) -> int:
+    """The set of seats, dead or alive, whose role's number is in a range."""
     seats = 0
     for seat in range(state.players):
         seats |= (first_role <= state.roles[seat] <= last_role) << seat
@@ -116,15 +86,15 @@ def holders(state: Record, first_role: int, last_role: int) -> int:
 
 
 @compiled
-def spread(seats: int, flags: Array, players: int) -> None:
-    """Write a bit mask as a 0 or 1 for each seat."""
+def flag_seats(seats: int, flags: Int8s, players: int) -> None:
+    """Write a set of seats as a 0 or 1 for each player."""
     for seat in range(players):
         flags[seat] = seats >> seat & 1
 
 
 @compiled
-def gather(values: Array, value: int) -> int:
-    """The seats that have a value, as a bit mask."""
+def seats_with(values: Int8s, value: int) -> int:
+    """The set of seats whose entry has this value."""
     seats = 0
     for seat in range(len(values)):
         seats |= (values[seat] == value) << seat
@@ -132,35 +102,18 @@ def gather(values: Array, value: int) -> int:
 
 
 @compiled
-def count_bits(bits: int) -> int:
-    count, rest = 0, np.int64(bits)
-    while rest:
-        rest &= rest - 1
-        count += 1
-    return count
-
-
-@compiled
-def next_among(seats: int, seat: int) -> int:
-    """The first member of a bit mask, which is not empty, after `seat` round the table."""
-    following = seat + 1 if seats >> (seat + 1) else 0
-    while not seats >> following & 1:
-        following += 1
-    return following
-
-
-@compiled
-def any_of(stream: Stream, seats: int) -> int:
-    """A random member of a bit mask, which is not empty. It always takes one random number."""
+def random_seat(stream: Stream, seats: int) -> int:
+    """A random member of a set that is not empty. It always takes one random number."""
     seat = NONE
-    for _ in range(randint(stream, count_bits(seats)) + 1):
+    for _ in range(randint(stream, count_seats(seats)) + 1):
         seat = next_among(seats, seat)
     return seat
 
 
 @compiled
-def finish(state: Record, log: Record, winners: int) -> None:
+def finish(state: SocialState, log: Log, ending: int, winners: int) -> None:
     """End the game. The living and the dead are paid alike."""
+    emit(log, EVERYONE, NONE, End(ending))
     state.turn = OVER
     for seat in range(state.players):
         pay(log, seat, 1.0 if winners >> seat & 1 else -1.0)

@@ -1,18 +1,20 @@
 """Discussion and claims, as moves.
 
 In each round of a discussion every living seat makes one remark: it passes, accuses another or
-vouches for another. Remarks are the first actions of every social game. A game with `role_fields`
+vouches for another. Remarks are the first actions of every social game. A game with a `RoleTable`
 lets a seat claim a role instead.
 """
 
-from enum import IntEnum
+from typing import Annotated, NamedTuple
 
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.compiled.log import emit
-from llm_envs.core.events import EVERYONE
+from llm_envs.compiled.events import Log, emit, event
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import Int8s, Shape
+from llm_envs.compiled.seats import count_seats, next_among
+from llm_envs.core.events import EVERYONE, MAX_SEATS
 from llm_envs.core.types import Mask
 from llm_envs.games.social.ballot import open_ballot
-from llm_envs.games.social.table import NONE, Field, count_bits, living, next_among
+from llm_envs.games.social.table import NONE, SocialState, Table, living
 
 MAX_ROUNDS = 10
 PASS = 0
@@ -21,23 +23,53 @@ OWN_ROLE = 0
 """The topic of a claim to hold a role."""
 
 
-class TalkKind(IntEnum):
-    """A game's `Kind` begins with these."""
+class RoleTable(Table):
+    """The first public fields of a game in which a seat may claim a role."""
 
-    REMARK = 0  # stance and target, or NONE for a pass
-    CLAIM = 1  # topic, what is claimed, when
-    LIE = 2  # topic, the truth, when; for the liar alone
+    cast: Annotated[Int8s, Shape(MAX_SEATS)]  # how many seats were dealt each role
+    role_claims: Annotated[Int8s, Shape(MAX_SEATS)]  # each seat's latest
+
+
+class RoleState(SocialState, RoleTable):
+    """The state of such a game."""
+
+
+@event("remark")
+class Remark(NamedTuple):
+    """An accusation or a word in somebody's favour. In a pass, both fields are NONE."""
+
+    stance: int
+    target: int
+
+
+@event("claim")
+class Claim(NamedTuple):
+    """A statement that is true or false. The game numbers its topics, and its times."""
+
+    topic: int
+    claimed: int
+    when: int
+
+
+@event("lie")
+class Lie(NamedTuple):
+    """The truth behind a false claim, which only the liar sees."""
+
+    topic: int
+    truth: int
+    when: int
+
+
+@event("cast")
+class InPlay(NamedTuple):
+    """A role that was dealt, and to how many seats."""
+
+    role: int
+    copies: int
 
 
 def remark_actions(most_seats: int) -> int:
     return 1 + 2 * most_seats
-
-
-def role_fields(most_seats: int, roles: int) -> list[Field]:
-    return [
-        Field("cast", most_seats, (roles,)),  # how many seats were dealt each role
-        Field("role_claims", roles - 1, (most_seats,)),  # each seat's latest
-    ]
 
 
 @compiled
@@ -46,16 +78,16 @@ def remark_action(stance: int, target: int) -> int:
 
 
 @compiled
-def open_discussion(state: Record, phase: int, first: int, ballot_phase: int) -> None:
-    """Its last remark opens a ballot of the living. Without talk, that opens at once."""
+def open_discussion(state: SocialState, phase: int, first: int, ballot_phase: int) -> None:
+    """Begin a discussion, which ends in a ballot of the living. Without talk it ends at once."""
     state.phase, state.turn, state.ballot_phase = phase, first, ballot_phase
-    state.remarks_left = state.talk * count_bits(living(state))
+    state.remarks_left = state.talk * count_seats(living(state))
     if not state.remarks_left:
         open_ballot(state, ballot_phase, living(state))
 
 
 @compiled
-def allow_remarks(state: Record, mask: Mask) -> None:
+def allow_remarks(state: SocialState, mask: Mask) -> None:
     mask[PASS] = 1
     for target in range(len(state.alive)):
         allowed = state.alive[target] & (target != state.turn)
@@ -63,7 +95,7 @@ def allow_remarks(state: Record, mask: Mask) -> None:
 
 
 @compiled
-def remark(state: Record, log: Record, action: int) -> None:
+def remark(state: SocialState, log: Log, action: int) -> None:
     """Make the remark of the seat on turn."""
     speaker = state.turn
     target, stance = NONE, NONE
@@ -71,12 +103,13 @@ def remark(state: Record, log: Record, action: int) -> None:
         target, stance = divmod(action - 1, 2)
         state.stances[speaker, target] = stance
     state.remarks[speaker] = action
-    emit(log, TalkKind.REMARK, EVERYONE, speaker, stance, target, 0)
+    emit(log, EVERYONE, speaker, Remark(stance, target))
     yield_floor(state)
 
 
 @compiled
-def yield_floor(state: Record) -> None:
+def yield_floor(state: SocialState) -> None:
+    """Give the turn to the next speaker, or after the last remark open the ballot."""
     state.remarks_left -= 1
     state.turn = next_among(living(state), state.turn)
     if not state.remarks_left:
@@ -84,30 +117,29 @@ def yield_floor(state: Record) -> None:
 
 
 @compiled
-def claim(state: Record, log: Record, topic: int, claimed: int, truth: int, when: int) -> None:
-    """Announce the claim of the seat on turn. The game gives the numbers their meaning."""
-    emit(log, TalkKind.CLAIM, EVERYONE, state.turn, topic, claimed, when)
+def claim(state: SocialState, log: Log, topic: int, claimed: int, truth: int, when: int) -> None:
+    """Announce the claim of the seat on turn."""
+    emit(log, EVERYONE, state.turn, Claim(topic, claimed, when))
     if claimed != truth:
-        emit(log, TalkKind.LIE, 1 << state.turn, state.turn, topic, truth, when)
+        emit(log, 1 << state.turn, state.turn, Lie(topic, truth, when))
 
 
 @compiled
-def announce_cast(state: Record, log: Record, kind: int) -> None:
-    """An event of that kind, with the role and its count, for each role in play."""
-    for role in range(len(state.cast)):
-        if state.cast[role]:
-            emit(log, kind, EVERYONE, NONE, role, state.cast[role], 0)
+def announce_cast(table: RoleTable, log: Log) -> None:
+    for role in range(len(table.cast)):
+        if table.cast[role]:
+            emit(log, EVERYONE, NONE, InPlay(role, table.cast[role]))
 
 
 @compiled
-def allow_role_claims(state: Record, mask: Mask, first_action: int) -> None:
-    for role in range(len(state.cast)):
-        mask[first_action + role] = state.cast[role] > 0
+def allow_role_claims(table: RoleTable, mask: Mask, first_action: int) -> None:
+    for role in range(len(table.cast)):
+        mask[first_action + role] = table.cast[role] > 0
 
 
 @compiled
-def claim_role(state: Record, log: Record, role: int, when: int) -> None:
-    """In place of a remark."""
+def claim_role(state: RoleState, log: Log, role: int, when: int) -> None:
+    """Claim a role for the seat on turn, in place of its remark."""
     state.role_claims[state.turn], state.remarks[state.turn] = role, PASS
     claim(state, log, OWN_ROLE, role, state.roles[state.turn], when)
     yield_floor(state)

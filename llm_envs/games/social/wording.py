@@ -4,23 +4,22 @@ from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
-import numpy as np
-
-from llm_envs.compiled.log import offset
+from llm_envs.compiled.record import offset_of
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.moves import Move
-from llm_envs.core.types import Observation
+from llm_envs.core.types import Array, Observation
 from llm_envs.core.wording import Mention, Wording
 from llm_envs.games.social import beliefs
 from llm_envs.games.social.parse import details, in_order
+from llm_envs.games.social.table import Table
 
 
 class SocialWording(Wording):
     private_fields = beliefs.PRIVATE_FIELDS
 
-    view_type: ClassVar[np.dtype[Any]]
-    questions: ClassVar[Mapping[Any, str]]
-    """By phase. `blanks` fills in their numbered braces."""
+    view_type: ClassVar[type[Table]]
+    questions: ClassVar[Mapping[int, str]]
+    """The question of each phase. `blanks` fills in their numbered braces."""
     silent: ClassVar[Collection[int]]
     """The phases in which speech would give away a secret choice."""
     move_fields: ClassVar[Sequence[str]]
@@ -34,12 +33,15 @@ class SocialWording(Wording):
         self.has_speech = talk > 0
         self._moves = list(map(theme, moves))
         self._actions = {name.lower(): action for action, name in enumerate(moves)}
+        self._exact = {name: action for action, name in enumerate(self._moves)}
         self._questions = {phase: theme(question) for phase, question in self.questions.items()}
-        self._phase_at = offset(self.view_type, "phase")
-        self._seat_at = offset(self.view_type, "seat")
+        # These two are read for every move, and a byte is quicker to reach than a record.
+        self._phase_at = offset_of(self.view_type, "phase")
+        self._seat_at = offset_of(self.view_type, "seat")
 
     @abstractmethod
-    def blanks(self, seen: Any) -> Sequence[object]: ...
+    def blanks(self, view: Array) -> Sequence[object]:
+        """What goes into the braces of the questions."""
 
     @abstractmethod
     def find(self, text: str, observation: Observation) -> Iterable[Mention]:
@@ -63,12 +65,17 @@ class SocialWording(Wording):
     def question(self, observation: Observation) -> str:
         question = self._questions[self.phase(observation)]
         if "{" in question:
-            seen = observation["observation"].view(self.view_type)[0]
-            question = question.format(*self.blanks(seen))
+            question = question.format(*self.blanks(observation["observation"]))
         return f"{question} {self.choices(observation)}"
 
     def may_speak(self, observation: Observation) -> bool:
         return self.has_speech and self.phase(observation) not in self.silent
+
+    def exact_move(self, name: str, observation: Observation) -> Move | None:
+        action = self._exact.get(name)
+        if action is None or not observation["action_mask"].item(action):
+            return None
+        return Move(action, name=name)
 
     def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
         return in_order(self.find(text, observation))

@@ -15,8 +15,7 @@ from llm_envs.games.social.parse import (
     remarks,
     seat_in,
 )
-from llm_envs.games.werewolf.layout import ROLE_NAMES
-from llm_envs.games.werewolf.names import FINDINGS
+from llm_envs.games.werewolf.state import FINDINGS, ROLE_NAMES
 
 _KILLING = r"kill(?:ing)?|attack(?:ing)?|eliminat(?:e|ing)|target(?:ing)?"
 _WAYS = {

@@ -2,37 +2,36 @@
 
 import math
 
+from llm_envs.compiled.seats import seats_in
 from llm_envs.core.drawing import inks
 from llm_envs.core.drawing.inks import BLUE, GOLD, GREEN, MUTED, PAPER, PURPLE, RED, TEXT, Ink
 from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.drawing.shapes import WIDTH, Point
-from llm_envs.core.events import SPEECH, Event
 from llm_envs.games.social import render as social
-from llm_envs.games.social.table import NONE, seats_in
 from llm_envs.games.werewolf.game import Werewolf
-from llm_envs.games.werewolf.layout import ROLE_NAMES, SEER, WEREWOLF, Topic
+from llm_envs.games.werewolf.position import WerewolfPosition
+from llm_envs.games.werewolf.state import ROLE_NAMES
 
 DAY = Ink("#f3f7e9", "#232c26")
 NIGHT = Ink("#e3e6f5", "#141833")
 _ROLE_INKS = (BLUE, PURPLE, GREEN, RED)
+_CLAIMS = [social.quoted(role) for role in ROLE_NAMES]
 _HOUSE = ((-13, 12), (-13, -3), (-17, -3), (0, -17), (17, -3), (13, -3), (13, 12))
 
 
 def draw(game: Werewolf, sight: Sight) -> Picture:
-    village = _Village(game.seats)
-    for event in sight.events:
-        if event.kind != SPEECH:
-            village.follow(event)
-    people, news = village.people, social.latest_news(game, sight)
-    time = f"{'Night' if village.is_night else 'Day'} {village.day + 1}"
-    alive = f"{sum(not person.dead for person in people)} of {game.seats} alive"
+    position = WerewolfPosition.after(game.seats, sight.events)
+    people = [_portrait(position, seat) for seat in range(game.seats)]
+    news = social.latest_news(game, sight)
+    time = f"{'Night' if position.is_night else 'Day'} {position.day + 1}"
+    alive = f"{position.alive.bit_count()} of {game.seats} alive"
     radii = (128, 112) if game.seats <= 9 else (140, 112 + 11 * (game.seats - 8))
     centre, ground = (WIDTH / 2, radii[1] + 60), 2 * radii[1] + 88
     label = f"Werewolf. {time}, {alive}.{social.described(people)} {' '.join(news)}"
     picture = Picture(30 + ground + social.NEWS_HEIGHT, label)
     picture.heading(time, alive)
-    picture.box(6, 30, WIDTH - 12, ground, NIGHT if village.is_night else DAY, 10)
-    _sky(picture, 30, 54, village.is_night)
+    picture.box(6, 30, WIDTH - 12, ground, NIGHT if position.is_night else DAY, 10)
+    _sky(picture, 30, 54, position.is_night)
 
     def on_ring(seat: int, inset: float) -> Point:
         angle = 2 * math.pi * seat / game.seats
@@ -41,14 +40,16 @@ def draw(game: Werewolf, sight: Sight) -> Picture:
         drop = inset / 5
         return centre[0] + (radii[0] - inset) * across, centre[1] + drop - (radii[1] - inset) * up
 
-    for voter, target in village.votes.items():
-        _arrow(picture, on_ring(voter, 40), on_ring(target, 40), people[target].dead)
+    for target, voters in position.votes_against.items():
+        for voter in seats_in(voters):
+            _arrow(picture, on_ring(voter, 40), on_ring(target, 40), people[target].dead)
     for seat, person in enumerate(people):
         _home(picture, person, seat, *on_ring(seat, 0), seat == sight.reader)
-    claimed = any(each.note and each.note in village.claims for each in people)
     foot = 30 + ground - 9
-    picture.text(12, foot, "→ a vote" * bool(village.votes), 9, MUTED, "start")
-    picture.text(WIDTH - 12, foot, social.quoted("a claim") * claimed, 9, MUTED, "end")
+    if position.votes_against:
+        picture.text(12, foot, "→ a vote", 9, MUTED, "start")
+    if any(person.note in _CLAIMS for person in people):
+        picture.text(WIDTH - 12, foot, social.quoted("a claim"), 9, MUTED, "end")
     social.draw_news(picture, news)
     return picture
 
@@ -75,7 +76,7 @@ def _arrow(picture: Picture, start: Point, end: Point, decisive: bool) -> None:
 
 
 def _home(
-    picture: Picture, person: social.Person, seat: int, x: float, y: float, is_own: bool
+    picture: Picture, person: social.Portrait, seat: int, x: float, y: float, is_own: bool
 ) -> None:
     ink = person.ink
     if person.dead:
@@ -94,54 +95,20 @@ def _home(
     picture.text(x, y + (31 if person.role else 21), person.note, 9, MUTED)
 
 
-class _Village:
-    def __init__(self, players: int) -> None:
-        self.people = [social.Person() for _ in range(players)]
-        self.claims = [""] * players
-        self.votes: dict[int, int] = {}
-        self.day, self.is_night = 0, True
+def _portrait(at: WerewolfPosition, seat: int) -> social.Portrait:
+    person = social.Portrait(note=_note(at, seat), dead=seat in at.deaths)
+    if seat in at.roles:
+        person.role, person.ink = ROLE_NAMES[at.roles[seat]], _ROLE_INKS[at.roles[seat]]
+    elif at.innocent >> seat & 1:
+        person.role, person.ink = "innocent", BLUE
+    return person
 
-    def follow(self, event: Event) -> None:
-        kind, _, seat, (first, second, third) = event
-        if kind == "nightfall":
-            self.day, self.is_night = first, True
-            for other, claim in enumerate(self.claims):
-                self._note(other, claim)
-        elif kind == "dawn":
-            self.is_night, self.votes = False, {}
-            self._bury(second, f"died night {first + 1}")
-        elif kind == "ballots":
-            self.votes |= dict.fromkeys(seats_in(first), seat)
-        elif kind == "vote":
-            self._bury(second, f"out day {first + 1}")
-        elif kind == "claim":
-            self.claims[seat] = social.quoted(ROLE_NAMES[second if first == Topic.ROLE else SEER])
-            self._note(seat, self.claims[seat])
-        elif kind == "role":
-            self._know(seat, first)
-            for other in seats_in(second):
-                self._know(other, WEREWOLF)
-        elif kind == "reveal":
-            self._know(seat, second)
-        elif kind == "inspection":
-            self._know(second, WEREWOLF if third else NONE)
-        elif kind in ("attack", "protection"):
-            saved = kind == "protection" and self.people[second].note in ("attacked", "saved")
-            self._note(
-                second, "attacked" if kind == "attack" else "saved" if saved else "protected"
-            )
 
-    def _know(self, seat: int, role: int) -> None:
-        """NONE is any role but the werewolf."""
-        if role == NONE:
-            self.people[seat].know("innocent", BLUE, surely=False)
-        else:
-            self.people[seat].know(ROLE_NAMES[role], _ROLE_INKS[role])
-
-    def _note(self, seat: int, note: str) -> None:
-        if not self.people[seat].dead:
-            self.people[seat].note = note
-
-    def _bury(self, seat: int, when: str) -> None:
-        if seat != NONE:
-            self.people[seat].dead, self.people[seat].note = True, when
+def _note(at: WerewolfPosition, seat: int) -> str:
+    """The latest news of a seat: its death, its claim, or what befell it in the night."""
+    if death := at.deaths.get(seat):
+        return f"{'died night' if death.by_night else 'out day'} {death.day + 1}"
+    attacked, protected = at.attacked >> seat & 1, at.protected >> seat & 1
+    if (attacked or protected) and not at.claimed_today >> seat & 1:
+        return "saved" if attacked and protected else "attacked" if attacked else "protected"
+    return _CLAIMS[at.role_claims[seat]] if seat in at.role_claims else ""

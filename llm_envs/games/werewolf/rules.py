@@ -1,30 +1,24 @@
-"""Werewolf's rules. `layout` says what the numbers mean.
+"""Werewolf's rules. `state.py` has their constants, state and events.
 
 At night every living seat is asked, in seat order, so that the order of turns shows no role.
 """
 
-from llm_envs.compiled.jit import Record, compiled
-from llm_envs.compiled.log import emit
+from llm_envs.compiled.events import Log, emit
+from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.rng import randint
+from llm_envs.compiled.seats import count_seats, next_among
 from llm_envs.core.events import EVERYONE
 from llm_envs.core.types import Mask
-from llm_envs.games.social.ballot import (
-    cast,
-    chose,
-    clear_mask,
-    most_chosen,
-    show_ballots,
-)
+from llm_envs.games.social.ballot import cast_ballot, clear_mask, show_ballots
 from llm_envs.games.social.table import (
     NONE,
-    any_of,
-    count_bits,
     deal_roles,
     finish,
-    holders,
+    flag_seats,
     living,
-    next_among,
-    spread,
+    random_seat,
+    role_holders,
+    seats_with,
 )
 from llm_envs.games.social.talk import (
     PASS,
@@ -37,49 +31,59 @@ from llm_envs.games.social.talk import (
     remark,
     yield_floor,
 )
-from llm_envs.games.werewolf.layout import (
+from llm_envs.games.werewolf.state import (
     CLAIM,
     DOCTOR,
     MAX_PLAYERS,
     REPORT,
     SEER,
     SLEEP,
-    STATE,
     SUGGEST,
     VILLAGER,
     VOTE,
     WEREWOLF,
+    Attack,
+    Conference,
+    Dawn,
     Ending,
-    Kind,
+    Inspection,
+    Nightfall,
     Phase,
+    Protection,
     Reveal,
+    RoleDealt,
+    Suggestion,
     Topic,
+    Unmasking,
+    Verdict,
+    VotesAgainst,
+    WerewolfState,
     night_action,
     werewolves_win,
 )
 
-__all__ = ["STATE", "Kind", "legal", "start", "step"]
+STATE = WerewolfState
 
 
 @compiled
-def start(state: Record, log: Record) -> None:
+def start(state: WerewolfState, log: Log) -> None:
     deal_roles(state)
     if state.first_speaker == NONE:
         state.first_speaker = randint(state.rng, state.players)
-    state.pack = holders(state, WEREWOLF, WEREWOLF)
-    announce_cast(state, log, Kind.CAST)
+    state.pack = role_holders(state, WEREWOLF, WEREWOLF)
+    announce_cast(state, log)
     for seat in range(state.players):
         own, role, others = state.secrets[seat], state.roles[seat], 0
         own.seat, own.role, own.known_werewolf[seat] = seat, role, 0
         if role == WEREWOLF:
-            spread(state.pack, own.known_werewolf, state.players)
+            flag_seats(state.pack, own.known_werewolf, state.players)
             others = state.pack & ~(1 << seat)
-        emit(log, Kind.ROLE, 1 << seat, seat, role, others, 0)
+        emit(log, 1 << seat, seat, RoleDealt(role, others))
     _nightfall(state, log)
 
 
 @compiled
-def legal(state: Record, seat: int, mask: Mask) -> None:
+def legal(state: WerewolfState, seat: int, mask: Mask) -> None:
     if not clear_mask(state, seat, mask):
         return
     phase, role, alive = state.phase, state.roles[seat], living(state)
@@ -91,7 +95,7 @@ def legal(state: Record, seat: int, mask: Mask) -> None:
         for target in range(state.players if state.cast[SEER] else 0):
             mask[REPORT + 2 * target] = mask[REPORT + 2 * target + 1] = target != seat
         return
-    if phase == Phase.CONFERENCE and role == WEREWOLF and count_bits(state.pack) > 1:
+    if phase == Phase.CONFERENCE and role == WEREWOLF and count_seats(state.pack) > 1:
         mask[PASS] = 1
         first, targets = SUGGEST, alive & ~state.pack
     elif phase == Phase.NIGHT and role != VILLAGER:
@@ -107,17 +111,17 @@ def legal(state: Record, seat: int, mask: Mask) -> None:
 
 
 @compiled
-def step(state: Record, log: Record, action: int, amount: int) -> None:
+def step(state: WerewolfState, log: Log, action: int, amount: int) -> None:
     phase = state.phase
     if phase == Phase.CONFERENCE:
         if action != SLEEP:
             _suggest(state, log, NONE if action == PASS else action - SUGGEST)
         yield_floor(state)
     elif phase == Phase.NIGHT:
-        if cast(state, NONE if action == SLEEP else (action - VOTE) % MAX_PLAYERS):
+        if cast_ballot(state, NONE if action == SLEEP else (action - VOTE) % MAX_PLAYERS):
             _dawn(state, log)
     elif phase == Phase.VOTE:
-        if cast(state, action - VOTE):
+        if cast_ballot(state, action - VOTE):
             _count_votes(state, log)
     elif action < CLAIM:
         remark(state, log, action)
@@ -128,27 +132,27 @@ def step(state: Record, log: Record, action: int, amount: int) -> None:
 
 
 @compiled
-def _nightfall(state: Record, log: Record) -> None:
+def _nightfall(state: WerewolfState, log: Log) -> None:
     state.day += 1
-    emit(log, Kind.NIGHTFALL, EVERYONE, NONE, state.day, living(state), 0)
-    if state.talk and count_bits(state.pack) > 1:
-        emit(log, Kind.CONFERENCE, state.pack, NONE, state.day, 0, 0)
+    emit(log, EVERYONE, NONE, Nightfall(state.day, living(state)))
+    if state.talk and count_seats(state.pack) > 1:
+        emit(log, state.pack, NONE, Conference(state.day))
     open_discussion(state, Phase.CONFERENCE, next_among(living(state), NONE), Phase.NIGHT)
 
 
 @compiled
-def _suggest(state: Record, log: Record, target: int) -> None:
-    emit(log, Kind.SUGGESTION, state.pack, state.turn, target, 0, 0)
+def _suggest(state: WerewolfState, log: Log, target: int) -> None:
+    emit(log, state.pack, state.turn, Suggestion(target))
     for seat in range(state.players):
         if state.pack >> seat & 1 and target != NONE:
             state.secrets[seat].suggestions[state.turn] = target
 
 
 @compiled
-def _dawn(state: Record, log: Record) -> None:
-    day, prey = state.day, any_of(state.rng, most_chosen(state, state.pack))
+def _dawn(state: WerewolfState, log: Log) -> None:
+    day, prey = state.day, random_seat(state.rng, _most_chosen(state, state.pack))
     victim = prey
-    emit(log, Kind.ATTACK, state.pack, NONE, day, prey, 0)
+    emit(log, state.pack, NONE, Attack(day, prey))
     for seat in range(state.players):
         own, target = state.secrets[seat], state.ballots[seat]
         own.targets[day] = target
@@ -160,22 +164,23 @@ def _dawn(state: Record, log: Record) -> None:
                 own.suggestions[other] = NONE
         elif own.role == SEER:
             found = own.known_werewolf[target] = state.roles[target] == WEREWOLF
-            emit(log, Kind.INSPECTION, 1 << seat, seat, day, target, found)
+            emit(log, 1 << seat, seat, Inspection(day, target, found))
         else:
             victim = NONE if target == prey else victim
-            emit(log, Kind.PROTECTION, 1 << seat, seat, day, target, 0)
+            emit(log, 1 << seat, seat, Protection(day, target))
     state.victims[day] = victim
     survivors = living(state) if victim == NONE else living(state) & ~(1 << victim)
-    emit(log, Kind.DAWN, EVERYONE, NONE, day, victim, survivors)
+    emit(log, EVERYONE, NONE, Dawn(day, victim, survivors))
     if _death_ends_game(state, log, victim):
         return
     # The floor goes first to the scripted or drawn seat, and on each later day to the next.
-    state.first_speaker = next_among(survivors, state.first_speaker - (day == 0))
+    before = state.first_speaker - 1 if day == 0 else state.first_speaker
+    state.first_speaker = next_among(survivors, before)
     open_discussion(state, Phase.DISCUSSION, state.first_speaker, Phase.VOTE)
 
 
 @compiled
-def _report(state: Record, log: Record, action: int) -> None:
+def _report(state: WerewolfState, log: Log, action: int) -> None:
     speaker, (target, found) = state.turn, divmod(action - REPORT, 2)
     if state.reports[speaker, target] != found:
         state.reports[speaker, target], state.report_days[speaker, target] = found, state.day
@@ -188,24 +193,38 @@ def _report(state: Record, log: Record, action: int) -> None:
 
 
 @compiled
-def _count_votes(state: Record, log: Record) -> None:
-    day, leaders = state.day, most_chosen(state, living(state))
-    show_ballots(state, day)
+def _count_votes(state: WerewolfState, log: Log) -> None:
+    day, leaders = state.day, _most_chosen(state, living(state))
+    show_ballots(state, state.votes[day])
     for seat in range(state.players):
-        if chose(state, seat):
-            emit(log, Kind.BALLOTS, EVERYONE, seat, chose(state, seat), 0, 0)
-    out = any_of(state.rng, leaders)
+        voters = seats_with(state.ballots, seat)
+        if voters:
+            emit(log, EVERYONE, seat, VotesAgainst(voters))
+    out = random_seat(state.rng, leaders)
     # After a night without a death even such a tie is broken, so that the game ends.
-    if state.ties_spare and count_bits(leaders) > 1 and state.victims[day] != NONE:
+    if state.ties_spare and count_seats(leaders) > 1 and state.victims[day] != NONE:
         out = NONE
     state.eliminated[day] = out
-    emit(log, Kind.VOTE, EVERYONE, NONE, day, out, leaders)
+    emit(log, EVERYONE, NONE, Verdict(day, out, leaders))
     if not _death_ends_game(state, log, out):
         _nightfall(state, log)
 
 
 @compiled
-def _death_ends_game(state: Record, log: Record, seat: int) -> bool:
+def _most_chosen(state: WerewolfState, voters: int) -> int:
+    """The set of seats for which most of `voters` cast their ballots. Several mean a tie."""
+    seats = most = 0
+    for seat in range(state.players):
+        votes = count_seats(seats_with(state.ballots, seat) & voters)
+        if votes > most:
+            seats, most = 0, votes
+        seats |= (votes == most) << seat
+    return seats
+
+
+@compiled
+def _death_ends_game(state: WerewolfState, log: Log, seat: int) -> bool:
+    """Remove a seat, or for NONE nobody. True if that ends the game."""
     if seat == NONE:
         return False
     state.alive[seat] = 0
@@ -214,16 +233,15 @@ def _death_ends_game(state: Record, log: Record, seat: int) -> bool:
         was_werewolf = state.revealed_werewolf[seat] = state.roles[seat] == WEREWOLF
         if state.reveal == Reveal.ROLE or was_werewolf:
             state.revealed_roles[seat] = state.roles[seat]
-        emit(log, Kind.REVEAL, EVERYONE, seat, was_werewolf, state.revealed_roles[seat], 0)
+        emit(log, EVERYONE, seat, Unmasking(was_werewolf, state.revealed_roles[seat]))
     if not state.pack:
-        _end(state, log, Ending.WEREWOLVES_ELIMINATED, holders(state, VILLAGER, DOCTOR))
-    elif werewolves_win(count_bits(state.pack), count_bits(living(state))):
-        _end(state, log, Ending.VILLAGE_OVERRUN, holders(state, WEREWOLF, WEREWOLF))
-    return bool(state.phase == Phase.OVER)
+        _end(state, log, Ending.WEREWOLVES_ELIMINATED, role_holders(state, VILLAGER, DOCTOR))
+    elif werewolves_win(count_seats(state.pack), count_seats(living(state))):
+        _end(state, log, Ending.VILLAGE_OVERRUN, role_holders(state, WEREWOLF, WEREWOLF))
+    return state.phase == Phase.OVER
 
 
 @compiled
-def _end(state: Record, log: Record, ending: Ending, winners: int) -> None:
+def _end(state: WerewolfState, log: Log, ending: Ending, winners: int) -> None:
     state.phase, state.ending = Phase.OVER, ending
-    emit(log, Kind.END, EVERYONE, NONE, ending, 0, 0)
-    finish(state, log, winners)
+    finish(state, log, ending, winners)

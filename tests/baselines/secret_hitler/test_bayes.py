@@ -8,6 +8,11 @@ from benchmarks.social import calibration, one_seat, teams
 from llm_envs.baselines import make_policy
 from llm_envs.baselines.secret_hitler import cards, habits
 from llm_envs.baselines.secret_hitler.posterior import hypotheses
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import view_as
+from llm_envs.games.secret_hitler import state
+from llm_envs.games.secret_hitler.observe import View
+from llm_envs.games.social.talk import Lie
 from tests.games.secret_hitler.table import Table, deck, human_games, human_moves, human_table
 
 
@@ -61,8 +66,13 @@ def test_the_evidence_of_cards_matches_a_sum_over_every_order_of_the_deck():
             first = session_chance(style, roles[0], roles[3], top[:3], 0, (1, 0))
             second = session_chance(style, roles[4], roles[1], top[4:], 1, (1, 1))
             expected[style, index] += chance * first * second
-    found = cards.card_evidence(table.seen(2), seatings, np.int8(-1))[-1]
+    found = public_evidence(table.game.observe("player_2")["observation"], seatings)
     np.testing.assert_allclose(found, expected, rtol=1e-9)
+
+
+@compiled
+def public_evidence(view, seatings):
+    return cards.card_evidence(view_as(View, view), seatings, -1)[-1]
 
 
 def beliefs(table, seat):
@@ -96,16 +106,17 @@ def test_loyal_plays_its_partys_cards_never_vetoes_and_lies_only_as_a_fascist():
             env.step(loyal.act(env.last()[0]))
         events = env.all_events()
         party = [int(event.data[0] == 1) for event in events if event.kind == "role"]
-        for kind, _, seat, (first, second, _) in events:
+        for kind, _, seat, data in events:
             assert kind != "veto"
-            if kind in ("draw", "receipt"):
-                hand = second
-            elif kind == "discard":
-                assert second != party[seat] or hand == 3 * party[seat]
-            elif kind == "policy":
-                assert first == party[seat] or hand == 2 * (1 - party[seat])
-            elif kind == "lie":
-                liars.add(party[seat])
+            match data:
+                case state.HandDrawn() | state.HandReceived():
+                    hand = data.hand
+                case state.PolicyDiscarded():
+                    assert data.party != party[seat] or hand == 3 * party[seat]
+                case state.Enactment():
+                    assert data.party == party[seat] or hand == 2 * (1 - party[seat])
+                case Lie():
+                    liars.add(party[seat])
     assert liars == {0}
 
 

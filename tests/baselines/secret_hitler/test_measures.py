@@ -7,8 +7,7 @@ import pytest
 
 from llm_envs import Policy
 from llm_envs.arena import evaluate
-from llm_envs.games.secret_hitler.layout import CLAIM_PARTY, CLAIM_THREE, CLAIM_TWO, Phase
-from llm_envs.games.secret_hitler.view import named
+from llm_envs.games.secret_hitler.state import CLAIM_PARTY, CLAIM_THREE, CLAIM_TWO, Phase
 
 
 def model(beliefs, vote="ja"):
@@ -68,7 +67,7 @@ class Honest(Policy):
     lies = False
 
     def act(self, observation):
-        seen = named(observation["observation"])
+        seen = self.game.named(observation["observation"])
         now, legal = seen["election"], observation["action_mask"].nonzero()[0]
         truth = {
             Phase.DRAW_CLAIM: CLAIM_THREE + seen["drawn"][now],

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from llm_envs.games.avalon.layout import ASSASSIN, Ending
+from llm_envs.games.avalon.state import ASSASSIN, Ending
 from tests.games.avalon.table import human_games, human_moves, human_table
 from tests.games.social.table import uniform_win_rate
 

@@ -6,7 +6,7 @@ import pytest
 import llm_envs
 from llm_envs import IllegalMove, Move, UsageError
 from llm_envs.core.moves import MAX_SPEECH
-from llm_envs.games.avalon.layout import Ending
+from llm_envs.games.avalon.state import Ending
 from tests.games.avalon.table import FIVE, SEVEN, TEN, Table
 
 

@@ -4,8 +4,7 @@ from collections import Counter
 
 import pytest
 
-from llm_envs.games.secret_hitler.layout import LIBERAL, Ending
-from llm_envs.games.secret_hitler.names import pile_name
+from llm_envs.games.secret_hitler.state import LIBERAL, Ending, pile_name
 from tests.games.secret_hitler.table import human_games, human_moves, human_table
 from tests.games.social.table import uniform_win_rate
 

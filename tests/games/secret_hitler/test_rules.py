@@ -7,8 +7,7 @@ from scipy.stats import chisquare, hypergeom
 
 import llm_envs
 from llm_envs import IllegalMove, Move, UsageError
-from llm_envs.games.secret_hitler.layout import MAX_ELECTIONS, Power
-from llm_envs.games.secret_hitler.view import named
+from llm_envs.games.secret_hitler.state import MAX_ELECTIONS, Power
 from llm_envs.testing import everything, random_game
 from tests.games.secret_hitler.table import FASCISTS, Table, deck
 
@@ -222,7 +221,7 @@ def test_the_text_and_the_view_tell_the_same_position(seed, players, talk):
     env = llm_envs.make("secret_hitler", players=players, talk=talk)
     for _ in random_game(env, seed):
         observation = env.observe(env.agent_selection)
-        seen = named(observation["observation"])
+        seen = env.game.named(observation["observation"])
         fascist, liberal = seen["tracks"]
         assert (
             f"{liberal} of 5 Liberal, {fascist} of 6 Fascist. Tracker: {seen['tracker']} of 3."

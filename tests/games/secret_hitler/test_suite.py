@@ -2,8 +2,7 @@ import random
 from dataclasses import replace
 
 import llm_envs
-from llm_envs.games.secret_hitler.layout import DISCARD, ROLE_NAMES, VOTE
-from llm_envs.games.secret_hitler.names import pile_name
+from llm_envs.games.secret_hitler.state import DISCARD, ROLE_NAMES, VOTE, pile_name
 from llm_envs.testing import GameSuite, random_game, replay, seen_by
 
 
@@ -57,16 +56,16 @@ def other_roles(events, seat, rng):
         return roles
     # Being executed, or elected after three Fascist policies, shows whether one is Hitler.
     tested, investigated, fascist_policies = set(), set(), 0
-    for kind, _, actor, (first, _, third) in events:
-        fascist_policies += kind in ("policy", "chaos") and first == 0
+    for kind, _, actor, data in events:
+        fascist_policies += kind in ("policy", "chaos") and data.party == 0
         if kind == "nomination":
-            nominee = first
-        elif kind == "vote" and third < 0 and fascist_policies >= 3:
+            nominee = data.nominee
+        elif kind == "vote" and data.elected and fascist_policies >= 3:
             tested.add(nominee)
         elif kind == "execution":
-            tested.add(first)
+            tested.add(data.target)
         elif kind == "investigation" and actor == seat:
-            investigated.add(first)
+            investigated.add(data.target)
     while True:
         other = rng.sample(roles, len(roles))
         if (
@@ -80,9 +79,9 @@ def other_roles(events, seat, rng):
 def other_decks(events, seat, rng, moves):
     """Shuffle the cards that the seat has not seen, and mend the discards in `moves`."""
     decks, seen, discards = [], set(), []
-    for kind, _, actor, (first, second, _) in events:
+    for kind, _, actor, data in events:
         if kind == "deck":
-            decks.append(list(pile_name(first, second)))
+            decks.append(list(pile_name(data.pile, data.deck_size)))
             top = 0
         elif kind == "chaos":
             seen.add((len(decks) - 1, top))
@@ -94,7 +93,7 @@ def other_decks(events, seat, rng, moves):
             top += 3
             seen |= set(hand) if actor == seat else set()
         elif kind in ("discard", "policy"):
-            party = "FL"[second if kind == "discard" else first]
+            party = "FL"[data.party]
             card = next(card for card in hand if decks[card[0]][card[1]] == party)
             hand.remove(card)
             discards.append(card) if kind == "discard" else seen.add(card)

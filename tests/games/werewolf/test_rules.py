@@ -8,7 +8,7 @@ import pytest
 import llm_envs
 from llm_envs import IllegalMove, Move, UsageError
 from llm_envs.core.moves import MAX_SPEECH
-from llm_envs.games.werewolf.layout import WEREWOLF
+from llm_envs.games.werewolf.state import WEREWOLF
 from llm_envs.testing import seen_by
 from tests.games.social.table import uniform_win_rate
 from tests.games.werewolf.table import SEVEN, Table

@@ -5,9 +5,12 @@ Suspicions are two rows: each seat's chance of being on the Fascist team, and of
 
 from typing import NamedTuple
 
-from llm_envs.compiled.jit import Record, compiled
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.seats import count_seats, next_among
 from llm_envs.core.types import Array
-from llm_envs.games.secret_hitler.layout import (
+from llm_envs.games.secret_hitler.observe import View
+from llm_envs.games.secret_hitler.rules import eligible
+from llm_envs.games.secret_hitler.state import (
     CHAOS_AT,
     FASCIST,
     FASCIST_GOAL,
@@ -18,14 +21,12 @@ from llm_envs.games.secret_hitler.layout import (
     Power,
     knows_team,
 )
-from llm_envs.games.secret_hitler.rules import eligible
-from llm_envs.games.social.table import count_bits, next_among
 
 ON_TEAM, IS_HITLER = 0, 1
 
 
 class Weights(NamedTuple):
-    """Risks are in units of a President who is surely a Fascist."""
+    """The tuning of `bayes`. Risks are in units of a President who is surely a Fascist."""
 
     chancellor: float = 0.7
     hitler: float = 2.5
@@ -46,8 +47,8 @@ class Weights(NamedTuple):
     """The prior that the table is not scripted at all."""
 
 
-class Position(NamedTuple):
-    """As an election began. Sets of seats are bit masks."""
+class ElectionStart(NamedTuple):
+    """The position as an election began. Sets of seats are bit masks."""
 
     president: int
     liberal: int
@@ -58,7 +59,7 @@ class Position(NamedTuple):
 
 
 @compiled
-def position_at(seen: Record, election: int) -> Position:
+def election_start(seen: View, election: int) -> ElectionStart:
     liberal, fascist, alive = 0, 0, (1 << seen.players) - 1
     for earlier in range(election):
         policy = max(seen.policies[earlier], seen.chaos_policies[earlier])
@@ -66,17 +67,19 @@ def position_at(seen: Record, election: int) -> Position:
         if seen.powers[earlier] == Power.EXECUTION:
             alive &= ~(1 << seen.targets[earlier])
     president, tracker = seen.presidents[election], seen.trackers[election]
-    return Position(president, liberal, fascist, tracker, alive, eligible(seen, election, alive))
+    return ElectionStart(
+        president, liberal, fascist, tracker, alive, eligible(seen, election, alive)
+    )
 
 
 @compiled
-def chancellor_risk(suspicions: Array, at: Position, seat: int, weights: Weights) -> float:
+def chancellor_risk(suspicions: Array, at: ElectionStart, seat: int, weights: Weights) -> float:
     danger = weights.hitler * suspicions[IS_HITLER, seat] if at.fascist >= HITLER_ZONE else 0.0
     return float(weights.chancellor * suspicions[ON_TEAM, seat] + danger)
 
 
 @compiled
-def vote_margin(suspicions: Array, at: Position, chancellor: int, weights: Weights) -> float:
+def vote_margin(suspicions: Array, at: ElectionStart, chancellor: int, weights: Weights) -> float:
     """How much safer this government is for the Liberals than the best that could follow it."""
     risk = suspicions[ON_TEAM, at.president] + chancellor_risk(suspicions, at, chancellor, weights)
     waits = CHAOS_AT - at.tracker
@@ -95,7 +98,9 @@ def vote_margin(suspicions: Array, at: Position, chancellor: int, weights: Weigh
 
 
 @compiled
-def lone_vote_margin(suspicions: Array, at: Position, chancellor: int, weights: Weights) -> float:
+def lone_vote_margin(
+    suspicions: Array, at: ElectionStart, chancellor: int, weights: Weights
+) -> float:
     """The same where the others vote at random, so that what follows is an average government."""
     risk = suspicions[ON_TEAM, at.president] + chancellor_risk(suspicions, at, chancellor, weights)
     if at.tracker == CHAOS_AT - 1:
@@ -104,12 +109,12 @@ def lone_vote_margin(suspicions: Array, at: Position, chancellor: int, weights: 
     for seat in range(suspicions.shape[1]):
         if at.alive >> seat & 1:
             total += suspicions[ON_TEAM, seat] + chancellor_risk(suspicions, at, seat, weights)
-    return float(total / count_bits(at.alive) + weights.delay - risk)
+    return float(total / count_seats(at.alive) + weights.delay - risk)
 
 
 @compiled
 def wished_vote(
-    president_role: int, chancellor_role: int, at: Position, weights: Weights
+    president_role: int, chancellor_role: int, at: ElectionStart, weights: Weights
 ) -> tuple[int, float]:
     """The vote that suits the Fascists, and how often a cunning one casts it regardless."""
     friendly = president_role != LIBERAL or chancellor_role != LIBERAL
@@ -119,13 +124,15 @@ def wished_vote(
 
 
 @compiled
-def knows_the_wish(role: int, seat: int, players: int, at: Position, nominee: int) -> bool:
+def knows_the_wish(role: int, seat: int, players: int, at: ElectionStart, nominee: int) -> bool:
     """Hitler, without knowing the team, knows only that a government with Hitler in it is good."""
     return knows_team(role, players) or seat == at.president or seat == nominee
 
 
 @compiled
-def wished_nominees(team: int, hitler: int, at: Position, weights: Weights) -> tuple[int, float]:
+def wished_nominees(
+    team: int, hitler: int, at: ElectionStart, weights: Weights
+) -> tuple[int, float]:
     """The nominees that suit the Fascists, and how often a cunning President names one."""
     if at.fascist >= HITLER_ZONE and at.eligible >> hitler & 1:
         return 1 << hitler, 0.5

@@ -1,0 +1,81 @@
+"""A reader's position in Avalon, from the events that they see."""
+
+from dataclasses import dataclass
+
+from llm_envs.core.events import Event
+from llm_envs.games.avalon.state import (
+    Assassination,
+    Hunt,
+    NewLeader,
+    Proposal,
+    QuestCard,
+    QuestResult,
+    QuestTerms,
+    RoleDealt,
+    SeesEvil,
+    SeesMerlin,
+    Vote,
+)
+from llm_envs.games.social.position import SocialPosition
+from llm_envs.games.social.table import NONE
+from llm_envs.games.social.talk import Claim, InPlay
+
+
+@dataclass(slots=True)
+class Quest:
+    terms: QuestTerms
+    team: int = 0
+    """The team that went, or that is now proposed."""
+    result: QuestResult | None = None
+
+
+class AvalonPosition(SocialPosition):
+    def __init__(self, players: int) -> None:
+        super().__init__(players)
+        self.cast: tuple[InPlay, ...] = ()
+        self.quests: list[Quest] = []
+        self.quest = self.rejections = self.succeeded = self.failed = 0
+        self.leader = self.assassin = self.assassinated = NONE
+        self.approvers = self.rejecters = 0
+        """The last vote, until the next proposal."""
+        self.role_claims: dict[int, int] = {}
+        """Each seat's latest."""
+        self.seen_evil = self.seen_merlin = 0
+        self.cards: dict[int, QuestCard] = {}
+        """By seat, those of the last quest that the reader saw, until the next proposal."""
+
+    def follow(self, event: Event) -> None:
+        match data := event.data:
+            case Claim():
+                self.role_claims[event.seat] = data.claimed
+            case NewLeader():
+                self.leader, self.quest, self.rejections = event.seat, data.quest, data.rejections
+                self.quests[data.quest].team = 0
+            case Proposal():
+                self.quests[self.quest].team = data.team
+                self.approvers = self.rejecters = 0
+                self.cards.clear()
+            case Vote():
+                self.approvers, self.rejecters = data.approvers, data.rejecters
+            case QuestTerms():
+                self.quests.append(Quest(data))
+            case InPlay():
+                self.cast += (data,)
+            case QuestResult():
+                self.quests[data.quest].result = data
+                if data.failed:
+                    self.failed += 1
+                else:
+                    self.succeeded += 1
+            case Hunt():
+                self.assassin = event.seat
+            case Assassination():
+                self.assassinated = data.target
+            case RoleDealt():
+                self.roles[event.seat] = data.role
+            case SeesEvil():
+                self.seen_evil |= data.seats
+            case SeesMerlin():
+                self.seen_merlin |= data.seats
+            case QuestCard():
+                self.cards[event.seat] = data
