@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
-from llm_envs.compiled.record import offset_of
+from llm_envs.compiled.record import offset_of, view_as
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Array, Observation
@@ -89,3 +89,9 @@ class SocialWording(Wording):
 
     def move_details(self, fields: Mapping[str, Any]) -> str:
         return details(fields, self.move_fields)
+
+    def field_problem(self, name: str, value: object, observation: Observation) -> str:
+        if name != beliefs.FIELD:
+            return ""
+        players = view_as(self.view_type, observation["observation"]).players
+        return beliefs.problem(value, players, self.seat(observation))
