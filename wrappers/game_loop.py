@@ -41,7 +41,8 @@ class GameLoop:
         """Play until a paused seat is to move, and return it, or None when the game has ended."""
         env, policies, paused = self._env, self._policies, self._paused
         agents = env.possible_agents
-        while not (env.terminations[agent := env.agent_selection] or env.truncations[agent]):
+        while not env.over:
+            agent = env.agent_selection
             seat = agents.index(agent)
             policy = policies[seat]
             if policy is None or seat in paused:

@@ -56,11 +56,13 @@ class SeatVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        rewards, done, illegal = self.batch.step(self._actions)
+        rewards, done, truncated, illegal = self.batch.step(self._actions)
         infos: list[dict[str, Any]] = [{"illegal_action": flag} for flag in illegal.tolist()]
         ended = done.nonzero()[0]
-        for game, view in zip(ended.tolist(), self.batch.views_of(ended), strict=True):
+        views, stopped = self.batch.views_of(ended), truncated[ended].tolist()
+        for game, view, is_truncated in zip(ended.tolist(), views, stopped, strict=True):
             infos[game]["terminal_observation"] = view
+            infos[game]["TimeLimit.truncated"] = is_truncated
         self.batch.restart(ended)
         return self.batch.views(), rewards, done, infos
 

@@ -156,3 +156,15 @@ def test_inspect_finds_a_task_for_each_game(tmp_path):
     assert len(results) == len(names)
     assert all(math.isfinite(result["reward"]) for result in results)
     assert results[names.index("llm_envs/battleship")]["invalid_rate"] == 1
+
+
+@pytest.mark.usefixtures("stalling")
+def test_both_trainers_stop_at_the_limit_of_moves(tmp_path):
+    arguments = {"seat": 0, "opponents": "waits"}
+    given = grpo_arguments("stalling", deals=1, **arguments)
+    played = given["rollout_func"](
+        [given["train_dataset"][0]["prompt"]] * 2, Scripted("wait\0", "stop\0")
+    )
+    assert (played["game_return"], played["game_truncated"]) == ([2, -2], [True, False])
+    task = game_task("stalling", games=1, **arguments)
+    assert inspect(task, lambda _: "wait", tmp_path) == [{"reward": 2, "invalid_rate": 0}]

@@ -25,13 +25,20 @@ from llm_envs.wrappers.seating import (
 
 
 class SeatStep(NamedTuple):
+    """What a step gives the learner: a value per game."""
+
     rewards: Array
     done: Array
+    truncated: Array
+    """Those of `done` that were stopped at the game's limit of moves."""
     illegal: Array
 
 
 class _PoolMember:
-    """One policy plays all its seats in one call. One that remembers gets a copy for each seat."""
+    """One kind of opponent, which moves for all its seats in one call.
+
+    A policy that remembers between moves gets a copy for each seat of each game.
+    """
 
     def __init__(self, make: MakePolicy, seed: int) -> None:
         self._make, self._seed, self._policy = make, seed, make()
@@ -73,7 +80,7 @@ class _PoolMember:
 
 
 class SeatBatch(Games):
-    """Plays as `SeatEnv` does. After a step, the caller restarts the games that are done."""
+    """Many games, each played as by a `SeatEnv`. The caller restarts those that are done."""
 
     def __init__(
         self,
@@ -90,6 +97,7 @@ class SeatBatch(Games):
         self.everything = np.arange(self.count)
         self._no_amounts = np.full(self.count, NO_AMOUNT)
         self._no_moves = np.full(self.count, NO_MOVE)
+        self._truncated = np.zeros(self.count, bool)
         self._lineup = np.zeros((self.count, game.seats), np.int64)
 
     @property
@@ -103,7 +111,7 @@ class SeatBatch(Games):
         return self._table.views.take(games, axis=0)
 
     def masks(self) -> Array:
-        """All true where the game is over, and a step takes any action."""
+        """The legal actions. A game that is over takes any action, so its row is all true."""
         self._require_reset()
         masks = self._masks.astype(bool)
         masks[self._table.turns == OVER] = True
@@ -120,6 +128,7 @@ class SeatBatch(Games):
             return
         table = self._table
         self._deal(games)
+        self._truncated[games] = False
         if self._fixed_seat is None:
             table.seats[games] = (table.seats[games] + 1) % self.game.seats
         if len(self._pool) > 1:
@@ -147,7 +156,7 @@ class SeatBatch(Games):
         self._play(self.everything, actions, amounts)
         rewards = table.earned.copy()
         table.earned[:] = 0
-        return SeatStep(rewards, table.turns == OVER, illegal)
+        return SeatStep(rewards, table.turns == OVER, self._truncated.copy(), illegal)
 
     def _reseed(self, seed: int | None) -> None:
         seed = checked_seed(seed)
@@ -177,10 +186,24 @@ class SeatBatch(Games):
 
     def _play(self, games: Array, actions: Array, amounts: Array) -> None:
         """Make those moves, then the opponents' until each game is over or at the learner."""
-        advance, table = self._states.advance, self._table
-        games = advance(games, actions, amounts, table)
-        while len(games):
-            games = advance(games, self._opponents_moves(games), self._no_amounts, table)
+        waiting = self._advance(games, actions, amounts)
+        while len(waiting):
+            waiting = self._advance(waiting, self._opponents_moves(waiting), self._no_amounts)
+
+    def _advance(self, games: Array, actions: Array, amounts: Array) -> Array:
+        """Make one move in each of `games`, and return those that then wait for an opponent."""
+        states, table = self._states, self._table
+        waiting = states.advance(games, actions, amounts, table)
+        if (at_limit := self._at_limit()) is None:
+            return waiting
+        stopped = (at_limit & (table.turns != OVER)).nonzero()[0]
+        for game, state in zip(stopped.tolist(), states.keep(stopped), strict=True):
+            # The view is now that of the seat on turn, whose secrets the learner must not see.
+            states.observe_kept(state, int(table.seats[game]), table.views[game])
+        table.turns[stopped] = OVER
+        self._truncated[stopped] = True
+        still_waiting: Array = waiting[~at_limit[waiting]]
+        return still_waiting
 
     def _opponents_moves(self, games: Array) -> Array:
         if len(self._pool) == 1:

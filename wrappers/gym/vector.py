@@ -52,11 +52,11 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         self._ended = np.zeros(self.num_envs, bool)
 
     def action_masks(self) -> Array:
-        """All true for a game whose next action is ignored."""
+        """The legal actions. The row of a game whose next action is ignored is all true."""
         return self.batch.masks()
 
     def call(self, name: str) -> tuple[Any, ...]:
-        """As the `call` of Gymnasium's own vector envs, for `action_masks`."""
+        """Each game's `action_masks()`, as the `call` of Gymnasium's own vector envs gives it."""
         if name != "action_masks":
             raise UsageError(f"A batch has no single envs to ask for {name!r}. {_USE_SINGLE_ENVS}")
         return tuple(self.action_masks())
@@ -73,11 +73,12 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         batch = self.batch
-        rewards, done, illegal = batch.step(actions)
+        rewards, done, truncated, illegal = batch.step(actions)
         final: dict[str, Any] = {}
         if self.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP:
             batch.restart(self._ended.nonzero()[0])
             done &= ~self._ended
+            truncated &= done
             self._ended = done.copy()
         elif done.any():
             ended = done.nonzero()[0]
@@ -87,7 +88,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
             final = _flagged({"final_obs": views, "final_info": last}, done)
             batch.restart(ended)
         info = self._info(illegal_action=illegal) | final
-        return batch.views(), rewards, done, np.zeros_like(done), info
+        return batch.views(), rewards, done & ~truncated, truncated, info
 
     def _info(self, **more: Array) -> dict[str, Any]:
         values = {"seat": self.batch.seats, "action_mask": self.action_masks().view(np.int8)}
@@ -95,5 +96,5 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
 
 
 def _flagged(values: dict[str, Any], present: Array) -> dict[str, Any]:
-    """Gymnasium pairs each key of an info with one that says which envs gave it."""
+    """An info in Gymnasium's form, where `_key` says which envs gave `key`."""
     return values | {f"_{key}": present.copy() for key in values}

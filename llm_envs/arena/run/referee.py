@@ -102,7 +102,7 @@ class Referee:
         }
         if match.stage or setup:
             row |= {"stage": match.stage, "setup": setup and json.dumps(setup)}
-        if env.truncations[env.agent_selection]:
+        if env.truncated:
             row["truncated"] = True
         if transcript:
             row |= transcript.written()
@@ -156,9 +156,10 @@ def _written_moves(moves: list[int | Move]) -> dict[str, Any]:
             "amount": move.amount,
             "say": strip_surrogates(move.say),
             "then": move.then,
+            "amounts": move.amounts,
         }
         for index, move in enumerate(moves)
-        if isinstance(move, Move) and (move.amount is not None or move.say or move.then)
+        if isinstance(move, Move) and move != Move(move.action)
     ]
     actions = list(map(index_of, moves))
     return {"actions": actions, "details": details}
@@ -170,7 +171,9 @@ class Transcript:
     def __init__(self, env: GameEnv, judges: list[Judge], listener: Listener | None) -> None:
         self.steps: list[PlayedMove] = []
         self._env, self._judges, self._listener = env, judges, listener
-        self._moves_before = [0] * len(env.all_events())
+        self._cursor = env.cursor()
+        self._events = [(0, event) for event in self._cursor.read()]
+        """Each with the number of moves made before it."""
         if listener:
             listener.dealt(env)
 
@@ -181,8 +184,7 @@ class Transcript:
             regret = judge.regrets.get(len(self.steps), regret)
         step = PlayedMove.of(self._env, turn.seat, turn.action, turn.observation, decision, regret)
         self.steps.append(step)
-        news = len(self._env.all_events()) - len(self._moves_before)
-        self._moves_before += [len(self.steps)] * news
+        self._events += [(len(self.steps), event) for event in self._cursor.read()]
         if self._listener:
             self._listener.moved(step)
 
@@ -196,7 +198,7 @@ class Transcript:
                 "seat": event.seat,
                 "text": strip_surrogates(env.narrate(event)),
             }
-            for moves, event in zip(self._moves_before, env.all_events(), strict=True)
+            for moves, event in self._events
         ]
         return {"steps": list(map(_written_step, self.steps)), "events": events}
 
