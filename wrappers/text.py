@@ -14,7 +14,7 @@ from llm_envs.wrappers.parsing.reply import Reading, read_reply
 
 
 class TextWrapper(BaseWrapper[str, Observation, Any]):
-    """`observation["text"]` is the whole prompt, and `step` takes a model's reply.
+    """A game for language models: `observation["text"]` is a prompt, and `step` takes a reply.
 
     The info of the agent to move has `legal_moves`, by their canonical names.
     """
@@ -28,16 +28,24 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
         self.game = env.game
         self.instructions = prompt.instructions(env.game.wording)
         """How every prompt of this env begins."""
-        self._cached: tuple[object, tuple[int, str], Observation] | None = None
+        self._cached: tuple[list[int | Move], int, Observation] | None = None
+        """The game's list of moves, its length, and the observation of the agent then to move."""
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
-        self.env.reset(seed=seed, options=options)
-        self._begin_turn()
+        env = self.env
+        env.reset(seed=seed, options=options)
+        for info in env.infos.values():
+            info["legal_moves"] = []
+        self._list_legal_moves()
 
     def step(self, action: str | Action | None) -> None:
-        """An unusable reply raises InvalidReply and changes nothing."""
-        self.env.step(self.parse(action) if isinstance(action, str) else action)
-        self._begin_turn()
+        """Play a reply or an action. An unusable reply raises InvalidReply and changes nothing."""
+        env = self.env
+        mover = env.agent_selection
+        env.step(self.read(action).move if isinstance(action, str) else action)
+        if action is not None:
+            env.infos[mover] = {"legal_moves": []}
+            self._list_legal_moves()
 
     def parse(self, reply: str) -> Move:
         """The move, with any speech, that the reply means for the agent to move."""
@@ -54,15 +62,20 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
         return {agent: self._as_prompt(seen) for agent, seen in self.env.pending().items()}
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        _, reward, terminated, truncated, info = self.env.last(observe=False)
+        env = self.env
+        _, reward, terminated, truncated, info = env.last(observe=False)
         if not observe:
             return None, reward, terminated, truncated, info
-        seen = self._on_turn().copy()
-        seen["observation"], seen["action_mask"] = (
-            seen["observation"].copy(),
-            seen["action_mask"].copy(),
-        )
-        return self._as_prompt(seen), reward, terminated, truncated, info
+        if env.over:
+            return self.observe(env.agent_selection), reward, terminated, truncated, info
+        seen = self._on_turn()
+        # The caller may change the arrays, and the reply is still to be read against these.
+        copied: Observation = {
+            "observation": seen["observation"].copy(),
+            "action_mask": seen["action_mask"].copy(),
+            "text": seen["text"],
+        }
+        return self._as_prompt(copied), reward, terminated, truncated, info
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:  # type: ignore[override]
         # Through the wrapper, each turn would pay for two failed attribute look-ups.
@@ -78,16 +91,13 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
 
     def _on_turn(self) -> Observation:
         """The observation of the agent to move, made once for its info, prompt and reply."""
-        env = self.env
-        moment = len(env.moves), env.agent_selection
-        if not self._cached or self._cached[0] is not env.moves or self._cached[1] != moment:
-            self._cached = env.moves, moment, env.observe(env.agent_selection)
-        return self._cached[2]
+        env, cached = self.env, self._cached
+        if not cached or cached[0] is not env.moves or cached[1] != len(env.moves):
+            cached = self._cached = env.moves, len(env.moves), env.observe(env.agent_selection)
+        return cached[2]
 
-    def _begin_turn(self) -> None:
+    def _list_legal_moves(self) -> None:
         env = self.env
-        for agent in env.agents:
-            env.infos[agent] = {"legal_moves": []}
-        if env.agents:
+        if not env.over:
             moves = self.game.wording.legal_moves(self._on_turn())
-            env.infos[env.agent_selection]["legal_moves"] = moves
+            env.infos[env.agent_selection] = {"legal_moves": moves}
