@@ -106,7 +106,7 @@ async def play_game(
         else:
             observation = env.observe(env.agent_selection)
             game.play(on_turn, observation, policies[on_turn].act(observation))
-    return [game.reward(seat) for seat in range(len(policies))]
+    return list(map(game.reward, range(len(policies))))
 
 
 async def _ask_together(

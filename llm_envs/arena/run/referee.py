@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from llm_envs.arena.plan.players import Player
@@ -32,7 +32,9 @@ class Referee:
     def __init__(
         self, scoring: Scoring, players: Mapping[str, Player], seed: int, graded: Sequence[str]
     ) -> None:
-        self._scoring, self._players, self._seed, self._graded = scoring, players, seed, graded
+        self._scoring, self._players, self._graded = scoring, players, graded
+        # A deal's games come one after another.
+        self._deal_seed = lru_cache(1)(partial(derive, seed, "deal"))
         self._env = GameEnv(scoring.game)
         self._policies: dict[tuple[int, str], Policy] = {}
         self._tables: dict[tuple[str, ...], tuple[list[Policy], bool, bool]] = {}
@@ -62,7 +64,7 @@ class Referee:
         """
         scoring, env = self._scoring, self._env
         policies, env.text, has_decisions = self._table(match, client_for)
-        seed = derive(self._seed, "deal", match.deal) if seed is None else seed
+        seed = self._deal_seed(match.deal) if seed is None else seed
         setup = scoring.setup(match.deal) if listener is None else None
         env.reset(seed=seed, options=setup)
 
@@ -71,11 +73,13 @@ class Referee:
             measured = [
                 seat for seat, policy in enumerate(policies) if isinstance(policy, AsyncPolicy)
             ]
-        judges = []
+        judges, watching = [], []
         for seat in measured:
-            judges.append(scoring.judge(env, seat, seed, match.players[seat] in self._graded))
-            judges[-1].policies = policies
-        watching = [judge for judge in judges if judge.watches]
+            judge = scoring.judge(env, seat, seed, match.players[seat] in self._graded)
+            judge.policies = policies
+            judges.append(judge)
+            if judge.watches:
+                watching.append(judge)
         transcript = None
         watch: Watcher | None = None
         if has_decisions or listener:
