@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from string import ascii_uppercase
+from typing import NamedTuple
 
 import numpy as np
 
@@ -90,8 +91,8 @@ class _AttackText:
 
     def __init__(self, names: Names, attack: Attack) -> None:
         self._names, self._attack = names, attack
-        self._blank, self._places = _empty_grid(names.size, names.numbered)
-        self._grid = bytearray(self._blank)
+        self._layout = _grid_layout(names.size, names.numbered)
+        self._grid = bytearray(self._layout.blank)
         self._ships_shown: tuple[range, ...] = ()
         self._ship_list = "none placed"
         self._shots_shown = 0
@@ -118,26 +119,26 @@ class _AttackText:
 
     def _show_ships(self) -> None:
         """Ships are all placed before the first shot, so the grid can start afresh."""
-        names, ships = self._names, self._attack.ships
-        self._ships_shown, self._grid = ships, bytearray(self._blank)
+        names, layout, ships = self._names, self._layout, self._attack.ships
+        self._ships_shown, self._grid = ships, bytearray(layout.blank)
         for cells in ships:
             for cell in cells:
-                self._mark(cell, b"S")
+                self._grid[layout.places[cell]] = layout.ship
         listed = (f"{names.ships[ship]} {names.span(cells)}" for ship, cells in enumerate(ships))
         self._ship_list = ", ".join(listed)
 
     def _updated_grid(self) -> str:
-        names, shots = self._names, self._attack.shots
+        names, layout, shots = self._names, self._layout, self._attack.shots
         while self._shots_shown < len(shots):
             shot = shots[self._shots_shown]
             self._shots_shown += 1
             name = names.cells[shot.cell]
             if shot.result == _MISS:
-                self._mark(shot.cell, b"o")
+                self._grid[layout.places[shot.cell]] = layout.miss
                 self._last_shot = f"{name} miss"
                 self._shot_list += f", {name}"
                 continue
-            self._mark(shot.cell, b"X")
+            self._grid[layout.places[shot.cell]] = layout.hit
             self._last_shot = f"{name} {names.outcome(shot)}"
             self._shot_list += f", {self._last_shot}"
             if shot.sunk_ship != UNNAMED:
@@ -149,14 +150,19 @@ class _AttackText:
         listed = ", ".join(self._afloat.values())
         self._still_to_sink = f"\nStill to sink: {listed}" if listed else ""
 
-    def _mark(self, cell: int, symbol: bytes) -> None:
-        place = self._places[cell]
-        self._grid[place] = symbol.rjust(place.stop - place.start)
+
+class _GridLayout(NamedTuple):
+    """The text of an empty board, each cell's place in it, and the marks that fit a place."""
+
+    blank: bytes
+    places: list[slice]
+    miss: bytes
+    hit: bytes
+    ship: bytes
 
 
 @cache
-def _empty_grid(size: int, numbered: bool) -> tuple[bytes, list[slice]]:
-    """The text of a board with nothing on it, and the place of each cell in that text."""
+def _grid_layout(size: int, numbered: bool) -> _GridLayout:
     width = len(str(size * size - 1)) + 1 if numbered else 2 if size <= 10 else 3
     text = "" if numbered else "\n " + "".join(f" {n + 1:>{width - 1}}" for n in range(size))
     places = []
@@ -165,35 +171,34 @@ def _empty_grid(size: int, numbered: bool) -> tuple[bytes, list[slice]]:
             text += "\n" if numbered else f"\n{ascii_uppercase[cell // size]}"
         places.append(slice(len(text), len(text) + width))
         text += str(cell if numbered else ".").rjust(width)
-    return text.encode(), places
+    return _GridLayout(text.encode(), places, *(mark.rjust(width) for mark in (b"o", b"X", b"S")))
 
 
-class BattleshipNarrator(Narrator):
+class BattleshipNarrator(Position, Narrator):
+    """A reader's position, as text."""
+
     def __init__(self, names: Names, players: int, reader: int) -> None:
-        self._reader = reader
-        self._position = Position(names.fleet, players)
-        self._attacks = [_AttackText(names, attack) for attack in self._position.attacks]
-        self._you_are = f"You are {agent_name(reader)}."
-
-    def hear(self, event: Event) -> None:
-        self._position.hear(event)
+        super().__init__(names.fleet, players)
+        self._reader, self._you_are = reader, f"You are {agent_name(reader)}."
+        self._texts = [_AttackText(names, attack) for attack in self.attacks]
 
     def text(self) -> str:
-        position, attacks, reader = self._position, self._attacks, self._reader
+        texts, reader = self._texts, self._reader
         if reader == SPECTATOR:
-            parts = [each.for_shooter(f"{agent_name(seat)}'s") for seat, each in enumerate(attacks)]
-        elif len(attacks) == 1:
-            parts = [attacks[0].for_shooter("Your")]
+            grids = (each.for_shooter(f"{agent_name(seat)}'s") for seat, each in enumerate(texts))
+            text = "\n\n".join(grids)
+        elif len(texts) == 1:
+            text = texts[0].for_shooter("Your")
         else:
-            own_ships = attacks[1 - reader].for_owner()
-            parts = [self._you_are, own_ships, attacks[reader].for_shooter("Your")]
-        if position.chat:
-            parts.append("\n".join(["Recent chat:", *position.chat]))
-        if position.winner is not None:
-            who = "You" if position.winner == reader else agent_name(position.winner)
-            shots = len(position.attacks[position.winner].shots)
-            parts.append(f"Game over. {who} sank the whole fleet in {shots} shots.")
-        return "\n\n".join(parts)
+            own_ships = texts[1 - reader].for_owner()
+            text = f"{self._you_are}\n\n{own_ships}\n\n{texts[reader].for_shooter('Your')}"
+        if self.chat:
+            text += "\n\nRecent chat:\n" + "\n".join(self.chat)
+        if self.winner is not None:
+            who = "You" if self.winner == reader else agent_name(self.winner)
+            shots = len(self.attacks[self.winner].shots)
+            text += f"\n\nGame over. {who} sank the whole fleet in {shots} shots."
+        return text
 
 
 class BattleshipWording(Wording):

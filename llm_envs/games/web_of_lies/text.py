@@ -32,20 +32,15 @@ def answered_in(text: str) -> int:
     return rest.partition("\n")[0].count(",") + 1 if found else 0
 
 
-class PuzzleNarrator(Narrator):
-    def __init__(self) -> None:
-        self._position = Position()
-
-    def hear(self, event: Event) -> None:
-        self._position.hear(event)
+class PuzzleNarrator(Position, Narrator):
+    """The position, as text."""
 
     def text(self) -> str:
-        position = self._position
-        text, language = position.puzzle, position.language
-        if position.answers:
-            text += f"\n\n{language.messages.so_far}{language.spell(position.answers)}"
-        if position.result:
-            text += f"\n\n{language.messages.result.format(*position.result)}"
+        text, language = self.puzzle, self.language
+        if self.answers:
+            text += f"\n\n{language.messages.so_far}{language.spell(self.answers)}"
+        if self.result:
+            text += f"\n\n{language.messages.result.format(*self.result)}"
         return text
 
 
