@@ -1,4 +1,6 @@
+import atexit
 import os
+import tempfile
 from functools import partial
 
 import pytest
@@ -9,6 +11,11 @@ from tests.provider import Provider
 
 # Tests run side by side, and more threads than cores make torch many times slower.
 os.environ["OMP_NUM_THREADS"] = "1"
+
+# What the store remembers about runs must not pile up in the home folder.
+_state = tempfile.TemporaryDirectory()
+atexit.register(_state.cleanup)
+os.environ["XDG_STATE_HOME"] = _state.name
 
 pytest.register_assert_rewrite("llm_envs.testing")
 

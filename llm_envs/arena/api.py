@@ -11,6 +11,7 @@ from llm_envs.arena.analysis.leaderboard import Tournament, tournament_result
 from llm_envs.arena.analysis.results import Evaluation, Scorecard
 from llm_envs.arena.analysis.summary import scorecard, summarise
 from llm_envs.arena.plan.evaluations import plan_evaluation, plan_suite
+from llm_envs.arena.plan.plan import FORMAT
 from llm_envs.arena.plan.planning import Prepared
 from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, Players
 from llm_envs.arena.plan.resuming import replan
@@ -25,7 +26,8 @@ from llm_envs.arena.run.session import Session, connect_models
 from llm_envs.arena.run.single_game import SingleGame
 from llm_envs.arena.run.terminal import HUMAN, Human, human_seat
 from llm_envs.arena.run.workers import open_workers
-from llm_envs.arena.store.folder import SUMMARY, RunFolder
+from llm_envs.arena.store.folder import PRIVATE_FILE, STATE, SUMMARY, RunFolder
+from llm_envs.arena.store.health import findings
 from llm_envs.arena.store.replay import StoredGame
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import SPECTATOR
@@ -101,21 +103,23 @@ def resume(
     run: str | None = None,
     *,
     players: Mapping[str, PlayerLike] | None = None,
+    game: str | None = None,
     **running: Unpack[RunSettings],
 ) -> Outcome:
     """Finish a run, by default the latest unfinished one. No stored reply is asked for again.
 
-    `players` gives, by name, those that were objects in the program that began the run. A budget
-    is the total for the whole run; without one, the earlier one holds.
+    `players` gives, by name, those that were objects in the program that began the run. For a run
+    from elsewhere, no module is imported unless `players` or `game` names it again. A budget is the
+    total for the whole run; without one, the earlier one holds.
     """
     out = Path(running.get("out") or "results").expanduser()
     folder = RunFolder.find(out, run) if run else _latest_unfinished(out)
     plan, defaults = folder.plan, model_defaults(running)
-    if folder.state.status == "finished" or plan.kind == "play":
+    if plan.kind == "play" or _is_complete(folder):
         return read_outcome(folder)
-    prepared = replan(plan, players or {}, defaults)
     if running.get("budget") is None:
-        running["budget"] = folder.state.budget
+        running["budget"] = _earlier_budget(folder)
+    prepared = replan(plan, players or {}, game, defaults, may_import=folder.is_own)
     return run_plan(prepared, running | {"out": out}, folder)
 
 
@@ -162,6 +166,7 @@ def run_plan(prepared: Prepared, running: RunSettings, folder: RunFolder | None 
     out, budget = running.get("out", "results"), running.get("budget")
     concurrency = running.get("concurrency", loop.DEFAULT_CONCURRENCY)
     models = connect_models(prepared.players, budget, concurrency)
+    prepared = replace(prepared, plan=prepared.plan.model_copy(update={"budget": budget}))
     with ExitStack() as stack:
         workers = stack.enter_context(
             open_workers(running.get("workers", 1), running.get("cluster"))
@@ -174,7 +179,7 @@ def run_plan(prepared: Prepared, running: RunSettings, folder: RunFolder | None 
                 Session(folder, prepared.players, models, budget, concurrency) as session,
                 Bars(session.journal, budget, running.get("progress", True)) as bars,
             ):
-                if is_resumed:  # It may have new prices and limits.
+                if is_resumed:  # It may have a new budget, prices and limits.
                     folder.write_plan(prepared.plan)
                 loop.run(Runner(prepared, session, workers, bars, concurrency).run())
         except BaseException as error:
@@ -210,13 +215,40 @@ def _saved(outcome: Outcome, folder: RunFolder) -> Outcome:
 
         path = folder.path / f"{outcome.section.distribution.metric.name}.png"
         histograms(outcome).savefig(path, dpi=130)
+        path.chmod(PRIVATE_FILE)
         outcome = replace(outcome, plot=path)
     folder.write(SUMMARY, outcome.to_json())
     return outcome
 
 
 def _latest_unfinished(out: Path) -> RunFolder:
-    for folder in reversed(RunFolder.all_in(out)):
+    folders, unreadable = RunFolder.scan(out)
+    for folder in reversed(folders):
         if folder.plan.kind != "play" and folder.state.status != "finished":
             return folder
-    raise UsageError(f"There is no unfinished run in {out}.")
+    raise UsageError("\n".join([f"There is no unfinished run in {out}.", *unreadable]))
+
+
+def _is_complete(folder: RunFolder) -> bool:
+    """Whether the run has finished, and still has its games."""
+    return (
+        folder.state.status == "finished"
+        and folder.archive("games").exists()
+        and findings(folder, "games").is_readable
+    )
+
+
+def _earlier_budget(folder: RunFolder) -> float | None:
+    """The budget of a stopped run. It is refused if too much is lost to keep to it."""
+    plan = folder.plan
+    if state := folder.stored_state:
+        return state.budget
+    if any(entrant.is_model for entrant in plan.entrants.values()):
+        has_calls = folder.log("calls").exists() or folder.archive("calls").exists()
+        if plan.format < FORMAT or (plan.budget is not None and not has_calls):
+            lost = "budget" if has_calls else "spend so far"
+            raise UsageError(
+                f"{folder.path / STATE} is missing or damaged, so the run's {lost} is not known."
+                " To go on, give a --budget."
+            )
+    return plan.budget

@@ -3,6 +3,7 @@
 import csv
 import json
 import sys
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -48,8 +49,11 @@ def leaderboard(
     boards = arena.leaderboard(out, game, run)
     if as_json or format in (BoardFormat.table, BoardFormat.json):
         show(boards, as_json or format == BoardFormat.json)
+    elif format == BoardFormat.markdown:
+        print(as_markdown(boards))
     else:
-        print(as_csv(boards) if format == BoardFormat.csv else as_markdown(boards))
+        print(as_csv(boards))
+        _warn(boards.warnings)
 
 
 def report(
@@ -61,13 +65,15 @@ def report(
     """Write a run or the leaderboard as one HTML file, with plots."""
     from llm_envs import arena
 
-    if run is None and not (boards := arena.leaderboard(out, game)).boards:
+    result = arena.load_run(run, out) if run else arena.leaderboard(out, game)
+    _warn(result.warnings)
+    if isinstance(result, arena.Leaderboard) and not result.boards:
         # Games of one seat have no leaderboard.
         runs = [each.plan for each in arena.Store(out).folders() if each.plan.kind != "play"]
         if not runs:
             raise UsageError(f"There are no runs in {out}.")
-        run = runs[-1].run
-    print(arena.report(arena.load_run(run, out) if run else boards, to))
+        result = arena.load_run(runs[-1].run, out)
+    print(arena.report(result, to))
 
 
 def sql(
@@ -111,6 +117,11 @@ def export(
     print(arena.export(format, to, out=out, run=run, game_id=game, player=player))
 
 
+def _warn(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+
+
 def _columns(found: "duckdb.DuckDBPyConnection") -> list[str]:
     return [column[0] for column in found.description or ()]
 
@@ -122,7 +133,7 @@ def _print_table(found: "duckdb.DuckDBPyConnection") -> None:
 
     def cell(value: object) -> Cell:
         text = "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
-        return Cell(printable(text[:_LONGEST_CELL]) + "..." * (len(text) > _LONGEST_CELL))
+        return Cell(printable(text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "..."))
 
     columns, rows = _columns(found), found.fetchmany(_MOST_ROWS + 1)
     grid = TextTable(columns, [list(map(cell, row)) for row in rows[:_MOST_ROWS]], len(columns))

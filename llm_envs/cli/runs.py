@@ -100,6 +100,13 @@ def tournament(
 
 def resume(
     run: Annotated[str | None, Argument(help="By default the latest unfinished one.")] = None,
+    players: Annotated[
+        list[str] | None,
+        Option("--player", "-p", help="One of its players again, as you gave it; repeatable."),
+    ] = None,
+    game: Annotated[
+        str | None, Option(help="Its game's module:Class again, for a run from elsewhere.")
+    ] = None,
     out: takes.Out = Path("results"),
     as_json: takes.AsJson = False,
     budget: takes.Budget = None,
@@ -112,12 +119,14 @@ def resume(
 ) -> None:
     """Finish a stopped run, without paying for any reply again."""
     from llm_envs import arena
+    from llm_envs.arena.plan.players import read_players
 
     running = given(
         out=out, budget=budget, concurrency=concurrency, workers=workers, cluster=cluster
     )
-    running |= model_flags(prices, rpm, tpm)
-    show(arena.resume(run, **running), as_json)
+    defaults = model_flags(prices, rpm, tpm)
+    named = {player.name: player for player in read_players(players, defaults)} if players else {}
+    show(arena.resume(run, players=named, game=game, **running, **defaults), as_json)
 
 
 def _start(prepared: "Prepared", running: "RunSettings", dry_run: bool, as_json: bool) -> None:

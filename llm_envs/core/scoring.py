@@ -21,6 +21,8 @@ Measure: TypeAlias = float | tuple[float, float]
 
 @dataclass(frozen=True)
 class Metric:
+    """A quantity that is measured in each game and averaged, with its bounds."""
+
     name: str
     label: str
     style: str
@@ -31,10 +33,13 @@ class Metric:
     """The title of the extra table that shows it; by default it is in the main one."""
     by_game: bool = False
     """Take the interval over single games, as if no deal had been played twice."""
+    lower_is_better: bool | None = None
+    """If None, the better direction is the one that goes with more reward."""
 
 
-WIN_RATE = Metric("win_rate", "win rate", ".1%", 0, 1)
-REGRET = Metric("regret", "regret", ".3f", 0, 1)
+REWARD = Metric("reward", "reward", ".3f", lower_is_better=False)
+WIN_RATE = Metric("win_rate", "win rate", ".1%", 0, 1, lower_is_better=False)
+REGRET = Metric("regret", "regret", ".3f", 0, 1, lower_is_better=True)
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Distribution:
 
 @dataclass(frozen=True)
 class Margin:
-    """For a game that is rated by how much is won, not by who wins."""
+    """The scale of a game that is rated by how much is won, not by who wins."""
 
     stake: float
     """The largest reward that one seat can lose to another."""
@@ -124,7 +129,7 @@ class Judge:
 
     def outcome(self, reward: float) -> dict[str, Measure]:
         """The finished game's metrics. One that does not apply to this game is left out."""
-        return {WIN_RATE.name: float(reward > 0)}
+        return {REWARD.name: reward, WIN_RATE.name: float(reward > 0)}
 
     def measures(self, reward: float) -> dict[str, Measure]:
         measures = self.outcome(reward)
@@ -134,7 +139,7 @@ class Judge:
 
 
 class Scoring:
-    """By default a game is scored by wins against `random`."""
+    """How a game is evaluated and rated. By default, by mean reward against `random`."""
 
     eval_options: ClassVar[Mapping[str, Any]] = {}
     """Options that an evaluation sets unless the user does."""
@@ -143,18 +148,20 @@ class Scoring:
     """The game's share of `eval all`."""
 
     judge: type[Judge] = Judge
-    metrics: Sequence[Metric] = (WIN_RATE,)
+    metrics: Sequence[Metric] = (REWARD, WIN_RATE)
     """Every game must give the first, from which the 0-1 score is made."""
     blind: Sequence[str] = ("random",)
     """The baselines that ignore the position. The best of them scores 0."""
-    opponent = "random"
     strongest = "random"
+    """The baseline that scores 1."""
+    opponent = "random"
+    """The baseline that takes the other seats."""
     distribution: Distribution | None = None
     grading_changes_outcome = False
     """Whether the first metric is measured otherwise when graded, as when luck is removed."""
     margin: Margin | None = None
     most_deals: int | None = None
-    """For a game that draws on a fixed stock of deals."""
+    """How many deals there are, if the game draws on a fixed stock."""
     remarks: Sequence[str] = ()
     """Shown under the results."""
 

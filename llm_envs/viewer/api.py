@@ -24,7 +24,7 @@ _POLL_SECONDS = 25
 Read = TypeVar("Read", bound=Settings)
 
 
-class Looking(Settings):
+class ViewQuery(Settings):
     view: str = ""
     step: int = Field(0, ge=0)
     heat: bool = False
@@ -41,7 +41,7 @@ class Control(Settings):
     end: bool = False
 
 
-class Answer(Settings):
+class MoveRequest(Settings):
     turn: int
     move: str
     say: str = ""
@@ -80,9 +80,7 @@ class Api:
 
     async def runs(self, request: web.Request) -> web.Response:
         live = [game.id for game in self._lobby.running]
-        return await _json(
-            lambda: {"out": str(self._out), "runs": self._catalogue.runs(), "live": live}
-        )
+        return await _json(lambda: {"out": str(self._out), "live": live, **self._catalogue.runs()})
 
     async def run(self, request: web.Request) -> web.Response:
         return await _json(self._catalogue.run, request.match_info["run"])
@@ -97,33 +95,33 @@ class Api:
         return await _json(self._catalogue.games, _query(request, GameFilter))
 
     async def story(self, request: web.Request) -> web.Response:
-        looking = _query(request, Looking)
-        if (live := self._live(request)) and looking.version is not None:
-            await live.news(looking.version, _POLL_SECONDS)
+        query = _query(request, ViewQuery)
+        if (live := self._live(request)) and query.version is not None:
+            await live.news(query.version, _POLL_SECONDS)
         if live:
-            return await _json(live.story, looking.view, looking.since)
+            return await _json(live.story, query.view, query.since)
 
         def stored() -> Json:
             recording = self._catalogue.recording(request.match_info["id"])
-            return recording.story(looking.view or ALL, recording.frames)
+            return recording.story(query.view or ALL, recording.frames)
 
         return await _json(stored)
 
     async def position(self, request: web.Request) -> web.Response:
-        looking = _query(request, Looking)
+        query = _query(request, ViewQuery)
         if live := self._live(request):
-            return await _json(live.position, looking.step, looking.view, looking.heat)
+            return await _json(live.position, query.step, query.view, query.heat)
 
         def stored() -> Json:
             recording = self._catalogue.recording(request.match_info["id"])
-            if looking.step >= len(recording.frames):
+            if query.step >= len(recording.frames):
                 raise NotFound(f"The game ends at move {len(recording.frames) - 1}.")
-            return recording.position(looking.step, looking.view or ALL, looking.heat)
+            return recording.position(query.step, query.view or ALL, query.heat)
 
         return await _json(stored)
 
     async def file(self, request: web.Request) -> web.Response:
-        view = _query(request, Looking).view or PUBLIC
+        view = _query(request, ViewQuery).view or PUBLIC
         recording = await asyncio.to_thread(self._catalogue.recording, request.match_info["id"])
         return web.Response(
             text=await asyncio.to_thread(replay_page, recording, view),
@@ -146,8 +144,8 @@ class Api:
         return web.json_response({})
 
     async def move(self, request: web.Request) -> web.Response:
-        answer = await _body(request, Answer)
-        return await _json(self._going(request).desk.answer, answer.turn, answer.move, answer.say)
+        answer = await _body(request, MoveRequest)
+        return await _json(self._going(request).human.answer, answer.turn, answer.move, answer.say)
 
     def _live(self, request: web.Request) -> LiveGame | None:
         """A finished game is read from the store, like any other."""

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
@@ -14,9 +15,12 @@ from llm_envs.arena.analysis.results import Result, Scorecard
 from llm_envs.arena.api import read_outcome
 from llm_envs.arena.reports.sheets import Sheet, sheets
 from llm_envs.arena.run.terminal import HUMAN
+from llm_envs.arena.store import health
+from llm_envs.arena.store.database import as_dicts
 from llm_envs.arena.store.folder import RunFolder
-from llm_envs.arena.store.reader import Store, as_dicts
+from llm_envs.arena.store.reader import Store
 from llm_envs.arena.store.replay import StoredGame
+from llm_envs.arena.store.schema import ROWS
 from llm_envs.core.errors import UsageError
 from llm_envs.core.settings import Settings
 from llm_envs.viewer.recording import Json, Recording
@@ -46,16 +50,24 @@ class GameFilter(Settings):
 
 
 class Catalogue:
+    """Answers the page's questions about stored runs."""
+
     def __init__(self, out: Path) -> None:
         self._store = Store(out)
         # Results are kept for as long as the states of their runs stay the same.
         self._boards = lru_cache(1)(self._read_boards)
         self._results = lru_cache(32)(self._read_results)
         self._recordings = lru_cache(16)(self._read_recording)
+        self._warnings = lru_cache(4096)(lambda folder, _: health.warnings(folder))
         self._rating = threading.Lock()
 
-    def runs(self) -> list[Json]:
-        return [_described(folder) for folder in reversed(self._store.folders())]
+    def runs(self) -> Json:
+        folders, warnings = RunFolder.scan(self._store.out)
+        for folder in folders:
+            # The page asks every few seconds, too often to read all the rows of a running one.
+            if (state := folder.state).status != "running":
+                warnings += self._warnings(folder, (state, _stamps(folder)))
+        return {"runs": list(map(_described, reversed(folders))), "warnings": warnings}
 
     def run(self, run: str) -> Json:
         return _described(self._folder(run))
@@ -66,11 +78,11 @@ class Catalogue:
         if folder.plan.kind == "play" or not state.games:
             return {"sheets": []}
         with self._rating:
-            return self._results(folder, (state.games, state.status))
+            return self._results(folder, (state.games, state.status, _stamps(folder)))
 
     def leaderboard(self) -> Json:
         rated = (folder for folder in self._store.folders() if folder.plan.kind != "play")
-        states = tuple((folder.plan.run, folder.state.games) for folder in rated)
+        states = tuple((folder.plan.run, folder.state.games, _stamps(folder)) for folder in rated)
         with self._rating:
             return self._boards(states)
 
@@ -93,13 +105,14 @@ class Catalogue:
             if not wanted.player:
                 raise UsageError(f"Choose a player, to see the games that it {wanted.only}.")
             conditions.append(
-                f"list_bool_or([rewards[i] {_OUTCOMES[wanted.only]} FOR name, i IN players"
-                " IF name = $player])"
+                f"counted AND list_bool_or([rewards[i] {_OUTCOMES[wanted.only]}"
+                " FOR name, i IN players IF name = $player])"
             )
         matching = f"FROM stored_games WHERE {' AND '.join(conditions)}"
         listing = (
             "SELECT run, section, number, stage, players, rewards, len(actions) AS moves,"
-            f" finished_at {matching} ORDER BY {_ORDERS[wanted.order]}, run, number"
+            f" truncated, counted, finished_at {matching}"
+            f" ORDER BY {_ORDERS[wanted.order]}, run, number"
             f" LIMIT {PAGE} OFFSET {(wanted.page - 1) * PAGE}"
         )
 
@@ -118,7 +131,7 @@ class Catalogue:
         return self._recordings(game_id)
 
     def _folder(self, run: str) -> RunFolder:
-        """Only from the store's own list: elsewhere a run may be named by its path."""
+        """Find a run in the store's own list. Unlike `RunFolder.find`, this takes no path."""
         for folder in self._store.folders():
             if folder.plan.run == run:
                 return folder
@@ -129,7 +142,8 @@ class Catalogue:
         return Recording.of(StoredGame.load(game_id, folder.path))
 
     def _read_boards(self, states: object) -> Json:
-        return {"sheets": _sheets(leaderboard(self._store.out).boards)}
+        rated = leaderboard(self._store.out)
+        return {"sheets": _sheets(rated.boards), "warnings": rated.warnings}
 
     def _read_results(self, folder: RunFolder, state: object) -> Json:
         result = read_outcome(folder)
@@ -137,8 +151,17 @@ class Catalogue:
         return {"sheets": _sheets([result, *(task for task in played if task.players)])}
 
 
+def _stamps(folder: RunFolder) -> tuple[int, ...]:
+    """When the run's files of rows last changed, which shows damage that its state does not."""
+    stamps = []
+    for path in (*map(folder.archive, ROWS), *map(folder.log, ROWS)):
+        with suppress(FileNotFoundError):
+            stamps.append(path.stat().st_ctime_ns)
+    return tuple(stamps)
+
+
 def _described(folder: RunFolder) -> Json:
-    """Never the seed, which would give away a game that is still going."""
+    """A run for the page. It omits the seed, which would give away a game that is still going."""
     plan, state = folder.plan, folder.state
     is_seated = state.status == "running" and any(
         entrant.source == HUMAN for entrant in plan.entrants.values()

@@ -14,7 +14,7 @@ from llm_envs.arena.store.steps import Listener, PlayedMove
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import ModelError, loop
-from llm_envs.viewer.person import Desk, Left
+from llm_envs.viewer.person import GameAborted, HumanInput
 from llm_envs.viewer.recording import PUBLIC, Frame, Json, Recording
 from llm_envs.viewer.wakeup import Signal
 
@@ -24,16 +24,16 @@ class Forbidden(UsageError):
 
 
 class LiveGame(Listener):
-    """It plays on the models' event loop, so that a slow move never holds up the server.
+    """A game in play. It runs on the models' event loop, so that no move holds up the server.
 
     While a person is seated, a move that the seat learns nothing of leaves no trace: it has no
     number, takes no pause and wakes no request.
     """
 
     def __init__(
-        self, match: SingleGame, desk: Desk, changed: Signal, seat: int | None, out: Path
+        self, match: SingleGame, human: HumanInput, changed: Signal, seat: int | None, out: Path
     ) -> None:
-        self.id, self.desk, self.seat, self.changed = match.id, desk, seat, changed
+        self.id, self.human, self.seat, self.changed = match.id, human, seat, changed
         self.recording = Recording(match.id, match.plan.sections[0], match.players)
         self.is_paid = any(entrant.is_model for entrant in match.plan.entrants.values())
         self.status, self.reason = "running", ""
@@ -62,7 +62,7 @@ class LiveGame(Listener):
             self.paused = advance or bool(paused)
         if end:  # A call in flight is paid for, so it is still awaited and stored.
             self._ending = True
-            self.desk.close()
+            self.human.close()
         self.changed.send()
 
     def abandon(self, deadline: float) -> None:
@@ -76,7 +76,7 @@ class LiveGame(Listener):
         await self.changed.until(lambda: self.changed.count != version, seconds)
 
     def story(self, view: str, since: int) -> Json:
-        version, turn, status = self.changed.count, self.desk.turn, self.status
+        version, turn, status = self.changed.count, self.human.turn, self.status
         frames = [self.recording.frames[index] for index in self._shown[since:]]
         return self.recording.story(self._checked(view), frames) | {
             "status": "ending" if self._ending and status == "running" else status,
@@ -109,7 +109,7 @@ class LiveGame(Listener):
                 await asyncio.sleep(0)  # Other games share the loop.
                 return
             await self.news(version, None if self.paused else left)
-        raise Left
+        raise GameAborted
 
     def _checked(self, view: str) -> str:
         if self.seat is None:
@@ -148,11 +148,11 @@ class LiveGame(Listener):
             status = "finished"
         except BudgetReached:
             self.reason = "Another call could cost more than is left of the budget."
-        except (Left, ModelError, UsageError, OSError) as error:
+        except (GameAborted, ModelError, UsageError, OSError) as error:
             self.reason = str(error)
         except Exception as error:
             logging.getLogger(__name__).exception("The game %s failed.", self.id)
             self.reason = f"{type(error).__name__}: see the terminal that runs the viewer."
         finally:
             self.status = status
-            self.desk.close()
+            self.human.close()

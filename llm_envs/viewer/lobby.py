@@ -22,7 +22,7 @@ from llm_envs.core.events import MAX_SEATS
 from llm_envs.core.scoring import Scoring
 from llm_envs.core.settings import Settings, as_typed
 from llm_envs.viewer.live import LiveGame
-from llm_envs.viewer.person import Desk, Person
+from llm_envs.viewer.person import BrowserPolicy, HumanInput
 from llm_envs.viewer.recording import Json
 from llm_envs.viewer.wakeup import Signal
 from llm_envs.wrappers.personalities import PERSONALITIES
@@ -98,8 +98,8 @@ class Lobby:
     def start(self, request: GameRequest) -> LiveGame:
         baselines, changed = _baselines(self._scoring(request)), Signal()
         human = human_seat([each.player for each in request.seats])
-        desk = Desk(changed)
-        seated = [self._player(each, baselines, desk) for each in request.seats]
+        human_input = HumanInput(changed)
+        seated = [self._player(each, baselines, human_input) for each in request.seats]
         with self._starting:
             if len(self.running) >= MAX_LIVE_GAMES:
                 raise UsageError(f"{MAX_LIVE_GAMES} games are going already. End one first.")
@@ -107,7 +107,7 @@ class Lobby:
             match = SingleGame(
                 request.game, seated, options=request.options, seed=request.seed, budget=left
             )
-            game = LiveGame(match, desk, changed, human, self._out)
+            game = LiveGame(match, human_input, changed, human, self._out)
             if game.is_paid and left is not None:
                 if self._unsettled:
                     raise UsageError(
@@ -141,7 +141,7 @@ class Lobby:
         ]
 
     def _left(self) -> float | None:
-        """Of the budget. A game counts once it is over, since its calls may give away a hand."""
+        """What is left of the budget. A game counts only when over: its calls may show a hand."""
         if self._budget is None:
             return None
         for game in [each for each in self._unsettled if each.status != "running"]:
@@ -159,12 +159,14 @@ class Lobby:
             raise UsageError(unknown("option for the page:", min(strange), offered))
         return load_scoring(request.game, request.options)
 
-    def _player(self, seat: SeatRequest, baselines: Sequence[str], desk: Desk) -> PlayerLike:
+    def _player(
+        self, seat: SeatRequest, baselines: Sequence[str], human_input: HumanInput
+    ) -> PlayerLike:
         if seat.player not in (names := [HUMAN, *self._players, *baselines]):
             raise UsageError(unknown("player", seat.player, names))
         player, character = self._players.get(seat.player), seat.personality
         if not character:
-            person = Player(HUMAN, HUMAN, partial(Person, desk))
+            person = Player(HUMAN, HUMAN, partial(BrowserPolicy, human_input))
             return person if seat.player == HUMAN else player or seat.player
         if not (player and player.model):
             raise UsageError(f"{seat.player} is not a model, and so takes no personality.")
@@ -185,7 +187,7 @@ def _baselines(scoring: Scoring) -> list[str]:
 
 
 def _open_options(game: str) -> dict[str, Json]:
-    """Numbers, switches and fixed choices. Free text could name a file, a URL or code."""
+    """The options that the page may set. Free text is left out: it could name a file or code."""
     schema = registry.game_class(game).options_type.model_json_schema()
     found = {}
     for name, field in schema["properties"].items():

@@ -14,12 +14,14 @@ from llm_envs.wrappers.llm_policy import AsyncPolicy, Decision
 from llm_envs.wrappers.parsing.reply import read_reply
 
 
-class Left(Exception):
+class GameAborted(Exception):
+    """The game was ended from the page."""
+
     def __init__(self) -> None:
         super().__init__("It was ended from the viewer.")
 
 
-class Desk:
+class HumanInput:
     """Where the game leaves its question, and the page its answer."""
 
     def __init__(self, changed: Signal) -> None:
@@ -44,11 +46,11 @@ class Desk:
         self._changed.send()
         await self._changed.until(lambda: self._answer or self._closed)
         if self._answer is None:
-            raise Left
+            raise GameAborted
         return self._answer
 
     def answer(self, turn: int, move: str, say: str) -> None:
-        """Understood as a model's reply would be. `turn` keeps a second click from moving twice."""
+        """Take a move, read as a model's reply is. `turn` keeps a second click from counting."""
         with self._answering:
             if not self.turn or self.turn["number"] != turn:
                 raise UsageError("That turn is over.")
@@ -65,13 +67,15 @@ class Desk:
         self._changed.send()
 
 
-class Person(AsyncPolicy):
-    def __init__(self, desk: Desk, game: Game) -> None:
+class BrowserPolicy(AsyncPolicy):
+    """Plays the moves that a person enters on the page."""
+
+    def __init__(self, human: HumanInput, game: Game) -> None:
         super().__init__(game)
-        self._desk = desk
+        self._human = human
 
     async def decide(self, observation: Observation) -> Decision:
-        return await self._desk.ask(self.game, observation)
+        return await self._human.ask(self.game, observation)
 
 
 def _last_line(text: str) -> str:

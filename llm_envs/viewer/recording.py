@@ -28,7 +28,7 @@ class Frame(NamedTuple):
     events: Sequence[tuple[Event, str]]
 
     def is_open_to(self, reader: int | None) -> bool:
-        """A move's name, and even who made it, may be secret. Others learn of it by its events."""
+        """Whether the reader may know the move and who made it. Others get only its events."""
         return self.step is not None and reader in (None, self.step.seat)
 
     def shows(self, reader: int | None) -> bool:
@@ -39,19 +39,23 @@ class Frame(NamedTuple):
 
 
 class Recording(Listener):
-    """One thread may add frames while others read. A reader is a seat, SPECTATOR, or None."""
+    """A game as frames, which one thread may add to while others read.
+
+    A reader is a seat, SPECTATOR, or None for one who sees everything.
+    """
 
     def __init__(self, game_id: str, section: Section, players: Sequence[str]) -> None:
         self.id, self.section, self.players = game_id, section, list(players)
         self.frames: list[Frame] = []
         self.rewards: list[float] | None = None
         self.seed: int | None = None
+        self.truncated = False
         self._scoring = load_scoring(section.found_as, section.options)
-        # Positions are drawn from a copy of the game, which is wound to the move that is asked for.
+        # Positions are drawn from a copy of the game, played up to the move that is asked for.
         self._copy = GameEnv(self._scoring.game, render_mode="ansi")
-        self._wound: int | None = None
+        self._copy_at: int | None = None
         self._hinted: tuple[int, str] | None = None
-        self._winding = threading.Lock()
+        self._seeking = threading.Lock()
 
     @classmethod
     def of(cls, stored: StoredGame) -> Self:
@@ -63,10 +67,11 @@ class Recording(Listener):
         recording = cls(stored.id, stored.section, stored.players)
         stored.replay(recording, grade=True)
         recording.rewards, recording.seed = stored.rewards, stored.row["seed"]
+        recording.truncated = stored.truncated
         return recording
 
     def dealt(self, env: GameEnv) -> None:
-        self._env, self._deal, self._told = env, env.record(), 0
+        self._env, self._deal, self._cursor = env, env.record(), env.cursor()
         self.frames.append(self.capture(None))
 
     def moved(self, step: PlayedMove) -> None:
@@ -74,10 +79,8 @@ class Recording(Listener):
 
     def capture(self, step: PlayedMove | None) -> Frame:
         env = self._env
-        news = env.all_events()[self._told :]
-        self._told += len(news)
         move = env.moves[-1] if step else None
-        return Frame(step, move, [(event, env.narrate(event)) for event in news])
+        return Frame(step, move, [(event, env.narrate(event)) for event in self._cursor.read()])
 
     @property
     def views(self) -> list[str]:
@@ -98,6 +101,7 @@ class Recording(Listener):
             "players": self.players,
             "rewards": self.rewards,
             "seed": str(self.seed) if reader is None and self.seed is not None else None,
+            "truncated": self.truncated,
             "status": "finished",
             "view": view,
             "views": self.views,
@@ -107,13 +111,13 @@ class Recording(Listener):
     def position(self, index: int, view: str, heat: bool) -> Json:
         """The game after `index` moves, and all about the last of them."""
         reader, frame, env = self.reader(view), self.frames[index], self._copy
-        with self._winding:
-            self._wind(index)
+        with self._seeking:
+            self._seek(index)
             agent = env.agent_selection if reader in (None, SPECTATOR) else agent_name(reader or 0)
             observation = env.observe(agent)
             # Hints come from one seat's observation, which the public may not see.
             hints = None
-            if reader != SPECTATOR and not env.terminations[agent]:
+            if reader != SPECTATOR and not env.over:
                 if self._hinted != (index, agent):
                     self._hinted, self._hints = (index, agent), self._scoring.hints(observation)
                 hints = self._hints
@@ -126,13 +130,13 @@ class Recording(Listener):
             "decision": _decision(frame.step) if frame.step and frame.is_open_to(reader) else None,
         }
 
-    def _wind(self, index: int) -> None:
-        if self._wound is None or index < self._wound:
+    def _seek(self, index: int) -> None:
+        if self._copy_at is None or index < self._copy_at:
             self._copy.reset(self._deal.seed, self._deal.setup)
-            self._wound = 0
-        for frame in self.frames[self._wound + 1 : index + 1]:
+            self._copy_at = 0
+        for frame in self.frames[self._copy_at + 1 : index + 1]:
             self._copy.step(frame.move)
-        self._wound = index
+        self._copy_at = index
 
 
 def _told(frame: Frame, reader: int | None) -> Json:

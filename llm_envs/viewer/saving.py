@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from llm_envs.arena.reports.page import write_page
 from llm_envs.arena.store.replay import StoredGame
 from llm_envs.core.errors import UsageError
 from llm_envs.viewer.recording import ALL, PUBLIC, Recording
@@ -42,19 +43,16 @@ def save_replay(
     seat: int | None = None,
     secrets: bool = False,
 ) -> Path:
-    """The file holds what the table saw, or `seat`; with `secrets`, every view."""
+    """Save a game as one HTML file: what the table saw, or `seat`; with `secrets`, every view."""
     if secrets and seat is not None:
         raise UsageError("Save one seat's view or all the secrets, not both.")
     recording = Recording.of(StoredGame.load(game_id, out))
     page = replay_page(recording, ALL if secrets else PUBLIC if seat is None else str(seat))
-    path = Path(path).expanduser()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8", newline="\n")
-    return path
+    return write_page(path, page, '<span class="quiet">A saved replay</span>', "saved replay")
 
 
 def replay_page(recording: Recording, widest: str) -> str:
-    """The all-seeing view brings the others with it, since they show nothing more."""
+    """The HTML of a replay. The all-seeing view brings the others, which show nothing more."""
     views = recording.views if widest == ALL else [widest]
     if (count := len(views) * len(recording.frames)) > MAX_POSITIONS:
         raise UsageError(
@@ -88,7 +86,7 @@ def replay_page(recording: Recording, widest: str) -> str:
 
 
 def _packed(value: Any, pieces: dict[str, int]) -> Any:
-    """Pictures and prompts change little in a move, so each shape and line is kept once."""
+    """Replace long texts by indices into `pieces`, as pictures and prompts change little."""
     if isinstance(value, str) and len(value) > _SHORT_TEXT:
         return {"$": [pieces.setdefault(piece, len(pieces)) for piece in _PIECES.split(value)]}
     if isinstance(value, dict):

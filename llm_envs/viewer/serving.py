@@ -48,7 +48,7 @@ async def serve(
     budget: float | None = None,
     **defaults: Unpack[ModelDefaults],
 ) -> AsyncIterator[str]:
-    """Gives the viewer's address. Port 0 is any free one."""
+    """Serve for the length of the block, which is given the address. Port 0 is any free one."""
     with needs_extra("viewer"):
         from aiohttp import web
 

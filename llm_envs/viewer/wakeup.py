@@ -32,7 +32,7 @@ class Signal:
 
 
 def _uncancellable() -> Future[None]:
-    """One waiter that gives up must not cancel it for the others."""
+    """A future that one waiter cannot cancel for the others by giving up."""
     future: Future[None] = Future()
     future.set_running_or_notify_cancel()
     return future

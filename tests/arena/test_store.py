@@ -58,7 +58,7 @@ def test_the_tables_agree(out, game_id):
     assert set(moves.player) == {"schemer"}
     stats = store.player_stats().set_index("player")
     assert stats.games["call"] == stats.games["random"] == 10
-    assert len(store.recent_games()) == 31
+    assert len(store.recent_games()) == 41
     roles = store.rows("SELECT seat, seen_by FROM events WHERE kind = 'role'")
     assert [each["seen_by"] for each in roles] == [[each["seat"]] for each in roles] != []
 
@@ -125,11 +125,12 @@ def test_a_copy_of_a_run_counts_once_and_a_later_format_is_named(out, tmp_path):
     (folder,) = out.glob("*-holdem-*")
     for name in ("a", "b"):
         shutil.copytree(folder, tmp_path / name)
-    assert len(Store(tmp_path).sql("FROM games")) == 30
+    assert len(Store(tmp_path).sql("FROM games")) == 40
     plan = tmp_path / "a" / "plan.json"
-    plan.write_text(json.dumps(json.loads(plan.read_text()) | {"format": 2}))
-    with pytest.raises(UsageError, match="has format 2"):
-        Store(tmp_path).sql("FROM games")
+    plan.write_text(json.dumps(json.loads(plan.read_text()) | {"format": 3}))
+    assert "has format 3" in Store(tmp_path).warnings()[0]
+    with pytest.raises(UsageError, match="Upgrade llm-envs"):
+        load_run("a", tmp_path)
 
 
 def test_a_game_longer_than_duckdb_expects_is_stored(tmp_path):
@@ -145,6 +146,7 @@ def test_a_stored_run_of_the_first_format_opens_whole(tmp_path):
     out = Path(__file__).with_name("format_1")
     store = Store(out)
     assert all(len(store.sql(f"FROM {table}")) for table in PUBLIC)
+    assert not store.warnings()
     for game in store.rows("FROM games"):
         env = StoredGame.load(game["game_id"], out).replay()
         told = store.rows(

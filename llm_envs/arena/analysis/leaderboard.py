@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import duckdb
 import numpy as np
 
-from llm_envs.arena.analysis.measurements import complete_deals
+from llm_envs.arena.analysis.measurements import deals_to_count
 from llm_envs.arena.analysis.rating import Ratings, Seats, running_elo
 from llm_envs.arena.analysis.results import PlayerResult, Result
 from llm_envs.arena.analysis.standings import StoredStandings
@@ -22,20 +22,25 @@ from llm_envs.arena.plan.schedules import Tie, knockout
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.reader import Store
 from llm_envs.core.errors import UsageError, unknown
+from llm_envs.core.scoring import REWARD, Margin
 from llm_envs.core.types import Array
 
 Sections: TypeAlias = Mapping[tuple[str, int], Section]
 """By run and index, oldest first."""
 
+_POINTS_PER_STAKE = 400
+
 _SEATS = """
     CREATE OR REPLACE TEMP TABLE rated AS
-    SELECT place, number, seed, seat, entrant, part[1] AS side, part[2] AS role, reward FROM (
-        SELECT run, section, number, deal, seed, unnest(range(len(players))) AS seat,
+    SELECT place, number, seed, seat, entrant, part[1] AS side, part[2] AS role, reward,
+        coalesce(truncated, false) AS truncated
+    FROM (
+        SELECT run, section, number, deal, seed, truncated, unnest(range(len(players))) AS seat,
             unnest(players) AS player, unnest(parts) AS part, unnest(rewards) AS reward
-        FROM stored_games
+        FROM stored_games WHERE counted
     ) JOIN entrants USING (run, section, player) WHERE deal < deals"""
 _CODED = """
-    SELECT place::BIGINT * 2147483648 + number AS game, seed, entrant, reward,
+    SELECT place::BIGINT * 2147483648 + number AS game, seed, entrant, reward, truncated,
         list_position($sides, side) - 1 AS side, list_position($roles, role) - 1 AS role
     FROM rated ORDER BY game, seat"""
 _MEASURES = """
@@ -45,7 +50,7 @@ _MEASURES = """
         FROM (
             SELECT run, section, deal, seed, players[judged.seat + 1] AS player,
                 unnest(map_entries(judged."values")) AS entry
-            FROM (SELECT *, unnest(measures) AS judged FROM stored_games)
+            FROM (SELECT *, unnest(measures) AS judged FROM stored_games WHERE counted)
         ) JOIN entrants USING (run, section, player)
         WHERE is_model AND deal < deals GROUP BY ALL
     ) WHERE count > 0 GROUP BY ALL"""
@@ -53,7 +58,7 @@ _MEASURES = """
 
 @dataclass(frozen=True, kw_only=True)
 class Standing(PlayerResult):
-    """A game counts once for each seat that the player held in it."""
+    """A player's place in a ranking. A game counts once for each seat that it held."""
 
     rank: int
     group: int
@@ -79,7 +84,7 @@ class Standing(PlayerResult):
 
 @dataclass(frozen=True)
 class Ranking(Result):
-    """`board["density"]` is one player's standing."""
+    """The rated players of one game and set of options. `ranking[name]` is one's standing."""
 
     section: Section = field(repr=False)
     runs: Sequence[str]
@@ -106,33 +111,41 @@ class Ranking(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Tournament(Ranking):
+    """The ranking of one run, with its bracket if it is a knockout."""
+
     run: str
     pairing: str
     bracket: Sequence[Tie]
     finished: bool
     folder: Path | None
+    warnings: Sequence[str] = ()
 
     @property
     def champion(self) -> str | None:
         return next((tie.winner for tie in self.bracket if tie.round == "final"), None)
 
     def as_dict(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in ("run", "pairing", "finished", "champion")}
+        names = "run", "pairing", "finished", "champion", "warnings"
+        own = {name: getattr(self, name) for name in names}
         return own | super().as_dict() | {"bracket": [tie._asdict() for tie in self.bracket]}
 
 
 @dataclass(frozen=True)
 class Leaderboard(Result):
+    """The rankings of a store."""
+
     boards: Sequence[Ranking]
+    warnings: Sequence[str] = ()
+    """About runs that are damaged or left out."""
 
     def as_dict(self) -> dict[str, Any]:
-        return {"boards": [board.as_dict() for board in self.boards]}
+        return {"boards": [board.as_dict() for board in self.boards], "warnings": self.warnings}
 
 
 def leaderboard(
     out: str | Path = "results", game: str | None = None, run: str | None = None
 ) -> Leaderboard:
-    """From the tournaments and evaluations in `out`, finished or not."""
+    """Rate the players of the tournaments and evaluations in `out`, finished or not."""
     store = Store(out, run)
     pools: defaultdict[tuple[str, str, int], dict[tuple[str, int], Section]] = defaultdict(dict)
     deals = {}
@@ -141,22 +154,23 @@ def leaderboard(
             if section.seats > 1 and folder.plan.kind != "play":
                 key = section.game, json.dumps(section.options, sort_keys=True), section.rules
                 pools[key][folder.plan.run, index] = section
-                is_whole = folder.state.status == "finished"
-                deals[folder.plan.run, index] = 2**31 if is_whole else complete_deals(folder, index)
+                deals[folder.plan.run, index] = deals_to_count(folder, index)
     if game and game not in (games := sorted({key[0] for key in pools})):
-        raise UsageError(unknown(f"game with rated results in {out}:", game, games))
+        problem = unknown(f"game with rated results in {out}:", game, games)
+        raise UsageError("\n".join([problem, *store.warnings()]))
 
     def rank(connection: duckdb.DuckDBPyConnection) -> list[Ranking | None]:
         used = read_usage(connection)
         wanted = (pools[key] for key in sorted(pools) if game in (None, key[0]))
         return [_board(connection, sections, deals, used) for sections in wanted]
 
-    return Leaderboard(list(filter(None, store.read(rank, views=False))))
+    return Leaderboard(list(filter(None, store.read(rank, views=False))), store.warnings())
 
 
 def tournament_result(folder: RunFolder) -> Tournament:
     plan, section = folder.plan, folder.plan.sections[0]
-    (board,) = leaderboard(folder.path).boards or [Ranking(section, [plan.run], 0, [], {})]
+    rated = leaderboard(folder.path)
+    (board,) = rated.boards or [Ranking(section, [plan.run], 0, [], {})]
     bracket: list[Tie] = []
     if plan.pairing == "knockout":
         list(knockout(section, StoredStandings(folder), bracket))
@@ -167,6 +181,7 @@ def tournament_result(folder: RunFolder) -> Tournament:
         bracket=bracket,
         finished=folder.state.status == "finished",
         folder=folder.path,
+        warnings=rated.warnings,
     )
 
 
@@ -189,6 +204,9 @@ def _board(
     game, deal = (np.unique(found[name], return_inverse=True)[1] for name in ("game", "seed"))
     side, role, reward = (np.asarray(found[name]) for name in ("side", "role", "reward"))
     seats = Seats(game, deal, player, side, reward, section.margin)
+    if margin := _default_margin(section, seats):
+        section = section.model_copy(update={"margin": margin})
+        seats = replace(seats, margin=margin)
 
     ratings, groups, elo = Ratings(seats), seats.groups(), running_elo(seats)
     centred = ratings.centred(groups)
@@ -225,6 +243,7 @@ def _board(
                 int(mine.sum()),
                 metrics,
                 total(spent),
+                truncated=int(found["truncated"][mine].sum()),
                 rank=1 + sum(centred[other].mean > centred[each].mean for other in peers),
                 group=1 + group_numbers.index(groups[each]),
                 tied_with=[labels[p] for p in peers if p != each and _level(ratings, each, p)],
@@ -239,10 +258,24 @@ def _board(
     return Ranking(section, runs, int(game.max()) + 1, standings, advantages)
 
 
+def _default_margin(section: Section, seats: Seats) -> Margin | None:
+    """A scale for a game that declares none, is scored by reward, and has wins of several sizes.
+
+    Rating it by wins would favour a player that wins small pots and loses large ones.
+    """
+    sizes = np.unique(np.abs(seats.gaps).round(9))
+    if section.margin or section.metrics[0].name != REWARD.name or np.count_nonzero(sizes) < 2:
+        return None
+    stake = float(sizes[-1]) / 2
+    return Margin(
+        stake, _POINTS_PER_STAKE / stake, f"{stake / _POINTS_PER_STAKE:.3g} of reward a game"
+    )
+
+
 def _enter(
     connection: duckdb.DuckDBPyConnection, sections: Sections, deals: Mapping[Any, int]
 ) -> list[tuple[str, str]]:
-    """A name with another model, prompt or personality behind it is another entrant."""
+    """Fill the table `entrants`. A name with another model or prompt behind it is another one."""
     entrants = sorted({each for section in sections.values() for each in section.versions.items()})
     numbers = {entrant: number for number, entrant in enumerate(entrants)}
     connection.execute(

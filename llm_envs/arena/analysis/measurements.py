@@ -7,12 +7,15 @@ import numpy as np
 
 from llm_envs.arena.analysis.statistics import Estimate, estimate
 from llm_envs.arena.plan.schedules import games_per_deal
-from llm_envs.arena.store.folder import RunFolder, literal
+from llm_envs.arena.store.database import literal
+from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.reader import Store
 from llm_envs.core.scoring import Metric
 from llm_envs.core.types import Array
 
+ALL_DEALS = 2**31
 _METRICS_PER_QUERY = 4
+_JUDGED = '[m."values" FOR m IN measures IF m.seat = subject][1]'
 
 
 @dataclass(frozen=True)
@@ -38,14 +41,19 @@ class Sums:
         return shares
 
 
-def complete_deals(folder: RunFolder, index: int) -> int:
-    """Up to the first that lacks a game: after it, short games would count more than long ones."""
+def deals_to_count(folder: RunFolder, index: int) -> int:
+    """How many of a section's first deals its results may draw on.
+
+    An unfinished run stops at the first that lacks a game, since short games finish first.
+    """
+    if folder.state.status == "finished":
+        return ALL_DEALS
     section = folder.plan.sections[index]
     query = f"""
         SELECT count(*) AS deals FROM (
             SELECT deal, row_number() OVER (ORDER BY deal) - 1 AS place FROM stored_games
             WHERE section = {index} GROUP BY deal
-            HAVING count(*) = {games_per_deal(folder.plan, section)}
+            HAVING count(DISTINCT number) = {games_per_deal(folder.plan, section)}
         ) WHERE deal = place"""
     return int(Store(folder.path).columns(query)["deals"][0])
 
@@ -53,9 +61,9 @@ def complete_deals(folder: RunFolder, index: int) -> int:
 def read_sums(
     folder: RunFolder, index: int, metrics: Sequence[Metric], deals: int
 ) -> Iterator[dict[str, Sums]]:
-    """For each metric, by player. The stored order of the games makes no difference."""
+    """Each metric's sums by player, over the whole deals among the first `deals`."""
     section = folder.plan.sections[index]
-    shape = deals, len(section.evaluated), section.seats
+    shape = -1, len(section.evaluated), section.seats
     for start in range(0, len(metrics), _METRICS_PER_QUERY):
         some = metrics[start : start + _METRICS_PER_QUERY]
         columns = ", ".join(
@@ -65,8 +73,8 @@ def read_sums(
         )
         query = f"""
             SELECT number, {columns} FROM (
-                SELECT number, [m."values" FOR m IN measures IF m.seat = subject][1] AS judged
-                FROM stored_games WHERE section = {index} AND deal < {deals})"""
+                SELECT number, {_JUDGED} AS judged
+                {_games_of_whole_deals(folder, index, deals)})"""
         found = Store(folder.path).columns(query)
         order = np.argsort(found["number"])
         for number, metric in enumerate(some):
@@ -75,3 +83,32 @@ def read_sums(
                 name: Sums(metric, totals[:, place], counts[:, place])
                 for place, name in enumerate(section.evaluated)
             }
+
+
+def count_games(folder: RunFolder, index: int, deals: int) -> dict[str, tuple[int, int]]:
+    """Each player's games in those deals, and how many of them were truncated."""
+    query = f"""
+        SELECT players[subject + 1], count(*), count(*) FILTER (truncated)
+        {_games_of_whole_deals(folder, index, deals)} GROUP BY ALL"""
+    rows = Store(folder.path).read(lambda db: db.execute(query).fetchall(), views=False)
+    return {name: (games, truncated) for name, games, truncated in rows}
+
+
+def is_lower_better(folder: RunFolder, index: int) -> bool:
+    """The direction of the first metric: as declared, or else the one that goes with reward."""
+    metric = folder.plan.sections[index].metrics[0]
+    if metric.lower_is_better is not None:
+        return metric.lower_is_better
+    query = f"""
+        SELECT coalesce(covar_pop(({_JUDGED})[{literal(metric.name)}][1], rewards[subject + 1]), 0)
+            AS covariance
+        FROM stored_games WHERE section = {index} AND counted"""
+    return bool(Store(folder.path).columns(query)["covariance"][0] < 0)
+
+
+def _games_of_whole_deals(folder: RunFolder, index: int, deals: int) -> str:
+    size = games_per_deal(folder.plan, folder.plan.sections[index])
+    return f"""
+        FROM stored_games WHERE section = {index} AND deal IN (
+            SELECT deal FROM stored_games WHERE section = {index} AND deal < {deals} AND counted
+            GROUP BY deal HAVING count(*) = {size} AND count(DISTINCT number) = {size})"""

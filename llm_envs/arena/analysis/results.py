@@ -18,7 +18,7 @@ SCORE = Metric("score", "score", ".2f")
 
 
 class Result(ABC):
-    """Prints as a table, in a terminal and in Jupyter."""
+    """What a command found. It prints as a table, in a terminal and in Jupyter."""
 
     formats: ClassVar[dict[str, Callable[["Result"], str]]] = {}
     """Filled in by `reports.formats`, which is a layer above this one."""
@@ -38,12 +38,16 @@ class Result(ABC):
 
 @dataclass(frozen=True)
 class PlayerResult:
+    """One player's metrics, with their intervals."""
+
     name: str
     games: int
     metrics: Mapping[str, Estimate]
     spending: Usage = field(repr=False)
     by_deal: Mapping[str, Array] = field(default_factory=dict, repr=False, compare=False)
     """The first metric and the plotted one, deal by deal."""
+    truncated: int = 0
+    """How many of its games were stopped at the limit of moves."""
 
     @property
     def usage(self) -> Mapping[str, int]:
@@ -55,9 +59,10 @@ class PlayerResult:
         return self.spending.cost
 
     @property
-    def has_scale(self) -> bool:
-        """False where the deals are too few to tell even the two ends of the score apart."""
-        return SCORE.name in self.metrics and self.metrics[SCORE.name].low is not None
+    def first_try_rate(self) -> float | None:
+        """The share of a model's decisions for which its first reply gave a legal move."""
+        counts = self.spending.counts
+        return counts["first_tries"] / counts["decisions"] if counts["decisions"] else None
 
     @property
     def own_play(self) -> bool:
@@ -69,6 +74,8 @@ class PlayerResult:
             "name": self.name,
             "games": self.games,
             "metrics": {name: asdict(estimate) for name, estimate in self.metrics.items()},
+            "truncated": self.truncated,
+            "first_try_rate": self.first_try_rate,
             "own_play": self.own_play,
             "usage": dict(sorted(self.usage.items())),
             "cost": self.cost,
@@ -77,7 +84,7 @@ class PlayerResult:
 
 
 class Difference(NamedTuple):
-    """In the game's first metric, `first` less `second`, deal by deal."""
+    """The first metric of `first` less that of `second`, paired deal by deal."""
 
     first: str
     second: str
@@ -86,14 +93,14 @@ class Difference(NamedTuple):
 
 @dataclass(frozen=True)
 class Evaluation(Result):
-    """`evaluation["density"]` is one player's result."""
+    """The results of one game's evaluation. `evaluation[name]` is one player's."""
 
     run: str
     seed: int
     section: Section = field(repr=False)
     players: Sequence[PlayerResult]
     yardsticks: Sequence[PlayerResult]
-    """The ends of the score's scale that were not among the players."""
+    """The baselines that were played only for the score's scale."""
     differences: Sequence[Difference]
     spending: Usage = field(repr=False)
     """The opponent's included."""
@@ -101,6 +108,12 @@ class Evaluation(Result):
     finished: bool
     folder: Path | None = None
     plot: Path | None = None
+    zero: str | None = None
+    """The player that scores 0: the best, on these deals, of those that ignore the position."""
+    no_score: str = ""
+    """Why nobody has a score, if that is so."""
+    warnings: Sequence[str] = ()
+    """About damage to the run."""
 
     @property
     def game(self) -> str:
@@ -118,7 +131,9 @@ class Evaluation(Result):
             "options": section.options,
             "seed": self.seed,
             "against": section.against,
-            "strongest": section.ends and section.ends[1],
+            "zero": self.zero,
+            "strongest": section.strongest,
+            "no_score": self.no_score or None,
             "finished": self.finished,
             "players": [result.as_dict() for result in self.players],
             "yardsticks": [result.as_dict() for result in self.yardsticks],
@@ -128,21 +143,23 @@ class Evaluation(Result):
             ],
             "cost": self.spending.cost,
             "remarks": list(self.remarks),
+            "warnings": list(self.warnings),
             "plot": self.plot and str(self.plot),
         }
 
 
 @dataclass(frozen=True)
 class Scorecard(Result):
-    """`scorecard["holdem"]` is one task's evaluation."""
+    """The results of the suite. `scorecard[task]` is one task's evaluation."""
 
     run: str
     suite: str
     tasks: Sequence[Evaluation]
     players: Sequence[PlayerResult]
-    """With the mean of the scores that have a scale, and the worst task's rates of fallbacks."""
+    """With the mean of the tasks' scores, and the worst task's rates of fallbacks."""
     finished: bool
     folder: Path | None = None
+    warnings: Sequence[str] = ()
 
     def __getitem__(self, task: str) -> Evaluation:
         return {each.section.task: each for each in self.tasks}[task]
@@ -156,4 +173,5 @@ class Scorecard(Result):
             "players": [result.as_dict() for result in self.players],
             "tasks": [each.as_dict() for each in self.tasks],
             "cost": total(each.spending for each in self.tasks).cost,
+            "warnings": list(self.warnings),
         }

@@ -10,6 +10,8 @@ from llm_envs.arena.store.reader import Store
 
 @dataclass(frozen=True)
 class StoredStandings:
+    """The `Standings` of a run, read from its stored games."""
+
     folder: RunFolder
 
     def half_width(self, deals: int) -> float:
@@ -22,8 +24,8 @@ class StoredStandings:
 
     def lead(self, numbers: range, first: str, second: str) -> float | None:
         query = f"""
-            SELECT players, rewards FROM stored_games
-            WHERE number >= {numbers.start} AND number < {numbers.stop}"""
+            SELECT DISTINCT ON (number) players, rewards FROM stored_games
+            WHERE number >= {numbers.start} AND number < {numbers.stop} AND counted"""
         games = Store(self.folder.path).read(lambda db: db.execute(query).fetchall(), views=False)
         if len(games) < len(numbers):
             return None

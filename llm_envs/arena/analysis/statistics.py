@@ -22,7 +22,7 @@ class Estimate:
 
     @property
     def half_width(self) -> float:
-        """The longer side."""
+        """The length of the interval's longer side."""
         if self.low is None or self.high is None:
             return math.inf
         return max(self.mean - self.low, self.high - self.mean)
@@ -56,19 +56,19 @@ def estimate(
 def relative_score(player: Array, weak: Array, strong: Array) -> Estimate | None:
     """Where a player stands between `weak` (0) and `strong` (1), from their values per deal.
 
-    The interval is Fieller's, which allows for the luck that the three share.
+    The interval is Fieller's, which allows for the luck that the three share. There is no score
+    unless these deals tell the two ends apart.
     """
-    gain, span = player - weak, strong - weak
-    if span.mean() == 0:
+    gain, span, deals = player - weak, strong - weak, len(player)
+    # With no spread to judge by, only a sign test can tell them apart.
+    if deals < 2 or (np.allclose(span, span[0]) and 0.5**deals > _TAIL):
         return None
-    score, deals = float(gain.mean() / span.mean()), len(span)
-    if deals < 2:
-        return Estimate(score, None, None)
     # The scores s for which the mean of (gain - s * span) is within chance of zero.
     slack = t_quantile(deals) ** 2 * np.cov(gain, span) / deals
     square = span.mean() ** 2 - slack[1, 1]
-    if square <= 0:
-        return Estimate(score, None, None)
+    if square <= 1e-24:
+        return None
+    score = float(gain.mean() / span.mean())
     centre = (gain.mean() * span.mean() - slack[0, 1]) / square
     reach = math.sqrt(max(centre**2 - (gain.mean() ** 2 - slack[0, 0]) / square, 0))
     reach = reach if reach > 1e-6 else 0.0  # Rounding error, under a square root.
@@ -86,6 +86,7 @@ def _skewed_t(deviations: Array) -> tuple[float, float]:
 
 
 def t_quantile(deals: int) -> float:
+    """How many standard errors a 95% interval reaches, by Student's t."""
     return float(scipy.special.stdtrit(max(deals - 1, 1), 1 - _TAIL))
 
 

@@ -1,19 +1,27 @@
 """From a stored evaluation to its results."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 import numpy as np
 
-from llm_envs.arena.analysis.measurements import complete_deals, read_sums
+from llm_envs.arena.analysis.measurements import (
+    count_games,
+    deals_to_count,
+    is_lower_better,
+    read_sums,
+)
 from llm_envs.arena.analysis.results import SCORE, Difference, Evaluation, PlayerResult, Scorecard
-from llm_envs.arena.analysis.statistics import Estimate, estimate, relative_score
+from llm_envs.arena.analysis.scores import find_scale, mean_score, with_scores
+from llm_envs.arena.analysis.statistics import Estimate, estimate
 from llm_envs.arena.analysis.usage import Usage, read_usage, total
 from llm_envs.arena.plan.plan import Section
+from llm_envs.arena.store import health
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.reader import Store
 from llm_envs.arena.store.steps import FALLBACK_RATE, FAULT_RATES, MOST_FALLBACKS
+from llm_envs.core.errors import UsageError
 from llm_envs.core.types import Array
 
 RATES = (*FAULT_RATES.values(), FALLBACK_RATE)
@@ -22,16 +30,23 @@ NEVER = Estimate(0.0, 0.0, 0.0)
 _MOST_COMPARED_IN_FULL = 4
 
 
-def summarise(folder: RunFolder, index: int = 0) -> Evaluation:
-    """Of an unfinished run, the deals that every player has completed."""
+def summarise(folder: RunFolder) -> Evaluation:
+    """The results of an evaluation, over the deals that every player has completed."""
+    return replace(_evaluation(folder, 0), warnings=health.warnings(folder))
+
+
+def _evaluation(folder: RunFolder, index: int) -> Evaluation:
     plan, section = folder.plan, folder.plan.sections[index]
     has_models = bool(section.prompts)
     used = Store(folder.path).read(read_usage, views=False) if has_models else {}
     spending = {player: usage for (_, place, player), usage in used.items() if place == index}
-    deals = complete_deals(folder, index)
-    results = _player_results(folder, index, deals, spending) if deals else {}
+    finished, deals = folder.state.status == "finished", deals_to_count(folder, index)
+    results, scale = _player_results(folder, index, deals, spending), None
+    if results:
+        scale = find_scale(section, results, is_lower_better(folder, index))
+        results = with_scores(results, section.metrics[0].name, scale)
     remarks = list(section.remarks)
-    if not (finished := folder.state.status == "finished"):
+    if not finished:
         remarks.append(f"The run is unfinished. This is its first {deals:,} complete deals.")
     if section.against in section.prompts and section.against not in section.players:
         remarks += _about_opponent(folder, index)
@@ -46,12 +61,14 @@ def summarise(folder: RunFolder, index: int = 0) -> Evaluation:
         remarks=remarks,
         finished=finished,
         folder=folder.path,
+        zero=scale.zero if scale else None,
+        no_score=scale.flaw if scale else "no complete deal counts",
     )
 
 
 def scorecard(folder: RunFolder) -> Scorecard:
     plan = folder.plan
-    tasks = [summarise(folder, index) for index in range(len(plan.sections))]
+    tasks = [_evaluation(folder, index) for index in range(len(plan.sections))]
     players = []
     for name in plan.sections[0].players:
         if not (results := [task[name] for task in tasks if task.players]):
@@ -60,17 +77,22 @@ def scorecard(folder: RunFolder) -> Scorecard:
             rate.name: max((each.metrics[rate.name] for each in results), key=lambda e: e.mean)
             for rate in RATES
         }
-        scores = [each.metrics[SCORE.name] for each in results if each.has_scale]
+        scores = [each.metrics[SCORE.name] for each in results if SCORE.name in each.metrics]
         if scores:
-            metrics[SCORE.name] = _mean_of_independent(scores)
+            metrics[SCORE.name] = mean_score(scores)
         games = sum(each.games for each in results)
-        players.append(PlayerResult(name, games, metrics, total(each.spending for each in results)))
-    return Scorecard(plan.run, plan.suite or "", tasks, players, tasks[0].finished, folder.path)
+        spending = total(each.spending for each in results)
+        truncated = sum(each.truncated for each in results)
+        players.append(PlayerResult(name, games, metrics, spending, truncated=truncated))
+    finished, warnings = tasks[0].finished, health.warnings(folder)
+    return Scorecard(plan.run, plan.suite or "", tasks, players, finished, folder.path, warnings)
 
 
 def _player_results(
     folder: RunFolder, index: int, deals: int, spending: Mapping[str, Usage]
 ) -> dict[str, PlayerResult]:
+    if not (counts := count_games(folder, index, deals)):
+        return {}
     section = folder.plan.sections[index]
     primary = section.metrics[0].name
     kept = {primary, section.distribution and section.distribution.metric.name}
@@ -83,28 +105,23 @@ def _player_results(
                 estimates[name][sums.metric.name] = found
                 if sums.metric.name in kept:
                     by_deal[name][sums.metric.name] = sums.by_deal()
-    weak, strong = (by_deal[end][primary] for end in section.ends or ())
     results = {}
     for name, measured in estimates.items():
+        if primary not in measured:
+            raise UsageError(
+                f"No game of {name} gave {primary!r}, the first of the game's metrics."
+            )
         if section.margin and name == section.against and not by_deal[name][primary].any():
             measured[primary] = NEVER  # Against itself it breaks even, by symmetry.
         for rate in RATES:
             measured.setdefault(rate.name, NEVER)
-        if score := relative_score(by_deal[name][primary], weak, strong):
-            own = measured[primary]
-            if score.half_width == 0 and name not in (section.ends or ()):
-                # Matching an end of the scale on every deal so far does not make it that player.
-                reach = (own.low or 0) - own.mean, (own.high or 0) - own.mean
-                ends = sorted(score.mean + each / (strong - weak).mean() for each in reach)
-                score = Estimate(score.mean, *map(float, ends))
-            measured[SCORE.name] = score
-        usage = spending.get(name) or total([])
-        results[name] = PlayerResult(name, deals * section.seats, measured, usage, by_deal[name])
+        usage, (games, truncated) = spending.get(name) or total([]), counts[name]
+        results[name] = PlayerResult(name, games, measured, usage, by_deal[name], truncated)
     return results
 
 
 def _differences(section: Section, results: Mapping[str, PlayerResult]) -> list[Difference]:
-    """Among many players, only between neighbours in the ranking."""
+    """The paired differences: of every two players or, among many, of neighbours in rank."""
     metric = section.metrics[0]
     names = sorted(section.players, key=lambda name: -results[name].metrics[metric.name].mean)
     few, span = len(names) <= _MOST_COMPARED_IN_FULL, metric.high - metric.low
@@ -118,23 +135,18 @@ def _differences(section: Section, results: Mapping[str, PlayerResult]) -> list[
 
 def _about_opponent(folder: RunFolder, index: int) -> list[str]:
     name = folder.plan.sections[index].against
+    query = f"""
+        SELECT sum(fallbacks[1]) / sum(fallbacks[2]) FROM (
+            SELECT players[judged.seat + 1] AS player,
+                judged."values"['{FALLBACK_RATE.name}'] AS fallbacks
+            FROM (SELECT *, unnest(measures) AS judged FROM stored_games)
+            WHERE section = {index} AND counted
+        ) WHERE player = ?"""
     ((rate,),) = Store(folder.path).read(
-        lambda db: db.execute(
-            "SELECT sum(total) / sum(count) FROM measures"
-            " WHERE section = ? AND player = ? AND metric = ?",
-            [index, name, FALLBACK_RATE.name],
-        ).fetchall()
+        lambda db: db.execute(query, [name]).fetchall(), views=False
     )
     if (rate or 0) <= MOST_FALLBACKS:
         return []
     return [
         f"(!) {rate:.0%} of the moves of the opponent, {name}, were fallbacks, not its own play."
     ]
-
-
-def _mean_of_independent(estimates: Sequence[Estimate]) -> Estimate:
-    """Each side of the interval is the root of the summed squares of the parts' own."""
-    mean = sum(each.mean for each in estimates) / len(estimates)
-    below = math.hypot(*(each.mean - (each.low or 0) for each in estimates))
-    above = math.hypot(*((each.high or 0) - each.mean for each in estimates))
-    return Estimate(mean, mean - below / len(estimates), mean + above / len(estimates))

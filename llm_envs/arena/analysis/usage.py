@@ -7,7 +7,7 @@ from typing import Any
 
 import duckdb
 
-from llm_envs.arena.store.reader import as_dicts
+from llm_envs.arena.store.database import as_dicts
 
 _CALLS = """
     SELECT run, section, player, count(*) AS calls,
@@ -15,12 +15,18 @@ _CALLS = """
         count(*) - count(cost) AS unpriced_calls, coalesce(sum(input_tokens), 0) AS input_tokens,
         coalesce(sum(output_tokens), 0) AS output_tokens, sum(cost::DECIMAL(24, 12))::DOUBLE AS cost
     FROM stored_calls GROUP BY ALL"""
-_REPLIES = """
-    SELECT run, section, player, fault, count(*) FROM (
-        SELECT run, section, players[step.seat + 1] AS player,
-            unnest(list_transform(step.rejections, lambda r: r.fault)) AS fault
-        FROM (SELECT run, section, players, unnest(steps) AS step FROM stored_games)
-    ) GROUP BY ALL"""
+_DECISIONS = """
+    WITH decisions AS (
+        SELECT run, section, players[step.seat + 1] AS player, step.rejections
+        FROM (SELECT run, section, players, unnest(steps) AS step FROM stored_games WHERE counted)
+        WHERE step.decision IS NOT NULL
+    )
+    SELECT run, section, player, name, count(*) FROM (
+        SELECT run, section, player, unnest(
+            ['decisions', if(rejections[1].fault IS NULL, 'first_tries', NULL)]
+            || [r.fault || '_replies' FOR r IN rejections]
+        ) AS name FROM decisions
+    ) WHERE name IS NOT NULL GROUP BY ALL"""
 
 
 def dollars(amount: float | None) -> str:
@@ -31,6 +37,8 @@ def dollars(amount: float | None) -> str:
 
 @dataclass(frozen=True)
 class Usage:
+    """Counts of calls, tokens, decisions and rejected replies, and what the calls cost."""
+
     counts: Counter[str]
     known_cost: float = 0.0
 
@@ -55,13 +63,13 @@ def total(usages: Iterable[Usage]) -> Usage:
 
 
 def read_usage(connection: duckdb.DuckDBPyConnection) -> dict[tuple[Any, ...], Usage]:
-    """By run, section and player. Calls in unfinished games count too."""
+    """The usage of each run, section and player. Calls in unfinished games count too."""
     found = {}
     for row in as_dicts(connection.execute(_CALLS)):
         key, cost = (row.pop("run"), row.pop("section"), row.pop("player")), row.pop("cost")
         found[key] = Usage(Counter(row), cost or 0.0)
     if found:
-        for run, section, player, fault, count in connection.execute(_REPLIES).fetchall():
+        for run, section, player, name, count in connection.execute(_DECISIONS).fetchall():
             if usage := found.get((run, section, player)):
-                usage.counts[f"{fault}_replies"] = count
+                usage.counts[name] = count
     return found

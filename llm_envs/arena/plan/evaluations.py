@@ -27,6 +27,8 @@ from llm_envs.core.scoring import Scoring, Task
 
 DEFAULT_GAMES = 100
 MOST_GAMES_FOR_PRECISION = 100_000
+_SUITE_FIELDS = {"task", "game", "rules", "options", "games", "against", "blind", "strongest"}
+"""What the version of the suite depends on."""
 
 
 def plan_evaluation(
@@ -62,10 +64,7 @@ def plan_suite(
         for game in built_in_games()
         for task in scoring_class(game).tasks
     ]
-    tasks = [
-        each.model_dump(include={"task", "game", "rules", "options", "games", "against", "ends"})
-        for each, _, _ in parts
-    ]
+    tasks = [section.model_dump(include=_SUITE_FIELDS) for section, _, _ in parts]
     everyone = by_name(player for _, _, some in parts for player in some)
     sections = [(section, scoring) for section, scoring, _ in parts]
     return prepare("suite", sections, everyone, seed, grade, suite=digest(tasks, seed))
@@ -80,8 +79,9 @@ def _section(
     elif opponent:
         raise UsageError(f"There is nobody to play against: this {game} game has one seat.")
     # The score needs both ends of its scale, whether or not the user listed them.
-    weak, strong = (_baseline(name, entered) for name in ("random", scoring.strongest))
-    everyone = list(by_name([*entered, weak, strong, *filter(None, [opponent])]).values())
+    blind = [_baseline(name, entered) for name in scoring.blind]
+    strongest = _baseline(scoring.strongest, entered)
+    everyone = list(by_name([*entered, *blind, strongest, *filter(None, [opponent])]).values())
     section = make_section(
         game,
         scoring,
@@ -90,13 +90,14 @@ def _section(
         task=task.name,
         players=[player.name for player in entered],
         against=opponent and opponent.name,
-        ends=(weak.name, strong.name),
+        blind=[player.name for player in blind],
+        strongest=strongest.name,
     )
     return section, scoring, everyone
 
 
 def _baseline(name: str, entered: Sequence[Player]) -> Player:
-    """The user's own entry of it, if there is one."""
+    """The named baseline as a player: the user's own entry of it, if there is one."""
     if listed := next((player for player in entered if player.source == name), None):
         return listed
     is_taken = any(player.name == name for player in entered)

@@ -1,13 +1,13 @@
 """What a run will play. The plan and the models' replies decide every result."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from llm_envs.core.scoring import Distribution, Margin, Metric
 from llm_envs.core.settings import Settings
 
-FORMAT = 1
+FORMAT = 2
 MAX_GAMES = 10_000_000
 MAX_PLAYERS = 200
 
@@ -16,11 +16,19 @@ Pairing: TypeAlias = Literal["round_robin", "mixed", "knockout"]
 
 
 class Entrant(Settings):
+    """A player, as a plan stores it."""
+
     source: str | dict[str, Any] | None
     """What finds the player again, or None for an object from the caller's program."""
     is_model: bool
     personality: str | None = None
     template: str | None = None
+
+    @property
+    def module(self) -> str | None:
+        """The module:attribute that finding the player may import."""
+        return self.source if isinstance(self.source, str) and ":" in self.source else None
+
     address: str | None = None
     """The server that a model's calls go to."""
 
@@ -45,39 +53,68 @@ class Section(Settings):
     players: list[str]
     against: str | None = None
     """Who takes the seats that the players leave."""
-    ends: tuple[str, str] | None = None
-    """The players that score 0 and 1 in an evaluation."""
+    blind: list[str] = Field(default_factory=list)
+    """In an evaluation, the players that ignore the position. The best of them scores 0."""
+    strongest: str | None = None
+    """In an evaluation, the player that scores 1."""
     versions: dict[str, str]
     """For each player, a digest of all that shapes its play."""
     prompts: dict[str, str]
     """For each model, a digest of its prompt."""
-    metrics: list[Metric]
+    metrics: list[Metric] = Field(min_length=1)
     distribution: Distribution | None
     margin: Margin | None
     remarks: list[str]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, fields: Any) -> Any:
+        """Format 1 had one player for each end of the score's scale."""
+        if isinstance(fields, dict) and "ends" in fields:
+            fields = dict(fields)
+            if isinstance(ends := fields.pop("ends"), list) and ends:
+                fields |= {"blind": ends[:1], "strongest": ends[-1]}
+        return fields
+
     @property
     def evaluated(self) -> list[str]:
         """The players, then the yardsticks that are not among them."""
-        return list(dict.fromkeys((*self.players, *(self.ends or ()))))
+        return list(dict.fromkeys(filter(None, (*self.players, *self.blind, self.strongest))))
 
 
 class Plan(Settings):
+    """The contents of plan.json."""
+
     model_config = ConfigDict(ser_json_inf_nan="strings")
 
     format: int = Field(FORMAT, ge=1, le=FORMAT)
     release: str
     run: str
-    started_at: float
+    started_at: float = Field(ge=0, lt=2**36)
     kind: Kind
-    seed: int
+    seed: int = Field(ge=0, lt=2**64)
     grade: bool
     entrants: dict[str, Entrant]
-    sections: list[Section]
+    sections: list[Section] = Field(min_length=1)
     pairing: Pairing | None = None
     precision: float | None = None
     suite: str | None = None
     """The version of the suite, for `eval all`."""
+    budget: float | None = None
+    """The latest that was given, in US dollars."""
+
+    @model_validator(mode="after")
+    def _names_known_players(self) -> Self:
+        for section in self.sections:
+            if not {*section.evaluated} <= section.versions.keys() <= self.entrants.keys():
+                raise ValueError("a section names a player that is not among the entrants")
+        return self
+
+    @property
+    def imports(self) -> list[str]:
+        """The players and games that are found by importing a module of the user's."""
+        games = (section.found_as for section in self.sections if ":" in section.found_as)
+        return [*filter(None, (entrant.module for entrant in self.entrants.values())), *games]
 
     @property
     def game(self) -> str:

@@ -57,7 +57,7 @@ def plan_tournament(
 
 
 class TournamentFile(Settings):
-    """Its keys are the arguments of `tournament`."""
+    """A tournament's TOML file, whose keys are the arguments of `tournament`."""
 
     game: str = Field(description="The game's name.")
     players: list[str | dict[str, Any]] | dict[str, str | dict[str, Any]] = Field(
@@ -110,4 +110,4 @@ def _beside(file: Path, player: Any, keep_name: bool = False) -> Any:
     name, _, source = player.rpartition("=") if isinstance(player, str) else ("", "", "")
     if "/" not in source or not lexists(checkpoint := file.parent / source.strip()):
         return player
-    return f"{name or source}=" * keep_name + str(checkpoint)
+    return f"{name or source}={checkpoint}" if keep_name else str(checkpoint)

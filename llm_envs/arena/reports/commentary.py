@@ -11,7 +11,7 @@ from rich.table import Table
 from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.reports.logs import Logs
 from llm_envs.arena.store.replay import StoredGame
-from llm_envs.arena.store.steps import Listener, PlayedMove
+from llm_envs.arena.store.steps import TRUNCATED, Listener, PlayedMove
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import SPECTATOR, SPEECH, agent_name
@@ -50,12 +50,11 @@ class Commentary(Listener):
         self._withheld: list[str] = []
         self._console, self._players, self._reader = console, players, reader
         self._secrets, self._has_human = secrets, live and reader != SPECTATOR
-        self._told = 0
         self._started = time.monotonic()
         self._thinking_time: dict[int, float] = {}
 
     def dealt(self, env: GameEnv) -> None:
-        self._env, console = env, self._console
+        self._env, self._cursor, console = env, env.cursor(), self._console
         options = (
             f"{name}={as_typed(value)}" for name, value in env.game.options if value is not None
         )
@@ -96,14 +95,14 @@ class Commentary(Listener):
         console.print(f"\nSeed {stored.row['seed']}. {_totals(stored.calls, seconds)}")
 
     def _tell_events(self) -> None:
-        events = self._env.all_events()
-        for event in events[self._told :]:
+        for event in self._cursor.read():
             line = self._env.narrate(event)
             if event.reaches(self._reader):
                 self._console.print(line, style="cyan" if event.kind == SPEECH else None)
             else:
                 self._secret(line)
-        self._told = len(events)
+        if self._env.truncated:
+            self._console.print(TRUNCATED, style="yellow")
 
     def _secret(self, line: str, own: bool = False) -> None:
         if self._secrets or own:
@@ -114,7 +113,9 @@ class Commentary(Listener):
 
 def _results(stored: StoredGame, with_calls: bool = True) -> Table:
     table = Table("seat", "player", box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for heading in ("reward", *("calls", "tokens", "fallbacks", "cost") * with_calls):
+    for heading in (
+        ("reward", "calls", "tokens", "fallbacks", "cost") if with_calls else ("reward",)
+    ):
         table.add_column(heading, justify="right")
     for seat, (name, reward) in enumerate(zip(stored.players, stored.rewards, strict=True)):
         cells = ["-"] * 4
@@ -125,7 +126,7 @@ def _results(stored: StoredGame, with_calls: bool = True) -> Table:
                 bool(each["fault"]) for each in stored.row["steps"] if each["seat"] == seat
             )
             cells = [f"{len(calls):,}", f"{tokens:,}", f"{fallbacks:,}", _cost(calls)]
-        table.add_row(agent_name(seat), name, f"{reward:+g}", *cells * with_calls)
+        table.add_row(agent_name(seat), name, f"{reward:+g}", *(cells if with_calls else ()))
     return table
 
 

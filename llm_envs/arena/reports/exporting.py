@@ -7,7 +7,7 @@ from pathlib import Path
 import duckdb
 
 from llm_envs.arena.reports.logs import Logs
-from llm_envs.arena.store.folder import literal
+from llm_envs.arena.store.database import literal
 from llm_envs.arena.store.reader import Store
 from llm_envs.arena.store.replay import StoredGame
 from llm_envs.arena.store.schema import PUBLIC

@@ -23,8 +23,11 @@ UNLIMITED_WIDTH = 500
 def for_terminal(result: Result, width: int) -> Group:
     parts: list[RenderableType] = []
     for sheet in sheets(result):
-        parts += [Text()] * bool(parts) + [Text(sheet.title, "bold")]
-        parts += [Text(sheet.subtitle, "dim")] * bool(sheet.subtitle)
+        if parts:
+            parts.append(Text())
+        parts.append(Text(sheet.title, "bold"))
+        if sheet.subtitle:
+            parts.append(Text(sheet.subtitle, "dim"))
         for grid in sheet.grids:
             parts += [
                 each for part in _split(grid, width) for each in (Text(), terminal_table(part))
@@ -34,7 +37,7 @@ def for_terminal(result: Result, width: int) -> Group:
 
 
 def _split(grid: TextTable, width: int) -> Iterator[TextTable]:
-    """Into tables that fit, each with the columns of words, so that no number is broken."""
+    """Split a table to fit, so that no number is broken. Each part has the columns of words."""
     needs = [
         2 + max(map(cell_len, (heading, *(text for row in grid.rows for text in row[place]))))
         for place, heading in enumerate(grid.columns)
@@ -124,7 +127,7 @@ def escape_formula(cell: object) -> object:
 def as_csv(leaderboard: Leaderboard) -> str:
     columns = (
         "game options group rank player rating rating_low rating_high elo games wins losses"
-        " win_rate invalid_rate cost own_play tied_with"
+        " win_rate invalid_rate cost own_play tied_with first_try_rate fallback_rate truncated"
     )
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
@@ -143,6 +146,7 @@ def as_csv(leaderboard: Leaderboard) -> str:
                 *(each.rating.mean, each.rating.low, each.rating.high, each.elo),
                 *(each.games, each.wins, each.losses, *rates, each.cost, each.own_play),
                 "; ".join(each.tied_with),
+                *(each.first_try_rate, each.metrics["fallback_rate"].mean, each.truncated),
             )
             writer.writerow(map(escape_formula, row))
     return text.getvalue().rstrip("\n")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.run.terminal import printable
-from llm_envs.arena.store.steps import Listener, PlayedMove
+from llm_envs.arena.store.steps import TRUNCATED, Listener, PlayedMove
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import EVERYONE, SPECTATOR, agent_name
@@ -13,7 +13,7 @@ from llm_envs.wrappers.llm_policy import Decision
 
 
 class Logs(Listener):
-    """Writes as the game goes. Only game.log says who the players are."""
+    """Writes a game's logs as it goes. Only game.log says who the players are."""
 
     def __init__(self, folder: Path, players: Sequence[str]) -> None:
         self._everything = folder / "game.log"
@@ -22,10 +22,9 @@ class Logs(Listener):
         if taken := [path for path in (self._everything, *self._readers.values()) if path.exists()]:
             raise UsageError(f"{taken[0]} exists already. Name another folder for the logs.")
         self._players = players
-        self._told = 0
 
     def dealt(self, env: GameEnv) -> None:
-        self._env = env
+        self._env, self._cursor = env, env.cursor()
         self._everything.parent.mkdir(parents=True, exist_ok=True)
         seating = [f"{agent_name(seat)}: {name}" for seat, name in enumerate(self._players)]
         _append(self._everything, seating)
@@ -45,12 +44,16 @@ class Logs(Listener):
         self._tell_events()
 
     def _tell_events(self) -> None:
-        news = [(event, self._env.narrate(event)) for event in self._env.all_events()[self._told :]]
-        self._told += len(news)
+        news = [(event, self._env.narrate(event)) for event in self._cursor.read()]
         for reader, path in self._readers.items():
             _append(path, [line for event, line in news if event.reaches(reader)])
-        marked = ["[secret] " * (event.audience != EVERYONE) + line for event, line in news]
+        marked = [
+            line if event.audience == EVERYONE else f"[secret] {line}" for event, line in news
+        ]
         _append(self._everything, marked)
+        if self._env.truncated:
+            for path in (self._everything, *self._readers.values()):
+                _append(path, [TRUNCATED])
 
 
 def _calls(who: str, decision: Decision) -> Iterator[str]:
@@ -66,7 +69,7 @@ def _calls(who: str, decision: Decision) -> Iterator[str]:
 
 
 def _block(title: str, text: str) -> Iterator[str]:
-    """Set off, so that no line of a model's can pass for the referee's."""
+    """Text indented under a title, so that no line of a model's can pass for the referee's."""
     yield f"{title}:"
     for line in text.splitlines():
         yield f"  | {printable(line)}"

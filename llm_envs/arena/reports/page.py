@@ -8,7 +8,10 @@ from pathlib import Path
 from llm_envs.arena.analysis.results import Result, Scorecard
 from llm_envs.arena.reports.formats import sheet_html
 from llm_envs.arena.reports.sheets import sheets
+from llm_envs.core.errors import UsageError
 
+_MARK_WITHIN = 100_000
+"""Bytes from the start of a page, which its style sheet fills first."""
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -46,8 +49,18 @@ def report(result: Result, path: str | Path = "report.html") -> Path:
                 f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{data}">'
             )
         sections.append(sheet_html(sheet, "".join(images)))
-    path = Path(path).expanduser()
-    path.parent.mkdir(parents=True, exist_ok=True)
     page = _PAGE.format(title=escape(shown[0].title), body="".join(sections))
-    path.write_text(page, encoding="utf-8")
+    return write_page(path, page, "<h1>llm-envs report</h1>", "report")
+
+
+def write_page(path: str | Path, page: str, mark: str, kind: str) -> Path:
+    """Write an HTML page. It replaces only an earlier one of its kind, which `mark` shows."""
+    path = Path(path).expanduser()
+    if path.is_file() and path.stat().st_size:
+        with path.open("rb") as file:
+            start = file.read(_MARK_WITHIN)
+        if not (start.startswith(b"<!doctype html>") and mark.encode() in start):
+            raise UsageError(f"{path} exists already and is not a {kind}. Name another file.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(page, encoding="utf-8", newline="\n")
     return path

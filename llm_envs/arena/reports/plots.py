@@ -15,7 +15,7 @@ _MOST_BARS = 50
 
 
 def figures(result: Result) -> Iterator[tuple[str, Figure]]:
-    """Each with a description for those who cannot see it."""
+    """A result's figures, each with a description for those who cannot see it."""
     if isinstance(result, Evaluation) and result.players:
         metric, everyone = result.section.metrics[0], (*result.players, *result.yardsticks)
         points = [(_label(each), each.metrics[metric.name]) for each in everyone]
@@ -25,18 +25,18 @@ def figures(result: Result) -> Iterator[tuple[str, Figure]]:
     elif isinstance(result, Ranking) and result.players:
         is_split = any(each.group > 1 for each in result.players)
         points = [
-            (f"group {each.group}: " * is_split + _label(each), each.rating)
+            (f"group {each.group}: {_label(each)}" if is_split else _label(each), each.rating)
             for each in result.players
         ]
         yield "The rating of each player", intervals(points, "rating", ".0f")
     elif isinstance(result, Scorecard):
         for player in result.players:
             points = [
-                (task.section.task + " (!)" * (not own.own_play), own.metrics[SCORE.name])
+                (task.section.task + ("" if own.own_play else " (!)"), own.metrics[SCORE.name])
                 for task in result.tasks
-                if task.players and (own := task[player.name]).has_scale
+                if task.players and SCORE.name in (own := task[player.name]).metrics
             ]
-            axis = f"score of {player.name}: 0 is random, 1 the strongest baseline"
+            axis = f"score of {player.name}: 0 ignores the position, 1 is the strongest baseline"
             yield axis, intervals(points, axis, ".1f", (0, 1))
 
 
@@ -63,7 +63,7 @@ def intervals(
 
 
 def _label(result: PlayerResult) -> str:
-    return result.name + " (not its own play)" * (not result.own_play)
+    return result.name if result.own_play else f"{result.name} (not its own play)"
 
 
 def histograms(evaluation: Evaluation) -> Figure:

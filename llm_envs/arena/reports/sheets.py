@@ -11,6 +11,7 @@ from llm_envs.arena.analysis.results import SCORE, Evaluation, PlayerResult, Res
 from llm_envs.arena.analysis.statistics import Estimate
 from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.run.forecast import THINKING_REPLY_TOKENS, USUAL_REPLY_TOKENS, Forecast
+from llm_envs.arena.run.terminal import printable
 from llm_envs.arena.store.steps import FALLBACK_RATE, FAULT_RATES, MOST_FALLBACKS
 from llm_envs.core.scoring import Metric
 
@@ -18,6 +19,8 @@ _INTERVALS = "Ranges are 95% intervals."
 
 
 class Cell(NamedTuple):
+    """A value, with a line of smaller text under it."""
+
     text: str
     detail: str = ""
 
@@ -31,6 +34,8 @@ class TextTable(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
+    """A heading, tables and notes."""
+
     result: Result
     title: str
     subtitle: str
@@ -48,12 +53,12 @@ def _(result: Evaluation) -> list[Sheet]:
     section, everyone = result.section, (*result.players, *result.yardsticks)
     against = f" against {section.against}" if section.against else ""
     games = _count(result.players[0].games if result.players else 0, "game")
-    faults = [
-        rate
-        for fault, rate in FAULT_RATES.items()
-        if fault == "invalid" or any(each.metrics[rate.name].mean for each in everyone)
-    ]
-    grids = _metric_grids([*section.metrics, *faults, SCORE], everyone, result.yardsticks)
+    grids = _metric_grids(section.metrics, everyone, result.yardsticks)
+    if grids:
+        grids[0] = _joined(grids[0], _conduct(everyone))
+    if not result.no_score:
+        scores = [[_cell(each.metrics.get(SCORE.name), SCORE.style)] for each in everyone]
+        grids[0] = _joined(grids[0], TextTable([SCORE.label], scores))
     if result.differences:
         metric = section.metrics[0]
         rows = [
@@ -65,11 +70,9 @@ def _(result: Evaluation) -> list[Sheet]:
             for first, second, gap in result.differences
         ]
         grids.append(TextTable(["paired difference", metric.label, "told apart"], rows))
-    weak, strong = section.ends or ("", "")
-    notes = [f"{_INTERVALS} Score: 0 is {weak}, 1 is {strong}."]
-    if not all(each.has_scale for each in result.players):
-        notes.append("These deals are too few to tell those two apart, so the score means little.")
-    notes += [*result.remarks, *_usage_notes(result.players), *_fallback_notes(result.players)]
+    notes = [*_warnings(result.warnings), f"{_INTERVALS} {_scale_note(result)}", *result.remarks]
+    notes += [*_conduct_notes(everyone), *_usage_notes(result.players)]
+    notes += _fallback_notes(result.players)
     if result.spending.counts["calls"] > sum(each.usage.get("calls", 0) for each in result.players):
         notes.append(f"With the opponent's calls, the cost is {result.spending}.")
     if result.plot or result.folder:
@@ -83,30 +86,40 @@ def _(result: Scorecard) -> list[Sheet]:
     names = [player.name for player in result.players]
     rows = []
     for task in (each for each in result.tasks if each.players):
-        metric, (weak, strong) = task.section.metrics[0], task.section.ends or ("", "")
-        row = [Cell(task.section.task, f"{task.players[0].games:,} games"), Cell(metric.label)]
-        row += [Cell(format(task[weak].metrics[metric.name].mean, "z" + metric.style))]
-        row += [Cell(format(task[strong].metrics[metric.name].mean, "z" + metric.style), strong)]
+        metric = task.section.metrics[0]
+        row = [Cell(task.section.task, _count(task.players[0].games, "game")), Cell(metric.label)]
+        for end in filter(None, (task.zero, task.section.strongest)):
+            row.append(Cell(format(task[end].metrics[metric.name].mean, "z" + metric.style), end))
         for each in map(task.__getitem__, names):
             value = _cell(each.metrics[metric.name], metric.style)
-            row.append(value._replace(text=value.text + " (!)" * (not each.own_play)))
-            row.append(_cell(each.metrics[SCORE.name] if each.has_scale else None, SCORE.style))
+            row.append(value._replace(text=_flagged(value.text, each)))
+            row.append(_cell(each.metrics.get(SCORE.name), SCORE.style))
         rows.append(row)
     means = [
         (Cell(""), _cell(each.metrics.get(SCORE.name), SCORE.style)) for each in result.players
     ]
     rows.append([Cell("mean"), *[Cell("")] * 3, *(cell for pair in means for cell in pair)])
-    columns = ["task", "metric", "random", "strongest"]
+    columns = ["task", "metric", "score 0", "score 1"]
     columns += [heading for each in result.players for heading in (_name(each), "score")]
-    notes = [f"{_INTERVALS} Score: 0 is random, 1 is the strongest baseline."]
-    if not all(task.players[0].has_scale for task in result.tasks if task.players):
-        notes.append("A task has no score if its deals are too few to tell those two apart.")
-    notes += ["The run is unfinished."] * (not result.finished)
-    notes += [*_usage_notes(result.players), *_fallback_notes(result.players, " in one task")]
-    notes += [f"Saved in {result.folder}"] * bool(result.folder)
-    return [
-        Sheet(result, "All games", f"suite {result.suite}", [TextTable(columns, rows, 2)], notes)
+    grids = [TextTable(columns, rows, 2)]
+    if any(each.usage or each.truncated for each in result.players):
+        names_only = TextTable(["player"], [[Cell(_name(each))] for each in result.players])
+        grids.append(_joined(names_only, _conduct(result.players, "worst ")))
+    notes = [
+        *_warnings(result.warnings),
+        f"{_INTERVALS} Score: 0 is the best player that ignores the position, 1 the strongest"
+        " baseline.",
+        *(
+            f"{task.section.task} has no score: {task.no_score}."
+            for task in result.tasks
+            if task.no_score
+        ),
+        *_conduct_notes(result.players),
+        *_usage_notes(result.players),
+        *_fallback_notes(result.players, " in one task"),
+        *_run_notes(result),
     ]
+    return [Sheet(result, "All games", f"suite {result.suite}", grids, notes)]
 
 
 @sheets.register
@@ -135,15 +148,16 @@ def _(result: Ranking) -> list[Sheet]:
         notes.append("No chain of games connects the groups A, B, ...: compare within one only.")
     if any(" #" in each.name for each in players):
         notes.append("A name with # had several models, prompts or settings, rated apart.")
-    notes += _fallback_notes(players)
+    notes += [*_conduct_notes(players), *_fallback_notes(players)]
     title = f"{section.game}: {_count(result.games, 'game')} from {_count(len(result.runs), 'run')}"
     if isinstance(result, Tournament):
         title = (
             f"{section.game}, {result.pairing.replace('_', ' ')}: {_count(result.games, 'game')}"
         )
-        notes += [*_usage_notes(players), *["The run is unfinished."] * (not result.finished)]
-        notes += [f"Champion: {result.champion}"] * bool(result.champion)
-        notes += [f"Saved in {result.folder}"] * bool(result.folder)
+        notes = [*_warnings(result.warnings), *notes, *_usage_notes(players)]
+        if result.champion:
+            notes.append(f"Champion: {result.champion}")
+        notes += _run_notes(result)
     return [Sheet(result, title, section.changed_options, grids, notes)]
 
 
@@ -152,7 +166,10 @@ def _(result: Leaderboard) -> list[Sheet]:
     empty = Sheet(
         result, "No rated games yet", "", [], ["Run a tournament to fill the leaderboard."]
     )
-    return [sheet for board in result.boards for sheet in sheets(board)] or [empty]
+    shown = [sheet for board in result.boards for sheet in sheets(board)] or [empty]
+    if result.warnings:
+        shown.append(Sheet(result, "Damaged runs", "", [], _warnings(result.warnings)))
+    return shown
 
 
 @sheets.register
@@ -171,45 +188,63 @@ def _(result: Forecast) -> list[Sheet]:
         f" {THINKING_REPLY_TOKENS:,} if it thinks. Unusable replies add calls.",
         "No model was called, and nothing was stored.",
     ]
-    games = "at most " * result.is_upper_limit + _count(result.games, "game")
+    games = _count(result.games, "game")
+    if result.is_upper_limit:
+        games = f"at most {games}"
     if not rows:
         return [Sheet(result, f"{result.game}: {games}", "", [], ["No player is a model."])]
     return [Sheet(result, f"{result.game}: {games}", "", [grid], notes)]
 
 
-def _ranking(board: Ranking) -> TextTable:
-    ranks = {each.name: each.rank for each in board.players}
-    is_split, by_margin = any(each.group > 1 for each in board.players), bool(board.section.margin)
+def _ranking(ranking: Ranking) -> TextTable:
+    players = ranking.players
+    ranks = {each.name: each.rank for each in players}
+    is_split = any(each.group > 1 for each in players)
 
     def row(each: Standing) -> list[Cell]:
-        group = chr(ord("A") + (each.group - 1) % 26) * (1 + (each.group - 1) // 26) * is_split
-        outcome = each.metrics["win_rate"].mean
+        letters = chr(ord("A") + (each.group - 1) % 26) * (1 + (each.group - 1) // 26)
         return [
-            Cell(f"{group}{each.rank}"),
+            Cell(f"{letters}{each.rank}" if is_split else str(each.rank)),
             Cell(_name(each)),
             _cell(each.rating, ".0f"),
             Cell(_ranges(ranks[name] for name in each.tied_with)),
             Cell(f"{each.elo:.0f}"),
             *(Cell(f"{count:,}") for count in (each.games, each.wins, each.losses)),
-            Cell(f"{outcome:.1%}"),
-            *[Cell(f"{each.metrics['reward'].mean:+z.2f}")] * by_margin,
-            Cell(f"{each.metrics['invalid_rate'].mean:.1%}"),
-            Cell(str(each.spending) if each.usage else "-"),
+            Cell(f"{each.metrics['win_rate'].mean:.1%}"),
         ]
 
-    columns = [
-        "rank",
-        "player",
-        "rating",
-        "level with",
-        "elo",
-        "games",
-        "wins",
-        "losses",
-        "win rate",
+    columns = ["rank", "player", "rating", "level with", "elo", "games", "wins", "losses"]
+    table = TextTable([*columns, "win rate"], list(map(row, players)), 2)
+    if ranking.section.margin:
+        rewards = [[Cell(f"{each.metrics['reward'].mean:+z.2f}")] for each in players]
+        table = _joined(table, TextTable(["reward"], rewards))
+    costs = [[Cell(str(each.spending) if each.usage else "-")] for each in players]
+    return _joined(_joined(table, _conduct(players)), TextTable(["cost"], costs))
+
+
+def _conduct(results: Sequence[PlayerResult], prefix: str = "") -> TextTable:
+    """Columns for first-try compliance, fallbacks by cause, and truncated games."""
+    columns: dict[str, list[Cell]] = {}
+    if any(each.usage for each in results):
+        shares = (each.first_try_rate for each in results)
+        columns["first try"] = [Cell("-" if share is None else f"{share:.1%}") for share in shares]
+    rates = [
+        rate
+        for fault, rate in FAULT_RATES.items()
+        if fault == "invalid" or any(each.metrics[rate.name].mean for each in results)
     ]
-    columns += [*["reward"] * by_margin, "invalid", "cost"]
-    return TextTable(columns, list(map(row, board.players)), 2)
+    for rate in [*rates, FALLBACK_RATE] if len(rates) > 1 else rates:
+        cells = [_cell(each.metrics[rate.name], rate.style) for each in results]
+        columns[prefix + rate.label] = cells
+    if any(each.truncated for each in results):
+        columns["truncated"] = [Cell(f"{each.truncated:,}") for each in results]
+    return TextTable(list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def _joined(left: TextTable, right: TextTable) -> TextTable:
+    """Two tables with the same rows, side by side."""
+    rows = [[*first, *second] for first, second in zip(left.rows, right.rows, strict=True)]
+    return TextTable([*left.columns, *right.columns], rows, left.words)
 
 
 def _bracket(result: Tournament) -> TextTable:
@@ -217,7 +252,7 @@ def _bracket(result: Tournament) -> TextTable:
         [
             Cell(tie.round),
             Cell(f"{tie.first} v {tie.second}" if tie.second else f"{tie.first} (bye)"),
-            Cell(tie.winner or "-", "level: the higher seed" * bool(tie.games and not tie.lead)),
+            Cell(tie.winner or "-", "level: the higher seed" if tie.games and not tie.lead else ""),
             Cell(f"{tie.games:,}" if tie.games else "-"),
             Cell(f"{abs(tie.lead):.2f}" if tie.games else "-"),
         ]
@@ -236,7 +271,7 @@ def _metric_grids(
         shown = [metric for metric in metrics if metric.section == title]
         rows = [
             [
-                Cell(_name(each), "(yardstick)" * (each.name in marked)),
+                Cell(_name(each), "(yardstick)" if each.name in marked else ""),
                 *(_cell(each.metrics.get(metric.name), metric.style) for metric in shown),
             ]
             for each in results
@@ -260,11 +295,15 @@ def _cell(estimate: Estimate | None, style: str) -> Cell:
 
 
 def _name(result: PlayerResult) -> str:
-    return result.name + " (!)" * (not result.own_play)
+    return _flagged(result.name, result)
+
+
+def _flagged(text: str, result: PlayerResult) -> str:
+    return text if result.own_play else f"{text} (!)"
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def _ranges(numbers: Iterable[int]) -> str:
@@ -275,6 +314,39 @@ def _ranges(numbers: Iterable[int]) -> str:
         else:
             runs.append([number])
     return ",".join("-".join(map(str, run)) for run in runs) or "none"
+
+
+def _warnings(warnings: Sequence[str]) -> list[str]:
+    return [f"(!) {printable(warning)}" for warning in warnings]
+
+
+def _scale_note(result: Evaluation) -> str:
+    section = result.section
+    if not result.zero:
+        return f"No score: {result.no_score}."
+    ends = f"0 is {result.zero}, 1 is {section.strongest}."
+    note = f"No score: {result.no_score}." if result.no_score else f"Score: {ends}"
+    if len(section.blind) > 1:
+        blind = ", ".join(section.blind)
+        note += f" Of the players that ignore the position ({blind}), {result.zero} did best."
+    return note
+
+
+def _run_notes(result: Scorecard | Tournament) -> list[str]:
+    notes = [] if result.finished else ["The run is unfinished."]
+    return [*notes, f"Saved in {result.folder}"] if result.folder else notes
+
+
+def _conduct_notes(results: Sequence[PlayerResult]) -> list[str]:
+    notes = []
+    if any(each.usage for each in results):
+        notes.append(
+            "First try: the share of decisions whose first reply was usable. The rates after it"
+            " are of those that ended in a fallback move."
+        )
+    if any(each.truncated for each in results):
+        notes.append("Truncated: games stopped at the limit of moves, with the rewards until then.")
+    return notes
 
 
 def _usage_notes(results: Sequence[PlayerResult]) -> list[str]:

@@ -16,7 +16,8 @@ from llm_envs.arena.plan.schedules import planned_games
 from llm_envs.arena.run.budget import Budget, check_budget
 from llm_envs.arena.run.gateway import ModelGateway
 from llm_envs.arena.run.journal import Journal
-from llm_envs.arena.store.folder import LOCK, STATE, RunFolder
+from llm_envs.arena.store.folder import LOCK, PRIVATE_FILE, PRIVATE_FOLDER, STATE, RunFolder
+from llm_envs.arena.store.health import findings
 from llm_envs.arena.store.log import Log
 from llm_envs.arena.store.reader import Store
 from llm_envs.core.errors import UsageError
@@ -29,7 +30,7 @@ from llm_envs.wrappers.llm_policy import as_model
 def connect_models(
     players: Mapping[str, Player], budget: float | None, concurrency: int
 ) -> dict[str, Model]:
-    """All that can be checked before a run starts, and with no call."""
+    """Connect the players' models, and check all that can be checked without a call."""
     if not 1 <= concurrency <= MAX_CONCURRENCY:
         raise UsageError(f"concurrency is from 1 to {MAX_CONCURRENCY}, not {concurrency}.")
     models = {name: as_model(player.model) for name, player in players.items() if player.model}
@@ -38,6 +39,8 @@ def connect_models(
 
 
 class Session:
+    """Holds a run's lock, appends its rows and keeps its state up to date."""
+
     def __init__(
         self,
         folder: RunFolder,
@@ -47,7 +50,7 @@ class Session:
         concurrency: int,
     ) -> None:
         self.folder, self.store = folder, Store(folder.path)
-        self._lock = FileLock(folder.path / LOCK, timeout=1, thread_local=False)
+        self._lock = FileLock(folder.path / LOCK, timeout=1, mode=PRIVATE_FILE, thread_local=False)
         try:
             self._lock.acquire()
         except Timeout:
@@ -56,6 +59,7 @@ class Session:
             ) from None
         self._state, self._saving, self._over = folder.state, threading.Lock(), threading.Event()
         try:
+            self._reopen()
             self._logs = [Log(folder.log(table), self._allow_for) for table in ("games", "calls")]
             self.finished_games = self._finished_games()
             spending = Budget(budget)
@@ -74,6 +78,7 @@ class Session:
 
     def __enter__(self) -> Self:
         planned = planned_games(self.folder.plan)
+        self._count_lost_calls()
         self._save(status="running", reason="", budget=self._budget, planned_games=planned)
         self._heartbeat.start()
         return self
@@ -96,7 +101,7 @@ class Session:
             if error is None:
                 self.folder.compact()
                 self._save(status="finished", planned_games=self.games)
-        except OSError as failure:
+        except (OSError, KeyboardInterrupt) as failure:
             self._stopped(failure)
             raise
         else:
@@ -119,6 +124,24 @@ class Session:
             where = f"{self.folder.plan.run} --out {shlex.quote(str(self.folder.path.parent))}"
             error.add_note(f"No reply is lost. To continue: llm-envs resume {where}")
 
+    def _reopen(self) -> None:
+        """If the run's games are lost, make its stored replies ready to play them again."""
+        folder = self.folder
+        with suppress(OSError):  # It may be on a disk that has no modes.
+            folder.path.chmod(PRIVATE_FOLDER)
+        for table in ("games", "calls"):
+            if folder.archive(table).exists() and not findings(folder, table).is_readable:
+                folder.set_aside(folder.archive(table))
+        if folder.archive("calls").exists() and not folder.archive("games").exists():
+            folder.unpack("calls")
+
+    def _count_lost_calls(self) -> None:
+        """Note the calls that the state has counted, but the journal no longer holds."""
+        lost = self._state.calls - self.journal.calls
+        if lost > 0 and not self.folder.archive("calls").exists():
+            lost += self._state.lost_calls
+            self._state = self._state.model_copy(update={"lost_calls": lost})
+
     def _finished_games(self) -> set[int]:
         if not (self.folder.log("games").exists() or self.folder.archive("games").exists()):
             return set()
@@ -139,5 +162,7 @@ class Session:
         with self._saving:
             cost = self.journal.cost if self.journal.calls else self._state.cost
             now = {"games": self.games, "cost": cost, "updated_at": time.time()}
+            if not self.folder.archive("calls").exists():
+                changes["calls"] = self.journal.calls
             self._state = self._state.model_copy(update=now | changes)
             self.folder.write(STATE, self._state.model_dump_json())

@@ -35,18 +35,20 @@ class SingleGame:
         scoring = load_scoring(game, options or {})
         self.game = scoring.game
         if len(players) > (seats := self.game.seats):
-            resizable = "players" in self.game.options_type.model_fields
-            raise UsageError(
-                f"{len(players)} players were given, but the game has {seats}"
-                f" seat{'s' * (seats > 1)}." + " The option players sets how many." * resizable
-            )
+            noun = "seat" if seats == 1 else "seats"
+            problem = f"{len(players)} players were given, but the game has {seats} {noun}."
+            if "players" in self.game.options_type.model_fields:
+                problem += " The option players sets how many."
+            raise UsageError(problem)
         given = (*players, *[scoring.opponent] * (seats - len(players)))
         seated = _told_apart([read_player(each, defaults or {}) for each in given])
         self.players = tuple(player.name for player in seated)
         self.seed = checked_seed(None) % 10**9 if seed is None else seed  # Short, to type again.
         everyone = by_name(seated)
         section = make_section(game, scoring, everyone.values(), 1, players=list(everyone))
-        self._prepared = prepare("play", [(section, scoring)], everyone, self.seed, grade=False)
+        self._prepared = prepare(
+            "play", [(section, scoring)], everyone, self.seed, False, budget=budget
+        )
         self.plan = self._prepared.plan
         self.id = f"{self.plan.run}.0"
         self._budget, self._models = budget, connect_models(everyone, budget, MAX_SEATS)
@@ -69,7 +71,7 @@ class SingleGame:
 
 
 def _told_apart(players: list[Player]) -> list[Player]:
-    """Objects and settings that share a name get numbers."""
+    """The players, with a number after the name of each that shares it with a different one."""
     seen: Counter[str] = Counter()
     first: dict[str, Player] = {}
     distinct = []

@@ -4,7 +4,7 @@ Rows are appended to JSON Lines files, which survive a kill and can be read mean
 run has them as Parquet.
 """
 
-import glob
+import hashlib
 import json
 import os
 import tempfile
@@ -20,6 +20,8 @@ import duckdb
 from pydantic import ValidationError
 
 from llm_envs.arena.plan.plan import FORMAT, Plan
+from llm_envs.arena.store import memory
+from llm_envs.arena.store.database import connect, count_rows, literal, select_archives, select_log
 from llm_envs.arena.store.schema import ROWS
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.settings import Settings
@@ -28,42 +30,32 @@ PLAN = "plan.json"
 STATE = "state.json"
 SUMMARY = "summary.json"
 LOCK = "lock"
+# A run holds prompts and the games' secrets.
+PRIVATE_FOLDER, PRIVATE_FILE = 0o700, 0o600
 # A run that is alive writes its state every second, unless one game keeps it busy.
 _SILENT_SECONDS = 60
+_ROW_FILES = [f"{table}.{kind}" for table in ROWS for kind in ("jsonl", "parquet")]
 
 Stored = TypeVar("Stored", bound=Settings)
 
 
 class RunState(Settings):
+    """How far a run has got, and what it has spent."""
+
     status: Literal["running", "stopped", "finished"] = "stopped"
     reason: str = ""
     games: int = 0
     planned_games: int = 0
+    calls: int = 0
     cost: float | None = None
     budget: float | None = None
     charged: float = 0.0
     """What counts against the budget, with the calls in flight at their worst case."""
+    lost_calls: int = 0
+    """Those that were made, but have since gone missing from the run's files."""
     updated_at: float = 0.0
     longest_line: int = 2**24
-    """DuckDB must be told before it reads."""
-
-
-def connect() -> duckdb.DuckDBPyConnection:
-    settings = {"autoinstall_known_extensions": False, "temp_directory": ""}
-    connection = duckdb.connect(config=settings)  # type: ignore[arg-type]
-    # In Jupyter without ipywidgets there is no bar, and DuckDB refuses even to turn it off.
-    with suppress(duckdb.InvalidInputException):
-        connection.execute("SET enable_progress_bar = false")
-    return connection
-
-
-def literal(text: object) -> str:
-    """For the places in SQL that take no parameter."""
-    return "'" + str(text).replace("'", "''") + "'"
-
-
-def source(path: Path) -> str:
-    return literal(glob.escape(str(path.absolute())))
+    """In bytes. DuckDB must be told before it reads."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +66,7 @@ class RunFolder:
     def create(cls, out: Path, plan: Plan) -> Self:
         folder = cls(out / plan.run)
         try:
-            folder.path.mkdir(parents=True)
+            folder.path.mkdir(PRIVATE_FOLDER, parents=True)
         except OSError as error:
             raise UsageError(f"Cannot write results to {out}: {error.strerror}.") from None
         folder.write_plan(plan)
@@ -83,39 +75,75 @@ class RunFolder:
     @classmethod
     @contextmanager
     def new(cls, out: str | Path | None, plan: Plan) -> Iterator[Self]:
-        """Without `out`, the folder lasts only for the block."""
+        """Create the folder of a new run. Without `out`, it lasts only for the block."""
         with tempfile.TemporaryDirectory() if out is None else nullcontext(out) as parent:
             yield cls.create(Path(parent).expanduser(), plan)
 
     @classmethod
+    def scan(cls, out: Path) -> tuple[list[Self], list[str]]:
+        """The runs in `out`, oldest first, and a warning for each whose plan cannot be read.
+
+        A copy of a run's folder does not count twice.
+        """
+        folders, warnings = [], []
+        for path in [out] if os.path.lexists(out / PLAN) else sorted(out.glob("*/")):
+            try:
+                if not cls._holds_run(path):
+                    continue
+                folder = cls(path)
+                folders.append((folder.plan.started_at, folder.state.games, folder))
+            except UsageError as error:
+                warnings.append(f"{error} The run is left out.")
+            except OSError as error:
+                warnings.append(f"Cannot read {path}: {error.strerror}. It is left out.")
+        folders.sort(key=lambda each: each[:2])
+        return list({folder.plan.run: folder for *_, folder in folders}.values()), warnings
+
+    @classmethod
     def all_in(cls, out: Path) -> list[Self]:
-        """Oldest first. A copy of a run's folder does not count twice."""
-        paths = [out / PLAN] if (out / PLAN).exists() else sorted(out.glob(f"*/{PLAN}"))
-        folders = [cls(path.parent) for path in paths]
-        folders.sort(key=lambda folder: (folder.plan.started_at, folder.state.games))
-        return list({folder.plan.run: folder for folder in folders}.values())
+        return cls.scan(out)[0]
 
     @classmethod
     def find(cls, out: Path, run: str) -> Self:
-        if (out / run / PLAN).exists():
-            return cls(out / run)
-        if (Path(run) / PLAN).exists():
-            return cls(Path(run))
+        """By a run's name, or by the path of its folder."""
+        for path in (out / run, Path(run)):
+            if cls._holds_run(path):
+                return cls(path)
         runs = {folder.plan.run: folder for folder in cls.all_in(out)}
         if run not in runs:
             raise UsageError(unknown(f"run in {out}:", run, list(runs)[-10:]))
         return runs[run]
+
+    @staticmethod
+    def _holds_run(path: Path) -> bool:
+        """An export also has games.parquet, so without a plan it takes a state as well."""
+        return (path / PLAN).exists() or (
+            (path / STATE).exists() and any((path / name).exists() for name in _ROW_FILES)
+        )
 
     @cached_property
     def plan(self) -> Plan:
         return self._read(PLAN, Plan)
 
     @property
+    def stored_state(self) -> RunState | None:
+        """What state.json says, or None if it is missing or damaged."""
+        try:
+            return self._read(STATE, RunState)
+        except UsageError:
+            return None
+
+    @property
     def state(self) -> RunState:
-        state = self._read(STATE, RunState) if (self.path / STATE).exists() else RunState()
+        state = self.stored_state or self._state_from_rows()
         if state.status == "running" and time.time() - state.updated_at > _SILENT_SECONDS:
             return state.model_copy(update={"status": "stopped", "reason": "It was killed."})
         return state
+
+    @property
+    def is_own(self) -> bool:
+        """Whether this user, here, named the modules that the plan does."""
+        return memory.recall(self.path) == _imports_note(self.plan)
 
     def log(self, table: str) -> Path:
         return self.path / f"{table}.jsonl"
@@ -123,66 +151,135 @@ class RunFolder:
     def archive(self, table: str) -> Path:
         return self.path / f"{table}.parquet"
 
-    def select_log(self, table: str, strict: bool = False) -> str:
-        """Unless `strict`, a line that is still being written is left out."""
-        columns = ", ".join(
-            f"{literal(name)}: {literal(kind)}" for name, kind in ROWS[table].items()
-        )
-        return (
-            f"SELECT {literal(self.plan.run)} AS run, * FROM read_json({source(self.log(table))},"
-            f" format='newline_delimited', columns={{{columns}}}, ignore_errors={not strict},"
-            f" hive_partitioning=false, maximum_object_size={self.state.longest_line})"
-            " WHERE number IS NOT NULL"
-        )
+    def set_aside(self, path: Path) -> None:
+        """Keep a damaged file under a name that no reader opens."""
+        path.replace(path.with_name(f"{path.name}.{time.time_ns()}.damaged"))
+
+    def select_log(self, table: str) -> str:
+        return select_log(table, self.plan.run, self.log(table), self.state.longest_line)
+
+    def count_lines(self, table: str) -> int:
+        """The log's complete lines that are not blank."""
+        with self.log(table).open("rb") as file:
+            return sum(line.endswith(b"\n") and not line.isspace() for line in file)
+
+    def is_unchanged(self, table: str) -> bool:
+        """Whether the archive is to the byte what `compact` wrote."""
+        try:
+            return self._checksum_file(table).read_bytes().strip() == _sha256(self.archive(table))
+        except OSError:
+            return False
 
     def compact(self) -> None:
-        """Readers prefer the archive, so they are right at every moment of this."""
+        """Turn the logs into archives. Readers prefer those, and so are right at every moment."""
         for table in ROWS:
-            if self.log(table).exists() and not self.archive(table).exists():
-                partial = self.path / f"{table}.partial"
-                # Small row groups keep the memory that this takes flat.
-                options = (
-                    "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 8192, USE_TMP_FILE false"
-                )
-                try:
-                    with connect() as connection:
-                        connection.execute("SET threads = 1")
-                        rows = self.select_log(table, strict=True)
-                        connection.execute(f"COPY ({rows}) TO {literal(partial)} ({options})")
-                except duckdb.Error as error:
-                    partial.unlink(missing_ok=True)
-                    raise OSError(f"Cannot write {self.archive(table)}: {error}") from None
-                _settle(partial, self.archive(table))
+            if not self.log(table).exists():
+                continue
+            if not self.archive(table).exists() and self._write_archive(table):
+                self.set_aside(self.log(table))
             self.log(table).unlink(missing_ok=True)
 
+    def unpack(self, table: str) -> None:
+        """Turn an archive back into a log, so that the run can add to it."""
+        rows = f"SELECT * EXCLUDE run FROM ({select_archives(table, [self.archive(table)])})"
+        _settle(self._copy(table, rows, "FORMAT json")[0], self.log(table))
+        self.archive(table).unlink()
+
     def write_plan(self, plan: Plan) -> None:
+        """Store a plan that the user has given, or agreed to."""
         self.write(PLAN, plan.model_dump_json(indent=2))
+        if plan.imports:
+            memory.remember(self.path, _imports_note(plan))
 
     def write(self, name: str, text: str) -> None:
-        """The file appears whole or not at all."""
+        """Write a file so that it appears whole or not at all."""
         partial = self.path / f"{name}.partial"
         partial.write_text(text + "\n", encoding="utf-8")
         _settle(partial, self.path / name)
 
+    def _write_archive(self, table: str) -> int:
+        """Returns how many of the log's lines were damaged or repeated, and so left out."""
+        rows = self.select_log(table)
+        # Small row groups keep the memory that this takes flat.
+        options = "FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 8192"
+        partial, count = self._copy(table, rows, options)
+        distinct = f"SELECT DISTINCT number FROM ({select_archives(table, [partial])})"
+        if table == "games" and count_rows(distinct) < count:
+            partial, count = self._copy(
+                table, f"SELECT DISTINCT ON (number) * FROM ({rows})", options
+            )
+        if self.plan.format == FORMAT:  # An earlier release's games must still be checked.
+            self.write(self._checksum_file(table).name, _sha256(partial).decode())
+        _settle(partial, self.archive(table))
+        return self.count_lines(table) - count
+
+    def _copy(self, table: str, rows: str, options: str) -> tuple[Path, int]:
+        """Write a query's rows to a temporary file. Returns it, and how many they were."""
+        partial = self.path / f"{table}.partial"
+        try:
+            with connect() as connection:
+                connection.execute("SET threads = 1")
+                copy = f"COPY ({rows}) TO {literal(partial)} ({options}, USE_TMP_FILE false)"
+                return partial, connection.execute(copy).fetchall()[0][0]
+        except BaseException as error:
+            partial.unlink(missing_ok=True)
+            if isinstance(error, duckdb.Error):
+                raise OSError(f"Cannot write the {table} of {self.path}: {error}") from None
+            raise
+
+    def _checksum_file(self, table: str) -> Path:
+        return self.path / f"{table}.sha256"
+
+    def _state_from_rows(self) -> RunState:
+        """As much of the state as the other files show."""
+        games, longest = 0, RunState().longest_line
+        logs = [log for log in map(self.log, ROWS) if log.exists()]
+        for log in logs:
+            with log.open("rb") as file:
+                longest = max(longest, max(map(len, file), default=0))
+        if is_archived := self.archive("games").exists():
+            with suppress(duckdb.Error):
+                games = count_rows(select_archives("games", [self.archive("games")]))
+        elif self.log("games") in logs:
+            games = self.count_lines("games")
+        return RunState(
+            status="finished" if is_archived and not logs else "stopped",
+            games=games,
+            planned_games=games,
+            budget=self.plan.budget,
+            longest_line=longest,
+        )
+
     def _read(self, name: str, kind: type[Stored]) -> Stored:
         path = self.path / name
-        data = path.read_bytes()
         try:
+            data = path.read_bytes()
             return kind.model_validate_json(data)
+        except OSError as error:
+            raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
         except ValidationError as error:
             problems = error.errors()
-        if any(problem["loc"] == ("format",) for problem in problems):
-            raise UsageError(
-                f"{self.path} has format {json.loads(data)['format']}, and this release reads up"
-                f" to {FORMAT}. Upgrade llm-envs."
-            )
-        where = ".".join(map(str, problems[0]["loc"]))
-        raise UsageError(
-            f"{path} is damaged: {where} {problems[0]['msg']}. Move its folder away to go on."
-        )
+        for problem in problems:
+            if (problem["loc"], problem["type"]) == (("format",), "less_than_equal"):
+                raise UsageError(
+                    f"{self.path} has format {problem['input']}, and this release reads up to"
+                    f" {FORMAT}. Upgrade llm-envs."
+                )
+        where = "".join(f"{part!r}: " for part in problems[0]["loc"])
+        raise UsageError(f"{path} is damaged: {where}{problems[0]['msg']}.")
+
+
+def _imports_note(plan: Plan) -> str:
+    return json.dumps([plan.run, plan.imports])
+
+
+def _sha256(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest().encode()
 
 
 def _settle(partial: Path, path: Path) -> None:
+    partial.chmod(PRIVATE_FILE)
     with partial.open("r+b") as file:
         os.fsync(file.fileno())
     partial.replace(path)

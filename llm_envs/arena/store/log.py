@@ -9,14 +9,18 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from llm_envs.arena.store.folder import PRIVATE_FILE
+
 
 def encode(row: dict[str, Any]) -> bytes:
     return to_json(row, inf_nan_mode="null", fallback=lambda number: number.item()) + b"\n"
 
 
 class Log:
+    """Appends whole lines to a file. Opening it drops a line that a kill left unfinished."""
+
     def __init__(self, path: Path, before_writing: Callable[[int], None]) -> None:
-        """`before_writing` is told how many bytes."""
+        """`before_writing` is called with the size of each write, in bytes."""
         self.path, self._before_writing = path, before_writing
         self._file: FileIO | None = None
         self._size = path.stat().st_size if path.exists() else 0
@@ -30,7 +34,9 @@ class Log:
 
     def append(self, lines: bytes) -> None:
         self._before_writing(len(lines))
-        self._file = self._file or self.path.open("ab", buffering=0)
+        if not self._file:
+            self.path.touch(PRIVATE_FILE)
+            self._file = self.path.open("ab", buffering=0)
         written = 0
         try:
             while written < len(lines):
@@ -41,7 +47,7 @@ class Log:
         self._size += written
 
     def sync(self) -> None:
-        """Against a power cut. A kill loses nothing without it."""
+        """Flush to the disk, in case of a power cut. A kill loses nothing even without this."""
         if self._file:
             os.fsync(self._file.fileno())
 

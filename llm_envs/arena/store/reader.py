@@ -1,5 +1,6 @@
 """Querying stored runs."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -9,14 +10,16 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import duckdb
 from pydantic_core import to_json
 
-from llm_envs.arena.store.folder import RunFolder, connect, source
-from llm_envs.arena.store.schema import PUBLIC, ROWS, TABLES, VIEWS
+from llm_envs.arena.store import health
+from llm_envs.arena.store.database import as_dicts, connect, select_archives
+from llm_envs.arena.store.folder import RunFolder
+from llm_envs.arena.store.schema import PUBLIC, TABLES, VIEWS
 from llm_envs.core.errors import UsageError
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Result = TypeVar("Result")
+T = TypeVar("T")
 
 
 class Store:
@@ -25,9 +28,15 @@ class Store:
     def __init__(self, out: str | Path = "results", run: str | None = None) -> None:
         self.out = Path(out).expanduser()
         self._only = RunFolder.find(self.out, run) if run else None
+        self._has_warned = False
 
     def folders(self) -> list[RunFolder]:
         return [self._only] if self._only else RunFolder.all_in(self.out)
+
+    def warnings(self) -> list[str]:
+        """A sentence for each run that is left out, and for each way in which one is damaged."""
+        folders, unreadable = ([self._only], []) if self._only else RunFolder.scan(self.out)
+        return [*unreadable, *(each for folder in folders for each in health.warnings(folder))]
 
     def sql(self, query: str, parameters: Sequence[Any] = ()) -> "pd.DataFrame":
         return self.read(lambda connection: connection.execute(query, parameters).df())
@@ -48,10 +57,15 @@ class Store:
     def recent_games(self) -> "pd.DataFrame":
         return self.sql("FROM recent_games")
 
-    def read(
-        self, work: Callable[[duckdb.DuckDBPyConnection], Result], views: bool = True
-    ) -> Result:
-        """Without `views` there are only `stored_games` and `stored_calls`, which is quicker."""
+    def read(self, work: Callable[[duckdb.DuckDBPyConnection], T], views: bool = True) -> T:
+        """Call `work` with a connection to the tables. The first call logs any warnings.
+
+        Without `views` there are only `stored_games` and `stored_calls`, and no warnings.
+        """
+        if views and not self._has_warned:
+            self._has_warned = True
+            for warning in self.warnings():
+                logging.getLogger(__name__).warning("Warning: %s", warning)
         try:
             try:
                 with self._connection(views) as connection:
@@ -68,8 +82,11 @@ class Store:
     def _connection(self, views: bool) -> Iterator[duckdb.DuckDBPyConnection]:
         folders = self.folders()
         with connect() as connection:
-            for table in ROWS:
-                connection.execute(f"CREATE VIEW stored_{table} AS {_select_all(table, folders)}")
+            games, counted = _select_all("games", folders), _is_counted(connection, folders)
+            connection.execute(
+                f"CREATE VIEW stored_games AS SELECT *, {counted} AS counted FROM ({games}) AS g"
+            )
+            connection.execute(f"CREATE VIEW stored_calls AS {_select_all('calls', folders)}")
             if views:
                 connection.execute(TABLES)
                 _describe_runs(connection, folders)
@@ -77,27 +94,33 @@ class Store:
             yield connection
 
 
-def as_dicts(result: duckdb.DuckDBPyConnection) -> list[dict[str, Any]]:
-    names = [column[0] for column in result.description or ()]
-    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
-
-
 def _select_all(table: str, folders: list[RunFolder]) -> str:
-    columns = ", ".join(f'NULL::{kind} AS "{name}"' for name, kind in ROWS[table].items())
-    selects, archives = [f"SELECT NULL::VARCHAR AS run, {columns} WHERE false"], []
+    logs, archives = [], []
     for folder in folders:
         # In this order, since the archive appears before the log goes.
         has_log = folder.log(table).exists()
         if folder.archive(table).exists():
-            archives.append(source(folder.archive(table)))
+            if health.findings(folder, table).is_readable:
+                archives.append(folder.archive(table))
         elif has_log:
-            selects.append(folder.select_log(table))
-    if archives:
-        selects.append(
-            f"FROM read_parquet([{', '.join(archives)}], hive_partitioning=false,"
-            " union_by_name=true)"
-        )
-    return " UNION ALL BY NAME ".join(selects)
+            logs.append(folder.select_log(table))
+    return " UNION ALL BY NAME ".join([select_archives(table, archives), *logs])
+
+
+def _is_counted(connection: duckdb.DuckDBPyConnection, folders: list[RunFolder]) -> str:
+    """SQL that is false for each game of a deal in which one does not replay."""
+    void = [
+        (folder.plan.run, *deal)
+        for folder in folders
+        for deal in health.findings(folder, "games").void_deals
+    ]
+    if not void:
+        return "true"
+    connection.execute("CREATE TABLE void_deals (run VARCHAR, section INTEGER, deal INTEGER)")
+    with connection.appender("void_deals") as appender:
+        appender.append_rows(void)
+    return """NOT EXISTS (
+        FROM void_deals AS v WHERE v.run = g.run AND v.section = g.section AND v.deal = g.deal)"""
 
 
 def _describe_runs(connection: duckdb.DuckDBPyConnection, folders: list[RunFolder]) -> None:

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, repeat
 from pathlib import Path
@@ -11,7 +11,9 @@ from typing import Any, Self
 
 from llm_envs.arena.plan.plan import Plan, Section
 from llm_envs.arena.plan.planning import load_scoring
-from llm_envs.arena.store.reader import Store, as_dicts
+from llm_envs.arena.store.database import as_dicts
+from llm_envs.arena.store.moves import deal, replays, stored_moves
+from llm_envs.arena.store.reader import Store
 from llm_envs.arena.store.schema import stored_completion
 from llm_envs.arena.store.steps import Listener, PlayedMove
 from llm_envs.core.env import GameEnv
@@ -24,6 +26,8 @@ from llm_envs.wrappers.llm_policy import Attempt, Decision
 
 @dataclass(frozen=True)
 class StoredGame:
+    """One finished game, with its model calls."""
+
     plan: Plan
     row: Mapping[str, Any]
     calls: list[dict[str, Any]]
@@ -44,7 +48,8 @@ class StoredGame:
         )
         rows, calls = store.read(lambda db: [as_dicts(db.execute(q)) for q in queries], views=False)
         if not rows:
-            raise UsageError(f"The run {run} has no finished game number {number}.")
+            missing = f"The run {run} has no finished game number {number}."
+            raise UsageError("\n".join([missing, *store.warnings()]))
         return cls(store.folders()[0].plan, rows[0], calls)
 
     @property
@@ -64,6 +69,11 @@ class StoredGame:
     def rewards(self) -> list[float]:
         return list(self.row["rewards"])
 
+    @property
+    def truncated(self) -> bool:
+        """Whether the game was stopped at its limit of moves."""
+        return bool(self.row["truncated"])
+
     @cached_property
     def scoring(self) -> Scoring:
         scoring = load_scoring(self.section.found_as, self.section.options)
@@ -76,21 +86,23 @@ class StoredGame:
     def replay(self, listener: Listener | None = None, grade: bool = False) -> GameEnv:
         """The env at the game's end. `grade` also grades the moves that were stored without."""
         row, env, listener = self.row, GameEnv(self.scoring.game), listener or Listener()
-        env.reset(seed=row["seed"], options=json.loads(row["setup"] or "{}"))
+        if not (row["counted"] or replays(row, env, self.scoring)):
+            raise UsageError(
+                f"{self.id} does not follow from its seed and moves, so it cannot be replayed and"
+                " counts in no result. Its rows can still be read with llm-envs sql."
+            )
+        deal(env, row)
         judge = self.scoring.judge(env, 0, row["seed"], False) if grade else None
         grader = judge and judge.grader(derive(row["seed"], "grader"))
-        details = {each["move"]: each for each in row["details"] or ()}
         listener.dealt(env)
-        for index, action in enumerate(row["actions"]):
+        for index, stored in enumerate(stored_moves(row)):
             told = row["steps"][index] if row["steps"] else {}
-            more = details.get(index, {"amount": None, "say": "", "then": ()})
-            move = Move(
-                action, more["amount"], more["say"], tuple(more["then"]), told.get("name", "")
-            )
+            move = stored if isinstance(stored, Move) else Move(stored)
+            move = replace(move, name=told.get("name") or "")
             agent = env.agent_selection
             observation, regret = env.observe(agent), told.get("regret")
             if grader and regret is None and not told.get("fault"):
-                regret = grader.regret(observation, action)
+                regret = grader.regret(observation, move.action)
             env.step(move)
             seat = env.possible_agents.index(agent)
             listener.moved(

@@ -19,7 +19,8 @@ GAMES = {
     "rewards": "DOUBLE[]",
     "truncated": "BOOLEAN",
     "actions": "INTEGER[]",
-    "details": 'STRUCT(move INTEGER, amount BIGINT, say VARCHAR, "then" INTEGER[])[]',
+    "details": 'STRUCT(move INTEGER, amount BIGINT, say VARCHAR, "then" INTEGER[],'
+    " amounts BIGINT[])[]",
     "measures": 'STRUCT(seat INTEGER, "values" MAP(VARCHAR, DOUBLE[]))[]',
     "steps": "STRUCT(seat INTEGER, name VARCHAR, decision INTEGER, reasoning VARCHAR,"
     " notes VARCHAR, rejections STRUCT(fault VARCHAR, problem VARCHAR)[], fault VARCHAR,"
@@ -57,6 +58,13 @@ CALLS = {
     "finished_at": "DOUBLE",
 }
 ROWS = {"games": GAMES, "calls": CALLS}
+IS_WHOLE = {
+    "games": "number >= 0 AND section >= 0 AND deal >= 0 AND seed >= 0 AND measures IS NOT NULL"
+    " AND list_count(actions) = len(actions) AND list_count(players) = len(players)"
+    " AND list_count(rewards) = len(players) AND list_count(parts) = len(players)",
+    "calls": "number IS NOT NULL AND section >= 0 AND player IS NOT NULL AND messages IS NOT NULL",
+}
+"""What every undamaged row satisfies. DuckDB reads a value of the wrong type as NULL."""
 
 # Filled from each run's plan and state.
 TABLES = """
@@ -80,14 +88,17 @@ CREATE MACRO as_time(seconds) AS make_timestamp((seconds * 1e6)::BIGINT);
 CREATE VIEW games AS
 SELECT run || '.' || number AS game_id, run, section, task, game, options, rules, number, deal,
     stage, seed, players, rewards, len(actions) AS moves, actions,
+    coalesce(truncated, false) AS truncated, counted,
     as_time(finished_at) AS finished_at
 FROM stored_games JOIN sections USING (run, section);
 
 CREATE VIEW seats AS
 SELECT run || '.' || number AS game_id, run, section, game, number, deal, seed, seat, player,
-    part[1] AS side, part[2] AS role, reward, coalesce(seat = subject, false) AS evaluated
+    part[1] AS side, part[2] AS role, reward, coalesce(seat = subject, false) AS evaluated,
+    counted
 FROM (
-    SELECT run, section, number, deal, seed, subject, unnest(range(len(players))) AS seat,
+    SELECT run, section, number, deal, seed, subject, counted,
+        unnest(range(len(players))) AS seat,
         unnest(players) AS player, unnest(parts) AS part, unnest(rewards) AS reward
     FROM stored_games
 ) JOIN sections USING (run, section);
@@ -95,16 +106,17 @@ FROM (
 CREATE VIEW measures AS
 SELECT run || '.' || number AS game_id, run, section, game, deal, seat, player,
     entry.key AS metric, entry.value[1] AS total, entry.value[2] AS count,
-    entry.value[1] / nullif(entry.value[2], 0) AS value
+    entry.value[1] / nullif(entry.value[2], 0) AS value, counted
 FROM (
-    SELECT run, section, number, deal, judged.seat, players[judged.seat + 1] AS player,
+    SELECT run, section, number, deal, counted, judged.seat, players[judged.seat + 1] AS player,
         unnest(map_entries(judged."values")) AS entry
-    FROM (SELECT run, section, number, deal, players, unnest(measures) AS judged FROM stored_games)
+    FROM (SELECT *, unnest(measures) AS judged FROM stored_games)
 ) JOIN sections USING (run, section);
 
 CREATE VIEW moves AS
 SELECT run || '.' || number AS game_id, run, section, move, step.seat,
     players[step.seat + 1] AS player, action, step.name, detail.amount,
+    nullif(detail.amounts, []) AS amounts,
     nullif(detail.say, '') AS say, step.decision, step.reasoning, step.notes,
     step.rejections, step.fault, step.regret,
     CASE WHEN step.decision IS NOT NULL THEN coalesce(step.attempts[1], 0) END AS first_attempt,
@@ -145,10 +157,10 @@ WITH results AS (
     SELECT run, section, player, count(*) AS games,
         count(*) FILTER (reward > 0) AS wins, count(*) FILTER (reward < 0) AS losses,
         sum(reward) AS reward
-    FROM seats GROUP BY ALL
+    FROM seats WHERE counted GROUP BY ALL
 ), fallbacks AS (
     SELECT run, section, player, sum(total) AS fallbacks, sum(count) AS decisions
-    FROM measures WHERE metric = 'fallback_rate' GROUP BY ALL
+    FROM measures WHERE metric = 'fallback_rate' AND counted GROUP BY ALL
 )
 SELECT game, options, rules, player, version, sum(games)::BIGINT AS games,
     sum(wins)::BIGINT AS wins, sum(losses)::BIGINT AS losses,

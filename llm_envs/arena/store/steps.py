@@ -1,4 +1,4 @@
-"""A move with its story, as a game that is being played and a stored one both tell it."""
+"""Following a game move by move, whether it is being played or replayed."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -18,9 +18,12 @@ FAULT_RATES = {
 }
 FALLBACK_RATE = Metric("fallback_rate", "fallbacks", ".1%", 0, 1)
 MOST_FALLBACKS = 0.1
+TRUNCATED = "The game was truncated: it reached its limit of moves."
 
 
 class PlayedMove(NamedTuple):
+    """A move, with the decision behind it and its grade."""
+
     seat: int
     name: str
     say: str
@@ -47,17 +50,17 @@ class Listener:
     """Follows one game. It sees everything, so it must choose what to show."""
 
     def dealt(self, env: GameEnv) -> None:
-        """`env` is the game itself, which goes on changing."""
+        """Called after the deal. `env` is the game itself, which goes on changing."""
 
     async def before_move(self) -> None:
-        """The game waits for this."""
+        """Called before each move of a live game, which waits for it."""
 
     def moved(self, step: PlayedMove) -> None:
         pass
 
 
 def fault_measures(steps: Iterable[PlayedMove]) -> dict[int, dict[str, Measure]]:
-    """For each seat whose model was asked."""
+    """The rates of fallback moves, for each seat whose model was asked."""
     by_seat = defaultdict(list)
     for step in steps:
         if step.decision and step.decision.attempts:

@@ -89,8 +89,11 @@ export const signed = (value) =>
     .toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 })
     .replace("-", "−");
 
-const TITLES = { holdem: "Hold’em", secret_hitler: "Secret Hitler", web_of_lies: "Web of Lies" };
-export const gameTitle = (name) => (Object.hasOwn(TITLES, name) ? TITLES[name] : capital(name));
+export const gameTitle = (name) =>
+  capital(name).replace(/ (?!(?:of|the|and) )./g, (start) => start.toUpperCase());
+
+/** A notice for each damaged run. */
+export const notices = (warnings = []) => warnings.map((text) => el("p.notice", text));
 
 export function dollars(amount) {
   if (amount == null) return "unknown";

@@ -37,6 +37,13 @@ function outcome({ players, rewards }) {
   );
 }
 
+const remarks = (game) => [
+  game.stage,
+  game.options,
+  game.truncated && "truncated at the limit of moves",
+  !game.counted && "(!) counts in no result: its deal does not replay",
+];
+
 export function gamesTable(games) {
   if (!games.length) return el("p.quiet", "No games.");
   const rows = games.map((game) => [
@@ -46,7 +53,7 @@ export function gamesTable(games) {
         { href: gameLink(`${game.run}.${game.number}`) },
         `${gameTitle(game.game)} #${game.number}`,
       ),
-      el("small", [game.stage, game.options].filter(Boolean).join(" · ")),
+      el("small", remarks(game).filter(Boolean).join(" · ")),
     ],
     outcome(game),
     when(game.finished_at),

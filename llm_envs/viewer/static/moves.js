@@ -163,7 +163,8 @@ export function seatsTable(story, isOver) {
   return table("Seats", columns, rows, 2);
 }
 
-export function ending({ players, rewards }) {
+export function ending({ players, rewards, truncated }) {
+  if (truncated) return "The game was truncated: it reached its limit of moves.";
   if (players.length === 1) return `The game is over, with a reward of ${signed(rewards[0])}.`;
   const winners = [...players.keys()].filter((seat) => rewards[seat] > 0);
   if (!winners.length) return "The game is over, and nobody won.";

@@ -8,6 +8,7 @@ import {
   fill,
   gameTitle,
   heading,
+  notices,
   remember,
   scrolling,
   select,
@@ -172,7 +173,7 @@ export async function leaderboardPage(page, params, signal) {
   const title = (...actions) =>
     heading("Leaderboard", "Each game and set of options is rated apart.", ...actions);
   fill(page, title(), waiting("Rating the players…"));
-  const { sheets } = await get("leaderboard", {}, signal);
+  const { sheets, warnings } = await get("leaderboard", {}, signal);
   const [boards, games] = [el("div.page"), [...new Set(sheets.map((sheet) => sheet.board.game))]];
   function show(game) {
     remember({ game });
@@ -180,6 +181,7 @@ export async function leaderboardPage(page, params, signal) {
     fill(boards, shown.length ? shown.map(sheetCard) : el("div.card", unrated()));
   }
   const choices = [["", "Every game"], ...games.map((game) => [game, gameTitle(game)])];
-  fill(page, title(games.length > 1 && field("Game", select(choices, params.game, show))), boards);
+  const choice = games.length > 1 && field("Game", select(choices, params.game, show));
+  fill(page, title(choice), notices(warnings), boards);
   show(params.game);
 }

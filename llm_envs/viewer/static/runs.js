@@ -9,6 +9,7 @@ import {
   fill,
   gameTitle,
   heading,
+  notices,
   number,
   problem,
   query,
@@ -114,7 +115,7 @@ function loader(node, path, values, signal, draw) {
 }
 
 export async function runsPage(page, signal) {
-  const [tiles, list, top] = [el("dl.tiles"), el("div"), el("div")];
+  const [tiles, list, top, damage] = [el("dl.tiles"), el("div"), el("div"), el("div.page")];
   const [boards, recent] = [
     el("div", waiting("Rating the players…")),
     el("div", waiting("Loading…")),
@@ -128,6 +129,7 @@ export async function runsPage(page, signal) {
   const more = el("button", { onclick: () => draw(latest, (shown += 50)) }, "Show more runs");
   const body = [
     top,
+    damage,
     tiles,
     card("Runs", list, more),
     el(
@@ -138,9 +140,10 @@ export async function runsPage(page, signal) {
   ];
   let [shown, latest] = [RUNS_SHOWN];
 
-  function draw({ out, runs, live }) {
-    latest = { out, runs, live };
-    if (!runs.length) return fill(page, heading("Dashboard", `In ${out}`), nothingYet(out));
+  function draw({ out, runs, live, warnings }) {
+    latest = { out, runs, live, warnings };
+    fill(damage, notices(warnings)).hidden = !warnings.length;
+    if (!runs.length) return fill(page, heading("Dashboard", `In ${out}`), damage, nothingYet(out));
     if (!top.isConnected) {
       fill(
         top,
@@ -180,7 +183,7 @@ const nothingYet = (out) =>
     "section.card.empty",
     el("h2", "No runs yet"),
     el("p", "Start a game here, or run a tournament in a terminal. It will appear as it goes."),
-    el("pre", `llm-envs tournament battleship -p hunt -p density --out ${out}`),
+    el("pre", `llm-envs tournament GAME -p PLAYER -p PLAYER --out ${out}`),
     el("a.button.primary", { href: "#/new" }, "Start a game"),
   );
 

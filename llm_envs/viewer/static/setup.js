@@ -161,7 +161,7 @@ export async function setupPage(page, params, signal) {
   }
 
   const first =
-    offer.games.find(({ name }) => name === (params.game ?? "battleship")) ?? offer.games[0];
+    offer.games.find(({ name }) => name === params.game) ?? offer.games[0];
   const choices = offer.games.map((each) =>
     el(
       "label.choice",

@@ -1,0 +1,70 @@
+"""The 0-1 score: from the best player that ignores the position to the strongest baseline."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from llm_envs.arena.analysis.results import SCORE, PlayerResult
+from llm_envs.arena.analysis.statistics import Estimate, relative_score
+from llm_envs.arena.plan.plan import Section
+
+
+class Scale(NamedTuple):
+    zero: str
+    one: str
+    flaw: str
+    """Why it can give no score, or nothing."""
+
+
+def find_scale(
+    section: Section, results: Mapping[str, PlayerResult], lower_is_better: bool
+) -> Scale:
+    metric, one = section.metrics[0], section.strongest or ""
+    sign = -1 if lower_is_better else 1
+    merits = {name: sign * results[name].by_deal[metric.name] for name in (*section.blind, one)}
+    zero = max(section.blind, key=lambda name: merits[name].mean())
+    if one in section.blind:
+        flaw = "the game has no baseline that reads the position"
+    elif relative_score(merits[one], merits[zero], merits[one]) is None:
+        flaw = f"these deals cannot tell {one} from {zero}"
+    elif merits[one].mean() < merits[zero].mean():
+        flaw = f"the scale is reversed, as {one} has a worse {metric.label} than {zero}"
+    else:
+        flaw = ""
+    return Scale(zero, one, flaw)
+
+
+def with_scores(
+    results: Mapping[str, PlayerResult], metric: str, scale: Scale
+) -> dict[str, PlayerResult]:
+    """The results with the metric `score`, if the scale allows one."""
+    scored = dict(results)
+    if scale.flaw:
+        return scored
+    weak, strong = (results[name].by_deal[metric] for name in (scale.zero, scale.one))
+    for name, result in results.items():
+        if (score := relative_score(result.by_deal[metric], weak, strong)) is None:
+            continue
+        if score.half_width == 0 and name not in (scale.zero, scale.one):
+            # Matching an end of the scale on every deal so far does not make it that player.
+            score = _rescaled(result.metrics[metric], score.mean, float((strong - weak).mean()))
+        scored[name] = replace(result, metrics={**result.metrics, SCORE.name: score})
+    return scored
+
+
+def mean_score(scores: Sequence[Estimate]) -> Estimate:
+    """The mean of independent scores. The lengths of their intervals add in quadrature."""
+    count = len(scores)
+    mean = sum(each.mean for each in scores) / count
+    below = [each.mean - each.low for each in scores if each.low is not None]
+    above = [each.high - each.mean for each in scores if each.high is not None]
+    low = mean - math.hypot(*below) / count if len(below) == count else None
+    high = mean + math.hypot(*above) / count if len(above) == count else None
+    return Estimate(mean, low, high)
+
+
+def _rescaled(own: Estimate, score: float, span: float) -> Estimate:
+    """A metric's own interval, in units of the score."""
+    ends = [None if end is None else score + (end - own.mean) / span for end in (own.low, own.high)]
+    return Estimate(score, *(ends if span > 0 else reversed(ends)))
