@@ -1,6 +1,7 @@
 """Test data that others wrote, which lies beside the checkout."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -9,8 +10,9 @@ DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
 def outside(name):
-    if not DATA.exists():
-        pytest.skip(f"The outside test data is not at {DATA}.")
+    if not (DATA / name).exists():
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"The outside test data is not at {DATA / name}.")
     return DATA / name
 
 

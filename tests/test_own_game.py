@@ -34,11 +34,13 @@ def run(command, folder):
 
 
 def test_the_page_works_from_top_to_bottom(folder):
-    assert len(FILES["liars_dice.py"].splitlines()) < 100
+    assert len(FILES["liars_dice.py"].splitlines()) < 110
     prompt = run("python try_it.py", folder)
     assert "player_0: bid 1x4" in prompt
     assert "player_1 rolls" in prompt
     assert "player_0 rolls" not in prompt
+
+    assert run("python search.py", folder).split() == ["True"]
 
     commands = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)).splitlines()
     evaluation, training, tournament, tests = (run(command, folder) for command in commands)

@@ -28,11 +28,12 @@ from llm_envs.compiled.kernels import (
 )
 from llm_envs.compiled.record import SomeRecord, size_of, view_as
 from llm_envs.compiled.rng import pick_each
+from llm_envs.core.errors import UsageError
 from llm_envs.core.events import EVERYONE, Event
 from llm_envs.core.game import Game
 from llm_envs.core.state import NO_AMOUNT, OVER, State
-from llm_envs.core.state_array import StateArray, Watched
-from llm_envs.core.types import Array, Mask
+from llm_envs.core.state_array import Fork, StateArray, Watched
+from llm_envs.core.types import Array, Mask, Observation
 
 
 class CompiledGame(Game, Generic[SomeRecord]):
@@ -40,10 +41,12 @@ class CompiledGame(Game, Generic[SomeRecord]):
 
     rules: ModuleType
     view: ModuleType
+    worlds: ModuleType | None = None
+    """With `redraw`, and `reconstruct(state, view, mask)`, which fills in an undealt record."""
 
     def __init__(self, options: Any) -> None:
         super().__init__(options)
-        self.kernels = kernels_for(self.rules, self.view)
+        self.kernels = kernels_for(self.rules, self.view, self.worlds)
 
     @abstractmethod
     def prepare(self, state: SomeRecord, setup: Any) -> None:
@@ -53,21 +56,25 @@ class CompiledGame(Game, Generic[SomeRecord]):
         """The audience of what the seat on turn says."""
         return EVERYONE
 
+    def secrets(self, state: SomeRecord) -> Array:
+        """What no seat's view shows, in `secrets_space`."""
+        return np.empty(0, np.int8)
+
     def enter_amounts(self, state: SomeRecord, action: int, amounts: Sequence[int]) -> int:
         """Write a move's several numbers where `rules.step` finds them. Gives its `amount`."""
         raise NotImplementedError(f"{self.name} accepts amounts, so it needs enter_amounts.")
 
     def start(self, seed: int, setup: Any) -> State:
-        record = self._prepared(setup) if setup.model_fields_set else self.blank.copy()
+        record = self.prepared(setup) if setup.model_fields_set else self.blank.copy()
         return CompiledState(self, record, seed)
 
-    def state_array(self, count: int) -> StateArray:
-        return CompiledStateArray(self, count)
+    def state_array(self, count: int, fork: Fork | None = None) -> StateArray:
+        return CompiledStateArray(self, count, fork)
 
     @cached_property
     def blank(self) -> Array:
         """The bytes of an unscripted game before the deal."""
-        return self._prepared(self.setup_type())
+        return self.prepared(self.setup_type())
 
     def new_view(self) -> Array:  # TRANSITION
         return np.empty(self.view_space.shape, self.view_space.dtype)
@@ -78,17 +85,66 @@ class CompiledGame(Game, Generic[SomeRecord]):
         state: SomeRecord = view_as(self.rules.STATE, record)
         return state
 
-    def _prepared(self, setup: Any) -> Array:
+    def turn_of(self, record: Array) -> int:
+        turn: int = view_as(self.rules.STATE, record).turn
+        return turn
+
+    def reconstruct(self, observation: Observation) -> State:
+        return CompiledState(self, self.reconstructed(observation), None)
+
+    def reconstructed(self, observation: Observation) -> Array:
+        """The bytes of a state that fits the observation of its seat on turn."""
+        if self.worlds is None:
+            raise _no_worlds(self)
+        view, mask = observation["observation"], observation["action_mask"]
+        if (view.shape, mask.shape) != (self.view_space.shape, (self.actions,)):
+            raise UsageError(f"The observation is not one of {self.name} with these options.")
+        record, flat = self.blank.copy(), np.ascontiguousarray(view, self.view_space.dtype).ravel()
+        self.worlds.reconstruct(self.fields_of(record), flat, mask)
+        return record
+
+    def redrawn(self, record: Array, seat: int, count: int, seed: int) -> Array:
+        """Rows of bytes, each the state `record` drawn anew for a seat or the ALL_SEEING."""
+        records = np.empty((count, len(record)), np.uint8)
+        self.redraw_some(records, record, np.arange(count), _seeds(count, seed), seat)
+        return records
+
+    def redraw_some(
+        self, records: Array, source: Array, games: Array, seeds: Array, seat: int
+    ) -> None:
+        if self.worlds is None:
+            raise _no_worlds(self)
+        self.kernels.redraw_some(records, source, games, seeds, seat)
+
+    def dealt(self, undealt: Array, count: int, seed: int) -> tuple[Array, Array]:
+        """Rows of bytes, each a new deal of a prepared record, and what each deal paid."""
+        records = np.empty((count, len(undealt)), np.uint8)
+        paid, games = np.zeros((count, self.seats), np.float32), np.arange(count)
+        log = new_log(listening=False)
+        self.kernels.start_some(records, log, undealt, games, _seeds(count, seed), paid)
+        return records, paid
+
+    def prepared(self, setup: Any) -> Array:
+        """The bytes of a game before the deal."""
         old = isinstance(self.rules.STATE, np.dtype)  # TRANSITION
         record = np.zeros(self.rules.STATE.itemsize if old else size_of(self.rules.STATE), np.uint8)
         self.prepare(self.fields_of(record), setup)
         return record
 
 
+def _no_worlds(game: Game) -> UsageError:
+    return UsageError(f"To be resampled, {game.name} needs a `worlds` module.")
+
+
+def _seeds(count: int, seed: int) -> Array:
+    return np.arange(count, dtype=np.uint64) + np.uint64(seed)
+
+
 class CompiledState(State, Generic[SomeRecord]):
     """One play of a compiled game: its record, and the log of its events."""
 
-    def __init__(self, game: CompiledGame[SomeRecord], record: Array, seed: int) -> None:
+    def __init__(self, game: CompiledGame[SomeRecord], record: Array, seed: int | None) -> None:
+        """Deal into a prepared record, or with no seed, take up one that is in play."""
         super().__init__()
         self._game = game
         self._record = record
@@ -97,8 +153,11 @@ class CompiledState(State, Generic[SomeRecord]):
         self._log = new_log(listening=True)
         self._backlog: list[bytes] = []
         self._mask = np.empty(game.actions, np.int8)
-        status = game.kernels.start(record, self._log, self._mask, np.uint64(seed))
-        self.opening_rewards = self._settle(status)
+        if seed is None:
+            self._take_up(record)
+        else:
+            status = game.kernels.start(record, self._log, self._mask, np.uint64(seed))
+            self.opening_rewards = self._settle(status)
 
     @property
     def fields(self) -> SomeRecord:
@@ -156,6 +215,16 @@ class CompiledState(State, Generic[SomeRecord]):
         twin._events, twin._backlog = self._events.copy(), self._backlog.copy()
         return twin
 
+    def redraw(self, seat: int, seed: int) -> None:
+        self._take_up(self._game.redrawn(self._record, seat, 1, seed)[0])
+
+    def secrets(self) -> Array:
+        return self._game.secrets(self.fields)
+
+    def _take_up(self, record: Array) -> None:
+        self._record, self._unread, self.turn = record, True, self._game.turn_of(record)
+        self._game.kernels.legal(record, max(self.turn, 0), self._mask)
+
     def __getstate__(self) -> dict[str, Any]:
         """All but the log, which is mostly unused memory."""
         if rows := take_rows(self._log):
@@ -186,8 +255,9 @@ class CompiledState(State, Generic[SomeRecord]):
 class CompiledStateArray(StateArray):
     """The states of a batch, as the rows of one array."""
 
-    def __init__(self, game: CompiledGame[Any], count: int) -> None:
-        super().__init__(game.deal, game.seats, count)
+    def __init__(self, game: CompiledGame[Any], count: int, fork: Fork | None) -> None:
+        super().__init__(game.deal, game.seats, count, fork)
+        self._game, self._fork = game, fork
         self._kernels, self._blank = game.kernels, game.blank
         self._records = np.empty((count, len(game.blank)), np.uint8)
         self._log = new_log(listening=False)
@@ -195,8 +265,17 @@ class CompiledStateArray(StateArray):
     def start(self, games: Array, seeds: Array) -> None:
         records, log, opening_rewards = self._records, self._log, self.opening_rewards
         self.moves[games] = 0
-        if self._kernels.start_some(records, log, self._blank, games, seeds, opening_rewards):
+        if self._fork:
+            self._start_from(self._fork, games, seeds)
+        elif self._kernels.start_some(records, log, self._blank, games, seeds, opening_rewards):
             self._kernels.settle_deals(records, log, opening_rewards)
+
+    def _start_from(self, fork: Fork, games: Array, seeds: Array) -> None:
+        assert isinstance(fork.state, CompiledState)
+        if fork.seat is None:
+            self._records[games] = fork.state._record
+        else:
+            self._game.redraw_some(self._records, fork.state._record, games, seeds, fork.seat)
 
     def step(self, actions: Array, rewards: Array, done: Array) -> None:
         self._kernels.step_all(

@@ -9,6 +9,10 @@ A rules module provides:
 
 A view module provides `observe(state, seat, view)`, which writes the whole flattened view.
 
+A worlds module provides `redraw(state, seat)`, which draws anew from `state.rng` all that the seat
+cannot see and all chance to come, and leaves no trace of what was there. For ALL_SEEING it keeps
+all that any seat has seen.
+
 Records cross from Python as arrays of bytes, which Numba accepts several times as fast.
 """
 
@@ -57,7 +61,7 @@ def first_illegal(masks: Mask, actions: Array) -> int:
 class Kernels:
     """One game's entry points. Each is compiled when it is first called."""
 
-    def __init__(self, rules: ModuleType, view: ModuleType) -> None:
+    def __init__(self, rules: ModuleType, view: ModuleType, worlds: Any) -> None:
         @compiled
         def start(record: Array, log_bytes: Array, mask: Mask, seed: np.uint64) -> int:
             state, log = view_as(rules.STATE, record), view_as(Log, log_bytes)
@@ -192,10 +196,21 @@ class Kernels:
                     count += 1
             return count
 
+        @compiled
+        def redraw_some(
+            records: Array, source: Array, games: Array, seeds: Array, seat: int
+        ) -> None:
+            for game in games:
+                state = view_as(rules.STATE, records[game])
+                copy_record(state, source)
+                seed_stream(state.rng, seeds[game])
+                worlds.redraw(state, seat)
+
+        self.redraw_some = redraw_some
         self.start, self.step, self.legal, self.observe = start, step, legal, observe
         self.make_move, self.advance = make_move, advance
         self.start_some, self.settle_deals = start_some, settle_deals
         self.step_all, self.observe_all = step_all, observe_all
 
 
-kernels_for: Callable[[Any, Any], Kernels] = cache(Kernels)
+kernels_for: Callable[[Any, Any, Any], Kernels] = cache(Kernels)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from llm_envs.core.errors import IllegalMove, UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.seeds import checked_seed, derive
+from llm_envs.core.state_array import Fork
 from llm_envs.core.types import Array, Mask
 
 MAX_GAMES = 1_000_000
@@ -43,12 +44,12 @@ class BatchStep:
 class Games:
     """Slots for many games, each with its own line of deals."""
 
-    def __init__(self, game: Game, count: int, seed: int | None) -> None:
+    def __init__(self, game: Game, count: int, seed: int | None, fork: Fork | None = None) -> None:
         if not isinstance(count, int | Integral) or not 1 <= count <= MAX_GAMES:
             raise UsageError(f"A batch holds 1 to {MAX_GAMES:,} games, not {count!r}.")
         self.game = game
         self.count = int(count)
-        self._states = game.state_array(self.count)
+        self._states = game.state_array(self.count, fork)
         self._masks = np.zeros((count, game.actions), np.int8)
         self._started = False
         self._steps_to_limit = game.max_moves
@@ -102,8 +103,15 @@ class Batch(Games):
     `reuse=True` lets each step overwrite the last one's observations and masks.
     """
 
-    def __init__(self, game: Game, count: int, seed: int | None, reuse: bool = False) -> None:
-        super().__init__(game, count, seed)
+    def __init__(
+        self,
+        game: Game,
+        count: int,
+        seed: int | None,
+        reuse: bool = False,
+        fork: Fork | None = None,
+    ) -> None:
+        super().__init__(game, count, seed, fork)
         self._reused = (self._new_views(count), self._masks.copy()) if reuse else None
 
     def reset(self, seed: int | None = None) -> BatchStep:

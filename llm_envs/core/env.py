@@ -1,21 +1,27 @@
 """The one AEC environment, for every game."""
 
+import copy
 import operator
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from llm_envs.core.batch import Batch
 from llm_envs.core.drawing.picture import Picture, Sight, page_of_text
 from llm_envs.core.errors import IllegalMove, UsageError, unknown
 from llm_envs.core.events import SPECTATOR, SPEECH, Event, EventCursor, Speech, agent_name
-from llm_envs.core.game import Game
+from llm_envs.core.game import Game, HasGame
 from llm_envs.core.moves import MAX_SPEECH, Action, GameRecord, Move
 from llm_envs.core.narration import Narration
-from llm_envs.core.seeds import checked_seed
-from llm_envs.core.spaces import observation_space
+from llm_envs.core.seeds import checked_seed, derive
+from llm_envs.core.settings import Settings
+from llm_envs.core.spaces import observation_space, state_space
 from llm_envs.core.state import NO_AMOUNT, OVER, State
+from llm_envs.core.state_array import Fork
 from llm_envs.core.types import Array, Observation
 from llm_envs.core.wording import speech_line
 
@@ -81,9 +87,11 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         # PettingZoo's api_test passes the key "options".
         if options and (script := {key: options[key] for key in options if key != "options"}):
             setup = self.game.setup_type.read(script, f"{self.game.name} set-up key")
-        self._state = self.game.start(seed, setup)
-        self._seed = seed
-        self._setup = setup
+        self.begin(self.game.start(seed, setup), seed, setup)
+
+    def begin(self, state: State, seed: int, setup: Settings | None) -> None:
+        """Take up a state. `setup` is None for one that no deal led to."""
+        self._state, self._seed, self._setup = state, seed, setup
         self.moves = []
         self._narration: Narration | None = None
         self.agents = self.possible_agents.copy()
@@ -124,6 +132,33 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
             seen["text"] = self._describe(seat)
         return seen
 
+    @cached_property
+    def state_space(self) -> spaces.Box:
+        return state_space(self.game)
+
+    def state(self) -> Array:
+        """Every seat's view and then what none of them shows, flat: for a centralised critic."""
+        views = [self._state.observe(seat).ravel() for seat in range(self.game.seats)]
+        return np.concatenate([*views, self._state.secrets()], dtype=self.state_space.dtype)
+
+    def clone(self) -> Self:
+        """An exact copy without its text. It knows the cards to come: `resample` is for players."""
+        return self._with_state(self._state.clone())
+
+    def resample(self, agent: str, seed: int | None = None) -> Self:
+        """A game that `agent` cannot tell from this one, with all the rest drawn anew."""
+        seed = _world_seed(seed)
+        world = self._with_state(self._state.resample(self._seat_of(agent), seed))
+        world._seed, world._setup, world.moves = seed, None, []
+        return world
+
+    def fork(self, count: int, agent: str | None = None, seed: int | None = None) -> Batch:
+        """A batch whose games start, and restart, here: as copies, or resampled for `agent`."""
+        if self.over:
+            raise UsageError("The game is over, so there is nothing to fork.")
+        seat = None if agent is None else self._seat_of(agent)
+        return Batch(self.game, count, seed, fork=Fork(self._state.clone(), seat))
+
     def agent_iter(self, max_iter: int = 2**63) -> Iterable[str]:  # type: ignore[override]
         """As PettingZoo's, at a third of the cost."""
         while self.agents and max_iter > 0:
@@ -158,6 +193,8 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
 
     def record(self) -> GameRecord:
         """The game so far, hidden state included: for referees, never for players."""
+        if self._setup is None:
+            raise UsageError("A resampled game has no record: no seed and moves led to it.")
         options, setup = self.game.options.model_dump(), self._setup.model_dump(exclude_unset=True)
         return GameRecord(self.game.name, options, self._seed or 0, setup, tuple(self.moves))
 
@@ -203,6 +240,22 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+    def _seat_of(self, agent: str) -> int:
+        if agent not in self._seats:
+            raise UsageError(unknown("agent", agent, self._seats))
+        return self._seats[agent]
+
+    def _with_state(self, state: State) -> Self:
+        other = object.__new__(type(self))
+        other.__dict__ = self.__dict__.copy()
+        other._state, other._narration, other.text, other.render_mode = state, None, False, None
+        other.moves, other.agents = self.moves.copy(), self.agents.copy()
+        other.rewards = self.rewards.copy()
+        other._cumulative_rewards = self._cumulative_rewards.copy()
+        other.terminations, other.truncations = self.terminations.copy(), self.truncations.copy()
+        other.infos = {agent: {} for agent in self.agents}
+        return other
 
     def _pass_turn(self, rewards: Sequence[float] | None) -> None:
         if rewards is not None:
@@ -298,3 +351,28 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         if self._narration is None:
             self._narration = Narration(self.game.wording, self.game.seats)
         return self._narration.text(reader, self._state.events())
+
+
+def resample(game: Game | HasGame, observation: Observation, seed: int | None = None) -> GameEnv:
+    """A game whose seat on turn has this observation, with all that it cannot see drawn anew.
+
+    It needs no env, so a policy can search with it.
+    """
+    if not observation["action_mask"].any():
+        raise UsageError("Only the observation of a seat that is to move can be resampled.")
+    rules, seed = game if isinstance(game, Game) else game.game, _world_seed(seed)
+    state = rules.reconstruct(observation)
+    world = copy.copy(_unstarted(rules))
+    world.begin(state.resample(state.turn, seed), seed, None)
+    return world
+
+
+def _world_seed(seed: int | None) -> int:
+    """Unrelated to a deal's, so that the real game's own seed does not draw the real game again."""
+    return derive(checked_seed(seed), "world")
+
+
+@lru_cache(maxsize=16)
+def _unstarted(game: Game) -> GameEnv:
+    """An env to copy, since making its spaces takes far longer than a play-out."""
+    return GameEnv(game, text=False)

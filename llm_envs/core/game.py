@@ -6,14 +6,16 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, ClassVar, Protocol
 
+import numpy as np
 from gymnasium.spaces import Box
 
 from llm_envs.core.drawing.picture import Picture, Sight
+from llm_envs.core.errors import UsageError
 from llm_envs.core.seeds import checked_seed, derive
 from llm_envs.core.settings import Settings
 from llm_envs.core.state import NO_AMOUNT, OVER, State
-from llm_envs.core.state_array import StateArray
-from llm_envs.core.types import Array
+from llm_envs.core.state_array import Fork, StateArray
+from llm_envs.core.types import Array, Observation
 from llm_envs.core.wording import Wording
 
 __all__ = ["NO_AMOUNT", "OVER", "Game", "HasGame", "State"]  # TRANSITION
@@ -33,6 +35,8 @@ class Game(ABC):
     actions: int
     view_space: Box
     wording: Wording
+    secrets_space = Box(0, 0, (0,), np.int8)
+    """Of `State.secrets`."""
     max_moves = 10_000
     """A game that is not over after this many moves is truncated. It is far above real play."""
 
@@ -46,6 +50,10 @@ class Game(ABC):
     def deal(self, seed: int) -> State:
         """Start a game with no script."""
         return self.start(seed, self.setup_type())
+
+    def reconstruct(self, observation: Observation) -> State:
+        """A state in which the seat on turn has this observation. What it hides may be anything."""
+        raise UsageError(f"To be resampled from an observation, {self.name} needs `reconstruct`.")
 
     def next_seed(self, last: int | None) -> int:
         """The seed for a reset that gives none. `last` is None before the first game."""
@@ -67,9 +75,9 @@ class Game(ABC):
         picture: Picture = import_module(f"{package}.render").draw(self, sight)
         return picture
 
-    def state_array(self, count: int) -> StateArray:
+    def state_array(self, count: int, fork: Fork | None = None) -> StateArray:
         """Room for the games of a batch."""
-        return StateArray(self.deal, self.seats, count)
+        return StateArray(self.deal, self.seats, count, fork)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.options,)

@@ -5,9 +5,10 @@ are `llm_envs.baselines.NAME` with `POLICIES` and `SCORING`. An outside game is 
 registered, or as `module:Class`, or through an installed package's entry point.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import entry_points
 from importlib.util import find_spec
@@ -15,6 +16,11 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+import gymnasium
+import pettingzoo
+
+from llm_envs.core.batch import Batch
+from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.game import Game
 from llm_envs.core.policy import Policy
@@ -66,8 +72,6 @@ def game_class(name: str) -> type[Game]:
 
 
 def _import_game(where: str) -> type[Game]:
-    from llm_envs.core.factory import register
-
     try:
         game = resolve_name(where)
     except (ImportError, AttributeError, ValueError) as error:
@@ -82,6 +86,20 @@ def _import_game(where: str) -> type[Game]:
 def load_game(name: str, options: Mapping[str, Any]) -> Game:
     game = game_class(name)
     return game(game.options_type.read(options, f"{game.name} option"))
+
+
+def make(
+    game: str, /, *, text: bool = True, render_mode: str | None = None, **options: Any
+) -> GameEnv:
+    """A PettingZoo AEC env. `text=False` leaves the text out of its observations."""
+    return GameEnv(load_game(game, options), text, render_mode)
+
+
+def make_batch(
+    game: str, count: int, /, seed: int | None = None, *, reuse: bool = False, **options: Any
+) -> Batch:
+    """`count` games that step together, with numeric observations."""
+    return Batch(load_game(game, options), count, seed, reuse)
 
 
 def baselines(name: str) -> dict[str, type[Policy]]:
@@ -105,3 +123,45 @@ def _entry(name: str) -> Entry:
         return OUTSIDE_GAMES[game.name]
     module = import_module(f"llm_envs.baselines.{name}")
     return Entry(game, module.POLICIES, module.SCORING)
+
+
+def register(
+    game: type[Game],
+    policies: Mapping[str, type[Policy]] | None = None,
+    scoring: type[Scoring] = Scoring,
+) -> None:
+    """Make a game from outside the package available by its name.
+
+    List `policies` weakest first: without a `scoring`, the last is the top of the 0-1 score.
+    """
+    if not isinstance(game, type) or not issubclass(game, Game):
+        raise UsageError(f"A game is a subclass of llm_envs.Game, not {game!r}.")
+    if not re.fullmatch(r"\w+", getattr(game, "name", "")):
+        raise UsageError(f"{game.__name__} needs a `name` of letters, digits and underscores.")
+    if game.name in built_in_games():
+        raise UsageError(f"{game.name!r} is the name of a built-in game.")
+    if policies and scoring is Scoring:
+        scoring = type("Scoring", (Scoring,), {"strongest": list(policies)[-1]})
+    if game.name not in OUTSIDE_GAMES:
+        _register_ids(game.name)
+    OUTSIDE_GAMES[game.name] = Entry(game, policies or {}, scoring)
+
+
+def register_built_in() -> None:
+    for name in built_in_games():
+        _register_ids(name)
+
+
+def _register_ids(name: str) -> None:
+    pettingzoo.register("aec", f"llm_envs/{name}-v0", partial(make, name))
+    single = {"": "gym.env:SeatEnv", "_text": "gym.text:TextSeatEnv"}
+    for suffix, env in single.items():
+        gymnasium.register(
+            f"llm_envs/{name}{suffix}-v0",
+            f"llm_envs.wrappers.{env}",
+            vector_entry_point=None if suffix else "llm_envs.wrappers.gym.vector:SeatVectorEnv",
+            kwargs={"game": name},
+            # Gymnasium's wrappers for these two would hide `action_masks`.
+            order_enforce=False,
+            disable_env_checker=True,
+        )

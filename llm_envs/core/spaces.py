@@ -1,4 +1,4 @@
-"""The observation space of every game."""
+"""The observation space and the state space of every game."""
 
 from typing import Any
 
@@ -40,3 +40,10 @@ def observation_space(game: Game, text: bool) -> spaces.Dict:
     if text:
         parts["text"] = AnyText()
     return spaces.Dict(parts)
+
+
+def state_space(game: Game) -> spaces.Box:
+    parts = [*[game.view_space] * game.seats, game.secrets_space]
+    low = np.concatenate([part.low.ravel() for part in parts])
+    high = np.concatenate([part.high.ravel() for part in parts])
+    return spaces.Box(low, high, dtype=low.dtype.type)

@@ -5,6 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Self
 
+import numpy as np
+
+from llm_envs.core.errors import UsageError
 from llm_envs.core.events import EVENT_KINDS, EVERYONE, Event
 from llm_envs.core.types import Array, Mask
 
@@ -12,6 +15,8 @@ OVER = -1
 """The turn of a finished game."""
 NO_AMOUNT = -1
 NO_MOVE = -1
+ALL_SEEING = -1
+"""In place of a seat to redraw for: one who knows what any seat does, but not what is to come."""
 
 
 class State(ABC):
@@ -67,3 +72,19 @@ class State(ABC):
         """An independent copy, with the same future."""
         events = self.events()
         return copy.deepcopy(self, {id(events): events.copy()})
+
+    def redraw(self, seat: int, seed: int) -> None:
+        """Draw anew, from `seed`, all that `seat` cannot see and all chance to come."""
+        raise UsageError(f"To be resampled, {type(self).__name__} needs a method `redraw`.")
+
+    def resample(self, seat: int, seed: int) -> Self:
+        """A copy that `seat` cannot tell from this one, and that keeps none of its secrets."""
+        world = self.clone()
+        world.redraw(seat, seed)
+        world.events()[:] = [event for event in self.events() if event.reaches(seat)]
+        world.opening_rewards = None
+        return world
+
+    def secrets(self) -> Array:
+        """For `env.state()`: what no seat's view shows, in the game's `secrets_space`."""
+        return np.empty(0, np.int8)

@@ -21,15 +21,30 @@ class Watched(NamedTuple):
     masks: Mask
 
 
+class Fork(NamedTuple):
+    """A game in progress, from which a batch's games start in place of a deal."""
+
+    state: State
+    seat: int | None
+    """For whom each is resampled, or None for exact copies."""
+
+    def start(self, seed: int) -> State:
+        state = self.state.clone() if self.seat is None else self.state.resample(self.seat, seed)
+        state.opening_rewards = None
+        return state
+
+
 class StateArray:
     """The states of a batch. This one holds any game's; compiled games bring a faster one."""
 
-    def __init__(self, deal: Callable[[int], State], seats: int, count: int) -> None:
+    def __init__(
+        self, deal: Callable[[int], State], seats: int, count: int, fork: Fork | None
+    ) -> None:
         self.moves = np.zeros(count, np.int64)
         """How many each game has had."""
         self.opening_rewards = np.zeros((count, seats), np.float32)
         """What each game's deal paid."""
-        self._deal = deal
+        self._deal = fork.start if fork else deal
         self._states = np.empty(count, object)
 
     def start(self, games: Array, seeds: Array) -> None:

@@ -1,0 +1,112 @@
+"""Play-outs: many worlds played to their end by compiled policies, for any compiled game.
+
+The policies of a game are one compiled function, `choose(style, view, mask, stream, tables)`. It
+gives the action of the policy with that number, and `tables` is whatever it needs to read.
+
+A play-out ends with the game, or where the rules pause with AGAIN, as between two hands of poker.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from math import prod
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from llm_envs.compiled.events import Log, clear_rewards, new_log
+from llm_envs.compiled.game import CompiledGame
+from llm_envs.compiled.jit import compiled, long_running
+from llm_envs.compiled.kernels import AGAIN
+from llm_envs.compiled.record import copy_record, view_as
+from llm_envs.compiled.rng import random_bits, seed_stream
+from llm_envs.core.moves import Move
+from llm_envs.core.state import NO_AMOUNT, NO_MOVE
+from llm_envs.core.types import Array, Mask
+
+OWN_CHOICE = Move(NO_MOVE)
+"""In place of a first move: whatever the policy on turn chooses."""
+CARRY_ON = Move(0)
+"""The first move in a world that has paused with AGAIN."""
+
+
+class PlayOuts:
+    """A game's rules and its policies, joined in one compiled loop."""
+
+    def __init__(self, game: CompiledGame[Any], choose: Callable[..., int], tables: Any) -> None:
+        self.game, self._tables = game, tables
+        self._play = _play_outs(game.rules, game.view, choose)
+
+    def rewards(
+        self, worlds: Array, moves: Sequence[Move], styles: Sequence[int], seed: int
+    ) -> Array:
+        """What each seat earns from each world after each first move: (worlds, moves, seats).
+
+        A world is a row of a state's bytes. The moves in one world share all their random numbers.
+        """
+        game = self.game
+        steps = np.full((len(moves), 1 + max(len(move.then) for move in moves)), NO_MOVE)
+        for row, move in zip(steps, moves, strict=True):
+            row[: 1 + len(move.then)] = move.action, *move.then
+        amounts = np.array([NO_AMOUNT if move.amount is None else move.amount for move in moves])
+        rewards = np.zeros((len(worlds), len(moves), game.seats))
+        view = np.empty(prod(game.view_space.shape), game.view_space.dtype)
+        workspace = (
+            np.empty_like(game.blank),
+            new_log(listening=False),
+            view,
+            np.empty(game.actions, np.int8),
+            np.empty(game.seats + 2, np.uint64),
+        )
+        players = np.array(styles, np.int64), self._tables
+        self._play(worlds, steps, amounts, players, workspace, game.max_moves, seed, rewards)
+        return rewards
+
+
+@cache
+def _play_outs(rules: ModuleType, views: ModuleType, choose: Callable[..., int]) -> Any:
+    @compiled
+    def choice(state: Any, players: Any, view: Array, mask: Mask, streams: Array) -> int:
+        styles, tables = players
+        seat, stream = state.turn, streams[-2:-1]
+        # A stream for each decision keeps two play-outs alike after their first moves differ.
+        seed_stream(stream, random_bits(streams[seat : seat + 1]))
+        views.observe(state, seat, view)
+        rules.legal(state, seat, mask)
+        return choose(styles[seat], view, mask, stream, tables)
+
+    @long_running
+    def play_outs(
+        worlds: Array,
+        steps: Array,
+        amounts: Array,
+        players: Any,
+        workspace: Any,
+        max_moves: int,
+        seed: int,
+        rewards: Array,
+    ) -> None:
+        record, log_bytes, view, mask, streams = workspace
+        state, log = view_as(rules.STATE, record), view_as(Log, log_bytes)
+        seeds, seats = streams[-1:], rewards.shape[2]
+        seed_stream(seeds, np.uint64(seed))
+        for world in range(len(worlds)):
+            shared_seed = random_bits(seeds)
+            for move in range(len(steps)):
+                copy_record(state, worlds[world])
+                clear_rewards(log)
+                for seat in range(seats):
+                    seed_stream(streams[seat : seat + 1], shared_seed + np.uint64(seat))
+                for made in range(max_moves):
+                    action = steps[move, made] if made < steps.shape[1] else NO_MOVE
+                    if action == NO_MOVE:
+                        if state.turn < 0:
+                            break
+                        action = choice(state, players, view, mask, streams)
+                    elif state.turn != AGAIN:
+                        random_bits(streams[state.turn : state.turn + 1])
+                    rules.step(state, log, action, amounts[move] if made == 0 else NO_AMOUNT)
+                for seat in range(seats):
+                    rewards[world, move, seat] = log.rewards[seat]
+
+    return play_outs
