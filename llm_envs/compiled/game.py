@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from math import prod
 from struct import Struct
 from types import ModuleType
 from typing import Any, Generic, Self
@@ -149,7 +148,6 @@ class CompiledState(State, Generic[SomeRecord]):
         self._game = game
         self._record = record
         self._shape, self._dtype = game.view_space.shape, game.view_space.dtype
-        self._size = prod(self._shape)
         self._log = new_log(listening=True)
         self._backlog: list[bytes] = []
         self._mask = np.empty(game.actions, np.int8)
@@ -186,9 +184,9 @@ class CompiledState(State, Generic[SomeRecord]):
         return self.apply(action, self._game.enter_amounts(self.fields, action, amounts))
 
     def observe(self, seat: int) -> Array:
-        view = np.empty(self._size, self._dtype)
+        view = np.empty(self._shape, self._dtype)
         self._game.kernels.observe(self._record, seat, view)
-        return view if len(self._shape) == 1 else view.reshape(self._shape)
+        return view
 
     def listeners(self) -> int:
         return self._game.listeners(self.fields)
@@ -283,14 +281,12 @@ class CompiledStateArray(StateArray):
         )
 
     def observe(self, seats: Array, views: Array, masks: Mask) -> None:
-        self._kernels.observe_all(self._records, seats, views.reshape(len(views), -1), masks)
+        self._kernels.observe_all(self._records, seats, views, masks)
 
     def advance(self, games: Array, actions: Array, amounts: Array, watched: Watched) -> Array:
-        seats, earned, turns, views, masks = watched
-        shown = seats, earned, turns, views.reshape(len(views), -1), masks
         waiting = np.empty_like(games)
         count = self._kernels.advance(
-            self._records, self._log, self.moves, games, actions, amounts, *shown, waiting
+            self._records, self._log, self.moves, games, actions, amounts, *watched, waiting
         )
         return waiting[:count]
 
@@ -298,7 +294,7 @@ class CompiledStateArray(StateArray):
         return self._records.take(games, axis=0)
 
     def observe_kept(self, kept: Array, seat: int, view: Array) -> None:
-        self._kernels.observe(kept, seat, view.reshape(-1))
+        self._kernels.observe(kept, seat, view)
 
     def first_illegal(self, masks: Mask, actions: Array) -> int:
         return first_illegal(masks, actions)

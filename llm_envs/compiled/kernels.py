@@ -25,7 +25,7 @@ import numpy as np
 
 from llm_envs.compiled.events import WORDS_PER_STEP, Log, clear_rewards
 from llm_envs.compiled.jit import compiled
-from llm_envs.compiled.record import copy_record, view_as
+from llm_envs.compiled.record import copy_record, flat, view_as
 from llm_envs.compiled.rng import seed_stream
 from llm_envs.core.state import NO_AMOUNT, NO_MOVE, OVER
 from llm_envs.core.types import Array, Mask
@@ -85,7 +85,7 @@ class Kernels:
 
         @compiled
         def observe(record: Array, seat: int, out: Array) -> None:
-            view.observe(view_as(rules.STATE, record), seat, out)
+            view.observe(view_as(rules.STATE, record), seat, flat(out))
 
         @compiled
         def make_move(state: Any, log: Log, action: int, amount: int) -> None:
@@ -157,7 +157,7 @@ class Kernels:
             for game in range(len(records)):
                 state = view_as(rules.STATE, records[game])
                 seat = seats[game] = max(state.turn, 0)
-                view.observe(state, seat, views[game])
+                view.observe(state, seat, flat(views[game]))
                 rules.legal(state, seat, masks[game])
                 if state.turn == OVER:
                     masks[game, 0] = 1
@@ -189,7 +189,7 @@ class Kernels:
                     moves[game] += 1
                 turns[game] = state.turn
                 shown = seats[game] if state.turn == OVER else turns[game]
-                view.observe(state, shown, views[game])
+                view.observe(state, shown, flat(views[game]))
                 rules.legal(state, shown, masks[game])
                 if shown != seats[game]:
                     waiting[count] = game

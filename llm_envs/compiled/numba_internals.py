@@ -355,12 +355,15 @@ def _view_as(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.bitcast(address, context.get_value_type(signature.return_type))
 
 
-def _as_bytes(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    array = context.make_array(signature.return_type)(context, builder)
-    address = _address(context, builder, signature.args[0], values[0])
-    one, size = cgutils.intp_t(1), cgutils.intp_t(signature.args[0].size)
-    arrayobj.populate_array(array, address, [size], [one], one, meminfo=None)
-    return impl_ret_untracked(context, builder, signature.return_type, array._getvalue())
+def _as_row(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """A record or a contiguous array as an array of one dimension, which borrows its memory."""
+    row, memory = signature.return_type, (signature.args[0], values[0])
+    array = context.make_array(row)(context, builder)
+    address = builder.bitcast(_address(context, builder, *memory), array.data.type)
+    item = cgutils.intp_t(context.get_abi_sizeof(context.get_data_type(row.dtype)))
+    length = builder.udiv(_size(context, builder, *memory), item)
+    arrayobj.populate_array(array, address, [length], [item], item, meminfo=None)
+    return impl_ret_untracked(context, builder, row, array._getvalue())
 
 
 def _size_of(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -386,7 +389,8 @@ def _trailing_zeros(context: Any, builder: Any, signature: Any, values: Any) -> 
 
 
 view_as = intrinsic(lambda cls, memory: cls.dtype if _is_memory(memory) else None, _view_as)
-as_bytes = intrinsic(lambda record: _types.int8[::1], _as_bytes)
+as_bytes = intrinsic(lambda record: _types.int8[::1], _as_row)
+flat = intrinsic(lambda array: array.copy(ndim=1) if _is_memory(array) else None, _as_row)
 size_of = intrinsic(lambda cls: _types.intp, _size_of)
 copy_record = intrinsic(
     lambda target, source: _types.none if _is_memory(target) and _is_memory(source) else None,

@@ -115,6 +115,12 @@ def as_bytes(record: Record) -> NDArray[np.int8]:
     return np.frombuffer(record._memory, np.int8, type(record)._dtype.itemsize)
 
 
+@numba_internals.flat
+def flat(array: Array) -> Array:
+    """A contiguous array in one dimension. `reshape` takes far longer to compile and to run."""
+    return array.reshape(-1)
+
+
 @numba_internals.size_of
 def size_of(cls: type[Record]) -> int:
     """In bytes."""

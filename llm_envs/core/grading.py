@@ -64,6 +64,10 @@ class Grader(ABC):
         """The kind of decision, such as "vote", by which results are broken down."""
         return "move"
 
+    def role(self, observation: Observation) -> str:
+        """The seat's role or position, in a game that has them."""
+        return ""
+
     def grade(self, observation: Observation, action: Action) -> Grade | None:
         """A move's grade, the same wherever it is asked for. None for a forced or unvalued move."""
         moves, played = self.candidates(observation), replace(as_move(action), say="")
