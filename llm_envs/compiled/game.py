@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from struct import Struct
 from types import ModuleType
 from typing import Any, Generic, Self
 
@@ -75,12 +74,7 @@ class CompiledGame(Game, Generic[SomeRecord]):
         """The bytes of an unscripted game before the deal."""
         return self.prepared(self.setup_type())
 
-    def new_view(self) -> Array:  # TRANSITION
-        return np.empty(self.view_space.shape, self.view_space.dtype)
-
     def fields_of(self, record: Array) -> SomeRecord:
-        if isinstance(self.rules.STATE, np.dtype):  # TRANSITION
-            return record.view(self.rules.STATE)[0]
         state: SomeRecord = view_as(self.rules.STATE, record)
         return state
 
@@ -125,8 +119,7 @@ class CompiledGame(Game, Generic[SomeRecord]):
 
     def prepared(self, setup: Any) -> Array:
         """The bytes of a game before the deal."""
-        old = isinstance(self.rules.STATE, np.dtype)  # TRANSITION
-        record = np.zeros(self.rules.STATE.itemsize if old else size_of(self.rules.STATE), np.uint8)
+        record = np.zeros(size_of(self.rules.STATE), np.uint8)
         self.prepare(self.fields_of(record), setup)
         return record
 
@@ -198,11 +191,6 @@ class CompiledState(State, Generic[SomeRecord]):
             rows = take_rows(self._log)
             if self._backlog:
                 rows, self._backlog = b"".join((*self._backlog, rows)), []
-            if hasattr(self._game.rules, "Kind") and isinstance(self._game.rules.STATE, np.dtype):
-                for kind, audience, seat, *data in Struct("6q").iter_unpack(rows):  # TRANSITION
-                    name = self._game.rules.Kind(kind).name.lower()
-                    self._events.append(Event(name, audience, seat, tuple(data)))
-                return self._events
             read_events(rows, self._events)
         return self._events
 

@@ -13,12 +13,10 @@ from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.errors import UsageError
 from llm_envs.core.seeds import checked_seed, derive
 from llm_envs.core.settings import Settings
-from llm_envs.core.state import NO_AMOUNT, OVER, State
+from llm_envs.core.state import State
 from llm_envs.core.state_array import Fork, StateArray
 from llm_envs.core.types import Array, Observation
 from llm_envs.core.wording import Wording
-
-__all__ = ["NO_AMOUNT", "OVER", "Game", "HasGame", "State"]  # TRANSITION
 
 
 class Game(ABC):

@@ -7,6 +7,7 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
+from llm_envs.core import grading
 from llm_envs.core.env import GameEnv
 from llm_envs.core.events import agent_name
 from llm_envs.core.game import Game
@@ -167,6 +168,20 @@ class Scoring:
 
     def __init__(self, game: Game) -> None:
         self.game = game
+
+    @cached_property
+    def grader(self) -> grading.Grader | None:
+        """What values the game's moves, if anything does."""
+        return None
+
+    @cached_property
+    def luck_remover(self) -> grading.LuckRemover | None:
+        """What takes the luck out of the game's results, if anything does."""
+        return None
+
+    def outcome_of(self, reward: float) -> float:
+        """The first metric's total for a reward that has had its luck removed."""
+        return reward
 
     @cached_property
     def _own_sides(self) -> list[Part]:

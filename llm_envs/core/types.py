@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.int8]
-Stream: TypeAlias = NDArray[np.uint64]
 
 
 class Observation(TypedDict):
