@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import IllegalMove
@@ -20,11 +20,19 @@ Watcher: TypeAlias = Callable[[Turn, Decision | None], None]
 _NO_NOTES: Mapping[str, Any] = {}
 
 
+class ChosenMove(NamedTuple):
+    """A paused seat's move, with what it was chosen from."""
+
+    observation: Observation
+    action: Action
+    decision: Decision | None = None
+
+
 class GameLoop:
     """Plays a freshly dealt game, and hands control back whenever a seat in `paused` is to move.
 
-    The caller finds that seat's move, by awaiting a model or returning to a learner, gives it to
-    `play` and calls `advance` again. A paused seat needs no policy.
+    The caller finds that seat's move, by awaiting a model or returning to a learner, and gives
+    it to the next `advance`. A seat without a policy is always paused.
     """
 
     def __init__(
@@ -37,37 +45,34 @@ class GameLoop:
         self._env, self._policies, self._paused, self._watch = env, policies, paused, watch
         self._collected = [0.0] * len(policies)
 
-    def advance(self) -> int | None:
-        """Play until a paused seat is to move, and return it, or None when the game has ended."""
-        env, policies, paused = self._env, self._policies, self._paused
-        agents = env.possible_agents
+    def advance(self, chosen: ChosenMove | None = None) -> int | None:
+        """Play `chosen`, then on to the next paused seat. Returns it, or None at the game's end."""
+        env, policies, paused, watch = self._env, self._policies, self._paused, self._watch
+        agents, collected = env.possible_agents, self._collected
         while not env.over:
             agent = env.agent_selection
             seat = agents.index(agent)
             policy = policies[seat]
-            if policy is None or seat in paused:
+            if chosen:
+                (observation, action, decision), chosen = chosen, None
+            elif policy is None or seat in paused:
                 return seat
-            observation = env.observe(agent)
-            self.play(seat, observation, policy.act(observation))
+            else:
+                observation = env.observe(agent)
+                action, decision = policy.act(observation), None
+            earned = env._cumulative_rewards[agent]  # The env clears this when the seat moves.
+            try:
+                env.step(action)
+            except IllegalMove as error:
+                if policy is None:
+                    raise
+                raise IllegalMove(f"{type(policy).__name__}: {error}") from None
+            collected[seat] += earned
+            if watch and policy:
+                own = decision is None or decision.fault is None
+                notes = decision.notes if decision else _NO_NOTES
+                watch(Turn(seat, observation, action, policy, own, notes), decision)
         return None
-
-    def play(
-        self, seat: int, observation: Observation, action: Action, decision: Decision | None = None
-    ) -> None:
-        """Make the move of the seat on turn, which chose it from `observation`."""
-        env, policy = self._env, self._policies[seat]
-        # The env clears a seat's rewards when it moves.
-        earned = env._cumulative_rewards[env.agent_selection]
-        try:
-            env.step(action)
-        except IllegalMove as error:
-            if policy is None:
-                raise
-            raise IllegalMove(f"{type(policy).__name__}: {error}") from None
-        self._collected[seat] += earned
-        if self._watch and policy:
-            own, notes = (decision.fault is None, decision.notes) if decision else (True, _NO_NOTES)
-            self._watch(Turn(seat, observation, action, policy, own, notes), decision)
 
     def reward(self, seat: int) -> float:
         """What the seat has been paid so far, any reward at the deal included."""
@@ -94,24 +99,24 @@ async def play_game(
         if before_move or AsyncPolicy in type(policy).__mro__:
             paused.append(seat)
     game = GameLoop(env, policies, paused, watch)
-    decided: dict[int, tuple[Observation, Decision]] = {}
-    while (on_turn := game.advance()) is not None:
+    chosen: ChosenMove | None = None
+    decided: dict[int, ChosenMove] = {}
+    while (on_turn := game.advance(chosen)) is not None:
         if before_move:
             await before_move()
         if isinstance(policies[on_turn], AsyncPolicy):
             if on_turn not in decided:
                 decided = await _ask_together(env, policies, on_turn)
-            observation, decision = decided.pop(on_turn)
-            game.play(on_turn, observation, decision.move, decision)
+            chosen = decided.pop(on_turn)
         else:
             observation = env.observe(env.agent_selection)
-            game.play(on_turn, observation, policies[on_turn].act(observation))
+            chosen = ChosenMove(observation, policies[on_turn].act(observation))
     return list(map(game.reward, range(len(policies))))
 
 
 async def _ask_together(
     env: GameEnv, policies: Sequence[Policy], on_turn: int
-) -> dict[int, tuple[Observation, Decision]]:
+) -> dict[int, ChosenMove]:
     """The decision of the seat on turn and, in a vote, those of all the models that vote."""
     asked = {}
     for seat, (agent, policy) in enumerate(zip(env.possible_agents, policies, strict=True)):
@@ -130,7 +135,7 @@ async def _ask_together(
     return decided
 
 
-async def _decide(policy: AsyncPolicy, observation: Observation) -> tuple[Observation, Decision]:
+async def _decide(policy: AsyncPolicy, observation: Observation) -> ChosenMove:
     if type(policy).act is AsyncPolicy.act:
         decision = await policy.decide(observation)
     else:
@@ -142,4 +147,4 @@ async def _decide(policy: AsyncPolicy, observation: Observation) -> tuple[Observ
         raise IllegalMove(f"{name}.decide must return a Decision, not {decision!r}.")
     if isinstance(policy, LLMPolicy) and isinstance(policy.model, CallRecorder):
         decision = policy.model.finish(decision, policy.game.wording, observation)
-    return observation, decision
+    return ChosenMove(observation, decision.move, decision)

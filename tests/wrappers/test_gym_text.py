@@ -18,13 +18,15 @@ def test_a_game_is_played_in_strings_with_the_prompts_of_the_text_wrapper(game):
     check_env(env, skip_render_check=True)
     prompt, info = env.reset(seed=3)
     assert make(game).reset(seed=3) == (prompt, info)
-    done, total = False, 0
+    done, total, compared = False, 0, 0
     while not done:
         if info["legal_moves"]:
             assert prompt == TextWrapper(env.aec).observe(f"player_{info['seat']}")["text"]
+            compared += 1
         prompt, reward, done, _, info = env.step([*info["legal_moves"], ""][0])
         assert not info["invalid_reply"]
         total += reward
+    assert compared
 
     table, agent = llm_envs.make(game), f"player_{info['seat']}"
     table.reset(seed=3)

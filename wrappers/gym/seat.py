@@ -11,7 +11,7 @@ from llm_envs.core.policy import Policy
 from llm_envs.core.registry import load_game
 from llm_envs.core.seeds import checked_seed, derive
 from llm_envs.core.types import Array, Observation
-from llm_envs.wrappers.game_loop import GameLoop
+from llm_envs.wrappers.game_loop import ChosenMove, GameLoop
 from llm_envs.wrappers.seating import Opponents, as_list, checked_seat, read_pool
 
 Seen = TypeVar("Seen")
@@ -77,7 +77,7 @@ class SingleSeat(gymnasium.Env[Seen, Given]):
         self._loop = GameLoop(self.aec, policies)
         self._reported = 0.0
         self._playing = True
-        self._play_opponents()
+        self._advance()
 
     def _opponent(self, seat: int, deal: int) -> Policy:
         seed = derive(deal, "seat", seat)
@@ -94,12 +94,11 @@ class SingleSeat(gymnasium.Env[Seen, Given]):
             raise UsageError("No game is in play: call reset().")
 
     def _play(self, action: Action) -> None:
-        self._loop.play(self.seat, self._seen, action)
-        self._play_opponents()
+        self._advance(ChosenMove(self._seen, action))
 
-    def _play_opponents(self) -> None:
+    def _advance(self, chosen: ChosenMove | None = None) -> None:
         # A game that ends before the learner's first turn still has one step, for its reward.
-        self._over = self._loop.advance() is None
+        self._over = self._loop.advance(chosen) is None
         self._seen: Observation = self.aec.observe(self._agent)
 
     def _random_action(self, legal: Array) -> int:
