@@ -4,8 +4,8 @@
 
 from functools import partial
 
-from llm_envs.games.web_of_lies.generator import COUNTING_CLAIMS
 from llm_envs.games.web_of_lies.language import Grammar, Language, Messages, Phrases, expand
+from llm_envs.games.web_of_lies.logic import COUNTING_CLAIMS
 
 _SURNAMES = "林黄刘徐胡郭高罗梁宋唐邓彭曾萧田董袁潘蔡余杜叶苏丁姚卢姜崔谭陆范汪廖贾夏邹孟顾邵"
 _GIVEN_NAMES = """

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from llm_envs.games.web_of_lies.generator import COUNTING_CLAIMS
 from llm_envs.games.web_of_lies.language import Grammar, Language, Messages, Phrases, expand
+from llm_envs.games.web_of_lies.logic import COUNTING_CLAIMS
 
 _NAMES = """
 Aaron Abel Ada Adele Aditi Agnes Ahmed Aiko Akira Alba Aldo Alma Amara Amir Anders Anika Anton Arjun

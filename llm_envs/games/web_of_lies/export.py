@@ -85,7 +85,7 @@ def _distinct_rows(options: Options, count: int, seed: int, max_attempts: int) -
 def _row(options: Options, seed: int) -> Row:
     web = generate(options, seed)
     written = write(web.logic, options, seed)
-    targets = set(web.logic.targets)
+    targets = set(web.targets.tolist())
     people = [
         {
             "id": person,
@@ -94,7 +94,7 @@ def _row(options: Options, seed: int) -> Row:
             "is_truth_teller": _IS_TRUTHFUL[kind],
             "is_target": person in targets,
         }
-        for person, kind in enumerate(web.kinds)
+        for person, kind in enumerate(web.kinds.tolist())
     ]
     return {
         "question": written.text,

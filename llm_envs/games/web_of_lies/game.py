@@ -11,7 +11,9 @@ from pathlib import Path
 
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
+from llm_envs.core.state_array import Fork, StateArray
 from llm_envs.core.types import Array
+from llm_envs.games.web_of_lies.batch import PuzzleArray
 from llm_envs.games.web_of_lies.dataset import Dataset, load
 from llm_envs.games.web_of_lies.generator import MOST_CLUES_PER_PERSON
 from llm_envs.games.web_of_lies.languages import LANGUAGES
@@ -41,7 +43,7 @@ class WebOfLies(Game):
         self.view_size = ViewSize(options.questions, MOST_CLUES_PER_PERSON * options.num_person)
         if options.dataset is not None:
             self.dataset = load(Path(options.dataset), options.offers_unknown)
-            needs = (ViewSize.needed_by(puzzle.logic) for puzzle in self.dataset.puzzles)
+            needs = ((len(puzzle.targets), len(puzzle.clues)) for puzzle in self.dataset.puzzles)
             self.view_size = ViewSize(*map(max, zip(self.view_size, *needs, strict=True)))
         self.view_space = self.view_size.space()
         # A move answers at least one question.
@@ -57,6 +59,11 @@ class WebOfLies(Game):
         else:
             puzzle = generated(self.options, seed)
         return PuzzleState(puzzle, self.view_size)
+
+    def state_array(self, count: int, fork: Fork | None = None) -> StateArray:
+        if self.dataset or fork:
+            return super().state_array(count, fork)
+        return PuzzleArray(self.deal, self.options, self.view_size, count)
 
     def next_seed(self, last: int | None) -> int:
         if not self.dataset:
@@ -77,7 +84,7 @@ class WebOfLies(Game):
     def _scripted(self, script: object) -> Puzzle:
         text, key = (script, None) if isinstance(script, str) else text_and_key(script)
         puzzle = checked(text, key, self.options.offers_unknown)
-        needs = ViewSize.needed_by(puzzle.logic)
+        needs = ViewSize(len(puzzle.targets), len(puzzle.clues))
         if needs.questions > self.view_size.questions or needs.clues > self.view_size.clues:
             people = max(2 * needs.questions, math.ceil(needs.clues / MOST_CLUES_PER_PERSON))
             fix = f"num_person={people} or more" if people <= MAX_PEOPLE else "it in a dataset"

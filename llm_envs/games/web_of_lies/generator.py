@@ -9,162 +9,296 @@ People whose answer is unknown are tied in the same way, but only to each other,
 given. Swapping all their kinds at once leaves every clue as it was.
 """
 
-import math
-from collections.abc import Sequence
-from itertools import accumulate, combinations, pairwise
-from random import Random
-from typing import NamedTuple, TypeVar
+from typing import Annotated, NamedTuple
 
+import numpy as np
+
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import (
+    Float64s,
+    Int8s,
+    Int32s,
+    Int64,
+    Record,
+    Shape,
+    size_of,
+    view_as,
+)
 from llm_envs.games.web_of_lies.logic import (
+    COUNTING_CLAIMS,
     NARRATOR,
     ONE_IS,
     ONE_OF_TWO_IS,
     OTHER_KIND,
     SAME_KIND,
     Answer,
-    Clue,
     Logic,
 )
-from llm_envs.games.web_of_lies.options import MAX_DIFFICULTY, Options
+from llm_envs.games.web_of_lies.options import MAX_DIFFICULTY, MAX_PEOPLE, Options
+from llm_envs.games.web_of_lies.table import (
+    CLUE_COLUMNS,
+    COUNTS,
+    NO_SUBJECT,
+    SPEAKER,
+    as_bits,
+    as_clues,
+)
+from llm_envs.games.web_of_lies.twister import Twister, random, sample_pair, seed_twister
 
 MOST_CLUES_PER_PERSON = 2
-COUNTING_CLAIMS = [counts for size in (1, 2) for counts in combinations(range(4), size)]
+_MOST_CLUES = MOST_CLUES_PER_PERSON * MAX_PEOPLE
 
 _COMPOUND_SHARE = 0.6
+_COUNTING_SHARE = 0.6  # of compound clues, where unknown is offered
+_SPARE_PAIR_SHARE = 0.4  # of counting clues
 _CROSS_CHECK_SHARE = 0.3
-# By the number of truthful bystanders, and whether the claim holds when the third subject is too.
-_DECISIVE_CLAIMS = {
-    (others, holds): [
-        counts
+
+# Claims as bits, by whether they hold for a truthful subject.
+_ONE_IS = tuple(map(as_bits, ONE_IS))
+_ONE_OF_TWO_IS = tuple(map(as_bits, ONE_OF_TWO_IS))
+_KINSHIP = as_bits(OTHER_KIND), as_bits(SAME_KIND)
+
+
+def _decisive_claims(others: int, holds: bool) -> list[int]:
+    """The counts that, beside `others` truthful bystanders, `hold` just for a truthful subject."""
+    return [
+        as_bits(counts)
         for counts in COUNTING_CLAIMS
         if (others + 1 in counts) == holds and (others in counts) != holds
     ]
-    for others in range(3)
-    for holds in (False, True)
-}
 
-T = TypeVar("T")
+
+_DECISIVE_CLAIMS = np.array(
+    [[_decisive_claims(others, holds) for holds in (False, True)] for others in range(3)]
+)
 
 
 class Web(NamedTuple):
-    logic: Logic
-    kinds: list[Answer]
-    """What the clues say of each person."""
+    """A generated puzzle."""
+
+    clues: Int32s
+    targets: Int32s
+    kinds: Int8s
+    """The Answer that the clues give for each person."""
+
+    @classmethod
+    def empty(cls, options: Options) -> "Web":
+        """Room for any puzzle under the options."""
+        people = options.num_person
+        clues = np.empty((MOST_CLUES_PER_PERSON * people, CLUE_COLUMNS), np.int32)
+        return cls(clues, np.empty(options.questions, np.int32), np.empty(people, np.int8))
 
     @property
-    def key(self) -> tuple[Answer, ...]:
-        return tuple(self.kinds[target] for target in self.logic.targets)
+    def logic(self) -> Logic:
+        return Logic(as_clues(self.clues), self.targets.tolist())
+
+    @property
+    def key(self) -> tuple[int, ...]:
+        return tuple(self.kinds[self.targets].tolist())
 
 
-class QuickRandom(Random):
-    """`Random` with quicker draws, which have a bias of under 2**-40."""
+class Draft(Record):
+    """A puzzle in the making.
 
-    def pick(self, items: Sequence[T]) -> T:
-        return items[int(self.random() * len(items))]
+    The `settled` people come first. The open ones follow: the `spare` ones, who are not asked
+    about, and then the rest. Each group is in order of level.
+    """
 
-    def shuffled(self, items: Sequence[T]) -> list[T]:
-        draw = self.random
-        return sorted(items, key=lambda _: draw())
+    rng: Twister
+    people: Int64
+    difficulty: Int64
+    statement_type: Int64
+    settled: Int64
+    spare: Int64
+    clue_count: Int64
+    truthful: Annotated[Int8s, Shape(MAX_PEOPLE)]
+    level_sizes: Annotated[Int32s, Shape(MAX_PEOPLE)]
+    clues: Annotated[Int32s, Shape(_MOST_CLUES, CLUE_COLUMNS)]
+    clue_order: Annotated[Int32s, Shape(_MOST_CLUES)]
+    sort_keys: Annotated[Float64s, Shape(_MOST_CLUES)]
 
 
 def generate(options: Options, seed: int) -> Web:
-    return _Generator(options, QuickRandom(seed)).generate()
+    clues, targets, kinds = Web.empty(options)
+    workspace = np.empty(size_of(Draft), np.int8)
+    settings = options.difficulty, options.statement_type
+    count = generate_into(clues, targets, kinds, workspace, np.uint64(seed), *settings)
+    return Web(clues[:count], targets, kinds)
 
 
-class _Generator:
-    """Builds one web. The `settled` people come before the `open` ones, each in order of level."""
+@compiled
+def generate_into(
+    clues: Int32s,
+    targets: Int32s,
+    kinds: Int8s,
+    workspace: Int8s,
+    seed: np.uint64,
+    difficulty: int,
+    statement_type: int,
+) -> int:
+    """Fill an empty Web, with the memory for a Draft. Returns the number of clues."""
+    draft, people, questions = view_as(Draft, workspace), len(kinds), len(targets)
+    seed_twister(draft.rng, seed)
+    draft.people, draft.difficulty, draft.statement_type = people, difficulty, statement_type
+    unknown = _choose_kinds(draft, questions)
+    not_asked = draft.settled - (questions - unknown)
+    _write_clues(draft, not_asked, unknown)
 
-    def __init__(self, options: Options, rng: QuickRandom) -> None:
-        self.options, self.rng = options, rng
-        self.people = options.num_person
-        self.truthful = [rng.random() < 0.5 for _ in range(self.people)]
-        self.clues: list[Clue] = []
-        unknown = spare = 0
-        if options.offers_unknown:
-            unknown = sum(rng.random() < 1 / 3 for _ in range(options.questions))
-            # The open group starts with people who are not asked about, as the settled one does.
-            spare = 2 if self.people - options.questions > 2 else min(unknown, 1)
-        self.settled = range(self.people - spare - unknown)
-        self.open = range(len(self.settled), self.people)
-        self.spare = self.open[:spare]
+    for person in range(people):
+        kind = Answer.YES if draft.truthful[person] else Answer.NO
+        kinds[person] = (kind if person < draft.settled else Answer.UNKNOWN).value
+    for index in range(questions):
+        person = not_asked + index
+        targets[index] = person if person < draft.settled else person + draft.spare
+    _shuffle(draft, targets, questions)
+    for index in range(draft.clue_count):
+        draft.clue_order[index] = index
+    _shuffle(draft, draft.clue_order, draft.clue_count)
+    for index in range(draft.clue_count):
+        for column in range(CLUE_COLUMNS):
+            clues[index, column] = draft.clues[draft.clue_order[index], column]
+    return draft.clue_count
 
-    def generate(self) -> Web:
-        unknown_targets = self.open[len(self.spare) :]
-        not_asked = len(self.settled) - (self.options.questions - len(unknown_targets))
-        if len(self.spare) == 2:
-            # Opposites, so that a count can rely on the pair without settling either.
-            first, second = self.spare
-            self.truthful[second] = not self.truthful[first]
-            self._tie(second, first, range(0))
-        levels = self._levels(self.settled, most_first=not_asked)
-        for person in levels[0]:
-            self._give(person)
-        self._tie_levels(levels)
-        if unknown_targets:
-            self._tie_levels(self._levels(range(self.spare[-1], self.people), most_first=1))
-        targets = self.rng.shuffled([*self.settled[not_asked:], *unknown_targets])
-        kinds = [Answer.YES if self.truthful[person] else Answer.NO for person in self.settled]
-        kinds += [Answer.UNKNOWN] * len(self.open)
-        return Web(Logic(self.rng.shuffled(self.clues), targets), kinds)
 
-    def _levels(self, people: range, most_first: int) -> list[range]:
-        depth = math.ceil(self.options.difficulty * (len(people) - 1) / MAX_DIFFICULTY)
-        sizes = [1] * (depth + 1)
-        for _ in range(len(people) - len(sizes)):
-            sizes[self.rng.pick(range(sizes[0] >= most_first, depth + 1))] += 1
-        return [range(*ends) for ends in pairwise(accumulate(sizes, initial=people.start))]
+@compiled
+def _choose_kinds(draft: Draft, questions: int) -> int:
+    """Decide who is truthful and who is settled. Returns how many answers are unknown."""
+    for person in range(draft.people):
+        draft.truthful[person] = random(draft.rng) < 0.5
+    unknown = draft.spare = 0
+    if draft.statement_type == 2:
+        for _ in range(questions):
+            unknown += random(draft.rng) < 1 / 3
+        # The open group starts with people who are not asked about, as the settled one does.
+        draft.spare = 2 if draft.people - questions > 2 else min(unknown, 1)
+    draft.settled = draft.people - draft.spare - unknown
+    return unknown
 
-    def _tie_levels(self, levels: list[range]) -> None:
-        rng = self.rng
-        for before, level in pairwise(levels):
-            # A bystander close to the tie would offer a short cut past the chain.
-            earlier = self.settled[: before.start]
-            bystanders = earlier[: max(2, len(earlier) // 3)]
-            for person in level:
-                parent = rng.pick(before)
-                self._tie(person, parent, bystanders)
-                if rng.random() < _CROSS_CHECK_SHARE and (other := rng.pick(before)) != parent:
-                    self._tie(person, other, range(0))
 
-    def _give(self, person: int) -> None:
-        truthful = self.truthful[person]
-        if self.options.statement_type and self.rng.random() < _COMPOUND_SHARE:
-            speaker = (person + self.rng.pick(range(1, self.people))) % self.people
-            counts = SAME_KIND if truthful else OTHER_KIND
-            self.clues.append(Clue(speaker, (speaker, person), counts))
+@compiled
+def _write_clues(draft: Draft, not_asked: int, unknown: int) -> None:
+    draft.clue_count = 0
+    if draft.spare == 2:
+        # Opposites, so that a count can rely on the pair without settling either.
+        first, second = draft.settled, draft.settled + 1
+        draft.truthful[second] = not draft.truthful[first]
+        _tie(draft, second, first, 0)
+    levels = _draw_levels(draft, draft.settled, not_asked)
+    for person in range(draft.level_sizes[0]):
+        _give(draft, person)
+    _tie_levels(draft, 0, levels)
+    if unknown:
+        levels = _draw_levels(draft, unknown + 1, 1)
+        _tie_levels(draft, draft.people - unknown - 1, levels)
+
+
+@compiled
+def _draw_levels(draft: Draft, people: int, most_in_first: int) -> int:
+    """Share people out into `level_sizes`. Returns the number of levels."""
+    depth = (draft.difficulty * (people - 1) + MAX_DIFFICULTY - 1) // MAX_DIFFICULTY
+    for level in range(depth + 1):
+        draft.level_sizes[level] = 1
+    for _ in range(people - depth - 1):
+        lowest = 1 if draft.level_sizes[0] >= most_in_first else 0
+        draft.level_sizes[_pick(draft, lowest, depth + 1)] += 1
+    return depth + 1
+
+
+@compiled
+def _tie_levels(draft: Draft, start: int, levels: int) -> None:
+    """Tie each person to someone on the level before. The first level begins at `start`."""
+    for level in range(1, levels):
+        end = start + draft.level_sizes[level - 1]
+        # A bystander close to the tie would offer a short cut past the chain.
+        earlier = min(start, draft.settled)
+        bystanders = earlier // 3 if earlier >= 6 else min(earlier, 2)
+        for person in range(end, end + draft.level_sizes[level]):
+            parent = _pick(draft, start, end)
+            _tie(draft, person, parent, bystanders)
+            if random(draft.rng) < _CROSS_CHECK_SHARE:
+                other = _pick(draft, start, end)
+                if other != parent:
+                    _tie(draft, person, other, 0)
+        start = end
+
+
+@compiled
+def _give(draft: Draft, person: int) -> None:
+    """Add a clue that settles the person by itself."""
+    truthful = 1 if draft.truthful[person] else 0
+    if draft.statement_type and random(draft.rng) < _COMPOUND_SHARE:
+        speaker = (person + _pick(draft, 1, draft.people)) % draft.people
+        _add_clue(draft, speaker, _KINSHIP[truthful], speaker, person, NO_SUBJECT)
+    else:
+        _add_clue(draft, NARRATOR, _ONE_IS[truthful], person, NO_SUBJECT, NO_SUBJECT)
+
+
+@compiled
+def _tie(draft: Draft, person: int, parent: int, bystanders: int) -> None:
+    """Add a clue by which either settles the other. It may name the first `bystanders` people."""
+    speaker, subject = (person, parent) if random(draft.rng) < 0.5 else (parent, person)
+    alike = 1 if draft.truthful[speaker] == draft.truthful[subject] else 0
+    added = False
+    if bystanders and draft.statement_type and random(draft.rng) < _COMPOUND_SHARE:
+        if draft.statement_type == 2 and random(draft.rng) < _COUNTING_SHARE:
+            added = _add_count(draft, speaker, subject, alike, bystanders)
         else:
-            self.clues.append(Clue(NARRATOR, (person,), ONE_IS[truthful]))
+            added = _add_at_least_one(draft, speaker, subject, alike, bystanders)
+    if not added:
+        _add_clue(draft, speaker, _ONE_IS[alike], subject, NO_SUBJECT, NO_SUBJECT)
 
-    def _tie(self, person: int, parent: int, bystanders: range) -> None:
-        rng = self.rng
-        speaker, subject = (person, parent) if rng.random() < 0.5 else (parent, person)
-        alike = self.truthful[speaker] == self.truthful[subject]
-        clue = None
-        if bystanders and self.options.statement_type and rng.random() < _COMPOUND_SHARE:
-            if self.options.offers_unknown and rng.random() < 0.6:
-                clue = self._count(speaker, subject, alike, bystanders)
-            else:
-                clue = self._at_least_one(speaker, subject, alike, bystanders)
-        self.clues.append(clue or Clue(speaker, (subject,), ONE_IS[alike]))
 
-    def _at_least_one(
-        self, speaker: int, subject: int, alike: bool, bystanders: range
-    ) -> Clue | None:
-        """A claim about the subject and a bystander not of the claimed kind, if one is found."""
-        for bystander in (self.rng.pick(bystanders), self.rng.pick(bystanders)):
-            if self.truthful[bystander] != alike:
-                subjects = self.rng.shuffled((subject, bystander))
-                return Clue(speaker, tuple(subjects), ONE_OF_TWO_IS[alike])
-        return None
+@compiled
+def _add_at_least_one(
+    draft: Draft, speaker: int, subject: int, alike: int, bystanders: int
+) -> bool:
+    """Try for a claim about the subject and a bystander who is not of the claimed kind."""
+    for bystander in (_pick(draft, 0, bystanders), _pick(draft, 0, bystanders)):
+        if draft.truthful[bystander] != alike:
+            clue = _add_clue(draft, speaker, _ONE_OF_TWO_IS[alike], subject, bystander, NO_SUBJECT)
+            _shuffle(draft, draft.clues[clue], 2)
+            return True
+    return False
 
-    def _count(self, speaker: int, subject: int, alike: bool, bystanders: range) -> Clue | None:
-        pair: Sequence[int]
-        apart = speaker not in self.spare and subject not in self.spare
-        if len(self.spare) == 2 and apart and self.rng.random() < 0.4:
-            pair = self.spare
-        elif len(bystanders) >= 2:
-            pair = self.rng.sample(bystanders, 2)
-        else:
-            return None
-        claims = _DECISIVE_CLAIMS[self.truthful[pair[0]] + self.truthful[pair[1]], alike]
-        return Clue(speaker, tuple(self.rng.shuffled((subject, *pair))), self.rng.pick(claims))
+
+@compiled
+def _add_count(draft: Draft, speaker: int, subject: int, alike: int, bystanders: int) -> bool:
+    """Try for a claim that counts the truthful among the subject and two others."""
+    one, other = draft.settled, draft.settled + 1
+    apart = not (one <= speaker <= other or one <= subject <= other)
+    if not (draft.spare == 2 and apart and random(draft.rng) < _SPARE_PAIR_SHARE):
+        if bystanders < 2:
+            return False
+        one, other = sample_pair(draft.rng, bystanders)
+    clue = _add_clue(draft, speaker, 0, subject, one, other)
+    _shuffle(draft, draft.clues[clue], 3)
+    others, choice = draft.truthful[one] + draft.truthful[other], _pick(draft, 0, 3)
+    draft.clues[clue, COUNTS] = _DECISIVE_CLAIMS[others, alike, choice]
+    return True
+
+
+@compiled
+def _add_clue(draft: Draft, speaker: int, counts: int, first: int, second: int, third: int) -> int:
+    """Add a row to the clues, and return its index."""
+    row = draft.clue_count
+    draft.clues[row, 0], draft.clues[row, 1], draft.clues[row, 2] = first, second, third
+    draft.clues[row, SPEAKER], draft.clues[row, COUNTS] = speaker, counts
+    draft.clue_count += 1
+    return row
+
+
+@compiled
+def _pick(draft: Draft, start: int, end: int) -> int:
+    """A number from `start` up to `end`, with a bias of under 2**-40."""
+    return start + int(random(draft.rng) * (end - start))
+
+
+@compiled
+def _shuffle(draft: Draft, items: Int32s, count: int) -> None:
+    """Sort the first `count` items by random keys."""
+    for index in range(count):
+        item, key, at = items[index], random(draft.rng), index
+        while at and draft.sort_keys[at - 1] > key:
+            items[at], draft.sort_keys[at] = items[at - 1], draft.sort_keys[at - 1]
+            at -= 1
+        items[at], draft.sort_keys[at] = item, key

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from itertools import combinations
 from typing import NamedTuple
 
 NARRATOR = -1
@@ -39,6 +40,7 @@ SAME_KIND, OTHER_KIND = (0, 2), (1,)
 # Indexed by whether the claim is "tells the truth" rather than "lies".
 ONE_IS = (0,), (1,)
 ONE_OF_TWO_IS = (0, 1), (1, 2)
+COUNTING_CLAIMS = [counts for size in (1, 2) for counts in combinations(range(4), size)]
 
 
 def canonical(answers: Iterable[int]) -> str:

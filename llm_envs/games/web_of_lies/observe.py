@@ -9,14 +9,15 @@ People are numbered from 1 as the clues first mention them, so a number tells no
 does not. Names, places and irrelevant clues are left out.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from gymnasium.spaces import Box
 
-from llm_envs.core.types import Array
-from llm_envs.games.web_of_lies.logic import MAX_SUBJECTS, NARRATOR, Logic
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import Int32s
+from llm_envs.games.web_of_lies.logic import MAX_SUBJECTS, NARRATOR
+from llm_envs.games.web_of_lies.table import COUNTS, SPEAKER
 
 COLUMNS = 2 + 2 * MAX_SUBJECTS
 ASKED, OPEN, ANSWERED = range(3)
@@ -28,45 +29,52 @@ class ViewSize(NamedTuple):
     questions: int
     clues: int
 
-    @classmethod
-    def needed_by(cls, logic: Logic) -> "ViewSize":
-        return cls(len(logic.targets), len(logic.clues))
+    @property
+    def shape(self) -> tuple[int, int]:
+        return 1 + self.questions + self.clues, COLUMNS
+
+    @property
+    def most_people(self) -> int:
+        return self.questions + (1 + MAX_SUBJECTS) * self.clues
 
     def space(self) -> Box:
-        most_people = self.questions + (1 + MAX_SUBJECTS) * self.clues
-        return Box(0, most_people, (1 + self.questions + self.clues, COLUMNS), np.int32)
+        return Box(0, self.most_people, self.shape, np.int32)
 
 
-def first_view(logic: Logic, size: ViewSize) -> Array:
-    numbers = {NARRATOR: 0}
-    number = numbers.setdefault
-    cells: list[int] = []
-    for speaker, subjects, counts in logic.clues:
-        cells.append(number(speaker, len(numbers)))
-        cells += [number(subject, len(numbers)) for subject in subjects]
-        cells += _rest_of_row(len(subjects), counts)
-    targets = [number(target, len(numbers)) for target in logic.targets]
-    view = np.zeros((1 + size.questions + size.clues, COLUMNS), np.int32)
-    view[0, ASKED], view[0, OPEN] = targets[0], len(targets)
-    view[1 : 1 + len(targets), 0] = targets
-    view[1 + size.questions :].reshape(-1)[: len(cells)] = cells
-    return view
+@compiled
+def write_first_view(
+    view: Int32s, question_rows: int, clues: Int32s, targets: Int32s, numbers: Int32s
+) -> None:
+    """Write a puzzle's view before any answer. `numbers` is room for a number per person."""
+    for row in range(len(view)):
+        for column in range(COLUMNS):
+            view[row, column] = 0
+    for person in range(len(numbers)):
+        numbers[person] = 0
+    named = 0
+    for clue in range(len(clues)):
+        row = 1 + question_rows + clue
+        for column in range(1 + MAX_SUBJECTS):
+            person = clues[clue, column - 1 if column else SPEAKER]
+            if person != NARRATOR:
+                named = _name(numbers, person, named)
+                view[row, column] = numbers[person]
+        for count in range(1 + MAX_SUBJECTS):
+            view[row, 1 + MAX_SUBJECTS + count] = clues[clue, COUNTS] >> count & 1
+    for question in range(len(targets)):
+        named = _name(numbers, targets[question], named)
+        view[1 + question, 0] = numbers[targets[question]]
+    view[0, ASKED], view[0, OPEN] = view[1, 0], len(targets)
 
 
-def note_answer(view: Array, answer: int) -> None:
-    answered, left = int(view[0, ANSWERED]) + 1, int(view[0, OPEN]) - 1
-    view[answered, 1 + answer] = 1
-    view[0, :3] = view[answered + 1, 0] if left else 0, left, answered
+@compiled
+def _name(numbers: Int32s, person: int, named: int) -> int:
+    """Number the person at the first mention. Returns how many have a number."""
+    if not numbers[person]:
+        named += 1
+        numbers[person] = named
+    return named
 
 
-def close(view: Array) -> None:
-    view[0, ASKED] = view[0, OPEN] = 0
-
-
-def open_questions(view: Array) -> int:
-    return int(view[0, OPEN])
-
-
-@cache
-def _rest_of_row(subjects: int, counts: tuple[int, ...]) -> list[int]:
-    return [0] * (MAX_SUBJECTS - subjects) + [count in counts for count in range(MAX_SUBJECTS + 1)]
+def open_questions(view: Int32s) -> int:
+    return view.item(0, OPEN)

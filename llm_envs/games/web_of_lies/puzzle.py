@@ -4,13 +4,17 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
+from llm_envs.compiled.record import Int8s, Int32s
 from llm_envs.core.errors import UsageError
 from llm_envs.games.web_of_lies.answers import read_key
 from llm_envs.games.web_of_lies.deduction import deduce
-from llm_envs.games.web_of_lies.generator import generate
-from llm_envs.games.web_of_lies.logic import Answer, Logic, canonical
+from llm_envs.games.web_of_lies.generator import Web, generate
+from llm_envs.games.web_of_lies.logic import Answer, canonical
 from llm_envs.games.web_of_lies.options import Options
 from llm_envs.games.web_of_lies.reader import read
+from llm_envs.games.web_of_lies.table import as_table
 from llm_envs.games.web_of_lies.writer import write
 
 # Ours and SynLogic's; BBH's and BBEH's; LiveBench's.
@@ -18,8 +22,9 @@ _FIELDS = (("question", "answer"), ("input", "target"), ("turns", "ground_truth"
 
 
 class Puzzle(NamedTuple):
-    logic: Logic
-    key: tuple[Answer, ...]
+    clues: Int32s
+    targets: Int32s
+    key: Int8s
     offers_unknown: bool
     """Whether the text or the options allow unknown. Asking the key would give answers away."""
     text: Callable[[], str]
@@ -28,8 +33,8 @@ class Puzzle(NamedTuple):
 
 def generated(options: Options, seed: int) -> Puzzle:
     web = generate(options, seed)
-    text = partial(_written, web.logic, options, seed)
-    return Puzzle(web.logic, web.key, options.offers_unknown, text)
+    text = partial(_written, web, options, seed)
+    return Puzzle(web.clues, web.targets, web.kinds[web.targets], options.offers_unknown, text)
 
 
 def checked(text: str, key: str | None, offers_unknown: bool) -> Puzzle:
@@ -44,7 +49,8 @@ def checked(text: str, key: str | None, offers_unknown: bool) -> Puzzle:
             f"The clues leave question {proven.index(Answer.UNKNOWN) + 1} open, and the text does"
             " not offer the answer unknown. To offer it, set statement_type=2."
         )
-    return Puzzle(parsed.logic, proven, offers_unknown, partial(str, text))
+    clues, targets = as_table(parsed.logic.clues), np.array(parsed.logic.targets, np.int32)
+    return Puzzle(clues, targets, np.array(proven, np.int8), offers_unknown, partial(str, text))
 
 
 def text_and_key(row: object) -> tuple[str, str | None]:
@@ -61,5 +67,5 @@ def _joined(value: object, separator: str) -> str:
     return separator.join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _written(logic: Logic, options: Options, seed: int) -> str:
-    return write(logic, options, seed).text
+def _written(web: Web, options: Options, seed: int) -> str:
+    return write(web.logic, options, seed).text

@@ -1,21 +1,30 @@
 """The rules of Web of Lies: the events, and the state of one puzzle that is being answered."""
 
 import copy
-import operator
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import Int8s, Int32s
 from llm_envs.core.events import EVENT_KINDS, EVERYONE, Event, event
 from llm_envs.core.moves import Move
 from llm_envs.core.state import OVER, State
 from llm_envs.core.types import Array, Mask
-from llm_envs.games.web_of_lies import observe
 from llm_envs.games.web_of_lies.logic import Answer
+from llm_envs.games.web_of_lies.observe import (
+    ANSWERED,
+    ASKED,
+    OPEN,
+    ViewSize,
+    open_questions,
+    write_first_view,
+)
 from llm_envs.games.web_of_lies.puzzle import Puzzle
 
-GIVE_UP = Move(Answer.NO.value, amount=0, name="no answer")
+_NO_ANSWERS = 0
+GIVE_UP = Move(Answer.NO.value, amount=_NO_ANSWERS, name="no answer")
 """The move that leaves all open questions wrong. As an action it would handicap `random`."""
 
 
@@ -36,31 +45,56 @@ class PuzzleMarked(NamedTuple):
     questions: int
 
 
+@compiled
+def answer(view: Int32s, key: Int8s, action: int, amount: int) -> bool:
+    """Answer the next question or give up, in the view. Returns whether all are now right."""
+    if amount == _NO_ANSWERS:
+        view[0, OPEN] = 0
+    else:
+        view[0, OPEN] -= 1
+        view[0, ANSWERED] += 1
+        view[view[0, ANSWERED], 1 + action] = 1
+    view[0, ASKED] = view[1 + view[0, ANSWERED], 0] if view[0, OPEN] else 0
+    return view[0, ANSWERED] == len(key) and right_answers(view, key) == len(key)
+
+
+@compiled
+def right_answers(view: Int32s, key: Int8s) -> int:
+    right = 0
+    for question in range(len(key)):
+        right += view[1 + question, 1 + key[question]]
+    return right
+
+
+def legal_answers(offers_unknown: bool) -> Mask:
+    return np.array([True, True, offers_unknown], np.int8)
+
+
 class PuzzleState(State):
-    def __init__(self, puzzle: Puzzle, size: observe.ViewSize) -> None:
+    def __init__(self, puzzle: Puzzle, size: ViewSize) -> None:
         super().__init__()
         self.turn = 0
         self._puzzle = puzzle
-        self._view = observe.first_view(puzzle.logic, size)
+        self._view, numbers = np.empty(size.shape, np.int32), np.empty(size.most_people, np.int32)
+        write_first_view(self._view, size.questions, puzzle.clues, puzzle.targets, numbers)
         self._given: list[int] = []
 
     def legal(self, seat: int) -> Mask:
-        asked = self.turn != OVER
-        return np.array([asked, asked, asked and self._puzzle.offers_unknown], np.int8)
+        if self.turn == OVER:
+            return np.zeros(len(Answer), np.int8)
+        return legal_answers(self._puzzle.offers_unknown)
 
     def allows(self, action: int) -> bool:
         return action != Answer.UNKNOWN or self._puzzle.offers_unknown
 
     def apply(self, action: int, amount: int) -> Sequence[float] | None:
-        key = self._puzzle.key
-        if amount != GIVE_UP.amount:
+        solved = answer(self._view, self._puzzle.key, action, amount)
+        if amount != _NO_ANSWERS:
             self._given.append(action)
-            observe.note_answer(self._view, action)
-            if len(self._given) < len(key):
-                return None
+        if open_questions(self._view):
+            return None
         self.turn = OVER
-        observe.close(self._view)
-        return [float(self._right() == len(key))]
+        return [float(solved)]
 
     def observe(self, seat: int) -> Array:
         return self._view.copy()
@@ -73,7 +107,8 @@ class PuzzleState(State):
         for question in range(len(events), len(self._given) + 1):
             self._add(AnswerGiven(question, self._given[question - 1]))
         if self.turn == OVER and not isinstance(events[-1].data, PuzzleMarked):
-            self._add(PuzzleMarked(self._right(), len(self._puzzle.key)))
+            key = self._puzzle.key
+            self._add(PuzzleMarked(right_answers(self._view, key), len(key)))
         return events
 
     def clone(self) -> Self:
@@ -88,6 +123,3 @@ class PuzzleState(State):
 
     def _add(self, data: PuzzlePosed | AnswerGiven | PuzzleMarked) -> None:
         self._events.append(Event(EVENT_KINDS[type(data)], EVERYONE, 0, data))
-
-    def _right(self) -> int:
-        return sum(map(operator.eq, self._given, self._puzzle.key))

@@ -1,15 +1,18 @@
 """From a puzzle's logic to its text."""
 
+from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from random import Random
+from typing import NamedTuple, TypeVar
 
 from llm_envs.core.seeds import derive
-from llm_envs.games.web_of_lies.generator import QuickRandom
 from llm_envs.games.web_of_lies.languages import LANGUAGES
 from llm_envs.games.web_of_lies.logic import NARRATOR, ONE_IS, ONE_OF_TWO_IS, SAME_KIND, Clue, Logic
 from llm_envs.games.web_of_lies.options import Options
 
 _BY_PLACE_SHARE = 0.6
+
+T = TypeVar("T")
 
 
 class WrittenPuzzle(NamedTuple):
@@ -17,6 +20,17 @@ class WrittenPuzzle(NamedTuple):
     statements: list[str]
     names: list[str]
     places: list[str]
+
+
+class QuickRandom(Random):
+    """`Random` with quicker draws, which have a bias of under 2**-40."""
+
+    def pick(self, items: Sequence[T]) -> T:
+        return items[int(self.random() * len(items))]
+
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        draw = self.random
+        return sorted(items, key=lambda _: draw())
 
 
 def write(logic: Logic, options: Options, seed: int) -> WrittenPuzzle:

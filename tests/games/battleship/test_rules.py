@@ -200,3 +200,9 @@ def test_the_prompt_is_bounded_in_the_longest_classic_game(speech, limit):
             assert len(env.last()[0]["text"]) <= limit
             env.step(Move(cell, say=speech))
         assert over(env)
+
+
+def test_the_limit_of_moves_is_far_above_the_longest_game():
+    env = llm_envs.make("battleship", size=26, fleet=[1] * 100, placement="players", text=False)
+    assert env.game.max_moves >= 5 * len(list(random_game(env, 0)))
+    assert all(env.terminations.values())

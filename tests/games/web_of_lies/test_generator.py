@@ -1,7 +1,10 @@
 from collections import Counter
+from hashlib import sha256
 from itertools import pairwise, product
+from random import Random
 from statistics import mean
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +13,9 @@ from scipy.stats import chisquare
 from benchmarks.web_of_lies import KINDS, clues_needed, look_up_score, shortcut_scores
 from llm_envs import UsageError
 from llm_envs.baselines.web_of_lies import reward, solve
-from llm_envs.games.web_of_lies import export
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import size_of, view_as
+from llm_envs.games.web_of_lies import export, twister
 from llm_envs.games.web_of_lies.export import puzzles
 from llm_envs.games.web_of_lies.generator import MOST_CLUES_PER_PERSON, generate
 from llm_envs.games.web_of_lies.languages import LANGUAGES
@@ -115,3 +120,29 @@ def test_a_repeat_is_replaced_until_the_attempts_run_out(monkeypatch):
     assert len({row["question"] for row in puzzles(5)}) == 5
     with pytest.raises(UsageError, match="Only 5 different puzzles"):
         list(puzzles(6, max_attempts=50))
+
+
+def test_seeds_give_the_puzzles_that_stored_games_were_played_on():
+    digest = sha256()
+    for people, difficulty, kind in product((4, 5, 6, 10, 31, 200), range(1, 6), range(3)):
+        options = Options(num_person=people, difficulty=difficulty, statement_type=kind)
+        for seed in (*range(20), 2**32, 2**62 + 5, 2**64 - 1):
+            web = generate(options, seed)
+            digest.update(repr((web.logic, web.kinds.tolist())).encode())
+    assert digest.hexdigest()[:16] == "7043c5d3fda22894"
+
+
+@compiled
+def draw_numbers(memory, seed, population, out):
+    rng = view_as(twister.Twister, memory)
+    twister.seed_twister(rng, seed)
+    for row in range(len(out)):
+        out[row, 0] = twister.random(rng)
+        out[row, 1], out[row, 2] = twister.sample_pair(rng, population)
+
+
+@given(st.integers(0, 2**32) | st.integers(0, 2**64 - 1), st.integers(2, 70))
+def test_the_compiled_stream_is_that_of_pythons_random(seed, population):
+    drawn, rng = np.zeros((400, 3)), Random(seed)
+    draw_numbers(np.empty(size_of(twister.Twister), np.int8), np.uint64(seed), population, drawn)
+    assert drawn.tolist() == [[rng.random(), *rng.sample(range(population), 2)] for _ in drawn]
