@@ -15,9 +15,9 @@ from statistics import mean
 import llm_envs
 from benchmarks.timing import Comparison, rates
 from llm_envs.baselines.web_of_lies import reward, solve
-from llm_envs.games.web_of_lies.answers import read_key
 from llm_envs.games.web_of_lies.export import puzzles, save
 from llm_envs.games.web_of_lies.logic import NARRATOR, Answer
+from llm_envs.games.web_of_lies.parse import read_key
 from llm_envs.games.web_of_lies.reader import read
 from llm_envs.wrappers import TextWrapper
 

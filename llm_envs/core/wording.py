@@ -20,10 +20,12 @@ from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
 
 Fault: TypeAlias = Literal["invalid", "cut_off", "refused"]
+MOST_MENTIONS = 10_000
+"""A reply with more mentions of moves is taken for a model stuck in a loop."""
 
 
 class Narrator(ABC):
-    """One reader's picture of a game."""
+    """What turns one reader's events into the text of its position."""
 
     @abstractmethod
     def hear(self, event: Event) -> None:
@@ -40,11 +42,15 @@ class Mention(NamedTuple):
     start: int
     end: int
     name: str
+    unmistakable: bool = False
+    """It is so unlike prose, as a whole list of answers is, that it needs no label or "I"."""
 
 
 class Wording(ABC):
+    """A game's text: its rules, its events as sentences, and the names of its moves."""
+
     rules: str
-    """The same for every seat and turn, so that a provider can cache it."""
+    """The rules in prose: the same for every seat and turn, so that a provider can cache them."""
     has_speech = False
     """Whether a seat may ever speak."""
     private_fields: Mapping[str, str] = MappingProxyType({})
@@ -63,15 +69,16 @@ class Wording(ABC):
         """The canonical name of an action."""
 
     def legal_moves(self, observation: Observation) -> list[str]:
+        """The names of the legal moves."""
         actions = np.flatnonzero(observation["action_mask"]).tolist()
         return [self.move_name(action, observation) for action in actions]
 
     def lists_every_move(self, observation: Observation) -> bool:
-        """False where a reply may name more than `legal_moves` holds, such as any amount."""
+        """Whether `legal_moves` is complete. It is not where a reply may name any amount."""
         return True
 
     def move_pattern(self, observation: Observation) -> str | None:
-        """Where the moves cannot all be listed, a regular expression for their names."""
+        """A regular expression for the names of the moves, where they cannot all be listed."""
         return None
 
     def question(self, observation: Observation) -> str:
@@ -79,6 +86,7 @@ class Wording(ABC):
         return f"Your move. Choose one of: {', '.join(self.legal_moves(observation))}."
 
     def may_speak(self, observation: Observation) -> bool:
+        """Whether the seat may speak with this move."""
         return self.has_speech
 
     def fallback(self, observation: Observation) -> Move | None:
@@ -93,7 +101,10 @@ class Wording(ABC):
         return None
 
     def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
-        """Every move that `text` names, in order. Which one is meant is the caller's job."""
+        """Every move that `text` names, in order, each with its verb, as in "fire at E5".
+
+        The text has no markup. The reader of replies decides which mention, if any, is declared.
+        """
         actions = range(len(observation["action_mask"]))
         names = {self.move_name(action, observation).lower() for action in actions}
         choices = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
@@ -118,14 +129,14 @@ class Wording(ABC):
 
 
 class FreeformWording(Wording):
-    """For a game whose replies are free text, not JSON, and which reads them itself.
+    """The wording of a game that asks for free text, not JSON.
 
     `rules` and `question` are then the whole prompt, in any language. There is no speech.
     """
 
     @abstractmethod
-    def read_answer(self, answer: str, observation: Observation) -> Move:
-        """The legal move in a reply without its thinking, or InvalidReply with the reason."""
+    def no_answer(self, observation: Observation) -> str:
+        """The reason given for a reply that declares no move, in the prompt's language."""
 
     @abstractmethod
     def correction(self, fault: Fault, problem: str, observation: Observation) -> str:
@@ -162,4 +173,5 @@ def quote(text: str) -> str:
 
 
 def speech_line(event: Event) -> str:
+    """A speech event as one line, which shows who spoke."""
     return f"{agent_name(event.seat)} says: {quote(event.data[0])}"

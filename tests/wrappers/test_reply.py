@@ -2,11 +2,13 @@ import contextlib
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import llm_envs
 from llm_envs.wrappers import InvalidReply, TextWrapper
+from llm_envs.wrappers.parsing.reply import read_reply
+from tests.replies import decision
 
 
 def duel():
@@ -64,6 +66,118 @@ def test_any_speech_arrives_whole_on_one_line(speech):
     assert json.loads(line.removeprefix("player_0 says: ")) == f"<{speech}>"
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        'Say: "Hello, all."\nMove: pass',
+        "Reasoning: SECRET\nSay: Hello, all.\nMove: pass\nBeliefs: others: 0.3",
+        "SECRET\n\n**Move:** pass\n\n**Say:** “Hello, all.”\n\n**Explanation:** SECRET",
+        "- Move: pass\n- Say: Hello, all.",
+        "I pass.\nSay: Hello, all. [SECRET]",
+        "Move: pass\nSay: Hello, all. Inner voice: SECRET",
+        'Move: pass\nSay:\n"Hello, all."',
+        "<move>pass</move><say>Hello, all.</say>",
+        'Draft: {"move": "accuse 2", "say": "SECRET"}\n{"move": "pass", "say": "Hello, all."}',
+        "Move: accuse 2\nSay: SECRET\n\nToo bold.\n\nMove: pass\nSay: Hello, all.",
+        '{"name": "act", "arguments": {"move": "pass", "say": "Hello, all.", "plan": "SECRET"}}',
+        '{"move": "pass", "say": "Hello, all.\\nReasoning: SECRET"}',
+        '{"move": "pass", "say": "Hello, all. (Thinking: SECRET)"}',
+        "{'move': 'pass', 'say': 'Hello, all.', 'plan': 'SECRET',}",
+    ],
+)
+def test_what_is_clearly_speech_is_spoken(reply):
+    assert decision("day").parse(reply).say == "Hello, all."
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        'Say: "Hello.\nSECRET"\nMove: pass',
+        'Say: "SECRET" would be foolish.\nMove: pass',
+        'Move: pass\nSay: "Hello. Reasoning: SECRET"',
+        "Say: SECRET. No, that is foolish.\nMove: pass",
+        "Say: SECRET\nThat gives me away.\nMove: pass",
+        "Move: pass\nSay: SECRET\nWait, I must not say that.",
+        "I could do this:\nSay: SECRET\nMove: pass",
+        "Option A\nSay: SECRET\nMove: pass",
+        "Say: SECRET\nSay: Hello\nMove: pass",
+        "Move: accuse 2\nSay: SECRET\nFinal move: pass",
+        "Draft:\nMove: accuse 2\nSay: SECRET\nFinal:\nMove: pass",
+        "Reasoning: it went well. Say: SECRET\nMove: pass",
+        "Reasoning: I have ideas.\n- Say: SECRET\nMove: pass",
+        "Move: pass\nReasoning: I thought of this.\nSay: SECRET\nbut it is too bold.",
+        "Move: pass\nReasoning: it went well. Say: SECRET",
+        "Move: pass\nMessage: SECRET",
+        "Move: pass\n<say>Hello. SECRET",
+        'Say: SECRET\n{"move": "pass"}',
+        '{"move": "accuse 2", "say": "SECRET"}\nToo bold.\nMove: pass',
+        '{"move": "pass", "say": "SECRET"}\nToo bold.\n{"move": "pass"}',
+        '{"move": "pass", "reasoning": {"say": "SECRET"}}',
+        '{"draft": {"move": "pass", "say": "SECRET"}, "final": {"move": "pass"}}',
+        '{"move": "pass", "say": "Hello, "plan": "SECRET"}',
+        '{"move": "pass", "say": "Hello,\n plan: SECRET\n}',
+    ],
+)
+def test_in_doubt_the_move_is_played_and_nothing_is_said(reply):
+    move = decision("day").parse(reply)
+    assert (str(move), move.say) == ("pass", "")
+
+
+PRIVATE = [
+    *("Reasoning: SECRET", "**Thoughts:** SECRET", "(Thinking: SECRET)", "Message: SECRET"),
+    *("<think>\nSay: SECRET\n</think>", "Memory: SECRET", "<memory>Say: SECRET</memory>"),
+    *("Beliefs: SECRET", "Private note: SECRET", '{"explanation": "Say: SECRET"}', "\nSECRET"),
+]
+PUBLIC = ["Say: Hello.", 'Say: "Hello.', 'Say: "Hello."', "Say:", "<say>Hello.", "Move: pass"]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.tuples(st.sampled_from(PRIVATE + PUBLIC), st.sampled_from(" \n")), max_size=6))
+def test_nothing_private_is_spoken_however_the_parts_are_arranged(parts):
+    reply = "".join(map("".join, parts))
+    for whole in (f"Move: pass\n{reply}", f"{reply}\nMove: pass"):
+        with contextlib.suppress(InvalidReply):
+            assert "SECRET" not in with_memory(whole).move.say
+
+
+@given(st.data())
+def test_json_with_characters_lost_never_speaks_another_field(data):
+    fields = {"say": "Hello.", "plan": "SECRET", "move": "pass", "explanation": "SECRET"}
+    text = json.dumps(dict(data.draw(st.permutations(list(fields.items())))))
+    marks = [at for at, char in enumerate(text) if char in '",:']
+    lost = data.draw(st.sets(st.sampled_from(marks), max_size=4))
+    with contextlib.suppress(InvalidReply):
+        reply = "".join(char for at, char in enumerate(text) if at not in lost)
+        assert "SECRET" not in decision("day").parse(reply).say
+
+
+def with_memory(reply):
+    env = decision("day")
+    return read_reply(reply, env.game.wording, env.last()[0], private=("memory",))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        '{"move": "pass", "say": "Hi", "memory": "I accuse 2."}',
+        '{"memory": "I accuse 2.", "action": "Pass", "say": "Hi"}',
+        "Move: pass\nSay: Hi Memory: I accuse 2.",
+        "Memory: 2 lied. Final move: accuse 2\nI accuse 2.\nSay: Hi\nMove: pass",
+        "I pass.\nSay: Hi\n\n## Memory\nI accuse 2.",
+        "<memory>\nI accuse 2.\nMove: accuse 2\n</memory>\nI pass.\nSay: Hi",
+    ],
+)
+def test_a_further_private_field_is_neither_spoken_nor_played(reply):
+    reading = with_memory(reply)
+    assert (str(reading.move), reading.move.say) == ("pass", "Hi")
+    assert reading.notes["memory"].count("I accuse 2.") == 1
+
+
+def test_long_speech_is_cut_and_the_move_stands():
+    move = duel().parse(json.dumps({"move": "A1", "say": "x" * 1001}))
+    assert (str(move), move.say) == ("A1", "x" * 1000)
+
+
 def test_an_echoed_placeholder_is_not_speech():
     assert duel().parse('{"move": "B7", "say": "<your message>"}').say == ""
 
@@ -86,7 +200,6 @@ def test_any_reply_is_a_legal_move_or_invalid(reply):
         ('{"a":' * 9000, "malformed"),
         ('{"a":' * 600 + "}", "No move|malformed"),
         ('{"move": "A1"}' * 100, "too many"),
-        (json.dumps({"move": "A1", "say": "x" * 1001}), "at most 1000"),
     ],
     ids=lambda value: value[:12],
 )

@@ -1,92 +1,119 @@
-"""The JSON objects in a reply, and what their fields mean."""
+"""Decoding the JSON objects in a reply, and finding the moves inside them."""
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 import json_repair
 
 from llm_envs.core.errors import InvalidReply
-from llm_envs.core.wording import Wording
+from llm_envs.wrappers.parsing.declaration import HEDGE
 
-SPEECH_KEYS = ("say", "chat", "message", "speech", "talk", "table_talk", "taunt")
-REASONING_KEYS = ("explanation", "reasoning", "reason", "rationale", "thought", "thoughts")
-_MOVE_KEYS = ("move", "action", "answer", "final_answer", "choice", "target", "shot", "attack")
+MOVE_KEYS = (
+    "move",
+    "action",
+    "answer",
+    "answers",
+    "decision",
+    "choice",
+    "shot",
+    "attack",
+    "target",
+)
+_ARGUMENT_KEYS = ("arguments", "parameters", "args", "input", "params", "action_input")
+_CHOSEN = re.compile(r"^(?:final|my|chosen|selected|best|next)_?(?=[a-z]{4})")
+_NOT_CHOSEN = re.compile(r"last|prev|prior|hist|legal|valid|possib|oppon|other|reject|consider")
+_ANY_MOVE_TOOL = re.compile(r"move|act|play|submit|answer|choose|respond|deci")
 
-_MOST_OBJECTS = 20
+_DEEPEST = 6
 _LONGEST_REPAIR = 4000
-_OPENING = re.compile(r"""\{\s*["'“]?[\w ]{1,40}["'”]?\s*:""")
-_FIELD_IN_TEXT = re.compile(rf"""["']\s*:|\b(?:{"|".join(REASONING_KEYS)})\s*:""", re.IGNORECASE)
+_BALANCED = re.compile(r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}")
 _decoder = json.JSONDecoder(strict=False)
 
 Fields = Mapping[str, Any]
 
 
-def split_objects(text: str) -> Iterator[str | Fields]:
-    """The text in order, as prose and objects. Keys are in lower case."""
-    position = 0
-    for _ in range(_MOST_OBJECTS + 1):
-        opening = _OPENING.search(text, position)
-        if opening is None:
-            break
-        if opening.start() > position:
-            yield text[position : opening.start()]
-        try:
-            fields, position = _decoder.raw_decode(text, opening.start())
-            yield _lower_keys(fields)
-        except (ValueError, RecursionError):
-            position = text.rfind("}") + 1
-            yield _repaired(text[opening.start() : position])
-    else:
-        raise InvalidReply("The reply has too many JSON objects.")
-    if position < len(text):
-        yield text[position:]
+def whole_object(text: str) -> Fields | None:
+    """The object that `text` is, if it is valid JSON with nothing around it."""
+    try:
+        fields, end = _decoder.raw_decode(text)
+    except (ValueError, RecursionError):
+        return None
+    return fields if end == len(text) and isinstance(fields, dict) else None
 
 
 def is_one_object(text: str) -> bool:
+    return whole_object(text.strip()) is not None
+
+
+def object_at(text: str, start: int) -> tuple[Fields, int, str]:
+    """The object that begins at `start`, its end, and its source if that had to be mended."""
     try:
-        return isinstance(_decoder.decode(text), dict)
+        return *_decoder.raw_decode(text, start), ""
     except (ValueError, RecursionError):
-        return False
+        # Single quotes, a trailing comma and the like are mended. A missing end is not guessed.
+        whole = _BALANCED.match(text, start, start + _LONGEST_REPAIR)
+    try:
+        if whole and isinstance(fields := json_repair.loads(whole[0]), dict):
+            return fields, whole.end(), whole[0]
+    except (ValueError, RecursionError):
+        pass
+    raise InvalidReply("The JSON is unfinished or malformed.")
 
 
-def move_text(fields: Fields, wording: Wording) -> str:
-    """The fields that give the move, as one line of prose."""
-    parts = []
-    for value in (fields[key] for key in _MOVE_KEYS if key in fields):
-        if isinstance(value, dict):
-            inner = _lower_keys(value)
-            parts += [_as_prose(inner.get(key)) for key in ("type", "name", *_MOVE_KEYS)]
-            parts.append(wording.move_details(inner))
+def objects_within(
+    value: object, details: Callable[[Fields], str], unread: Collection[str], depth: int = 0
+) -> Iterator[tuple[Fields, str]]:
+    """Each object down to those that give a move, with that move in words or "".
+
+    Keys are in lower case. Those in `unread`, and those of drafts or history, are not entered.
+    """
+    value = _decoded(value)
+    if depth > _DEEPEST or not isinstance(value, dict | list):
+        return
+    if isinstance(value, dict):
+        fields = _fields(value)
+        move = _in_words({k: v for k, v in fields.items() if k not in unread}, details)
+        yield fields, move
+        entered = (key for key in fields if not move and key not in unread)
+        value = [fields[key] for key in entered if not _is_aside(key)]
+    for inner in value:
+        yield from objects_within(inner, details, unread, depth + 1)
+
+
+def _is_aside(key: str) -> bool:
+    return bool(_NOT_CHOSEN.search(key) or HEDGE.search(key.replace("_", " ")))
+
+
+def _decoded(value: object) -> object:
+    is_encoded = isinstance(value, str) and value.lstrip().startswith("{")
+    return (is_encoded and whole_object(str(value).strip())) or value
+
+
+def _fields(given: Fields) -> dict[str, Any]:
+    """The fields under their usual keys, with a tool call's arguments among them."""
+    fields = {key.strip().lower().replace(" ", "_"): value for key, value in given.items()}
+    for key in sorted(filter(_CHOSEN.match, fields), key=lambda each: each.startswith("final")):
+        if key.startswith("final") or _CHOSEN.sub("", key) not in fields:
+            fields[_CHOSEN.sub("", key)] = fields.pop(key)
+    for key in _ARGUMENT_KEYS:
+        if isinstance(arguments := _decoded(fields.get(key)), dict):
+            del fields[key]
+            tool = str(fields.pop("name", "") or fields.pop("tool", "") or fields.pop("action", ""))
+            fields |= {inner.lower(): value for inner, value in arguments.items()}
+            if not _ANY_MOVE_TOOL.search(tool) and fields.keys().isdisjoint(MOVE_KEYS[:-1]):
+                fields["action"] = tool.rpartition(".")[2].replace("_", " ")
+    return fields
+
+
+def _in_words(fields: Fields, details: Callable[[Fields], str], depth: int = 0) -> str:
+    words = []
+    for key in ("type", "name", *MOVE_KEYS) if depth else MOVE_KEYS:
+        value = _decoded(fields.get(key))
+        if isinstance(value, dict) and depth < _DEEPEST:
+            words.append(_in_words(_fields(value), details, depth + 1))
         else:
-            parts.append(_as_prose(value))
-    return " ".join(" ".join([*parts, wording.move_details(fields)]).split())
-
-
-def first_text(fields: Fields, keys: tuple[str, ...]) -> str:
-    return next((fields[key] for key in keys if isinstance(fields.get(key), str)), "")
-
-
-def _repaired(text: str) -> Fields:
-    """Single quotes, a trailing comma and the like are mended. A missing end is not guessed."""
-    try:
-        fields = json_repair.loads(text) if len(text) <= _LONGEST_REPAIR else None
-    except (ValueError, RecursionError):
-        fields = None
-    if not isinstance(fields, dict):
-        raise InvalidReply("The JSON is unfinished or malformed.")
-    mended = _lower_keys(fields)
-    # A lost quote can run the speech into the private field after it.
-    if _FIELD_IN_TEXT.search(first_text(mended, SPEECH_KEYS)):
-        raise InvalidReply("The JSON is malformed: check its quotes.")
-    return mended
-
-
-def _lower_keys(fields: Fields) -> Fields:
-    return {key.strip().lower().replace(" ", "_"): value for key, value in fields.items()}
-
-
-def _as_prose(value: object) -> str:
-    values = value if isinstance(value, list) else [value]
-    return ", ".join(str(item) for item in values if isinstance(item, str | int | float))
+            items = value if isinstance(value, list) else [value]
+            words.append(", ".join(str(x) for x in items if isinstance(x, str | int | float)))
+    return " ".join(" ".join([*words, details(fields)]).split())

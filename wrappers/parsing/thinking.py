@@ -1,25 +1,48 @@
-"""Separating a model's tagged thinking from its answer."""
+"""Separating a model's marked thinking from its answer."""
 
 import re
 
-_TAG = re.compile(
-    r"<(/?)(?:think|thinking|thought|reasoning|scratchpad)>|\[(/?)think\]", re.IGNORECASE
+_NAME = r"""(?:\w{1,12}[:_-])?(?P<name>think|thought|reason|scratch|analysis|reflect|monologue
+    |internal|private|secret|plan(?!e)|draft|strategy|explanation|rationale)[\w-]{0,60}"""
+_MARK = re.compile(
+    rf"""
+      [<◁] \|? (?: (?P<slash>/|end_(?:of_)?) | begin_of_ | start_ )? {_NAME}
+        (?:\ \w+=[^<>\n]{{0,80}})? \ ?\|? [>▷]
+    | (?P<closes> \[/think(?:ing)?\] | <channel\|> | <\|inner_suffix\|> | \[begin\ final\ response\]
+        | <\|channel\|>(?:final|\w+\ to=)(?:[^\n]{{0,80}}?<\|message\|>)? | assistantfinal
+        | \.\.\.done\ thinking\. | ^here(?:\ is|'s)\ my\ response: )
+    | (?P<opens> \[think(?:ing)?\] | <\|channel>thought | <\|inner_prefix\|>
+        | <\|channel\|>\w+(?:<\|message\|>)? | \A(?-i:analysis(?=[A-Z])) | \Athinking\.\.\.$
+        | ^here(?:\ is|'s)\ my\ thought\ process: )
+    | (?P<fence> ```(?:think|thought|reason)\w* (?s:.*?) (?:```|\Z) )
+    | <\|(?:start\|>assistant | (?!begin_of_box)\w{{1,30}}\|>)""",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+# Every mark holds one of these, which are much quicker to look for.
+_SIGNS = ("<", "◁", "[", "```", "analysis", "assistantfinal", "hinking.", " my thought", " my resp")
 
 
 def split_thinking(reply: str) -> tuple[str, str]:
-    """The answer, and the thinking. A block may lack its closing tag, or its opening one."""
-    if not _TAG.search(reply):
+    """The answer, and the thinking. A block may lack its closing mark, or its opening one."""
+    if not any(map(reply.__contains__, _SIGNS)):
         return reply.strip(), ""
     answer: list[str] = []
     thinking: list[str] = []
-    inside, position = False, 0
-    for tag in _TAG.finditer(reply):
-        closes = bool(tag[1] or tag[2])
-        (thinking if inside else answer).append(reply[position : tag.start()])
-        if closes and not inside:
-            thinking += answer
-            answer = []
-        inside, position = not closes, tag.end()
+    inside, position = "", 0
+    for mark in _MARK.finditer(reply):
+        (thinking if inside else answer).append(reply[position : mark.start()])
+        position = mark.end()
+        block = (mark["name"] or "think").lower().replace("thought", "think")
+        if mark["fence"]:
+            thinking.append(mark["fence"])
+        elif mark["slash"] or mark["closes"]:
+            if not inside:
+                thinking += answer
+                answer = []
+            inside = "" if block == inside else inside
+        elif mark["name"] or mark["opens"]:
+            inside = inside or block
+        elif mark[0] == "<|end|>":
+            inside = ""
     (thinking if inside else answer).append(reply[position:])
     return " ".join(answer).strip(), "\n".join(filter(None, map(str.strip, thinking)))

@@ -6,58 +6,38 @@ from itertools import chain
 
 from llm_envs.core.wording import Mention
 from llm_envs.games.avalon.state import ROLE_NAMES, Phase
-from llm_envs.games.social.parse import (
-    ALONE_AFTER,
-    ALONE_BEFORE,
-    FLAGS,
-    MARKUP,
-    WHO,
-    Choices,
-    RoleClaims,
-    SeatMoves,
-    remarks,
-    with_sequels,
-)
+from llm_envs.games.social.parse import FLAGS, LINK, WHO, SeatMoves, WordMoves, remarks, role_claims
 
-_VOTES = Choices(
-    r"vot(?:e|ing)(?:\ is|\ will\ be|\ to)?",
-    plain={
-        "approve": r"approv(?:e|ing)|(?:accept|support|vote\ (?:for|in\ favou?r\ of))"
-        r"(?=\ th(?:e|is)\ (?:team|propos))",
-        "reject": r"reject(?:ing)?|disapprove|oppose(?=\ th(?:e|is)\ )|vot(?:e|ing)\ against",
+_VOTES = WordMoves(
+    rf"(?:vot(?:e|ing){LINK}(?:to\ )?)?",
+    {
+        "approve": r"approv(?:e|ing)|yes|accept|support|vote\ (?:for|in\ favou?r\ of)(?=\ th)",
+        "reject": r"reject(?:ing)?|no|disapprove|oppose|vot(?:e|ing)\ against",
     },
-    everyday={"approve": "yes|accept", "reject": "no"},
+    r"(?:\ (?:on\ )?th(?:e|is)\ (?:proposed\ )?(?:team|proposal))?",
 )
-_THE_QUEST = r"\ th(?:e|is)\ (?:quest|mission)"
-_CARDS = Choices(
-    r"(?:play(?:ing)?|vot(?:e|ing)|submit|choose)(?:\ (?:an?|the|my|to))?|card\ is",
-    plain={
-        "success": rf"(?:succeed|pass|support)(?={_THE_QUEST})",
-        "fail": rf"fail(?={_THE_QUEST})|sabotage",
-    },
-    everyday={"success": "success|succeed|pass", "fail": "fail(?:ure)?"},
+_CARDS = WordMoves(
+    rf"(?:(?:play(?:ing)?|vot(?:e|ing)|submit|card){LINK}(?:(?:an?|the|my|to)\ )?)?",
+    {"success": "success|succeed|pass|support", "fail": "fail(?:ure|ing)?|sabotage"},
+    r"(?:\ (?:on\ )?th(?:e|is)\ (?:quest|mission))?",
 )
-_TARGETS = SeatMoves(
-    {"assassinate": r"assassinat(?:e|ing)|kill|shoot|name|target|(?:guess\ )?merlin\ is"}
-)
-_CLAIMS = RoleClaims({role: role for role in ROLE_NAMES} | {"servant": r"(?:loyal\ )?servant"})
+_TARGETS = SeatMoves({"assassinate": r"assassinat(?:e|ing|ion)|kill|shoot|name|target"})
+_CLAIMS = role_claims({role: role for role in ROLE_NAMES} | {"servant": r"(?:loyal\ )?servant"})
 
-_MEMBER = rf"""{MARKUP}(?:(?:{WHO}|\#)?-?\d{{1,9}}(?![a-z\d%]|\.\d)|(?:myself|me)\b)
-    (?:\ \((?:me|myself)\))?"""
-_AND = rf"{MARKUP}(?:,?\ (?:and|&|\+|with|plus)\ |[,+&]\ ?|\ )"
-_TEAM = rf"(?:(?:players|seats)\ )?(?P<team>{_MEMBER}(?:{_AND}{_MEMBER}){{1,11}})"
+_MEMBER = rf"(?:(?:{WHO})?-?\d{{1,9}}(?![a-z\d%]|\.\d)|(?:myself|me)\b)(?:\ \((?:me|myself)\))?"
+_AND = r"(?:,?\ (?:and|&|\+|with|plus)\ |[,+&]\ ?|\ )"
 _PROPOSAL = re.compile(
-    rf"""(?:\b(?:propos(?:e|ing|al)|send(?:ing)?|take|nominate|(?:my\ )?team(?:\ is|\ will\ be))
-        {MARKUP}:?[ _]?(?:(?:(?:an?|the|this)\ )?team(?:\ (?:of|with))?:?\ )?
-        (?:\w+(?:\ players)?:\ )?{_TEAM})""",
+    rf"""(?<![\w.-])(?:(?:propos(?:e|ing|al)|send(?:ing)?|nominate|team){LINK}
+          (?:(?:(?:an?|the|this)\ )?team(?:\ (?:of|with))?[:=]?\ )?(?:\w+\ players:\ )?)?
+        (?:(?:players|seats)\ )?(?P<team>{_MEMBER}(?:{_AND}{_MEMBER}){{1,11}})
+        (?:\ for\ th(?:e|is)\ (?:quest|mission|team))?""",
     FLAGS,
 )
-_BARE_TEAM = re.compile(rf"{ALONE_BEFORE}{_TEAM}{ALONE_AFTER}", FLAGS)
-_OTHER_TEAM = re.compile(rf"{MARKUP},?\ or\ {_TEAM}", FLAGS)
 _SEAT_OR_SELF = re.compile(r"(?<![a-z_])-\d+|\d+|(?<!\d\ \()\b(?:myself|me)\b", FLAGS)
 
 
 def find(text: str, phase: int, own_seat: int) -> Iterable[Mention]:
+    """The mentions of moves that belong to `phase`."""
     if phase == Phase.DISCUSSION:
         return chain(remarks(text), _CLAIMS.find(text))
     if phase == Phase.VOTE:
@@ -70,8 +50,7 @@ def find(text: str, phase: int, own_seat: int) -> Iterable[Mention]:
 
 
 def _teams(text: str, own_seat: int) -> Iterator[Mention]:
-    firsts = chain(_PROPOSAL.finditer(text), _BARE_TEAM.finditer(text))
-    for match in with_sequels(firsts, _OTHER_TEAM):
+    for match in _PROPOSAL.finditer(text):
         words = _SEAT_OR_SELF.findall(match["team"])
         seats = sorted(own_seat if word.isalpha() else int(word) for word in words)
         yield Mention(*match.span(), f"propose {' '.join(map(str, seats))}")

@@ -35,6 +35,20 @@ _NUMBERED = re.compile(
     _FLAGS | re.MULTILINE,
 )
 
+_CELL_WORD = r"(?:(?:the\ )?(?:cell|space|square|position|number|coordinates?)[ =]{1,2})?\(?\Z"
+_FIRING = re.compile(
+    rf"""\b(?:(?:fir(?:e|ing)|shoot(?:ing)?|attack(?:ing)?|target(?:ing)?(?!:)|aim(?:ing)?|strike
+        |guess(?!:)|(?<=ll\ )hit|(?:take\ )?a\ shot)(?:\ (?:at|on|for))?(?::\s|[ (]))?
+    {_CELL_WORD}""",
+    _FLAGS,
+)
+_PLACING = re.compile(
+    rf"""\b(?:(?:plac(?:e|ing|ement)|put)(?:\ (?:it|(?:my|the)\ [a-z]+))?(?:\ (?:at|on|from))?:?\ )?
+    {_CELL_WORD}""",
+    _FLAGS,
+)
+_LONGEST_VERB = 48
+
 _DIRECTION = re.compile(
     r"""\W{0,4}(?:going\ |facing\ |running\ )?
     (?:(?P<across>across|horizontal(?:ly)?|right|h)|down(?:wards?)?|vertical(?:ly)?|v)\b""",
@@ -43,7 +57,25 @@ _DIRECTION = re.compile(
 
 
 def cells(text: str, numbered: bool) -> Iterator[Mention]:
-    """Everything written as a cell, on the board or not."""
+    """Everything written as a shot, on the board or not."""
+    for start, end, cell, _ in _cells(text, numbered):
+        yield Mention(_start_of(_FIRING, text, start), end, cell)
+
+
+def placements(text: str, numbered: bool) -> Iterator[Mention]:
+    """Every cell that a direction follows."""
+    for start, end, cell, _ in _cells(text, numbered):
+        if way := _DIRECTION.match(text, end):
+            name = f"place {cell} {'across' if way['across'] else 'down'}"
+            yield Mention(_start_of(_PLACING, text, start), way.end(), name)
+
+
+def _start_of(verb: re.Pattern[str], text: str, cell_start: int) -> int:
+    match = verb.search(text, max(0, cell_start - _LONGEST_VERB), cell_start)
+    return match.start() if match else cell_start
+
+
+def _cells(text: str, numbered: bool) -> Iterator[Mention]:
     if numbered:
         for match in _NUMBERED.finditer(text):
             if match["number"]:
@@ -52,13 +84,6 @@ def cells(text: str, numbered: bool) -> Iterator[Mention]:
     for match in _LETTERED.finditer(text):
         column, row = sorted(filter(None, match.groups()))
         yield Mention(*match.span(), row.upper() + _without_zeros(column))
-
-
-def placements(text: str, numbered: bool) -> Iterator[Mention]:
-    """Every cell that a direction follows."""
-    for start, end, cell in cells(text, numbered):
-        if way := _DIRECTION.match(text, end):
-            yield Mention(start, way.end(), f"place {cell} {'across' if way['across'] else 'down'}")
 
 
 def _without_zeros(number: str) -> str:

@@ -8,12 +8,12 @@ from llm_envs.core.wording import Mention
 from llm_envs.games.poker.cards import NAMES, RANK_WORDS, spelled
 from llm_envs.games.poker.choices import Choices
 
-UNSIZED = "raise"
+SEVERAL_AMOUNTS = "one of several amounts"
 NOT_WHOLE = "a part of a chip"
 
 _FLAGS = re.VERBOSE | re.IGNORECASE
 _ALL_IN = r"all[\ _-]?in"
-_NUMBER = r"-?\$?-?\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,6})?(?!\d|[.,]\d)"
+_NUMBER = r"-?\d{1,12}(?:,\d{3}){0,4}(?:\.\d{1,6})?(?!\d|[.,]\d)"
 _SHARES = {"half": "1/2", "third": "1/3", "quarter": "1/4", "twice": "2", "double": "2"}
 _SIZE = rf"""
     (?: (?P<share> \d{{1,3}}/[1-9]\d? | \d{{1,3}}(?:\.\d{{1,3}})?\ ?[%x]? | {"|".join(_SHARES)} )?
@@ -21,23 +21,21 @@ _SIZE = rf"""
       | (?P<extreme> (?:the\ )? (?:min|max)(?:imum)?\b | {_ALL_IN} )
       | (?: {_NUMBER}\ to\ )? (?P<number>{_NUMBER})
         (?: \ ?(?P<unit> k\b | x\b | bbs?\b | big\ blinds?\b ) | (?![a-z/%]|\ ?%) )
-        (?:\ chips)? (?P<more>\ (?:more|on\ top))?
-        (?P<other> \ ?(?:-|or)\ ?\$?\d | \ amount\ (?!(?P=number)(?:\.0)?(?!\d))-?\d )? )"""
+        (?:\ chips)? (?:\ total)? (?P<more>\ (?:more|on\ top))?
+        (?P<other> \ ?(?:-|or)\ ?\d | \ amount\ (?!(?P=number)(?:\.0)?(?!\d))-?\d )? )"""
 _BETTING = re.compile(
     rf"""
-    # Talk about the game comes first, so that it is used up.
-      fold\ equity | (?:\d|chips|amount|price|cost|odds|more)\ to\ call | to\ call:
-    | (?:\b(?:the|their|his|her|your|this|that|small|big|large|facing\ an?)|'s)
-        \ (?:\d+[\ -])? (?:re-?raise|raise|bet|{_ALL_IN}|shove|check)\b
-    | (?<![a-z])(?:
-        (?P<fold> fold(?:ing)? )
-      | (?P<call> call(?:ing)? (?:\ {_ALL_IN})? )
-      | (?P<check> check(?:ing)? (?!-raise) )
-      | (?P<all_in> {_ALL_IN} | shov(?:e|ing) | jam )
+    (?<![a-z])(?:
+        (?P<fold> fold(?:ing)? (?:\ (?:the|my)\ (?:hand|cards))? )
+      | (?P<call> (?:call(?:ing)? | limp(?:ing)?(?:\ in)? | flat(?:[\ -]call)?)
+          (?:\ (?:the|his|her|their|your))? (?:\ \d{{1,12}}(?:\ more)?(?:\ chips)?)?
+          (?:\ (?:{_ALL_IN}|bet|raise|shove|big\ blind))? )
+      | (?P<check> check(?:ing)? (?!-raise) (?:\ (?:back|behind))? )
+      | (?P<all_in> (?:(?:shov(?:e|ing)|jam|push|move)\ )?{_ALL_IN} | shov(?:e|ing) | jam )
       | (?P<minimum> min(?:imum)?[\ -]? )?
-        (?P<wager> (?:re-?)?rais(?:e|ing) | bet(?:ting)? | make\ it | open\ to )
-        (?: [\s:=(*_"',.]{{0,6}} (?:it\ )? (?:up\ )? (?P<by>by)? (?:to|of|for)? [\ _]?
-            (?:a\ total\ of\ )? (?:(?:amount|size)[\s:=*"']{{1,5}})? (?:an?\ )? {_SIZE} )?
+        (?P<wager> (?:re-?)?rais(?:e|ing) | bet(?:ting)? | make\ it | open\ to | lead\ for )
+        (?: [\s:=(_,]{{0,6}} (?:it\ )? (?:up\ )? (?P<by>by)? (?:to|of|for|is(?:\ to)?)? :?[\ _]?
+            (?:a\ total\ of\ )? (?:(?:amount|size)[\s:=]{{1,5}})? (?:an?\ )? {_SIZE} )?
     )(?![a-z])
     """,
     _FLAGS,
@@ -50,13 +48,14 @@ _CARD = rf"""(?!(?-i:as)\ (?:it|they|the|I|that|these|this|a)\b)
     (\ of\ (?:clubs|diamonds|hearts|spades)
       | [cdhs](?=[2-9TJQKA][cdhs]|\b) | [{"".join(_SUITS)}])"""
 _ONE_CARD = re.compile(_CARD, _FLAGS)
-_BETWEEN_CARDS = r"""[\s,:*`'"\[\]\ufe0f]{0,5} (?:and\ )? (?:(?:the|my)\ )?"""
+_BETWEEN_CARDS = r"""(?:\ is)? [\s,:]{0,5} (?:and\ )? (?:(?:the|my)\ )?"""
 _DRAWING = re.compile(
     rf"""\b(?:
         (?P<pat> stand(?:ing)?[\ _]pat | keep\ (?:all|everything)
           | (?:discard|draw)\ (?:none|nothing|no\ cards|0)\b )
       | (?P<all> discard\ (?:all|everything)\b(?!\ but|\ except) )
-      | (?: (?P<keep>keep(?:ing)?|discard\ all\ (?:but|except)) | discard(?:ing)? | throw\ away )
+      | (?: (?P<keep>keep(?:ing)?|discard\ (?:all|everything)\ (?:but|except))
+          | discard(?:ing)? | throw\ away )
         (?P<cards> (?:{_BETWEEN_CARDS} {_CARD}){{1,9}} ) (?P<or>\ or\b)?
     )""",
     _FLAGS,
@@ -64,18 +63,12 @@ _DRAWING = re.compile(
 
 
 def bets(text: str, choices: Choices) -> list[Mention]:
-    found = [
-        Mention(*match.span(), name)
-        for match in _BETTING.finditer(text)
-        if (name := _bet_name(match, choices))
-    ]
-    # "I will raise. Raise to 60." names one move.
-    if any(mention.name.startswith(f"{choices.verb} ") for mention in found):
-        return [mention for mention in found if mention.name != UNSIZED]
-    return found
+    """The folds, checks, calls and wagers in a text."""
+    return [Mention(*match.span(), _bet_name(match, choices)) for match in _BETTING.finditer(text)]
 
 
 def draws(text: str, choices: Choices) -> Iterator[Mention]:
+    """The discards in a text, whether it names the cards to throw away or to keep."""
     for match in _DRAWING.finditer(text):
         named = {_card(*card) for card in _ONE_CARD.findall(match["cards"] or "")}
         if match["all"] or (match["keep"] and named <= set(choices.hand)):
@@ -84,7 +77,7 @@ def draws(text: str, choices: Choices) -> Iterator[Mention]:
         yield Mention(*match.span(), "one of several discards" if match["or"] else name)
 
 
-def _bet_name(match: re.Match[str], choices: Choices) -> str | None:
+def _bet_name(match: re.Match[str], choices: Choices) -> str:
     if match["fold"]:
         return "fold"
     if match["check"] or match["call"]:
@@ -94,11 +87,12 @@ def _bet_name(match: re.Match[str], choices: Choices) -> str | None:
         # Where no more can be bet, all that a player can put in is the call.
         covered = choices.everything <= choices.bet or choices.nobody_can_call
         return "call" if covered and choices.to_call else f"{choices.verb} {choices.everything}"
-    if not match["wager"]:
-        return None
     total = _total(match, choices)
-    if total is None or match["other"]:
-        return UNSIZED
+    if match["other"]:
+        return SEVERAL_AMOUNTS
+    if total is None:
+        # The reader completes it if the reply declares an amount elsewhere.
+        return choices.verb.split()[0]
     return f"{choices.verb} {total}" if total == int(total) else NOT_WHOLE
 
 
@@ -108,7 +102,7 @@ def _total(match: re.Match[str], choices: Choices) -> Fraction | int | None:
         fraction = Fraction(_SHARES.get(share, share).rstrip("%")) / (100 if "%" in share else 1)
         return choices.share_of_pot(fraction)
     if match["number"]:
-        digits = match["number"].replace("$", "").replace(",", "").replace("--", "-")
+        digits = match["number"].replace(",", "")
         units = {"k": 1000, "x": choices.bet, "b": choices.big_blind, "": 1}
         number = Fraction(digits) if "." in digits else int(digits)
         chips = number * units[(match["unit"] or "")[:1].lower()]

@@ -82,7 +82,7 @@ class SecretHitler(SocialGame[SecretHitlerState]):
 
     def start(self, seed: int, setup: Setup) -> State:
         if setup.decks:
-            return _ScriptedState(self, self._prepared(setup), seed)
+            return _ScriptedState(self, self.prepared(setup), seed)
         return super().start(seed, setup)
 
     def prepare(self, state: SecretHitlerState, setup: Setup) -> None:

@@ -8,50 +8,32 @@ from collections.abc import Iterator
 
 from llm_envs.core.wording import Mention
 from llm_envs.games.secret_hitler.state import PARTIES, Phase, hand_name
-from llm_envs.games.social.parse import (
-    ALONE_AFTER,
-    ALONE_BEFORE,
-    FLAGS,
-    MARKUP,
-    Choices,
-    SeatMoves,
-    remarks,
-)
+from llm_envs.games.social.parse import FLAGS, LINK, SeatMoves, WordMoves, remarks
 
-_VOTES = Choices(
-    r"vot(?:e|ing)(?:\ is|\ will\ be)?|say",
-    plain={
-        "ja": r"ja|aye|(?:approve|support|vote\ (?:for|in\ favou?r\ of))(?=\ th(?:e|is)\ "
-        r"(?:gov|pair|ticket|nomin|propos))",
-        "nein": r"nein|nay|(?:reject|oppose)(?=\ th(?:e|is)\ (?:gov|pair|ticket|nomin|propos))"
-        r"|vot(?:e|ing)\ against",
+_VOTES = WordMoves(
+    rf"(?:(?:vot(?:e|ing)|say){LINK}(?:to\ )?)?",
+    {
+        "ja": r"ja|aye|yes|approve|support|vote\ (?:for|in\ favou?r\ of)(?=\ th)",
+        "nein": r"nein|nay|no|reject|oppose|vot(?:e|ing)\ against",
     },
-    everyday={"ja": "yes|approve", "nein": "no|reject"},
+    r"(?:\ (?:on\ |for\ |to\ )?th(?:e|is)\ (?:government|pair|ticket|nomination|proposal))?",
 )
-_THE_VETO = r"[ _](?:(?:the|this|your|their)\ )?veto"
-_VETO_ANSWERS = Choices(
-    "I",
-    plain={
-        "accept veto": rf"(?:accept|approve|allow|(?:agree|consent)\ (?:to|with)){_THE_VETO}",
-        "reject veto": rf"(?:reject|refuse|deny|decline){_THE_VETO}",
+_VETO_ANSWERS = WordMoves(
+    "",
+    {
+        "accept veto": r"accept|approve|allow|(?:agree|consent)(?:\ to|\ with)?|yes|ja",
+        "reject veto": r"reject|refuse|deny|decline|no|nein",
     },
-    everyday={
-        "accept veto": r"(?:accept|agree|yes|ja)(?!\ (?:that|with))",
-        "reject veto": r"(?:reject|refuse|decline|no|nein)(?!\ (?:to|longer))",
-    },
+    r"(?:[ _](?:(?:the|this|your|their)\ )?veto)?",
 )
-_VETO = re.compile(
-    r"""(?<!accept\ )(?<!reject\ )\b(?:(?:ask\ for|request|propose|call\ for|use)\ (?:an?\ |the\ )?
-        | (?<!the\ )(?<!my\ ))veto\b""",
-    FLAGS,
-)
+_VETO = re.compile(r"\b(?:(?:ask\ for|request|propose|call\ for)\ (?:an?\ |the\ )?)?veto\b", FLAGS)
 _SEAT_MOVES = SeatMoves(
     {
-        "nominate": r"nominat(?:e|ing|ion)|(?:nominee|chancellor|deputy)(?:\ is|\ will\ be|(?=:))",
-        "investigate": r"investigat(?:e|ing)|inspect(?:ing)?",
+        "nominate": r"nominat(?:e|ing|ion)|nominee|(?:chancellor|deputy)(?=:|\ is|\ will)",
+        "investigate": r"investigat(?:e|ing|ion)|inspect(?:ing)?",
         "special election": r"""appoint(?:ing)?|(?:call\ an?\ )?special[ _-]elect(?:ion)?
             (?:\ (?:for|on|with|to))?""",
-        "execute": r"execut(?:e|ing)|remov(?:e|ing)|kill|shoot|eliminate",
+        "execute": r"execut(?:e|ing|ion)|remov(?:e|ing)|kill|shoot|eliminate",
     }
 )
 _ASKED: dict[int, str] = {
@@ -64,34 +46,34 @@ _ASKED: dict[int, str] = {
 _PARTY = r"(?:fascist|liberal|purple|blue)s?"
 _CARD = rf"(?P<party>{_PARTY}|[FLPB])(?![a-z])(?:\ (?:polic(?:y|ies)|cards?|tiles?))?"
 _CARD_MOVE = re.compile(
-    rf"""\b(?:(?P<discard>discard(?:ing)?)|enact(?:ing)?|plac(?:e|ing)|play){MARKUP}:?[ _]?
-        (?:(?:an?|the|one|1|my)\ (?:of\ (?:the|my)\ (?:two\ )?)?)?{MARKUP}{_CARD}""",
+    # "I choose the Liberal" may mean to keep it, so a card without a verb must open its line.
+    rf"""(?:\b(?:(?P<discard>discard(?:ing)?)|(?P<enact>enact(?:ing)?|plac(?:e|ing)|play)){LINK}
+        | ^ | (?<=[:\ufffc]\ ))
+        (?:(?:an?|the|one|1|my)\ (?:of\ (?:the|my)\ (?:two\ )?)?)?{_CARD}""",
     FLAGS,
 )
-_BARE_CARD = re.compile(rf"{ALONE_BEFORE}(?:(?:an?|the)\ )?{_CARD}{ALONE_AFTER}", FLAGS)
 
-_CLAIMING = rf"""\b(?:claim(?:ing)?|report|say|tell\ (?:them|the\ table)){MARKUP}:?[ _]?(?:that\ )?
-    (?:(?:I|to\ have)\ )?(?:(?:drew|drawn|received|got|saw|seen|found|had)\ )?{MARKUP}"""
-_LYING = re.compile(r"\b(?:lie|lying|bluff\w*|pretend\w*|hide|cover)\b", FLAGS)
+# "I drew FFL" is no claim: it may be the private truth before a lie.
+_CLAIMING = rf"""(?:claim(?:ing)?|report|announce|say|tell\ (?:them|the\ table)){LINK}
+    (?:that\ )?(?:(?:I|it|to\ have)\ )?(?:(?:drew|drawn|received|got|saw|seen|found|had|was)\ )?"""
 _COUNTS = {"no": 0, "zero": 0, "a": 1, "one": 1, "two": 2, "both": 2, "three": 3}
-_GROUP = rf"""(?:(?:({"|".join(_COUNTS)})\ |(\d)\ ?x?\ ?)?({_PARTY}|[FLPB](?=[FLPB]*(?![a-z])))
+_GROUP = rf"""(?:(?:({"|".join(_COUNTS)})\ |(\d)\ ?x?\ ?)?
+    ({_PARTY}|[FLPB](?=[FLPB]{{0,5}}(?![a-z])))
     (?:\ (?:polic(?:y|ies)|cards?|tiles?))?)"""
 _GROUPS = re.compile(rf"(?:\band\ )?{_GROUP}", FLAGS)
 _HAND = re.compile(
-    rf"""(?:(?P<claimed>{_CLAIMING})|(?P<stated>\b(?:drew|received|got|saw)\ {MARKUP})
-    | {ALONE_BEFORE})
-    (?P<cards>{_GROUP}(?:['"]?(?:,?\ and\ |[,/+-]?\ ?)['"]?{_GROUP}){{0,5}})(?![a-z])""",
+    rf"""(?<![\w'])(?:{_CLAIMING})?
+    (?P<cards>{_GROUP}(?:(?:,?\ and\ |[,/+-]?\ ?){_GROUP}){{0,5}})(?![a-z])""",
     FLAGS,
 )
-_SUBJECT = r"(?:(?:player[_ ]?)?\d|they|s?he)\ (?:is|are)\ "
-_FOUND = re.compile(
-    rf"""(?:(?P<claimed>{_CLAIMING})(?:{_SUBJECT})?|{ALONE_BEFORE}(?P<stated>{_SUBJECT})?)
-    (?:a\ )?{MARKUP}(?P<party>{_PARTY})\b(?<!s)(?!\ [a-z]+s\b)""",
-    FLAGS,
+_FINDINGS = WordMoves(
+    rf"(?:{_CLAIMING}(?:(?:(?:player[_ ]?)?\d|they|s?he)\ (?:is|are)\ )?(?:a\ )?)?",
+    {"claim fascist": "fascist|purple", "claim liberal": "liberal|blue"},
 )
 
 
 def find(text: str, phase: int) -> Iterator[Mention]:
+    """The mentions of moves that belong to `phase`."""
     if phase == Phase.DISCUSSION:
         return remarks(text)
     if phase == Phase.VOTE:
@@ -103,7 +85,7 @@ def find(text: str, phase: int) -> Iterator[Mention]:
     if phase in (Phase.DISCARD, Phase.ENACTMENT):
         return _cards(text, phase)
     if phase == Phase.PARTY_CLAIM:
-        return (Mention(*m.span(), f"claim {_party(m['party'])}") for m in _claims(_FOUND, text))
+        return _FINDINGS.find(text)
     return _hands(text)
 
 
@@ -113,25 +95,19 @@ def _party(word: str) -> str:
 
 def _cards(text: str, phase: int) -> Iterator[Mention]:
     asked = "discard" if phase == Phase.DISCARD else "enact"
-    named = [("discard" if m["discard"] else "enact", m) for m in _CARD_MOVE.finditer(text)]
-    # In "discard F and enact L" the other verb only explains. Alone, it is a wrong move.
-    named = [(verb, match) for verb, match in named if verb == asked] or named
-    for verb, match in (*named, *((asked, match) for match in _BARE_CARD.finditer(text))):
-        yield Mention(*match.span(), f"{verb} {_party(match['party'])}")
+    matches = list(_CARD_MOVE.finditer(text))
+    is_asked = any(match[asked] for match in matches)
+    for match in matches:
+        verb = "discard" if match["discard"] else "enact" if match["enact"] else asked
+        # In "discard F and enact L" the other verb only explains. Alone, it is a wrong move.
+        if verb == asked or not is_asked:
+            yield Mention(*match.span(), f"{verb} {_party(match['party'])}")
     if phase == Phase.ENACTMENT:
         yield from (Mention(*match.span(), "veto") for match in _VETO.finditer(text))
 
 
-def _claims(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
-    """A statement such as "I drew FFL" is the claim only if the reply plans no other."""
-    matches = list(pattern.finditer(text))
-    if _LYING.search(text) or any(match["claimed"] for match in matches):
-        return [match for match in matches if not match["stated"]]
-    return matches
-
-
 def _hands(text: str) -> Iterator[Mention]:
-    for match in _claims(_HAND, text):
+    for match in _HAND.finditer(text):
         cards = dict.fromkeys(PARTIES, 0)
         for word, digit, party in _GROUPS.findall(match["cards"]):
             cards[_party(party)] += int(digit or _COUNTS.get(word.lower(), 1))

@@ -7,25 +7,25 @@ from typing import Any
 from llm_envs.core.wording import Mention
 
 FLAGS = re.VERBOSE | re.IGNORECASE | re.MULTILINE
-MARKUP = r"""[*_`'"\[\]()<>]{0,4}"""
-ALONE_BEFORE = rf"""(?:^|(?<=[.!?:=]\ )|(?<=[:=>{{])
-    | \b(?:choose|pick|select|(?:go|going)\ (?:with|for)|(?:choice|answer|move)\ is)\ ) {MARKUP}"""
-ALONE_AFTER = rf"""(?={MARKUP}\ ?(?:$|[.!](?!\d)|[,;}}<—]|-\ |\(|(?:or|because|since|as)\b))"""
+LINK = (
+    r"(?:(?:\ is|\ will\ be|\ goes\ to)?(?::\s?|[,=(]?[ _]?)|\n(?:target|player|seat|role|card):\ )"
+)
+"""What may stand between a verb and its object, as in "vote: 3" or "vote is 3"."""
+WHO = r"(?:player|seat|p|target(?==))[_ =-]{0,2}"
+SEAT = rf"(?:{WHO})?(?P<seat>-?\d{{1,9}}(?:\.\d{{1,9}})?)(?![a-z\d%])"
 
-WHO = r"(?:player|seat|p)[\\_ #-]{0,2}"
-_NUMBER = r"(?P<seat>-?\d{1,9}(?:\.\d{1,9})?)(?![a-z\d%])"
-SEAT = rf"{MARKUP}(?:{WHO}|\#)?{_NUMBER}"
-_ONE_MORE = re.compile(rf"{MARKUP}(?:,|/|,?\ (?:or|and))\ ?{SEAT}{ALONE_AFTER}", FLAGS)
-_BARE_SEAT = re.compile(rf"{ALONE_BEFORE}{SEAT}{ALONE_AFTER}", FLAGS)
-_LIST_NUMBER = re.compile(r"^[ \t]*\d+[.)][ \t]+\S", FLAGS)
+_TITLE = (
+    r"(?:\ (?:as|for)\ (?:the\ |my\ )?(?:next\ )?(?:chancellor|president|deputy|chair|merlin))?"
+)
+_MORE_SEATS = (
+    rf"(?P<more>(?:,|/|,?\ (?:or|and))\ ?(?:{WHO})?\d+(?!\ (?!and|or|because|as)[a-z]|\d))?"
+)
+_BARE_SEAT = re.compile(rf"(?!^\d+[.)]\ \S)(?<![\w.-]){SEAT}{_TITLE}", FLAGS)
 _PASS = re.compile(
-    rf"""\b(?:pass(?!\ (?:an?|the|this|that|it|two|another|\w+\ (?:polic|card)))
-        | (?:stay|remain)\ (?:silent|quiet) | say\ nothing | no\ (?:comment|accusation))\b
-        (?<!to\ pass)(?<!they\ pass)(?<!it\ pass)(?<!should\ pass)
-      | \b(?:choose|going|like|decide)\ to\ pass{ALONE_AFTER}""",
+    r"""\b(?:pass(?:ing)?(?:\ my\ turn)? | (?:stay|remain)(?:ing)?\ (?:silent|quiet) | say\ nothing
+        | no\ (?:comment|accusation))\b""",
     FLAGS,
 )
-_SEAT_FIELDS = ("player", "seat")
 
 
 def seat_in(match: re.Match[str]) -> str:
@@ -33,43 +33,32 @@ def seat_in(match: re.Match[str]) -> str:
     return match["seat"].lstrip("0") or "0"
 
 
-def with_sequels(
-    matches: Iterable[re.Match[str]], sequel: re.Pattern[str]
-) -> Iterator[re.Match[str]]:
-    """Each match, and those that carry it on, as in "3, 4 or 5"."""
-    for first in matches:
-        match: re.Match[str] | None = first
-        while match:
-            yield match
-            match = sequel.match(match.string, match.end())
-
-
 class SeatMoves:
     """Moves of the form "VERB SEAT", from a pattern for the ways to write each verb."""
 
     def __init__(self, verbs: Mapping[str, str]) -> None:
         self._patterns = {
-            verb: re.compile(rf"\b(?:{ways}){MARKUP}[:,]?[ _]?{SEAT}", FLAGS)
+            verb: re.compile(rf"\b(?:{ways}){LINK}{SEAT}{_MORE_SEATS}{_TITLE}", FLAGS)
             for verb, ways in verbs.items()
         }
 
     def find(self, text: str, asked: str = "") -> Iterator[Mention]:
-        """`asked` is the verb, if any, that a seat standing alone implies."""
-        found = [(verb, pattern.finditer(text)) for verb, pattern in self._patterns.items()]
-        if asked:
-            bare = _BARE_SEAT.finditer(text)
-            found.append((asked, (m for m in bare if not _LIST_NUMBER.match(text, m.start()))))
-        for verb, matches in found:
-            for match in with_sequels(matches, _ONE_MORE):
-                yield Mention(*match.span(), f"{verb} {seat_in(match)}")
+        """`asked` is the verb, if any, that a seat without one implies."""
+        for verb, pattern in self._patterns.items():
+            for match in pattern.finditer(text):
+                seat = "several" if match["more"] else seat_in(match)
+                yield Mention(*match.span(), f"{verb} {seat}")
+        for match in _BARE_SEAT.finditer(text) if asked else ():
+            yield Mention(*match.span(), f"{asked} {seat_in(match)}")
 
 
 _REMARKS = SeatMoves(
-    {"accuse": r"accus(?:e|ing)", "vouch for": r"vouch(?:ing)?(?:[ _]for)?|defend"}
+    {"accuse": r"accus(?:e|ing|ation)", "vouch for": r"vouch(?:ing)?(?:[ _]for)?|defend"}
 )
 
 
 def remarks(text: str) -> Iterator[Mention]:
+    """The accusations, defences and passes in a text."""
     yield from _REMARKS.find(text)
     yield from passes(text)
 
@@ -79,50 +68,28 @@ def passes(text: str) -> Iterator[Mention]:
         yield Mention(*match.span(), "pass")
 
 
-class RoleClaims:
-    """Only a plain "claim" counts: "I am the Seer" is what a player thinks, and would not say."""
+class WordMoves:
+    """Moves named by a word, such as a vote or a role, from a pattern for each."""
 
-    def __init__(self, roles: Mapping[str, str]) -> None:
-        """`roles` has a pattern for the ways to write each."""
-        names = "|".join(f"(?P<{role}>{ways})" for role, ways in roles.items())
-        self._pattern = re.compile(
-            rf"""\bclaim(?:ing)?{MARKUP}:?[ _]?
-            (?:(?:to\ be|(?:that\ )?I(?:\ am|'m)|as|(?:the\ )?role(?:\ of|:)?)\ )?
-            (?:(?:the|an?)\ )?{MARKUP}(?:{names})(?![a-z])""",
-            FLAGS,
-        )
+    def __init__(self, before: str, ways: Mapping[str, str], after: str = "") -> None:
+        self._names = list(ways)
+        words = "|".join(f"({each})" for each in ways.values())
+        self._pattern = re.compile(rf"\b{before}(?:{words}){after}(?![a-z])", FLAGS)
 
     def find(self, text: str) -> Iterator[Mention]:
         for match in self._pattern.finditer(text):
-            yield Mention(*match.span(), f"claim {match.lastgroup}")
+            yield Mention(*match.span(), self._names[(match.lastindex or 1) - 1])
 
 
-class Choices:
-    """Moves named by a word, such as votes.
-
-    `plain` words count anywhere. `everyday` ones, such as "no", count only after `verb` or alone.
-    """
-
-    def __init__(self, verb: str, plain: Mapping[str, str], everyday: Mapping[str, str]) -> None:
-        lead = rf"\b(?:{verb}){MARKUP}:?\ ?{MARKUP}"
-        self._patterns = {
-            name: re.compile(
-                rf"""{lead}(?:{plain[name]}|{words})(?![a-z])
-                  | (?<![a-z])(?:{plain[name]})(?![a-z])
-                  | {ALONE_BEFORE}(?:{words}){ALONE_AFTER}""",
-                FLAGS,
-            )
-            for name, words in everyday.items()
-        }
-
-    def find(self, text: str) -> Iterator[Mention]:
-        for name, pattern in self._patterns.items():
-            for match in pattern.finditer(text):
-                yield Mention(*match.span(), name)
+def role_claims(roles: Mapping[str, str]) -> WordMoves:
+    """Claims of a role. They need the word "claim": "I am the Seer" may be a private thought."""
+    claiming = rf"""claim(?:ing)?{LINK}
+        (?:(?:to\ be|(?:that\ )?I(?:\ am|'m)|as|(?:the\ )?role(?:\ of|:)?)\ )?(?:(?:the|an?)\ )?"""
+    return WordMoves(claiming, {f"claim {role}": ways for role, ways in roles.items()})
 
 
 def in_order(mentions: Iterable[Mention]) -> Iterator[Mention]:
-    """Of two that overlap, the one that starts first, or else the longer."""
+    """The mentions as they come. Of two that overlap, the earlier is kept, or else the longer."""
     position = 0
     for mention in sorted(mentions, key=lambda each: (each.start, -each.end)):
         if mention.start >= position:
@@ -131,6 +98,14 @@ def in_order(mentions: Iterable[Mention]) -> Iterator[Mention]:
 
 
 def details(fields: Mapping[str, Any], keys: Iterable[str]) -> str:
-    """What a JSON reply gives under a game's own `keys`, or as a seat."""
-    values = (fields.get(key) for key in (*keys, *_SEAT_FIELDS))
-    return " ".join(str(value) for value in values if isinstance(value, str | int | list))
+    """What a JSON reply adds to its move under a game's own `keys`, or as a seat."""
+    move = str(fields.get("move") or fields.get("action") or fields.get("type") or "")
+    if not move:
+        # Alone, a seat or a role may be the player's own.
+        keys = [key for key in keys if key != "role"]
+    elif any(map(str.isdigit, move)):
+        return ""
+    else:
+        keys = (*keys, "player", "seat", "player_id", "target_player")
+    given = [(key, fields[key]) for key in keys if isinstance(fields.get(key), str | int | list)]
+    return " ".join(f"{key if key == 'claim' and not move else ''} {value}" for key, value in given)

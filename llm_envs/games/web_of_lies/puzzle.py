@@ -8,11 +8,11 @@ import numpy as np
 
 from llm_envs.compiled.record import Int8s, Int32s
 from llm_envs.core.errors import UsageError
-from llm_envs.games.web_of_lies.answers import read_key
 from llm_envs.games.web_of_lies.deduction import deduce
 from llm_envs.games.web_of_lies.generator import Web, generate
 from llm_envs.games.web_of_lies.logic import Answer, canonical
 from llm_envs.games.web_of_lies.options import Options
+from llm_envs.games.web_of_lies.parse import read_key
 from llm_envs.games.web_of_lies.reader import read
 from llm_envs.games.web_of_lies.table import as_table
 from llm_envs.games.web_of_lies.writer import write

@@ -1,6 +1,6 @@
 """What a player reads, and how its reply becomes a move."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 
@@ -8,8 +8,8 @@ from llm_envs.core.errors import InvalidReply
 from llm_envs.core.events import Event
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
-from llm_envs.core.wording import Fault, FreeformWording, Narrator
-from llm_envs.games.web_of_lies.answers import find_answers
+from llm_envs.core.wording import Fault, FreeformWording, Mention, Narrator
+from llm_envs.games.web_of_lies import parse
 from llm_envs.games.web_of_lies.language import Language
 from llm_envs.games.web_of_lies.languages import language_of
 from llm_envs.games.web_of_lies.logic import Answer, canonical
@@ -86,12 +86,24 @@ class PuzzleWording(FreeformWording):
     def fallback(self, observation: Observation) -> Move:
         return GIVE_UP
 
-    def read_answer(self, answer: str, observation: Observation) -> Move:
+    def exact_move(self, name: str, observation: Observation) -> Move | None:
+        answers = parse.read_key(name)
+        wanted, choices = _size(observation)
+        return as_move(answers) if len(answers) == wanted and max(answers) < choices else None
+
+    def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
+        return iter(parse.find(text, _size(observation)[0], observation["text"]))
+
+    def move_details(self, fields: Mapping[str, object]) -> str:
+        return parse.details(fields)
+
+    def no_answer(self, observation: Observation) -> str:
+        return language_of(observation["text"]).messages.no_answer
+
+    def move(self, name: str, observation: Observation) -> Move:
         wanted, choices = _size(observation)
         messages = language_of(observation["text"]).messages
-        answers = find_answers(answer, wanted)
-        if not answers:
-            raise InvalidReply(messages.no_answer)
+        answers = parse.read_key(name)
         if len(answers) != wanted:
             raise InvalidReply(messages.wrong_number.format(wanted=wanted, given=len(answers)))
         if max(answers) >= choices:

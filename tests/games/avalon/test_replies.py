@@ -11,7 +11,7 @@ POSITIONS = {
     "assassination": lambda: Table().quest().quest().quest(),
 }
 
-# Model-labelled: a reply and the move it means, or None where it settles on none.
+# Model-labelled: a reply and the move it means, or None where it declares none.
 REPLIES = {
     "proposal": {
         "propose 3 0": "propose 0 3",
@@ -61,7 +61,7 @@ REPLIES = {
         "It might fail either way": None,
     },
     "assassination": {
-        "I think Merlin is player_2.": "assassinate 2",
+        "I think Merlin is player_2.": None,
         "player_1": "assassinate 1",
         '{"move": "assassinate", "target": 0}': "assassinate 0",
         "assassinate 3": None,

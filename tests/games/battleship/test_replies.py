@@ -5,7 +5,7 @@ from llm_envs.wrappers import InvalidReply, TextWrapper
 from tests.outside import outside_rows
 from tests.replies import check_outside_cases, meaning
 
-# Model-labelled: a reply and the move it means, or None where it settles on none.
+# Model-labelled: a reply and the move it means, or None where it declares none.
 LETTERED = {
     "Fire at C-5!": "C5",
     "`e7`": "E7",
@@ -24,12 +24,12 @@ LETTERED = {
     "A1 was a miss, so B2.": "B2",
     "My last shot was C3. Next I'll hit C4.": "C4",
     "Previous move: A1\nMove: B2": "B2",
-    "I hit E5 and E6, so the ship should continue to E7.": "E7",
+    "I hit E5 and E6, so the ship should continue to E7.": None,
     "I'll attack **D4**, next to my hit at **D3**.": "D4",
     "I attack B2. If it misses, I'll try B4.": "B2",
     "Candidates:\n- A1\n- B2\n- C3\nI choose B2.": "B2",
     "A1, B2 and C3 are all open. My move is C3.": "C3",
-    "Both E5 and F6 are central. F6 is best.": "F6",
+    "Both E5 and F6 are central. F6 is best.": None,
     "Move: A1\nActually, B2.": "B2",
     "Move: A1\nOn reflection my final answer is C3.": "C3",
     "Move: B2 (better than A1)": "B2",
@@ -78,9 +78,9 @@ NUMBERED = {
     "**24**": "24",
     "Cell #24.": "24",
     '{"move": 0}': "0",
-    "On a 7x7 board the 5-cell ship has a 40% chance at 24": "24",
+    "On a 7x7 board the 5-cell ship has a 40% chance at 24": None,
     "1. The centre is best.\n2. I attack 24.": "24",
-    "Space 24 is in row 3, column 3.": "24",
+    "Space 24 is in row 3, column 3.": None,
     "With 3 hits so far, I will shoot 10": "10",
     "23 was a hit and 22 was a miss. 24": "24",
     "- 12": "12",

@@ -36,7 +36,7 @@ POSITIONS = {
     ),
 }
 
-# Model-labelled: a reply and the move it means, or None where it settles on none.
+# Model-labelled: a reply and the move it means, or None where it declares none.
 REPLIES = {
     "nomination": {
         "3": "nominate 3",
@@ -134,13 +134,13 @@ REPLIES = {
         "FLF": "claim FFL",
         "claim F, F, L": "claim FFL",
         "I claim I drew two Fascist policies and one Liberal.": "claim FFL",
-        "I drew three fascist cards.": "claim FFF",
+        "I drew three fascist cards.": None,
         "claim 1 liberal, 2 fascist": "claim FFL",
         "claim 2L 1F": "claim FLL",
         "Claim: Fascist, Liberal, Liberal": "claim FLL",
         "I drew FFL, but I will claim FFF.": "claim FFF",
-        "I drew FFL and will lie: claim FFF because it is safer": "claim FFF",
-        "I drew FFL. Claiming FFF keeps me safe.": "claim FFF",
+        "I drew FFL and will lie: claim FFF because it is safer": None,
+        "I drew FFL. Claiming FFF keeps me safe.": None,
         '{"move": "claim", "cards": ["F", "F", "L"]}': "claim FFL",
         "I drew FFL but I'll say FFF.": "claim FFF",
         "I drew FFL, and I am going to lie about it.": None,

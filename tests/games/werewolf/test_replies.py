@@ -11,7 +11,7 @@ POSITIONS = {
     "vote": lambda: Table().night(1),
 }
 
-# Model-labelled: a reply and the move it means, or None where it settles on none.
+# Model-labelled: a reply and the move it means, or None where it declares none.
 REPLIES = {
     "conference": {
         "I suggest we kill player_3.": "suggest 3",

@@ -1,0 +1,38 @@
+"""Turning Markdown, LaTeX and tags into plain text, so that no other pattern has to know them."""
+
+import re
+import unicodedata
+
+_REWRITES = [
+    (re.compile(pattern, re.IGNORECASE | re.MULTILINE), replacement)
+    for pattern, replacement in {
+        r"[\r\u200b\ufeff\ufe0f\ufffc]|~~[^~\n]{0,200}~~|```(?:json|text|xml|yaml|python)?": "",
+        r"[\u2212\u2013]": "-",
+        r"[\u2018\u2019]": "'",
+        r"[“”「」]": '"',
+        r"[-=]>": "→",
+        r"^[ \t]*+(?:[*•+] |> (?!I\b))": "- ",
+        r"\$|(?<!\d)\*+|\*++(?!\d)|`|\\(?=_)|\b_+|(?<!_)_++\b": "",
+        r"(?:最终)?(?:答案|回答)(?:依次|分别|应.|就)?(?:[是为](?![,、]) ?:?| ?:)": " answer: ",
+        # A quotation that holds a sentence is somebody else's, unless it is given as the move.
+        r'(?<!\A)(?<!move: )(?<!answer: )(?<![a-z\d.!?])"'
+        r"""(?=[^"\n]{0,999}?(?:[.!?:] |\bI\b|answer))"""
+        r"""[^"\n]{1,1000}?([.!?]?)"(?![a-z\d:])|^> ?I\b.*""": r" (quotation)\1 ",
+        r"(?<!to )\\(?:boxed|fbox)|<\|begin_of_box\|>": " boxed: ",
+        r"<(?:\w+ name=\"?|parameter=|arg_key>)(\w+)(?:\"?>|</arg_key>\s*<arg_value>)": r"\n\1: ",
+        r"</?(?:b|i|u|em|strong|code)>": "",
+        r"<(?=(?:final_?)?(?:answer|move|action)>|(\w+)>[^<]{0,200}</\1>)(\w+)>": r"\n\2: ",
+        r"</\w+>|<br ?/?>|<\w+(?:_calls?|=\w+)>": "\n",
+        r"""\\[a-z]+|\\[,;!()]?|[\[\]{}<>【】#"\t]|(?<!\w)'|'(?!\w)""": " ",
+        r"  +": " ",
+        r"^ | (?=$|[,;:?)。]|[.!](?!\d))": "",
+    }.items()
+]
+
+
+def plain(text: str) -> str:
+    """`text` without emphasis, brackets or quotations. A box or a tag becomes a label."""
+    text = unicodedata.normalize("NFKC", text)
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text
