@@ -1,4 +1,4 @@
-"""The baseline that every game has."""
+"""Baselines that ignore the position, and so can play any game."""
 
 from llm_envs.baselines.compiled import CompiledPolicy
 from llm_envs.compiled.rng import pick, pick_each
@@ -13,3 +13,19 @@ class Random(CompiledPolicy):
 
     def choose_each(self, views: Array, masks: Mask) -> Array:
         return pick_each(self.stream, masks)
+
+
+class First(CompiledPolicy):
+    """Always takes the first legal action."""
+
+    def choose(self, view: Array, mask: Mask) -> int:
+        action = int(mask.argmax())
+        return action if mask[action] else -1
+
+
+class Last(First):
+    """Always takes the last legal action."""
+
+    def choose(self, view: Array, mask: Mask) -> int:
+        from_end = super().choose(view, mask[::-1])
+        return -1 if from_end < 0 else len(mask) - 1 - from_end

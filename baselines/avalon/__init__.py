@@ -2,6 +2,7 @@
 
 from llm_envs.baselines.avalon.policies import Bayes, Loyal
 from llm_envs.baselines.avalon.scoring import AvalonScoring
+from llm_envs.baselines.uniform import Last
 
-POLICIES = {"loyal": Loyal, "bayes": Bayes}
+POLICIES = {"last": Last, "loyal": Loyal, "bayes": Bayes}
 SCORING = AvalonScoring

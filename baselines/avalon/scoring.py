@@ -25,6 +25,7 @@ class AvalonJudge(SocialJudge):
 
 class AvalonScoring(SocialScoring):
     judge = AvalonJudge
+    blind = ("random", "last")
     metrics = social_metrics(CAST.roles, Ending)
     tasks = (Task("avalon", 30),)
     remarks = explanations("a Servant or Percival", "an Evil player")

@@ -3,6 +3,7 @@
 from llm_envs.baselines.battleship.policies import Density, Hunt, Posterior
 from llm_envs.baselines.battleship.scoring import BattleshipScoring
 from llm_envs.baselines.ppo.player import PPO
+from llm_envs.baselines.uniform import First
 
-POLICIES = {"hunt": Hunt, "ppo": PPO, "density": Density, "posterior": Posterior}
+POLICIES = {"sweep": First, "hunt": Hunt, "ppo": PPO, "density": Density, "posterior": Posterior}
 SCORING = BattleshipScoring

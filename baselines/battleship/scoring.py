@@ -65,10 +65,11 @@ class BattleshipScoring(Scoring):
         options = game.options
         self.strongest = "density" if options.announce == "named" else "posterior"
         if options.players == 1:
+            self.blind = ("random", "sweep")
             cells, ship_cells = options.size**2, sum(options.fleet)
             coverage = Metric("coverage", "coverage", ".1%", ship_cells / cells, 1)
             self.metrics = (
-                Metric("shots", "shots", ".1f", ship_cells, cells),
+                Metric("shots", "shots", ".1f", ship_cells, cells, lower_is_better=True),
                 coverage,
                 Metric("misses_per_cell", "misses/cell", ".1%", 0, 1 - ship_cells / cells),
                 REGRET,

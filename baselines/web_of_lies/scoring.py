@@ -29,6 +29,7 @@ class PuzzleScoring(Scoring):
     def __init__(self, game: WebOfLies) -> None:
         super().__init__(game)
         if game.dataset:
+            self.blind = ("random", "yes", "no")  # Its answers may lean one way.
             self.most_deals = len(game.dataset.puzzles)
             self.remarks = game.dataset.report()
 

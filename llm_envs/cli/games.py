@@ -1,4 +1,4 @@
-"""`games`."""
+"""The command `games`."""
 
 from rich.console import Console
 from rich.table import Table

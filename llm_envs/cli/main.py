@@ -9,8 +9,9 @@ from typing import Any
 
 import typer
 
-from llm_envs.cli import games, play, puzzles, replay, results, runs, train, view
+from llm_envs.cli import games, play, replay, results, runs, train, view
 from llm_envs.core.errors import UsageError
+from llm_envs.core.extensions import game_commands
 from llm_envs.llm import ModelError
 
 app = typer.Typer(
@@ -22,7 +23,7 @@ app = typer.Typer(
 
 
 def _plays(command: Callable[..., None]) -> Callable[..., None]:
-    """For a command that runs games, which may need compiling and may be interrupted."""
+    """Wrap a command that runs games, which may need compiling and may be interrupted."""
 
     @wraps(command)
     def run(**arguments: Any) -> None:
@@ -49,8 +50,9 @@ app.command("sql")(results.sql)
 app.command("export")(results.export)
 app.command("replay")(_plays(replay.replay))
 app.command("view")(_plays(view.view))
-app.command("puzzles")(puzzles.puzzles)
 app.command("train")(train.train)
+for name, command in game_commands().items():
+    app.command(name)(command)
 
 
 def main() -> None:

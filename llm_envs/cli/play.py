@@ -1,4 +1,4 @@
-"""`play`."""
+"""The command `play`."""
 
 from pathlib import Path
 from typing import Annotated

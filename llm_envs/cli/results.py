@@ -1,4 +1,4 @@
-"""`leaderboard`, `report`, `sql` and `export`."""
+"""The commands `leaderboard`, `report`, `sql` and `export`."""
 
 import csv
 import json
@@ -14,10 +14,12 @@ from typer import Argument, Option
 from llm_envs.cli.arguments import AsJson, OnlyRun, Out
 from llm_envs.cli.output import show
 from llm_envs.core.errors import UsageError
+from llm_envs.core.extensions import history_formats
 
 if TYPE_CHECKING:
     import duckdb
 
+_ONE_GAME = ", ".join(["logs", *history_formats()])
 _MOST_ROWS = 200
 _LONGEST_CELL = 200
 
@@ -104,10 +106,10 @@ def sql(
 
 
 def export(
-    format: Annotated[str, Argument(help="csv, parquet, duckdb, chat, logs or phh.")],
+    format: Annotated[str, Argument(help=f"csv, parquet, duckdb, chat, {_ONE_GAME}.")],
     to: Annotated[Path | None, Option(help="The file or folder to write.")] = None,
     run: OnlyRun = None,
-    game: Annotated[str | None, Option(metavar="GAME_ID", help="For logs, phh or chat.")] = None,
+    game: Annotated[str | None, Option(metavar="GAME_ID", help=f"For chat, {_ONE_GAME}.")] = None,
     player: Annotated[str | None, Option(help="For chat: only this player's replies.")] = None,
     out: Out = Path("results"),
 ) -> None:

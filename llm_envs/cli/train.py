@@ -1,4 +1,4 @@
-"""`train`."""
+"""The command `train`."""
 
 import shlex
 import sys

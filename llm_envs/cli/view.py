@@ -1,4 +1,4 @@
-"""`view`."""
+"""The command `view`."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -35,7 +35,7 @@ def test_every_kind_of_player_meets_the_same_boards(provider):
     assert len({each.metrics["shots"] for each in result.players}) == 1
     assert len({each.metrics["regret"] for each in result.players}) == 1
     assert result["served"].usage["input_tokens"] == 100 * len(provider.requests)
-    assert [each.name for each in result.yardsticks] == ["random", "density"]
+    assert [each.name for each in result.yardsticks] == ["random", "sweep", "density"]
 
 
 def test_a_result_depends_on_neither_company_nor_concurrency():
@@ -47,12 +47,12 @@ def test_a_result_depends_on_neither_company_nor_concurrency():
     assert run([mute], seed=1)["mute"] != alone
 
 
-def test_the_score_runs_from_random_to_the_strongest():
-    result = run(["random", "hunt", "density"], games=100)
-    random, hunt, density = (each.metrics["shots"].mean for each in result.players)
+def test_the_score_runs_from_the_best_blind_player_to_the_strongest():
+    result = run(["sweep", "hunt", "density"], games=100)
+    sweep, hunt, density = (each.metrics["shots"].mean for each in result.players)
     scores = [each.metrics["score"].mean for each in result.players]
-    assert scores == pytest.approx([0, (random - hunt) / (random - density), 1])
-    assert not result.yardsticks
+    assert scores == pytest.approx([0, (sweep - hunt) / (sweep - density), 1])
+    assert [each.name for each in result.yardsticks] == ["random"]
 
 
 def test_fallback_moves_do_not_pass_for_the_models_play(tmp_path):

@@ -80,5 +80,5 @@ def test_ctrl_c_says_how_to_continue(provider, tmp_path):
 
 def test_games_lists_options_and_baselines():
     listing = llm_envs_command("games").stdout
-    assert "random, hunt, ppo, density, posterior" in listing
+    assert "random, sweep, hunt, ppo, density, posterior" in listing
     assert "5,4,3,3,2" in listing

@@ -12,6 +12,7 @@ from llm_envs.arena.store.reader import Store
 from llm_envs.arena.store.replay import StoredGame
 from llm_envs.arena.store.schema import PUBLIC
 from llm_envs.core.errors import UsageError, unknown
+from llm_envs.core.extensions import history_formats
 
 FORMATS = {
     "csv": "export",
@@ -19,9 +20,9 @@ FORMATS = {
     "duckdb": "export.duckdb",
     "chat": "chat.jsonl",
     "logs": "logs",
-    "phh": "hands.phhs",
+    **{name: each.default_path for name, each in history_formats().items()},
 }
-"""With the path that each is written to by default."""
+"""The formats, with the path that each is written to by default."""
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 """How text begins that a spreadsheet would run."""
 
@@ -48,14 +49,14 @@ def export(
 ) -> Path:
     """Write the runs in `out`, or only `run`, and return the path. Nothing is overwritten.
 
-    `logs` and `phh` take one game. `player` picks whose replies go into `chat`.
+    `logs` and a game's history format take one game. `player` picks whose replies go in `chat`.
     """
     if format not in FORMATS:
         raise UsageError(unknown("format", format, FORMATS))
     if player and format != "chat":
         raise UsageError("Only the format chat takes a player.")
     path = Path(to or FORMATS[format]).expanduser()
-    if format in ("logs", "phh"):
+    if format in ("logs", *history_formats()):
         if not game_id:
             raise UsageError(f"The format {format} is for one game: give its ID with --game.")
         _export_game(StoredGame.load(game_id, out), format, path)
@@ -108,11 +109,9 @@ def _export_game(stored: StoredGame, format: str, path: Path) -> None:
     if format == "logs":
         stored.replay(Logs(path, stored.players))
         return
-    from llm_envs.games.poker.phh import to_phh
-
-    hands = to_phh(stored.replay())
+    text = history_formats()[format].write(stored.replay())
     _make_room([path])
-    path.write_text(hands, encoding="utf-8")
+    path.write_text(text, encoding="utf-8")
 
 
 def _copy_tables(

@@ -1,4 +1,4 @@
-"""`puzzles`."""
+"""The command `llm-envs puzzles`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,7 +15,7 @@ _OUT = "A folder for SynLogic's layout of subfolders, or a file that ends in .js
 
 
 def _flag(name: str, meaning: str | None = None) -> Any:
-    """SynLogic spells its flags with underscores."""
+    """An option, spelt with hyphens or, as SynLogic does, with underscores."""
     spellings = dict.fromkeys((f"--{name.replace('_', '-')}", f"--{name}"))
     return Option(*spellings, help=meaning or Options.model_fields[name].description)
 
@@ -54,3 +54,6 @@ def puzzles(
     )
     export.save(shown, path, overwrite)
     print(f"{num_of_data:,} {'puzzle is' if num_of_data == 1 else 'puzzles are'} in {path}")
+
+
+COMMANDS = {"puzzles": puzzles}
