@@ -19,7 +19,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, Protocol, TypeVar, get_type_hints
 
 import llvmlite
 import numba
@@ -311,7 +311,11 @@ def _toolchain() -> tuple[object, ...]:
     return versions, settings, processor, Path(__file__).read_bytes()
 
 
-def intrinsic(typer: Callable[..., Any], generate: Callable[..., Any]) -> Callable[..., Any]:
+class Intrinsic(Protocol):
+    def __call__(self, function: Function, /) -> Function: ...
+
+
+def intrinsic(typer: Callable[..., Any], generate: Callable[..., Any]) -> Intrinsic:
     """Make a Python function callable from compiled code, as the LLVM code that `generate` writes.
 
     `typer` takes the Numba types of the arguments, and gives that of the result.
@@ -400,7 +404,7 @@ population_count = intrinsic(lambda bits: _types.int64, _population_count)
 trailing_zeros = intrinsic(lambda bits: _types.int64, _trailing_zeros)
 
 
-def word_writer(header_of: Callable[[type], int]) -> Callable[..., Any]:
+def word_writer(header_of: Callable[[type], int]) -> Intrinsic:
     """The intrinsic `write(words, at, data)`, which stores a named tuple as 64-bit words.
 
     The first word is `header_of` its class. The fields follow from the fourth, each as annotated.

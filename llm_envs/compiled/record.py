@@ -17,6 +17,7 @@ from typing import (
     Protocol,
     TypeAlias,
     TypeVar,
+    cast,
     get_args,
     get_type_hints,
 )
@@ -35,7 +36,6 @@ Int64: TypeAlias = Annotated[int, np.int64]
 Float32: TypeAlias = Annotated[float, np.float32]
 Float64: TypeAlias = Annotated[float, np.float64]
 
-Bools: TypeAlias = Annotated[NDArray[np.bool_], np.bool_]
 Int8s: TypeAlias = Annotated[NDArray[np.int8], np.int8]
 Int16s: TypeAlias = Annotated[NDArray[np.int16], np.int16]
 Int32s: TypeAlias = Annotated[NDArray[np.int32], np.int32]
@@ -73,7 +73,7 @@ class _RecordClass(type):
         layout = [(field, each.dtype, each.shape) for field, each in declared.items()]
         cls._dtype, cls._fields = np.dtype(layout, align=True), []
         for field, (dtype, shape, metadata, nested) in declared.items():
-            offset = (cls._dtype.fields or {})[field][1]
+            offset = cast(Any, cls._dtype.fields)[field][1]
             cls._fields.append(Field(field, dtype, shape, offset, metadata))
             setattr(cls, field, _accessor(cls._fields[-1], nested))
         return cls
