@@ -128,7 +128,8 @@ def _findings(folder: RunFolder, table: str, path: Path, stamp: str) -> Findings
         false_games=len(false),
         void_deals=sorted(set(false)),
     )
-    memory.remember(path, found.model_dump_json())
+    if found.is_readable:  # A failure to read may not last, and is quick to find again.
+        memory.remember(path, found.model_dump_json())
     return found
 
 
