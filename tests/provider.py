@@ -4,8 +4,11 @@ import json
 import random
 import re
 import threading
+import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+KEY = "sk-SECRET-0123"
 
 
 @dataclass
@@ -13,6 +16,8 @@ class Response:
     body: object
     status: int = 200
     headers: dict = field(default_factory=dict)
+    drip: float = 0
+    """Seconds between the body's bytes."""
 
 
 def chat(content, finish="stop", usage=None, **message):
@@ -68,15 +73,17 @@ class _Handler(BaseHTTPRequestHandler):
         if response is None:
             self.close_connection = True
             return
-        data = (
-            response.body if isinstance(response.body, str) else json.dumps(response.body)
-        ).encode()
+        data = response.body
+        if not isinstance(data, bytes):
+            data = (data if isinstance(data, str) else json.dumps(data)).encode()
         self.send_response(response.status)
         headers = {"content-type": "application/json", "content-length": len(data)}
         for name, value in (headers | response.headers).items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(data)
+        for piece in [bytes([byte]) for byte in data] if response.drip else [data]:
+            self.wfile.write(piece)
+            time.sleep(response.drip)
 
     def log_message(self, *arguments):
         pass

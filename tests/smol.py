@@ -11,7 +11,7 @@ import httpx
 import pytest
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
-FOLDER = Path(__file__).parents[1] / ".models" / "smol"
+FOLDER = (Path(__file__).parents[1] / ".models" / "smol").resolve()  # Ollama follows no links.
 
 
 def require(available, what):

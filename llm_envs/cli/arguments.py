@@ -39,6 +39,16 @@ Personality = Annotated[
 TemplateFile = Annotated[
     Path | None, Option(metavar="FILE", help="Your own prompt template.", rich_help_panel=_MODELS)
 ]
+MaxTokens = Annotated[
+    int | None,
+    Option(
+        help="The cap on a reply, thinking included.", show_default="8192", rich_help_panel=_MODELS
+    ),
+]
+ReasoningEffort = Annotated[
+    str | None,
+    Option(help="How much a model thinks: none, low, medium, high.", rich_help_panel=_MODELS),
+]
 RequestsPerMinute = Annotated[
     float | None, Option("--rpm", help="Requests a minute on each key.", rich_help_panel=_MODELS)
 ]
@@ -68,9 +78,12 @@ def model_flags(
     tpm: float | None,
     template: Path | None = None,
     personality: str | None = None,
+    max_tokens: int | None = None,
+    reasoning_effort: str | None = None,
 ) -> Any:
-    """Under the names that the Python API gives them."""
+    """The flags for models, under the names that the Python API gives them."""
     limits = given(requests_per_minute=rpm, tokens_per_minute=tpm)
+    limits |= given(max_tokens=max_tokens, reasoning_effort=reasoning_effort)
     return given(prices=prices, template=template, personality=personality) | limits
 
 

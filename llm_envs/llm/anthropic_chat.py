@@ -1,96 +1,91 @@
 """Anthropic's native API. Its OpenAI-style one ignores schemas."""
 
-import json
+import re
 from typing import Any
 
 import anthropic
-from pydantic import BaseModel, ValidationError
 
-from llm_envs.llm.failure import Failure
+from llm_envs.core.errors import UsageError
+from llm_envs.llm.body import Body
+from llm_envs.llm.config import ModelConfig
 from llm_envs.llm.model import Completion, Ending, Request
-from llm_envs.llm.served import ServedModel
+from llm_envs.llm.sdk import SdkModel
 
-_ENDINGS: dict[str | None, Ending] = {
+_ENDINGS: dict[str, Ending] = {
     "max_tokens": "cut_off",
     "model_context_window_exceeded": "cut_off",
     "refusal": "refused",
 }
+_EFFORTS = ("none", "low", "medium", "high", "xhigh", "max")
+_THINKS_BY_DEFAULT = re.compile(r"claude-[a-z]+-[5-9]")
+_ALWAYS_THINKS = re.compile(r"claude-(fable|mythos|(opus|sonnet)-5-[5-9]\b)")
 
 
-class _Block(BaseModel):
-    text: str = ""
-    thinking: str = ""
+class AnthropicModel(SdkModel):
+    sdk = anthropic
+    path = "/v1/messages"
 
-
-class _Usage(BaseModel):
-    input_tokens: int
-    output_tokens: int
-    cache_creation_input_tokens: int | None = None
-    cache_read_input_tokens: int | None = None
-
-
-class _Response(BaseModel):
-    content: list[_Block]
-    stop_reason: str | None = None
-    model: str = ""
-    usage: _Usage
-
-
-class AnthropicModel(ServedModel):
-    _client: anthropic.AsyncAnthropic | None = None
-
-    async def call(self, request: Request) -> Completion:
-        try:
-            text = await self._connected().post(
-                "/v1/messages", cast_to=str, body=self._body(request)
+    def __init__(self, config: ModelConfig) -> None:
+        for setting in ("temperature", "top_p", "seed"):
+            if getattr(config, setting) is not None:
+                raise UsageError(
+                    f"Anthropic's API takes no {setting}: remove it from {config.name}."
+                )
+        efforts = _EFFORTS[1:] if _ALWAYS_THINKS.match(config.model) else _EFFORTS
+        if config.reasoning_effort not in (None, *efforts):
+            raise UsageError(
+                f"The reasoning_effort of {config.name} is one of {', '.join(efforts)},"
+                f" not {config.reasoning_effort}."
             )
-        except anthropic.APIStatusError as error:
-            raise Failure(error.response.text, error.status_code, error.response.headers) from None
-        except anthropic.APIConnectionError as error:
-            raise Failure(error.__cause__ or error, None) from None
-        try:
-            response = _Response.model_validate(json.loads(text))
-        except (json.JSONDecodeError, ValidationError):
-            raise Failure(text, 200) from None
-        usage = response.usage
-        cached = usage.cache_read_input_tokens or 0
-        return Completion(
-            "".join(block.text for block in response.content),
-            _ENDINGS.get(response.stop_reason, "complete"),
-            reasoning="".join(block.thinking for block in response.content),
-            model=response.model,
-            input_tokens=usage.input_tokens + cached + (usage.cache_creation_input_tokens or 0),
-            output_tokens=usage.output_tokens,
-            cached_tokens=cached,
-        )
+        super().__init__(config)
 
-    async def close(self) -> None:
-        client, self._client = self._client, None
-        if client:
-            await client.close()
+    def new_client(self, **settings: Any) -> anthropic.AsyncAnthropic:
+        return anthropic.AsyncAnthropic(**settings, open_telemetry=False)
 
-    def _connected(self) -> anthropic.AsyncAnthropic:
-        if self._client is None:
-            self._client = anthropic.AsyncAnthropic(
-                api_key=self.key,
-                base_url=self.url,
-                max_retries=0,
-                timeout=self.config.timeout,
-                open_telemetry=False,
-                http_client=anthropic.DefaultAioHttpClient(),
-            )
-        return self._client
-
-    def _body(self, request: Request) -> dict[str, Any]:
-        config = self.config
-        body = config.model_dump(include={"model", "temperature"}, exclude_none=True)
-        body["max_tokens"] = request.max_tokens or config.max_tokens
-        body["messages"] = [each for each in request.messages if each["role"] != "system"]
-        if request.messages[0]["role"] == "system":
-            body["system"] = request.messages[0]["content"]
+    def write(self, request: Request) -> dict[str, Any]:
+        config, messages = self.config, request.messages
+        body: dict[str, Any] = {"model": config.model, "max_tokens": request.max_tokens}
+        body["messages"] = [each for each in messages if each["role"] != "system"]
+        if system := [each["content"] for each in messages if each["role"] == "system"]:
+            body["system"] = [{"type": "text", "text": text} for text in system]
+            body["system"][0]["cache_control"] = {"type": "ephemeral"}
         output: dict[str, Any] = {}
         if request.schema:
             output["format"] = {"type": "json_schema", "schema": request.schema}
-        if config.reasoning_effort:
+        if config.reasoning_effort not in (None, "none"):
             output["effort"] = config.reasoning_effort
-        return body | ({"output_config": output} if output else {})
+        if output:
+            body["output_config"] = output
+        if "thinking" in config.extra_body:
+            return body
+        if config.reasoning_effort == "none":
+            body["thinking"] = {"type": "disabled"}
+        elif _THINKS_BY_DEFAULT.match(config.model):
+            # The thinking is billed either way, but its text is returned only on request.
+            body["thinking"] = {"type": "adaptive", "display": "summarized"}
+        return body
+
+    def read(self, response: Body) -> Completion:
+        blocks, stop = response["content"].items, response["stop_reason"].text
+        text = response["content"].text + "".join(
+            block["text"].text or block["input"].as_json for block in blocks
+        )
+        is_reply = isinstance(response["content"].value, list | str) or stop in _ENDINGS
+        is_void = stop == "schema_enforcement_failed"
+        usage = response["usage"]
+        cached = usage["cache_read_input_tokens"].count or 0
+        written = usage["cache_creation_input_tokens"].count or 0
+        uncached = usage["input_tokens"].count
+        return Completion(
+            "" if is_void else text,
+            _ENDINGS.get(stop, "complete") if is_reply else "lost",
+            reasoning="".join(block["thinking"].text for block in blocks),
+            model=response["model"].text,
+            input_tokens=None if uncached is None else (uncached + cached + written or None),
+            output_tokens=usage["output_tokens"].count,
+            cached_tokens=cached,
+            cache_write_tokens=written,
+            reasoning_tokens=usage["output_tokens_details"]["thinking_tokens"].count,
+            service_tier=usage["service_tier"].text,
+            error=f"{stop}: {text}" if is_void else "",
+        )

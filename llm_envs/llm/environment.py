@@ -1,31 +1,41 @@
-"""Keys and addresses, from the environment or else from the nearest `.env` file."""
+"""Variables, from the environment or else from the nearest `.env` file."""
 
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from dotenv import dotenv_values, find_dotenv
 
-from llm_envs.core.errors import UsageError
 from llm_envs.core.files import read_text
 
-
-def variable(name: str) -> str:
-    """The file is not loaded into the environment, where child processes would inherit it."""
-    if value := os.environ.get(name, "").strip():
-        return value
-    if path := find_dotenv(usecwd=True):
-        return (dotenv_values(stream=io.StringIO(read_text(Path(path)))).get(name) or "").strip()
-    return ""
+ENVIRONMENT = "the environment"
 
 
-def read_key(names: Sequence[str]) -> str:
-    for name in names:
-        if key := variable(name):
-            if not (key.isascii() and key.isprintable()) or " " in key:
-                raise UsageError(f"{name} holds a character that no API key has.")
-            return key
-    raise UsageError(
-        f"Set the environment variable {' or '.join(names)} to the API key, or put it in .env."
-    )
+@dataclass(frozen=True)
+class Place:
+    """Where variables are set: the environment, or a file."""
+
+    name: str
+    variables: Mapping[str, str | None] = field(repr=False)
+
+    def get(self, variable: str | None) -> str:
+        return (self.variables.get(variable or "") or "").strip()
+
+
+def environment() -> Place:
+    return Place(ENVIRONMENT, os.environ)
+
+
+def dotenv() -> Place:
+    """The nearest `.env`. It is kept out of the environment, which child processes inherit."""
+    path = find_dotenv(usecwd=True)
+    text = read_text(Path(path)) if path else ""
+    # With ${NAME} expanded, the file could pass off a key from the environment as its own.
+    return Place(path or ".env", dotenv_values(stream=io.StringIO(text), interpolate=False))
+
+
+def variable(name: str | None) -> str:
+    """A variable's value, or "" if it is set nowhere."""
+    return (environment().get(name) or dotenv().get(name)) if name else ""

@@ -1,19 +1,19 @@
 """Any function from messages to text, as a model."""
 
-import asyncio
 import copy
 import inspect
 import time
 from collections.abc import Awaitable, Callable
 from typing import TypeAlias
 
+from llm_envs.llm.loop import in_thread
 from llm_envs.llm.model import Completion, Message, Model, ModelError, Request
 
 ChatFunction: TypeAlias = Callable[[list[Message]], str | Awaitable[str]]
 
 
 class FunctionModel(Model):
-    """A plain function runs in a thread, so that games can wait for it side by side."""
+    """A function as a model. It runs in a thread, so that games can wait for it side by side."""
 
     def __init__(self, function: ChatFunction) -> None:
         self._function = function
@@ -22,7 +22,7 @@ class FunctionModel(Model):
         name = getattr(self._function, "__name__", type(self._function).__name__)
         started = time.monotonic()
         try:
-            reply = await asyncio.to_thread(self._function, copy.deepcopy(request.messages))
+            reply = await in_thread(self._function, copy.deepcopy(request.messages))
             text = await reply if inspect.isawaitable(reply) else reply
         except (Exception, SystemExit) as error:
             raise ModelError(f"{name} raised {error!r}") from error

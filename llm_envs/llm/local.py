@@ -31,6 +31,8 @@ class _Waiting:
 
 
 class LocalModel(Model):
+    """A Hugging Face model that runs in this process."""
+
     def __init__(self, config: ModelConfig) -> None:
         self.config = config
         self.output = config.output or "legal_moves"
@@ -88,12 +90,17 @@ class LocalModel(Model):
         if width >= context:
             raise ValueError(f"a prompt of {width:,} tokens exceeds its context of {context:,}")
         cap = config.max_tokens if "max_tokens" in config.model_fields_set else DEFAULT_MAX_TOKENS
+        cap = min(cap, max(request.max_tokens or cap for request in requests))
         sampling: dict[str, Any] = {}
-        if (temperature := config.temperature) is not None:
-            sampling = {"do_sample": temperature > 0, "temperature": temperature or None}
+        if config.temperature == 0:
+            sampling = {"do_sample": False, "temperature": None}
+        elif given := config.model_dump(include={"temperature", "top_p"}, exclude_none=True):
+            sampling = {"do_sample": True, **given}
+        if config.seed is not None:
+            torch.manual_seed(config.seed)
         rows = self._network.generate(
             **prompts,
-            **sampling,
+            **sampling | config.extra_body,
             max_new_tokens=min(cap, context - width),
             pad_token_id=tokenizer.pad_token_id,
             logits_processor=[_Schemas(self._vocabulary, requests, width)],

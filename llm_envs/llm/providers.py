@@ -1,16 +1,23 @@
 """Who serves models, and how each is reached."""
 
+import re
 from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import urlsplit
 
 from llm_envs.llm.model import Output
 
 _COMPATIBLE = "llm_envs.llm.openai_chat:OpenAIModel"
+_OPENAI_URL = re.compile(r"https://([a-z0-9-]+\.)?api\.openai\.com/v1/?")
+_AZURE_DOMAINS = (".openai.azure.com", ".cognitiveservices.azure.com", ".services.ai.azure.com")
 
 
 @dataclass(frozen=True)
 class Provider:
+    """A service's address, key and dialect."""
+
     client: str
-    """Imported on use, since each SDK takes a while to load."""
+    """The class that calls it. It is imported on use, since each SDK takes a while to load."""
     url: str | None = None
     url_variable: str | None = None
     key_variables: tuple[str, ...] = ()
@@ -19,7 +26,19 @@ class Provider:
     cap_field: str = "max_tokens"
     price_list: str | None = None
     """Its name in genai-prices. Without one, it runs on the user's own hardware."""
-    reports_cost: bool = False
+    quota_counts_cap: Literal["never", "in_flight", "always"] = "never"
+    """When its limit on tokens a minute counts a reply's cap in place of the reply."""
+    needs_key: bool = True
+
+    @property
+    def is_hosted(self) -> bool:
+        return self.output == "json"
+
+    def owns(self, url: str) -> bool:
+        """Whether the address is the provider's own, as OpenAI's regional ones are."""
+        if self.url and _OPENAI_URL.fullmatch(self.url):
+            return bool(_OPENAI_URL.fullmatch(url))
+        return url.rstrip("/") == self.url
 
 
 PROVIDERS = {
@@ -45,17 +64,25 @@ PROVIDERS = {
         output="json",
         cap_field="max_completion_tokens",
         price_list="groq",
+        quota_counts_cap="in_flight",
     ),
     "hf": Provider("llm_envs.llm.local:LocalModel"),
-    "ollama": Provider("llm_envs.llm.ollama_chat:OllamaModel", url_variable="OLLAMA_HOST"),
+    "ollama": Provider(
+        "llm_envs.llm.ollama_chat:OllamaModel",
+        "http://127.0.0.1:11434",
+        "OLLAMA_HOST",
+        ("OLLAMA_API_KEY",),
+        needs_key=False,
+    ),
     "openai": Provider(
         _COMPATIBLE,
         "https://api.openai.com/v1",
         "OPENAI_BASE_URL",
         ("OPENAI_API_KEY",),
         "json",
-        "max_completion_tokens",
-        "openai",
+        cap_field="max_completion_tokens",
+        price_list="openai",
+        quota_counts_cap="always",
     ),
     "openrouter": Provider(
         _COMPATIBLE,
@@ -63,9 +90,21 @@ PROVIDERS = {
         key_variables=("OPENROUTER_API_KEY",),
         output="json",
         price_list="openrouter",
-        reports_cost=True,
     ),
 }
 PROVIDERS["google_genai"] = PROVIDERS["gemini"]
-ANY_SERVER = Provider(_COMPATIBLE, price_list="openai")
-"""`openai` with another server's address. OpenAI's key must not go there."""
+_AZURE = Provider(
+    _COMPATIBLE,
+    output="json",
+    cap_field="max_completion_tokens",
+    price_list="azure",
+    quota_counts_cap="always",
+)
+_ANY_SERVER = Provider(_COMPATIBLE, price_list="openai")
+
+
+def compatible_provider(url: str) -> Provider:
+    """Who serves `openai` at an address. Only OpenAI itself is sent OpenAI's key unasked."""
+    if PROVIDERS["openai"].owns(url):
+        return PROVIDERS["openai"]
+    return _AZURE if (urlsplit(url).hostname or "").endswith(_AZURE_DOMAINS) else _ANY_SERVER

@@ -1,68 +1,103 @@
 """What all models behind a server share: keys, quotas, and waiting out failures."""
 
 import asyncio
+import logging
 import math
 import time
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import replace
-from urllib.parse import urlsplit
+from typing import Any, Protocol
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_random_exponential
 
-from llm_envs.core.errors import UsageError
+from llm_envs.llm.access import access, address
+from llm_envs.llm.body import Body, merged
 from llm_envs.llm.config import ModelConfig
-from llm_envs.llm.environment import read_key, variable
 from llm_envs.llm.failure import Failure
-from llm_envs.llm.model import Completion, Model, ModelError, NoSuchModel, Request
+from llm_envs.llm.model import Completion, Meter, Model, ModelError, NoSuchModel, Request, Send
 from llm_envs.llm.prices import with_cost
 from llm_envs.llm.quota import quota_for
+from llm_envs.llm.reply_cap import ReplyCap
 
+CONNECT_SECONDS = 30.0
 # A server that has never answered is more likely mistyped than down.
 _FIRST_CONTACT_SECONDS = 5.0
+# How often one call may be bought in vain: for a timeout, or a 200 with no reply in it.
+_MOST_LOST_REPLIES = 3
+_GATEWAY_TIMEOUTS = (504, 524)
 _SHOWN_CHARACTERS = 400
-# A shorter key is a placeholder, such as "none", that a reply may hold by chance.
-_SHORTEST_SECRET = 8
+_STORED_CHARACTERS = 20_000
 _WIDEST_GAP = 0.003
 _backoff = wait_random_exponential(multiplier=0.5, max=30)
+_log = logging.getLogger(__name__)
+
+
+class HttpResponse(Protocol):
+    @property
+    def status_code(self) -> int: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def headers(self) -> Mapping[str, str]: ...
 
 
 class ServedModel(Model):
+    """A model behind an HTTP server. A subclass gives the dialect."""
+
+    connect_errors: tuple[type[Exception], ...] = ()
+    """What the HTTP library raises if a request never left this machine."""
+
     def __init__(self, config: ModelConfig) -> None:
-        service = config.service
-        self.config = config
-        self.output = config.output or service.output
-        chosen = config.base_url or (service.url_variable and variable(service.url_variable))
-        self.url = chosen or service.url
-        try:
-            urlsplit(f"//{str(self.url).rpartition('//')[2]}").port  # noqa: B018
-        except ValueError as error:
-            raise UsageError(f"{service.url_variable} is not an address: {error}.") from None
-        names = (config.api_key_env,) if config.api_key_env else service.key_variables
-        self.key = read_key(names) if names else None
-        self._quota = quota_for(self.url, self.key)
+        self.config, self.access, self.address = config, access(config), address(config)
+        self.output = config.output or config.service.output
+        self._quota = quota_for(self.access.url, self.access.key)
         self._quota.limit(config.requests_per_minute, config.tokens_per_minute)
-        self._has_responded = False
+        self._counts_cap = config.service.quota_counts_cap
+        self._cap = ReplyCap(None if self._counts_cap == "never" else config.tokens_per_minute)
+        self._has_responded = self._told_of_prose = False
         self._takes_schema = True
         self._last_reply_at = self._next_start = -math.inf
         self._under_way, self._last_seconds = 0, 0.0
         self._last_reply_tokens, self._token_ratio = 0, 1.0
 
     @abstractmethod
-    async def call(self, request: Request) -> Completion:
-        """One attempt, which raises Failure."""
+    def write(self, request: Request) -> dict[str, Any]:
+        """The request's body, without the user's `extra_body`."""
+
+    @abstractmethod
+    async def post(self, body: dict[str, Any]) -> HttpResponse:
+        """The server's response, whatever its status."""
+
+    @abstractmethod
+    def read(self, response: Body) -> Completion:
+        """The reply in a 200's body. If there is none, its ending is `lost`."""
+
+    def read_error(self, failure: Failure) -> Completion | None:
+        """The reply that an error stands for, where the fault is the model's."""
+        return Completion("", "refused", error=failure.detail) if failure.is_filtered else None
+
+    def adapt(self, failure: Failure) -> None:
+        """Write later requests without what the server has objected to."""
 
     async def complete(self, request: Request) -> Completion:
+        return await self.complete_metered(request, _unmetered)
+
+    async def complete_metered(self, request: Request, meter: Meter) -> Completion:
         failing_since: float | None = None
+        lost_replies = 0
 
         def gives_up(state: RetryCallState) -> bool:
-            nonlocal failing_since
+            nonlocal failing_since, lost_replies
+            failure = _failure(state)
+            lost_replies += bool(failure.lost and (failure.status or failure.timed_out))
             # While other calls get through, this one is only losing a race for the quota.
             failing_since = max(failing_since or time.monotonic(), self._last_reply_at)
             patience = self.config.patience
             if not self._has_responded:
                 patience = min(patience, _FIRST_CONTACT_SECONDS)
             waited = time.monotonic() - failing_since + state.upcoming_sleep
-            return not _failure(state).passing or waited > patience
+            return not failure.passing or waited > patience or lost_replies >= _MOST_LOST_REPLIES
 
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(Failure),
@@ -73,57 +108,131 @@ class ServedModel(Model):
         )
         self._under_way += 1
         try:
-            await self._keep_apart()
-            completion: Completion = await retrying(self._attempt, request)
+            await self._stagger()
+            completion: Completion = await retrying(self._attempt, request, meter)
         except Failure as failure:
-            where = f" at {self.config.base_url}" if self.config.base_url else ""
-            detail = self._without_key(failure.detail)[:_SHOWN_CHARACTERS]
             error = NoSuchModel if failure.is_wrong_name else ModelError
-            raise error(f"{self.config.name}{where} {failure.cause}: {detail!r}") from None
+            detail = failure.detail[:_SHOWN_CHARACTERS]
+            message = f"{self.config.name} at {self.address} {failure.cause}: {detail!r}"
+            raise error(message) from None
         finally:
             self._under_way -= 1
         self._last_seconds = completion.seconds
-        return with_cost(completion, self.config)
+        if request.schema and not completion.constrained and not self._told_of_prose:
+            self._told_of_prose = True
+            _log.warning("%s takes no JSON schema, so it is asked in prose.", self.config.name)
+        return completion
 
-    async def _keep_apart(self) -> None:
-        """Calls that start together return together, and each waits for the others' CPU time."""
+    async def _stagger(self) -> None:
+        """Space calls out. Those that start together end together, and queue for the CPU."""
         now = time.monotonic()
         start = max(now, self._next_start)
         self._next_start = start + min(_WIDEST_GAP, 0.7 * self._last_seconds / self._under_way)
         if start > now:
             await asyncio.sleep(start - now)
 
-    async def _attempt(self, request: Request) -> Completion:
-        if not self._takes_schema:
-            request = replace(request, schema=None)
-        expected = round(request.likely_tokens * self._token_ratio) + self._last_reply_tokens
-        await self._quota.admit(expected)
-        started = time.monotonic()
-        try:
-            completion = await self.call(request)
-        except Failure as failure:
-            self._has_responded |= failure.status is not None
-            if failure.refuses_schema and request.schema and not self.config.output:
-                self._takes_schema = False
-                return await self._attempt(request)
-            raise
-        self._has_responded, self._last_reply_at = True, time.monotonic()
-        if completion.input_tokens and completion.output_tokens:
-            self._quota.correct(completion.input_tokens + completion.output_tokens - expected)
-            self._last_reply_tokens = completion.output_tokens
-            self._token_ratio = completion.input_tokens / request.likely_tokens
+    async def _attempt(self, request: Request, meter: Meter) -> Completion:
+        """Send the request when the quota allows, and again at once after each correction."""
+        while True:
+            fitted = self._fitted(request)
+            reply = self._last_reply_tokens if self._counts_cap == "never" else fitted.max_tokens
+            prompt = round(request.likely_tokens * self._token_ratio)
+            admission = await self._quota.admit(prompt + (reply or 0))
+            try:
+                completion = await meter(fitted, self._send)
+            except Failure as failure:
+                if not failure.lost:
+                    self._quota.correct(admission, 0)
+                if failure.corrected:
+                    continue
+                raise
+            if completion.input_tokens and completion.output_tokens:
+                counted = reply if self._counts_cap == "always" else completion.output_tokens
+                self._quota.correct(admission, completion.input_tokens + (counted or 0))
+                self._last_reply_tokens = completion.output_tokens
+                self._token_ratio = completion.input_tokens / request.likely_tokens
+            return completion
+
+    def _fitted(self, request: Request) -> Request:
+        """The request with the schema and the cap that this server takes."""
         return replace(
-            completion,
-            text=self._without_key(completion.text),
-            reasoning=self._without_key(completion.reasoning),
-            seconds=self._last_reply_at - started,
-            constrained=request.schema is not None,
+            request,
+            schema=request.schema if self._takes_schema else None,
+            max_tokens=self._cap.fit(request, request.max_tokens or self.config.max_tokens),
         )
 
-    def _without_key(self, text: str) -> str:
-        if self.key and len(self.key) >= _SHORTEST_SECRET:
-            return text.replace(self.key, "[key]")
-        return text
+    async def _send(self, request: Request) -> Completion:
+        """One request, which raises Failure if it brings no reply."""
+        body, started = self.write(request), time.monotonic()
+
+        def finished(completion: Completion) -> Completion:
+            fields: dict[str, Any] = {
+                name: self.access.blank(value)
+                for name, value in vars(completion).items()
+                if isinstance(value, str) and name != "ending"
+            }
+            fields["error"] = fields["error"][:_STORED_CHARACTERS]
+            fields |= {"seconds": time.monotonic() - started, "constrained": bool(request.schema)}
+            return with_cost(replace(completion, **fields), self.config)
+
+        try:
+            completion = await self._exchange(merged(body, self.config.extra_body))
+        except Failure as failure:
+            failure.detail = self.access.blank(failure.detail)
+            if not (stand_in := self.read_error(failure)):
+                if failure.lost:
+                    failure.lost = finished(replace(failure.lost, error=failure.detail))
+                else:
+                    self._learn(failure, request)
+                    failure.corrected = self.write(self._fitted(request)) != body
+                raise
+            completion = stand_in
+        self._last_reply_at = time.monotonic()
+        return finished(completion)
+
+    async def _exchange(self, body: dict[str, Any]) -> Completion:
+        lost = Completion("", "lost")
+        try:
+            async with asyncio.timeout(self.config.timeout):
+                response = await self.post(body)
+            status, text = response.status_code, response.text
+        except TimeoutError:
+            failure = Failure(f"no whole reply in {self.config.timeout:g} seconds", None, lost=lost)
+            failure.timed_out = True
+            raise failure from None
+        except Exception as error:  # A broken response can surface as any of them.
+            causes = _causes(error)
+            was_sent = not any(isinstance(each, self.connect_errors) for each in causes)
+            detail = str(causes[1 if len(causes) > 1 else 0]) or type(error).__name__
+            raise Failure(detail, None, lost=lost if was_sent else None) from None
+        self._has_responded = True
+        if not 200 <= status < 300:
+            may_be_billed = status in _GATEWAY_TIMEOUTS
+            raise Failure(text, status, response.headers, lost if may_be_billed else None)
+        parsed = Body.parse(text)
+        completion = self.read(parsed)
+        if completion.ending != "lost":
+            return completion
+        # OpenRouter has sent its 200 before it knows the outcome, and puts the status inside.
+        code = (parsed["error"] or parsed["choices"][0]["error"])["code"].count or 0
+        was_refused = 400 <= code < 500 and not completion.input_tokens
+        status = code if 400 <= code < 600 else 200
+        raise Failure(text, status, response.headers, None if was_refused else completion)
+
+    def _learn(self, failure: Failure, request: Request) -> None:
+        if failure.refuses_schema and not self.config.output:
+            # If the same error comes without a schema, the schema was not its cause.
+            self._takes_schema = request.schema is None and not self._told_of_prose
+        self._cap.learn(failure, request, request.max_tokens or self.config.max_tokens)
+        self.adapt(failure)
+
+
+async def _unmetered(request: Request, send: Send) -> Completion:
+    return await send(request)
+
+
+def _causes(error: BaseException) -> list[BaseException]:
+    return [error, *(_causes(error.__cause__) if error.__cause__ else ())]
 
 
 def _failure(state: RetryCallState) -> Failure:

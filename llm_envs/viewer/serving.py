@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Unpack
 from urllib.parse import quote
 
-from llm_envs.arena.plan.players import ModelDefaults, Players, read_players
+from llm_envs.arena.plan.players import ModelDefaults, Players, check_prices, read_players
 from llm_envs.core.errors import UsageError, needs_extra
 from llm_envs.viewer.lobby import Lobby
 
@@ -57,7 +57,9 @@ async def serve(
     out = Path(out).expanduser()
     if out.exists() and not out.is_dir():
         raise UsageError(f"{out} is a file, not a folder of runs.")
-    lobby = Lobby(out, read_players(players, defaults) if players else [], budget)
+    offered = read_players(players, defaults) if players else []
+    check_prices(offered, defaults)
+    lobby = Lobby(out, offered, budget)
     runner = web.AppRunner(
         Api(out, lobby).application(), handler_cancellation=True, shutdown_timeout=0.5
     )

@@ -52,7 +52,9 @@ def test_kill_9_at_random_points_against_a_failing_server(provider, tmp_path):
         Store(tmp_path / "results").player_stats()
         command = [COMMAND, "resume"]
     (folder,) = (tmp_path / "results").iterdir()
-    assert load_run(folder.name, folder.parent).players == unbroken.players
+    resumed = load_run(folder.name, folder.parent)["m"]
+    assert resumed.metrics == unbroken["m"].metrics
+    assert resumed.usage["calls"] - resumed.usage["lost_calls"] == needed
     assert needed <= len(answered) <= needed + 4 * len(kills)
 
 
@@ -169,13 +171,15 @@ def test_a_dry_run_is_close_and_calls_nobody(provider):
     provider.answer = any_legal_move
     player = {"m": provider.settings(price=PRICE)}
     planned = plan_evaluation("battleship", player, None, 20, None, 0, SMALL, False, {})
-    (bill,) = forecast(planned).players
+    (estimate,) = forecast(planned).players
     assert not provider.requests
     evaluate("battleship", player, games=20, options=SMALL, grade=False, out=None)
     sent = sum(len(each["content"]) for body in provider.requests for each in body["messages"])
-    assert bill.calls == pytest.approx(len(provider.requests), rel=0.15)
-    assert bill.input_tokens == pytest.approx(sent / 4, rel=0.2)
-    assert bill.cost == pytest.approx((bill.input_tokens + 10 * bill.output_tokens) / 1e6, rel=0.01)
+    assert estimate.calls == pytest.approx(len(provider.requests), rel=0.15)
+    assert sent / 4 < estimate.input_tokens < sent / 2
+    assert estimate.cost == pytest.approx(
+        (estimate.input_tokens + 10 * estimate.output_tokens) / 1e6, rel=0.01
+    )
 
 
 def test_a_wrong_model_among_several_is_found_before_any_game(provider, tmp_path):
@@ -208,11 +212,10 @@ def test_prices_given_on_resuming_apply_to_the_earlier_calls_and_are_kept(provid
     assert "cost at least $" in str(resume(out=tmp_path, budget=1))
 
 
-def test_resuming_remembers_what_an_unlisted_model_charges(provider, tmp_path, monkeypatch):
-    monkeypatch.setenv("OPENROUTER_API_KEY", "none")
-    provider.answer = lambda body: chat("pass", usage={"prompt_tokens": 9, "cost": 0.4})
+def test_resuming_remembers_a_charge_above_the_price(provider, tmp_path):
+    provider.answer = lambda body: chat("pass", usage={"prompt_tokens": 9, "cost": 0.6})
     with pytest.raises(ModelError, match="budget"):
-        run([provider.settings(provider="openrouter")], out=tmp_path, budget=1)
+        run([provider.settings(price=PRICE)], out=tmp_path, budget=1)
     with pytest.raises(ModelError, match="budget"):
         resume(out=tmp_path)
     assert len(provider.requests) == 1

@@ -11,25 +11,8 @@ from llm_envs import UsageError
 from llm_envs.llm import ModelConfig, ModelError, Request, connect, loop
 from llm_envs.llm.failure import Failure
 from llm_envs.llm.prices import cost, read_prices
-from llm_envs.llm.providers import PROVIDERS
 from tests.llm.test_served import REQUEST, ask, error
-from tests.provider import Response, chat
-
-KEY = "sk-SECRET-0123"
-
-
-@pytest.fixture
-def at(provider, monkeypatch):
-    """The settings of a provider whose own address has been moved to the test's server."""
-
-    def settings(name, model="m", **more):
-        monkeypatch.setenv(PROVIDERS[name].key_variables[0], KEY)
-        if variable := PROVIDERS[name].url_variable:
-            monkeypatch.setenv(variable, provider.url)
-            return {"provider": name, "model": model, **more}
-        return {"provider": name, "model": model, "base_url": provider.url, **more}
-
-    return settings
+from tests.provider import KEY, Response, chat
 
 
 def message(*blocks, stop="end_turn", **usage):
@@ -77,7 +60,7 @@ def test_anthropic_gets_its_native_api(provider, at):
     assert provider.requests[1] == {
         "model": "m",
         "max_tokens": 8192,
-        "system": "Rules",
+        "system": [{"type": "text", "text": "Rules", "cache_control": {"type": "ephemeral"}}],
         "messages": REQUEST.messages,
         "output_config": {
             "format": {"type": "json_schema", "schema": REQUEST.schema},
@@ -112,6 +95,9 @@ def test_a_reply_with_no_move_is_the_models_fault(provider, at, name, response, 
         ("openrouter", error(400, "x is not a valid model ID"), "model's name"),
         ("openrouter", error(429, "Rate limit exceeded: free-models-per-day"), "used-up quota"),
         ("anthropic", error(400, "Your credit balance is too low"), "lack of credit"),
+        ("anthropic", error(429, "enforced_spend_limit_reached"), "lack of credit"),
+        ("gemini", error(429, "Your prepayment credits are depleted."), "lack of credit"),
+        ("openrouter", error(403, "Key limit exceeded"), "refused the request"),
         ("anthropic", error(401, "invalid x-api-key"), "refused the key"),
         ("anthropic", error(404, "model: m"), "model's name"),
     ],
@@ -194,7 +180,7 @@ def test_a_pause_holds_for_every_model_on_the_key(provider, at):
 @pytest.mark.parametrize("limit", [{"requests_per_minute": 600}, {"tokens_per_minute": 66_000}])
 def test_a_limit_is_shared_by_the_models_on_a_key(provider, at, limit):
     """Either limit lets 30 calls through at once, and then 9.5 a second."""
-    models = [connect(ModelConfig(**at("groq", name, **limit))) for name in "ab"]
+    models = [connect(ModelConfig(**at("gemini", name, **limit))) for name in "ab"]
     started = time.monotonic()
     assert arrivals(provider, models, 21)[-1] - started > 0.8
 
@@ -205,10 +191,10 @@ def test_cost_is_the_providers_then_the_users_then_the_lists_then_unknown(provid
     own = {"input": 1, "output": 10, "cached_input": 0.5}
     provider.script += [chat("A1", usage=usage | {"cost": 0.7}), *[chat("A1", usage=usage)] * 3]
     assert ask(at("openrouter", price=own)).cost == 0.7
-    assert ask(at("openai", "gpt-4o", price=own)).cost == pytest.approx(0.0018)
-    assert ask(at("openai", "gpt-4o")).cost == pytest.approx((600 * 2.5 + 400 * 1.25 + 1000) / 1e6)
+    assert ask(at("openai", "gpt-6-luna", price=own)).cost == pytest.approx(0.0018)
+    assert ask(at("openai", "gpt-6-luna")).cost == pytest.approx((60 + 4 + 50) / 1e6)
     assert ask(at("openai", "unheard-of")).cost is None
-    assert cost(ModelConfig.named("ollama:gpt-4o"), 1, 1) is None
+    assert cost(ModelConfig.named("ollama:gpt-6-luna"), 1, 1) is None
 
 
 @pytest.mark.parametrize(

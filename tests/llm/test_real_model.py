@@ -3,7 +3,7 @@
 import pytest
 
 from llm_envs.arena import evaluate
-from llm_envs.llm import ModelError
+from llm_envs.llm import ModelConfig, ModelError, Request, connect, loop
 from tests.smol import ollama_server
 
 SMALL = {"size": 5, "fleet": (4, 3)}
@@ -41,3 +41,29 @@ def test_the_openai_style_api_is_understood(ollama):
 def test_a_prompt_that_does_not_fit_or_a_wrong_name_stops_the_run(ollama, wrong, cause):
     with pytest.raises(ModelError, match=cause):
         play(ollama | wrong, **SMALL)
+
+
+def ask(settings, text):
+    model = connect(ModelConfig(**settings))
+    try:
+        return loop.run(model.complete(Request([{"role": "user", "content": text}])))
+    finally:
+        loop.run(model.close())
+
+
+def test_a_full_context_ends_the_reply_and_is_not_shifted(ollama):
+    settings = ollama | {"num_ctx": 64, "max_tokens": 200, "temperature": 0}
+    reply = ask(settings, "Write a very long story about a dragon.")
+    assert reply.ending == "cut_off"
+    assert reply.input_tokens + reply.output_tokens <= 65
+
+
+def test_a_seed_repeats_a_reply_and_thinking_is_a_boolean(ollama):
+    settings = ollama | {"temperature": 2, "top_p": 0.99, "max_tokens": 12, "num_ctx": 64}
+    replies = [
+        ask(settings | {"seed": seed, "reasoning_effort": False}, "Hi") for seed in (2, 1, 1)
+    ]
+    # The first fills the prompt cache, which changes the arithmetic slightly.
+    assert replies[0].text != replies[1].text == replies[2].text
+    with pytest.raises(ModelError, match="does not support thinking"):
+        ask(settings | {"reasoning_effort": "true"}, "Hi")

@@ -8,10 +8,10 @@ from tests.smol import free_port
 REQUEST = Request([{"role": "user", "content": "Hi"}], {"type": "object"})
 
 
-def ask(settings, times=1):
+def ask(settings, times=1, request=REQUEST):
     model = connect(ModelConfig.read(settings, "model setting"))
     try:
-        return [loop.run(model.complete(REQUEST)) for _ in range(times)][-1]
+        return [loop.run(model.complete(request)) for _ in range(times)][-1]
     finally:
         loop.run(model.close())
 

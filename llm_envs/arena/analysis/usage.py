@@ -12,6 +12,9 @@ from llm_envs.arena.store.database import as_dicts
 _CALLS = """
     SELECT run, section, player, count(*) AS calls,
         count(*) FILTER (constrained) AS calls_with_schema,
+        count(*) FILTER (ending = 'lost') AS lost_calls,
+        coalesce(sum(reasoning_tokens), 0) AS reasoning_tokens,
+        coalesce(sum(cached_tokens), 0) AS cached_tokens,
         count(*) - count(cost) AS unpriced_calls, coalesce(sum(input_tokens), 0) AS input_tokens,
         coalesce(sum(output_tokens), 0) AS output_tokens, sum(cost::DECIMAL(24, 12))::DOUBLE AS cost
     FROM stored_calls GROUP BY ALL"""

@@ -18,6 +18,7 @@ from llm_envs.arena.plan.players import (
     Player,
     PlayerLike,
     Players,
+    check_prices,
     read_player,
     read_players,
 )
@@ -50,6 +51,7 @@ def plan_evaluation(
     opponent = None if against is None else read_player(against, defaults)
     entered = read_players(players, defaults)
     section, scoring, everyone = _section(game, Task("", games, options or {}), entered, opponent)
+    check_prices(everyone, defaults)
     return prepare(
         "eval", [(section, scoring)], by_name(everyone), seed, grade, precision=precision
     )
@@ -59,6 +61,7 @@ def plan_suite(
     players: Players, games: int | None, seed: int, grade: bool, defaults: ModelDefaults
 ) -> Prepared:
     entered = read_players(players, defaults)
+    check_prices(entered, defaults)
     parts = [
         _section(game, task if games is None else task._replace(games=games), entered, None)
         for game in built_in_games()

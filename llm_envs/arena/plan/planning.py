@@ -20,10 +20,12 @@ from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import checked_seed
 from llm_envs.core.settings import as_typed
 from llm_envs.llm import FunctionModel, Request
+from llm_envs.llm.access import address
 from llm_envs.wrappers import LLMPolicy
 
 # The settings that change how a model plays, unlike its address, key, price and limits.
 _SHAPING = {"provider", "model", "output", "max_tokens", "temperature", "reasoning_effort"}
+_SHAPING_IF_SET = {"top_p", "seed", "extra_body"}
 NO_MODEL = FunctionModel(lambda messages: "")
 """For a policy whose prompt is only looked at."""
 
@@ -112,8 +114,10 @@ def player_version(player: Player, game: Game) -> tuple[str, str | None]:
         return digest(player.source or type(policy).__qualname__, policy.version), None
     opening = opening_request(policy)
     prompt = digest(opening and opening.messages, policy.template.text)
-    if player.config:
-        return digest(player.config.model_dump(include=_SHAPING), prompt), prompt
+    if config := player.config:
+        settings = config.model_dump(include=_SHAPING)
+        settings |= config.model_dump(include=_SHAPING_IF_SET, exclude_defaults=True)
+        return digest(settings, prompt), prompt
     return digest(player.source, prompt), prompt
 
 
@@ -140,6 +144,7 @@ def prepare(
                 is_model=player.model is not None,
                 personality=player.personality,
                 template=player.template,
+                address=address(player.config) if player.config else None,
             )
             for name, player in players.items()
         },

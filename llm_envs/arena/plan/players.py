@@ -30,6 +30,8 @@ class ModelDefaults(TypedDict, total=False):
     prices: str | Path | None
     requests_per_minute: float | None
     tokens_per_minute: float | None
+    max_tokens: int | None
+    reasoning_effort: str | None
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ class Player:
     def is_same(self, other: "Player") -> bool:
         if self.source is None:
             return self.origin is other.origin and other.source is None
-        return self.source == other.source
+        return (self.source, self.config) == (other.source, other.config)
 
     def policy(self, game: Game, model: Model | None = None) -> Policy:
         """A new policy for one seat. A model player makes its calls to `model`."""
@@ -113,11 +115,22 @@ def read_player(player: PlayerLike, defaults: ModelDefaults, name: str | None = 
     return found
 
 
+def check_prices(players: Iterable[Player], defaults: ModelDefaults) -> None:
+    """Refuse a price that matches no player, since its name is likely to be mistyped."""
+    if path := defaults.get("prices"):
+        configs = [player.config for player in players if player.config]
+        names = [config.name for config in configs]
+        listed = read_prices(Path(path).expanduser()).keys()
+        if unused := listed - {*names, *(config.model for config in configs)}:
+            models = f"The models are {', '.join(names)}." if names else "None is a named model."
+            raise UsageError(f"The price for {min(unused)!r} in {path} matches no player. {models}")
+
+
 def _from_config(name: str | None, config: ModelConfig) -> Player:
     suffix = f"@{config.personality}" if config.personality in PERSONALITIES else ""
     return Player(
         name or config.name + suffix,
-        config.model_dump(exclude_unset=True),
+        config.stored(),
         model=config,
         personality=config.personality,
         template=config.template,
@@ -125,7 +138,7 @@ def _from_config(name: str | None, config: ModelConfig) -> Player:
 
 
 def _with_defaults(config: ModelConfig, defaults: ModelDefaults) -> ModelConfig:
-    settings: dict[str, Any] = {name: value for name, value in defaults.items() if value}
+    settings: dict[str, Any] = {k: v for k, v in defaults.items() if v not in (None, "")}
     if path := settings.pop("prices", None):
         prices = read_prices(Path(path).expanduser())
         if price := prices.get(config.name, prices.get(config.model)):

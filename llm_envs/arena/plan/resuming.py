@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from llm_envs.arena.plan.plan import Plan
+from llm_envs.arena.plan.plan import Entrant, Plan
 from llm_envs.arena.plan.planning import Prepared, load_scoring, player_version
-from llm_envs.arena.plan.players import ModelDefaults, PlayerLike, read_player
+from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, check_prices, read_player
 from llm_envs.core.errors import UsageError, unknown
+from llm_envs.llm.access import address, check_untrusted
 
 _RENEWABLE = ("price", "requests_per_minute", "tokens_per_minute")
+# A run may have had these from flags, which are not part of naming a player again.
+_FROM_FLAGS = (*_RENEWABLE, "max_tokens", "reasoning_effort")
 
 
 def replan(
@@ -36,14 +39,20 @@ def replan(
         assert source is not None
         if isinstance(source, dict) and source is entrant.source:
             source = _renewed(source, defaults)
-        player = read_player(source, defaults, name)
+        player = _with_earlier_flags(read_player(source, defaults, name), entrant)
+        if player.config and name not in players and not may_import:
+            check_untrusted(player.config, f"The run {plan.run}, which was begun elsewhere,")
+        url = _unchanged_address(player, entrant)
         entered[name] = replace(player, personality=entrant.personality, template=entrant.template)
         for section, scoring in zip(plan.sections, scorings, strict=True):
             version = section.versions.get(name)
             if version and version != player_version(entered[name], scoring.game)[0]:
                 raise _changed(plan, f"{name} or its prompt")
         if name in players or isinstance(entrant.source, dict):
-            plan.entrants[name] = entrant.model_copy(update={"source": player.source})
+            plan.entrants[name] = entrant.model_copy(
+                update={"source": player.source, "address": url}
+            )
+    check_prices(entered.values(), defaults)
     plan.sections[:] = [
         each.model_copy(update={"found_as": game or each.found_as}) for each in plan.sections
     ]
@@ -75,6 +84,28 @@ def _check_named(
             f"The run {plan.run} was begun elsewhere, and names code to import. If you trust that"
             f" code, name it again: {' '.join(missing)} (in Python, players= and game=)."
         )
+
+
+def _with_earlier_flags(player: Player, entrant: Entrant) -> Player:
+    """A model that is named again, with the stored settings that it does not give itself."""
+    if not (player.config and isinstance(entrant.source, dict) and isinstance(player.source, dict)):
+        return player
+    earlier = {key: value for key, value in entrant.source.items() if key in _FROM_FLAGS}
+    return read_player(earlier | player.config.model_dump(exclude_unset=True), {}, player.name)
+
+
+def _unchanged_address(player: Player, entrant: Entrant) -> str | None:
+    """Where the player's calls go, which must be where they went before."""
+    url = address(player.config) if player.config else None
+    # Format 1 stored an address only among the settings.
+    settings = entrant.source if isinstance(entrant.source, dict) else {}
+    earlier = entrant.address or settings.get("base_url")
+    if earlier and earlier.rstrip("/") != url:
+        raise UsageError(
+            f"{player.name} was called at {earlier}, but would now be called at {url}. Another"
+            " server may run another model, so set the earlier address again to resume."
+        )
+    return url
 
 
 def _changed(plan: Plan, what: str) -> UsageError:

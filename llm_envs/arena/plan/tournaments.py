@@ -9,11 +9,12 @@ from pydantic import Field
 
 from llm_envs.arena.plan.plan import Pairing
 from llm_envs.arena.plan.planning import Prepared, by_name, load_scoring, make_section, prepare
-from llm_envs.arena.plan.players import PlayerLike, Players, read_player, read_players
+from llm_envs.arena.plan.players import PlayerLike, Players, check_prices, read_player, read_players
 from llm_envs.arena.plan.settings import RunSettings, model_defaults
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.files import read_toml
 from llm_envs.core.settings import Settings
+from llm_envs.llm.access import check_untrusted
 
 PAIRINGS = get_args(Pairing)
 
@@ -41,6 +42,7 @@ def plan_tournament(
     entered = read_players(players, defaults)
     filler = [] if fill is None or len(entered) >= seats else [read_player(fill, defaults)]
     everyone = by_name([*entered, *filler])
+    check_prices(everyone.values(), defaults)
     if len(everyone) < 2:
         raise UsageError("A tournament needs two different players, or one and another to fill.")
     section = make_section(
@@ -79,6 +81,8 @@ class TournamentFile(Settings):
     prices: str | None = None
     requests_per_minute: float | None = None
     tokens_per_minute: float | None = None
+    max_tokens: int | None = None
+    reasoning_effort: str | None = None
 
 
 def read_tournament(path: str | Path) -> dict[str, Any]:
@@ -96,6 +100,11 @@ def read_tournament(path: str | Path) -> dict[str, Any]:
                 and "{" not in text
             ):
                 table[key] = str(path.parent / Path(text).expanduser())
+    listed = players.values() if isinstance(players, dict) else players
+    for each in (*listed, settings.get("fill") or ""):
+        has_settings = isinstance(each, dict) or "{" in each
+        if has_settings and (config := read_player(each, {}).config):
+            check_untrusted(config, str(path))
     if isinstance(players, dict):
         settings["players"] = {name: _beside(path, each) for name, each in players.items()}
     else:

@@ -176,17 +176,18 @@ def _(result: Leaderboard) -> list[Sheet]:
 def _(result: Forecast) -> list[Sheet]:
     rows = [
         [
-            Cell(bill.name),
-            *(Cell(f"{count:,}") for count in (bill.calls, bill.input_tokens, bill.output_tokens)),
-            *(Cell(dollars(cost)) for cost in (bill.cost, bill.cost_if_thinking)),
+            Cell(each.name),
+            *(Cell(f"{count:,}") for count in (each.calls, each.input_tokens, each.output_tokens)),
+            *(Cell(dollars(cost)) for cost in (each.cost, each.cost_if_thinking)),
         ]
-        for bill in result.players
+        for each in result.players
     ]
     grid = TextTable(["model", "calls", "tokens in", "tokens out", "cost", "if it thinks"], rows)
     notes = [
         f"Estimated from sample games, at {USUAL_REPLY_TOKENS} tokens a reply, or"
-        f" {THINKING_REPLY_TOKENS:,} if it thinks. Unusable replies add calls.",
-        "No model was called, and nothing was stored.",
+        f" {THINKING_REPLY_TOKENS:,} if it thinks, as most current models do by default."
+        " Unusable replies add calls, and cached prompts cost less.",
+        "No model was called for this, and nothing was stored.",
     ]
     games = _count(result.games, "game")
     if result.is_upper_limit:
@@ -349,15 +350,27 @@ def _conduct_notes(results: Sequence[PlayerResult]) -> list[str]:
     return notes
 
 
+_USAGE_DETAILS = {
+    "lost_calls": ", {:,} without a reply",
+    "cached_tokens": " ({:,} of them cached)",
+    "reasoning_tokens": " ({:,} of them reasoning)",
+}
+
+
 def _usage_notes(results: Sequence[PlayerResult]) -> list[str]:
     notes = []
     for result in results:
         if usage := result.usage:
             rejected = sum(count for name, count in usage.items() if name.endswith("_replies"))
+            lost, cached, reasoning = (
+                text.format(usage[name]) if usage.get(name) else ""
+                for name, text in _USAGE_DETAILS.items()
+            )
             notes.append(
                 f"{result.name}: {usage['calls']:,} calls ({usage['calls_with_schema']:,} with a"
-                f" schema), {rejected:,} unusable, {usage['input_tokens']:,} tokens in and"
-                f" {usage['output_tokens']:,} out, cost {result.spending}."
+                f" schema), {rejected:,} unusable{lost}, {usage['input_tokens']:,} tokens"
+                f" in{cached} and {usage['output_tokens']:,} out{reasoning},"
+                f" cost {result.spending}."
             )
     return notes
 

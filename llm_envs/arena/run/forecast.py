@@ -1,6 +1,7 @@
-"""`--dry-run`: the calls, tokens and cost of a plan, from a sample of its games with no model."""
+"""The calls, tokens and cost of a plan, from a sample of its games played with no model."""
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -19,20 +20,28 @@ from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import derive
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import FreeformWording
-from llm_envs.llm import loop
+from llm_envs.llm import Request, loop
 from llm_envs.llm.prices import cost
 from llm_envs.wrappers import LLMPolicy, prompt
 from llm_envs.wrappers.game_loop import play_game
 
 USUAL_REPLY_TOKENS = 100
 THINKING_REPLY_TOKENS = 2000
-_SAMPLE = 60
 _MOST_SCANNED = 20_000
-_REMARK = "I have thought about what everyone has done so far, and this seems the best choice."
+_REMARK = (
+    "I have been watching how everyone has played so far, and a few of the choices do not add up."
+    " I would like to hear the reasons for them before we go on. For now, this seems the best move."
+)
+# The pieces that tokenizers cut text into before they look it up: a word with the character
+# before it, up to three digits, a run of marks, or of white space. Most become one token.
+_PIECE = re.compile(r"[^\n\w]?(?:[A-Z]?[a-z]+|[A-Z]{1,2})|\d{1,3}| ?[^\s\w]{1,2}\n*|\s*\n|\s|\w")
+_TOKENS_PER_MESSAGE = 4
 
 
 @dataclass(frozen=True)
-class Bill:
+class CostEstimate:
+    """What one model would use in a run."""
+
     name: str
     calls: int
     input_tokens: int
@@ -43,21 +52,49 @@ class Bill:
 
 @dataclass(frozen=True)
 class Forecast(Result):
+    """What a run would cost, for each of its models."""
+
     game: str
     games: int
-    players: Sequence[Bill]
+    players: Sequence[CostEstimate]
     is_upper_limit: bool
 
     def as_dict(self) -> dict[str, Any]:
-        costs = [bill.cost for bill in self.players]
-        return asdict(self) | {
-            "calls": sum(bill.calls for bill in self.players),
-            "cost": None if None in costs else sum(filter(None, costs)),
+        totals = {
+            "calls": sum(each.calls for each in self.players),
+            "cost": _total([each.cost for each in self.players]),
+            "cost_if_thinking": _total([each.cost_if_thinking for each in self.players]),
         }
+        return asdict(self) | totals
+
+    @property
+    def highest_cost(self) -> float:
+        """If every model thinks, and without those whose price is not known."""
+        return sum(each.cost_if_thinking or 0.0 for each in self.players)
+
+
+def _total(costs: list[float | None]) -> float | None:
+    return None if None in costs else sum(filter(None, costs))
+
+
+def count_tokens(request: Request) -> int:
+    """An estimate of a prompt's tokens that also holds for grids and tables."""
+    messages = (each["content"] for each in request.messages)
+    return sum(len(_PIECE.findall(text)) + _TOKENS_PER_MESSAGE for text in messages)
+
+
+def is_paid(prepared: Prepared) -> bool:
+    """Whether any of a plan's models has a price, or is run by a hosted service."""
+    for player in prepared.players.values():
+        if config := player.config:
+            price = cost(config, 1, 1)
+            if price or (price is None and config.service.is_hosted):
+                return True
+    return False
 
 
 class _NoResults:
-    """Nothing is ever precise enough, and the first player wins every tie."""
+    """Standings in which nothing is ever precise enough, and the first player wins every tie."""
 
     def half_width(self, deals: int) -> float:
         return float("inf")
@@ -84,7 +121,7 @@ class _StandIn(Policy):
     def act(self, observation: Observation) -> Move:
         wording = self.game.wording
         if not prompt.is_forced(wording, observation):
-            tokens = self._prompter.request(observation).likely_tokens
+            tokens = count_tokens(self._prompter.request(observation))
             self._counts.update(calls=1, tokens=tokens)
         # One reply answers a whole puzzle.
         whole = wording.fallback(observation) if isinstance(wording, FreeformWording) else None
@@ -93,9 +130,10 @@ class _StandIn(Policy):
         return replace(move, say=_REMARK) if wording.may_speak(observation) else move
 
 
-def forecast(prepared: Prepared) -> Forecast:
+def forecast(prepared: Prepared, sample_size: int = 60) -> Forecast:
+    """Estimate a plan from up to `sample_size` games for each model in each task."""
     plan = prepared.plan
-    seats: Counter[tuple[int, str]] = Counter()
+    seats: defaultdict[tuple[int, str], float] = defaultdict(float)
     samples: defaultdict[tuple[int, str], list[Match]] = defaultdict(list)
     for stage in stages(plan, _NoResults()):
         scanned = list(islice(stage(), _MOST_SCANNED))
@@ -103,12 +141,12 @@ def forecast(prepared: Prepared) -> Forecast:
         for match in scanned:
             for name in match.players:
                 if prepared.players[name].model:
-                    seats[match.section, name] += scale  # type: ignore[assignment]
+                    seats[match.section, name] += scale
                     samples[match.section, name].append(match)
     needs: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
     for (index, name), matches in samples.items():
         scoring = prepared.scorings[index]
-        sample = random.Random(0).sample(matches, min(_SAMPLE, len(matches)))
+        sample = random.Random(0).sample(matches, min(sample_size, len(matches)))
         # Weak play makes some games longer and others shorter, so the longer of two is taken.
         per_seat = max(
             _per_seat(prepared, scoring, sample, name, baseline)
@@ -116,13 +154,14 @@ def forecast(prepared: Prepared) -> Forecast:
         )
         for place, amount in enumerate(per_seat):
             needs[name][place] += amount * seats[index, name]
-    bills = [_bill(prepared.players[name], *need) for name, need in needs.items()]
-    return Forecast(plan.game, planned_games(plan), bills, plan.precision is not None)
+    estimates = [_estimate(prepared.players[name], *need) for name, need in needs.items()]
+    return Forecast(plan.game, planned_games(plan), estimates, plan.precision is not None)
 
 
 def _per_seat(
     prepared: Prepared, scoring: Scoring, matches: Sequence[Match], name: str, baseline: str
 ) -> tuple[float, float]:
+    """The calls and prompt tokens of one of the model's seats, with `baseline` playing for it."""
     game, counts = scoring.game, Counter[str]()
     env, stand_in = GameEnv(game), read_player(baseline, {})
     for match in matches:
@@ -138,14 +177,16 @@ def _per_seat(
     return counts["calls"] / seats, counts["tokens"] / seats
 
 
-def _bill(player: Player, calls: float, tokens: float) -> Bill:
+def _estimate(player: Player, calls: float, tokens: float) -> CostEstimate:
     config = player.config
     cap = config.max_tokens if config else THINKING_REPLY_TOKENS
     usual, thinking = min(USUAL_REPLY_TOKENS, cap), min(THINKING_REPLY_TOKENS, cap)
+    if config and config.reasoning_effort in ("none", False):
+        thinking = usual
 
     def priced(reply: int) -> float | None:
         each = cost(config, round(tokens / max(calls, 1)), reply) if config else None
         return None if each is None else each * calls
 
     amounts = round(calls), round(tokens), round(calls * usual)
-    return Bill(player.name, *amounts, priced(usual), priced(thinking))
+    return CostEstimate(player.name, *amounts, priced(usual), priced(thinking))

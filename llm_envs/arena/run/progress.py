@@ -16,26 +16,28 @@ from llm_envs.arena.run.journal import Journal
 _SECONDS_BETWEEN_LINES = 30
 
 
-class _Words(ProgressColumn):
-    def __init__(self, words: Callable[[Task], str]) -> None:
+class _ComputedText(ProgressColumn):
+    """A column whose text is worked out at each redraw."""
+
+    def __init__(self, describe: Callable[[Task], str]) -> None:
         super().__init__()
-        self._words = words
+        self._describe = describe
 
     def render(self, task: Task) -> Text:
-        return Text(self._words(task))
+        return Text(self._describe(task))
 
 
 class Bars:
-    """Games with a model have a bar of their own, since the others go a thousand times as fast."""
+    """A run's progress bars. Games with a model, which are far slower, have their own."""
 
     def __init__(self, journal: Journal, budget: float | None, shown: bool) -> None:
         self._journal, self._budget = journal, budget
         console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._bars = Progress(
-            _Words(lambda task: task.description),
+            _ComputedText(lambda task: task.description),
             BarColumn(16),
             MofNCompleteColumn(),
-            _Words(self._outlook),
+            _ComputedText(self._status),
             console=console,
             disable=not shown,
             redirect_stdout=False,
@@ -56,7 +58,7 @@ class Bars:
             self._bars.stop()
 
     def add(self, name: str, paid: bool, games: int, done: int) -> Callable[[int], None]:
-        """More games for a bar, `done` of them from before. Returns how to count the rest."""
+        """Add games to a bar, `done` of them from before. Returns a function to count the rest."""
         for (earlier_name, _), earlier_bar in self._tasks.items():
             self._bars.update(earlier_bar, visible=earlier_name == name)
         if (name, paid) not in self._tasks:
@@ -73,17 +75,18 @@ class Bars:
             if self._prints_lines and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
                 self._last_line = time.monotonic()
                 games = f"{task.completed:.0f}/{task.total:.0f}"
-                self._bars.console.print(f"{task.description}: {games} {self._outlook(task)}")
+                self._bars.console.print(f"{task.description}: {games} {self._status(task)}")
 
         return advance
 
-    def _outlook(self, task: Task) -> str:
+    def _status(self, task: Task) -> str:
         parts = ["games"]
         if task.fields["paid"] and task.id == self._latest_paid:
             spent = self._journal.cost
             limit = "" if self._budget is None else f" of {dollars(self._budget)}"
             parts.append(f"{self._journal.calls:,} calls")
-            parts.append("cost unknown" if spent is None else f"{dollars(spent)}{limit}")
+            floor = "at least " if self._journal.unpriced_calls else ""
+            parts.append("cost unknown" if spent is None else f"{floor}{dollars(spent)}{limit}")
         played = task.completed - task.fields["earlier"]
         # The first games of baselines may include the time to compile.
         if task.remaining and played >= (1 if task.fields["paid"] else 50):

@@ -19,8 +19,6 @@ from llm_envs.arena.run.session import Session
 from llm_envs.arena.run.workers import Workers
 from llm_envs.core.errors import UsageError
 
-# After Ctrl-C, how long the calls in flight, which are paid for, may take to arrive.
-_GRACE_SECONDS = 5
 _LARGEST_PIECE = 2000
 
 
@@ -61,9 +59,9 @@ class Runner:
         for player in served if len(served) > 1 else ():
             if player.name not in self.session.journal.answered:
                 trial = Match(TRIAL, 0, 0, 0, (player.name,))
-                line = gateway.line(trial, 0)
-                if request := opening_request(player.policy(game, line)):
-                    await line.complete(request)
+                client = gateway.client(trial, 0)
+                if request := opening_request(player.policy(game, client)):
+                    await client.complete(request)
 
     async def _play(self, stage: Stage) -> None:
         gateway, finished = self.session.gateway, self.session.finished_games
@@ -99,8 +97,7 @@ class Runner:
                 await asyncio.wait(tasks)
         except asyncio.CancelledError as interrupt:
             gateway.stop(interrupt)
-            await asyncio.wait(tasks, timeout=_GRACE_SECONDS)
-            for each in tasks:
+            for each in tasks:  # Their calls in flight go on, and the gateway waits for them.
                 each.cancel()
             await asyncio.wait(tasks)
             raise
@@ -120,7 +117,7 @@ class Runner:
         gateway, referee = self.session.gateway, make()
         try:
             while not gateway.failure and (match := next(matches, None)):
-                self.session.record(await referee.play(match, gateway.line), 1)
+                self.session.record(await referee.play(match, gateway.client), 1)
                 advance(1)
                 await asyncio.sleep(0)  # A game of stored replies never waits.
         finally:

@@ -1,5 +1,6 @@
 """A run's folder while one process writes to it."""
 
+import logging
 import shlex
 import shutil
 import threading
@@ -22,9 +23,12 @@ from llm_envs.arena.store.log import Log
 from llm_envs.arena.store.reader import Store
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import Model
+from llm_envs.llm.access import address
 from llm_envs.llm.loop import MAX_CONCURRENCY
 from llm_envs.llm.model import NoSuchModel
 from llm_envs.wrappers.llm_policy import as_model
+
+_log = logging.getLogger(__name__)
 
 
 def connect_models(
@@ -35,6 +39,10 @@ def connect_models(
         raise UsageError(f"concurrency is from 1 to {MAX_CONCURRENCY}, not {concurrency}.")
     models = {name: as_model(player.model) for name, player in players.items() if player.model}
     check_budget(budget, players.values())
+    for name, player in players.items():
+        url = player.config and address(player.config)
+        if player.config and url and not player.config.service.owns(url):
+            _log.warning("%s is called at %s", name, url)
     return models
 
 
@@ -62,24 +70,24 @@ class Session:
             self._reopen()
             self._logs = [Log(folder.log(table), self._allow_for) for table in ("games", "calls")]
             self.finished_games = self._finished_games()
-            spending = Budget(budget)
+            self._budget = Budget(budget)
             self.journal = Journal(
                 self._logs[1],
                 self.finished_games,
-                lambda call: spending.recall(players[call["player"]].config, call),
+                lambda call: self._budget.recall(players[call["player"]].config, call),
             )
         except BaseException:
             self._lock.release()
             raise
         self.games = len(self.finished_games)
-        self.gateway = ModelGateway(players, models, self.journal, spending, concurrency)
-        self._budget = budget
+        self.gateway = ModelGateway(players, models, self.journal, self._budget, concurrency)
         self._heartbeat = threading.Thread(target=self._beat, daemon=True)
 
     def __enter__(self) -> Self:
         planned = planned_games(self.folder.plan)
         self._count_lost_calls()
-        self._save(status="running", reason="", budget=self._budget, planned_games=planned)
+        self._recall_spend()
+        self._save(status="running", reason="", budget=self._budget.limit, planned_games=planned)
         self._heartbeat.start()
         return self
 
@@ -142,6 +150,13 @@ class Session:
             lost += self._state.lost_calls
             self._state = self._state.model_copy(update={"lost_calls": lost})
 
+    def _recall_spend(self) -> None:
+        """Count what the state knows of and the journal lacks: calls since damaged, or killed."""
+        state = self._state
+        if state.cost is not None:
+            self.journal.cost = max(self.journal.cost or 0.0, state.cost)
+        self._budget.spent = max(self._budget.spent, state.charged, state.cost or 0.0)
+
     def _finished_games(self) -> set[int]:
         if not (self.folder.log("games").exists() or self.folder.archive("games").exists()):
             return set()
@@ -160,8 +175,8 @@ class Session:
 
     def _save(self, **changes: Any) -> None:
         with self._saving:
-            cost = self.journal.cost if self.journal.calls else self._state.cost
-            now = {"games": self.games, "cost": cost, "updated_at": time.time()}
+            now = {"games": self.games, "cost": self.journal.cost, "updated_at": time.time()}
+            now["charged"] = self._budget.spent + self._budget.reserved
             if not self.folder.archive("calls").exists():
                 changes["calls"] = self.journal.calls
             self._state = self._state.model_copy(update=now | changes)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from llm_envs.arena.plan.planning import by_name, load_scoring, make_section, prepare
-from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, read_player
+from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, check_prices, read_player
 from llm_envs.arena.plan.schedules import Match
 from llm_envs.arena.run.runner import referee_maker
 from llm_envs.arena.run.session import Session, connect_models
@@ -42,6 +42,7 @@ class SingleGame:
             raise UsageError(problem)
         given = (*players, *[scoring.opponent] * (seats - len(players)))
         seated = _told_apart([read_player(each, defaults or {}) for each in given])
+        check_prices(seated, defaults or {})
         self.players = tuple(player.name for player in seated)
         self.seed = checked_seed(None) % 10**9 if seed is None else seed  # Short, to type again.
         everyone = by_name(seated)
@@ -62,7 +63,8 @@ class SingleGame:
                 gateway, referee = session.gateway, referee_maker(prepared, 0, True)()
                 try:
                     match = Match(0, 0, 0, 0, self.players)
-                    session.record(await referee.play(match, gateway.line, listener, self.seed), 1)
+                    row = await referee.play(match, gateway.client, listener, self.seed)
+                    session.record(row, 1)
                 except Exception as error:
                     raise gateway.failure or error from None
                 finally:
