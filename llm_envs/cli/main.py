@@ -13,6 +13,7 @@ from llm_envs.cli import games, play, replay, results, runs, train, view
 from llm_envs.core.errors import UsageError
 from llm_envs.core.extensions import game_commands
 from llm_envs.llm import ModelError
+from llm_envs.llm.loop import sigterm_as_interrupt
 
 app = typer.Typer(
     help="Games for LLMs and RL, with baselines that give a score its meaning.",
@@ -31,7 +32,8 @@ def _plays(command: Callable[..., None]) -> Callable[..., None]:
 
         announce_compiling()
         try:
-            command(**arguments)
+            with sigterm_as_interrupt():
+                command(**arguments)
         except KeyboardInterrupt as interrupt:
             print("\nStopped.", *getattr(interrupt, "__notes__", ()), file=sys.stderr)
             raise typer.Exit(1) from None

@@ -32,6 +32,8 @@ def play(
     prices: takes.Prices = None,
     personality: takes.Personality = None,
     template: takes.TemplateFile = None,
+    max_tokens: takes.MaxTokens = None,
+    reasoning_effort: takes.ReasoningEffort = None,
     rpm: takes.RequestsPerMinute = None,
     tpm: takes.TokensPerMinute = None,
 ) -> None:
@@ -39,7 +41,7 @@ def play(
     from llm_envs import arena
     from llm_envs.arena.plan.players import PlayerLike, read_player
 
-    defaults = model_flags(prices, rpm, tpm, template, personality)
+    defaults = model_flags(prices, rpm, tpm, template, personality, max_tokens, reasoning_effort)
     seated: list[PlayerLike] = list(players or ())
     for mood in ("angry", "calm") if model else ():
         seated.append(read_player(model or "", defaults | {"personality": mood}, mood))

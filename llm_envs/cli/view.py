@@ -25,6 +25,8 @@ def view(
     budget: takes.Budget = None,
     prices: takes.Prices = None,
     template: takes.TemplateFile = None,
+    max_tokens: takes.MaxTokens = None,
+    reasoning_effort: takes.ReasoningEffort = None,
     rpm: takes.RequestsPerMinute = None,
     tpm: takes.TokensPerMinute = None,
     save: Annotated[
@@ -51,6 +53,7 @@ def view(
         return
     if secrets or seat is not None:
         raise UsageError("--seat and --secrets go with --save. The page has a choice of views.")
-    settings = given(port=port, budget=budget) | model_flags(prices, rpm, tpm, template)
+    settings = given(port=port, budget=budget)
+    settings |= model_flags(prices, rpm, tpm, template, None, max_tokens, reasoning_effort)
     with suppress(KeyboardInterrupt):  # It is the usual way to end.
         viewer.view(out, players or (), game_id=game_id, open_browser=open_browser, **settings)
