@@ -63,7 +63,7 @@ class OverridesAct(LLMPolicy):
         return super().act(observation)
 
 
-SUBCLASSES = [FewShot, AsksTwice, PlansFirst, Delegates, KeepsOnlyTheMove]
+SUBCLASSES = [FewShot, AsksTwice, AsksTwiceAtOnce, PlansFirst, Delegates, KeepsOnlyTheMove]
 
 
 class Stumbles:
