@@ -173,6 +173,13 @@ def test_a_further_private_field_is_neither_spoken_nor_played(reply):
     assert reading.notes["memory"].count("I accuse 2.") == 1
 
 
+def test_beliefs_that_cannot_be_read_are_a_problem_but_the_move_stands():
+    reading = decision("day").read('{"move": "pass", "beliefs": "2 looks shifty"}')
+    assert str(reading.move) == "pass"
+    assert "these seats: 0, 1, 2, 3." in reading.problem
+    assert not decision("day").read("Move: pass\nBeliefs: 2: 90%, others: 10%").problem
+
+
 def test_long_speech_is_cut_and_the_move_stands():
     move = duel().parse(json.dumps({"move": "A1", "say": "x" * 1001}))
     assert (str(move), move.say) == ("A1", "x" * 1000)

@@ -27,8 +27,9 @@ def _pattern(source: str) -> re.Pattern[str]:
 _CLAUSE = (
     r"(?:(?:^|[\n.!?;,(|—。]|\ -\ )[^\w\n]{0,4}(?:\d\d?[.)]\ )?|\b(?:so|but|therefore|thus)\ )"
 )
+_MINE = r"\b(?=my\ |final)(?<!'s\ )(?<!their\ )(?<!his\ )(?<!her\ )(?<!your\ )"
 _WHICH = r"""(?:(?:my|our|the|final|best|chosen|proposed|selected|correct|revised|corrected
-    |updated|new|actual|(?P<next>next))[\ _]){0,3}"""
+    |recommended|updated|new|actual|(?P<next>next))[\ _]){0,3}"""
 _I_DO = r"""(?:(?:I|we(?='ll|\ will)|let's)(?:'ll|\ will|\ shall|\ must|'d\ like\ to
     |'m|\ am|'ve(?=\ decided))?
     (?:\ (?:just|now|simply|still|also|hereby|definitely|therefore|gonna|go\ ahead\ and
@@ -38,35 +39,45 @@ _PICK = r"""(?:(?:(?:go|going|stick|sticking)\ (?:with|for)|go|going|choos(?:e|i
 _MAIN = r"(?:move|answers?|action|decision|solution)"
 _MINOR = r"(?:choice|pick|play|shot|target|guess|selection|response|output|conclusion|verdict)"
 _LABEL = rf"""(?: (?P<json>{JSON_LABEL}) | \bboxed:
-    | (?:{_CLAUSE}|\b(?=my\ |final)) {_WHICH} (?:{_MAIN}|final|(?P<minor>{_MINOR}))
-        (?:\ \(final\)|\ (?:for\ )?this\ \w+)? (?:\ ?[:=|→]|\ -\ |\ ?—|(?=\n))
-    | \b(?: (?=my\ |final) {_WHICH.replace("?P<next>", "?P<my_next>")} (?:{_MAIN}|(?!guess){_MINOR})
+    | (?:{_CLAUSE}|{_MINE}) {_WHICH} (?:{_MAIN}|final|(?P<minor>{_MINOR}))
+        (?:\ is|\ \(final\)|\ (?:for\ )?this\ \w+)? (?:\ ?[:=|→]|\ -\ |\ ?—|(?=\n))
+    | \b(?: {_MINE} {_WHICH.replace("?P<next>", "?P<my_next>")} (?:{_MAIN}|(?!guess){_MINOR})
           | (?:^|(?<=\n)|the\ (?:correct\ )?)answers? )
         (?:\ (?:here|now|this\ \w+|(?:to|for)\ [^.:\n]{{1,50}}?))?
-        \ (?:is|are|will\ be|(?:should|must)\ be)(?:,?\ (?:therefore|thus|as\ follows),?)?:? )"""
+        \ (?:is|are|will\ be|(?:should|must|would)\ be)
+        (?:,?\ (?:therefore|thus|as\ follows),?)?:? )"""
 _LEADS = {
     "label": rf"{_LABEL}\s*(?:-\ )?(?:(?:{_MAIN}|boxed):\s*)?\(?{_I_DO}?{_PICK}\(?",
-    "own label": rf"(?:{_CLAUSE}|\b(?=my\ |final)){_WHICH}",
-    "statement": rf"""(?:{_CLAUSE}|,\ and\ |\band\ (?=I'll|I\ will)
-        |\b(?:now|next|I\ think|instead\ of\ \w+)\ ) {_I_DO}{_PICK}""",
+    "own label": rf"(?:{_CLAUSE}|{_MINE}){_WHICH}",
+    "statement": rf"(?:\b|(?=我)){_I_DO}{_PICK}",
     "alone": rf"""(?:(?:^|[\n.!?;。])\ ?[^\w\s,-]{{0,3}}\ ?|,\ (?=so\ )|\A-\ )
         (?:(?:so|ok|okay|well|just|therefore|thus|hence|actually|instead|wait|no(?=,)|correction
             |on\ second\ thoughts?|所以|因此)[,:]?\ ?)*{_PICK}""",
 }
 _LEAD = {form: _pattern(rf"{lead}\Z") for form, lead in _LEADS.items()}
+# What a sentence may have before its "I". Anything else may set up a case that is not this one.
+_OPENER = _pattern(r"""(?:\W*(?:\d\d?[.)]\ )?(?:(?:ok|okay|alright|well
+        |with\ (?!an?\ )\S+(?:\ \S+)?)\ )?
+    | .*(?:\b(?:so|but|therefore|thus|now|next|I\ think|instead\ of\ \w+|in\ this\ (?!case)\w+),?[ ]
+           | ,\ and\ | —\ ? | \ -\ )
+    | \W*(?:\w+|no,?\ wait|.*\b(?:is|are)\b.*|(?:given|since|because|considering|based|to|for|all
+        |with(?!\ an?\ )|as(?!\ soon|\ long)
+        |after\ (?:\w+\ )?\w+(?:ing|tion)|on\ (?:second|refl|bal)\w*)\b.*),\ )""")
 _I_AM = _pattern(r"(?:'m|\bam)\ (?!(?:just\ |now\ )?(?:\w+ing|all|gonna))")
-_OWN_LABEL = _pattern(r"[a-z]+(?:\ [a-z]+)?(?::|(?P<verb>\ (?:is|will\ be|goes)\b))")
+_OWN_LABEL = _pattern(r"[a-z]+(?:\ [a-z]+)?(?:\ ?[:=|]|\ -\ |(?P<verb>\ (?:is|will\ be|goes)\b))")
 _SENTENCE_END = re.compile(r"[.!?](?<!e\.g\.)(?=\s)|[。\n;]|, but\b")
 HEDGE = _pattern(rf"""\b(?:if|unless|when(?:ever)?|suppos\w+|assum\w+|imagine|hypothetical\w*|maybe
-      |perhaps|normally|usually|often|sometimes|otherwise|(?<!any\ )case|later|tomorrow|after\ that
+      |perhaps|normally|usually|often|sometimes|otherwise|(?<!any\ )(?<!this\ )case|later|tomorrow
+      |after\ that|(?:every|each)\ time
       |next\ (?:time|turn|round|hand)|at\ first|initial\w*|tentative\w*|drafts?|option|alternat\w+
       |candidates?|scenarios?|examples?|e\.g|for\ instance|such\ as|format\ is
-      |(?:could|might|would|may)\ (?:say|write|answer|reply|be))\b
-    | (?:not|n't|never)\ (?:think|believe|say|write|sure|true|mean) | 如果|假设|例如|比如
+      |(?:could|might|(?<!answer\ )would|may)\ (?:say|write|answer|reply|be))\b
+    | (?:not|n't|never)\ (?:think|believe|say|write|sure(?!,)|true|mean) | 如果|假设|例如|比如
     | \b(?:said|says|wrote|told\ \w+)(?:\ that)?(?:[,:]|\ (?:my|the\ answer|boxed|{JSON_LABEL}))
-    | ^\W*(?:(?:my\ )?options|then|or|say|against|versus|once|on\ (?:an?|the))\b
+    | ^\W*(?:(?:my\ )?options|then|or|say|against|versus|once|should|had|were|on\ (?:an?|the))\b
       (?!,?\ (?:answer|final|boxed|the\ answer))""")
-_NEGATION = _pattern(r"(?:\b(?:not|never|cannot)\b|n't|无法)[^,:]*$")
+_HISTORY = _pattern(r"\W*(?:(?:last|previous|earlier)\ \w+|(?:\w+\ )?history):?")
+_NEGATION = _pattern(r"(?:\b(?:not|never|cannot)\b|n't|无法)[^,:(|—-]*$")
 
 # After a mention.
 _SIDE_WORDS = r"""(?:\ (?:here|now|for\ now|anyway|instead|it|it\ is|again|too|please|today|tonight
@@ -77,14 +88,18 @@ _ENDS = _pattern(
 )
 _PAUSES = _pattern(rf"""{_SIDE_WORDS}(?:[,)]|\ ?[(—|]|\ -\ |\ (?:as|given|of\ being|for\ value
     |and\ (?:I|if|then|see|hope|wait|draw|discard|enact|keep|take|let|pass|move)
-    |with\ (?:this|these|my)|to\ (?:see|keep|build|protect|avoid|save|get|take|test|stay))\b)""")
+    |with\ (?:this|these|my|\d\w+)|to\ (?:see|keep|build|protect|avoid|save|get|take|stay))\b)""")
 _BLANK_LINE = re.compile(r"[^\w\n]*\n\n")
 _LAST_SENTENCE = re.compile(r"[^.!\n]*+\W*+(?:$|\w+(?: \w+)?:)")
-_SHORT_PHRASE = _pattern(r"\ (?:for|with|in|at|on|near|from)(?:\ [\w-]+){1,3}[.!]?(?:\n|$)")
+_SHORT_PHRASE = _pattern(
+    r"\ (?:for|with|in|at|on|near|to(?!\ an?y?\ ))(?:\ [\w-]+){1,3}[.!]?(?:\n|$)"
+)
 _DOUBT = _pattern(r"""[^.!\n,;(—]*\? | ,\ (?:right|no|yes|ok)\?
-    | [\ ,(—-]*(?:or|maybe|perhaps|possibly|not\ sure|(?:only\ )?if|unless|provided|assuming)\b
+    | [\ ,(—-]*(?:or|maybe|perhaps|possibly|not\ (?:sure|really)|hypothetically|(?:only\ )?if|unless
+        |provided|assuming)\b
     | \ (?:is|was|would|seems|looks)\b | [\ ,(—-]+(?:no|not|bad|wrong|rejected)\ ?(?:[.!,)\n]|$)""")
-_LIMITED = _pattern(r"[^.!\n]*(?:\bbut\b|\bunless\b|\bonly\ if\b|\?)")
+_LIMITED = _pattern(r"""[^.!\n]*(?:\bbut\b|\bunless\b|\bonly\ if\b|\?)
+    | ,\ (?:and\ (?:s?he|they)|s?he|they|you|I(?!\ think|\ have|'m))\b""")
 _JOINS = _pattern(
     r"[\ ()]*(?:[,/&|→]|\n(?:-|\d\d?[.)]))?\ ?(?:(?P<or>n?or)|and|then|and\ then)?[\ (]*"
 )
@@ -100,7 +115,8 @@ _FAVOURED_BEFORE = _pattern(r"""\b(?:I(?:\ should|\ prefer|'d\ rather|\ would\ r
     |(?:better|best|right|correct)(?:\ \w+)?(?:\ is|\ would\ be)?)(?:\ to)?(?:\ an?)?\ $""")
 _FAVOURED_AFTER = _pattern(r"""\ (?:instead|it\ is
     |(?:is|seems|looks|would\ be)(?:\ (?!not)\w+){0,2}\ (?:better|best|right|correct|safer))""")
-_REBUTTAL = _pattern(r"""[^.!\n]*+[.!\n]\s*(?:(?:but|however|though|then|or|too)\b
+_REBUTTAL = _pattern(r"""[^.!\n]*+[.!\n]++\s*+
+    (?: (?:but|however|though|then|or|too)\b | (?:not|I\ (?:don|won)'t)[.!]
     | (?:that|this|it)(?:'s|\ is|\ would\ be)\ (?:\w+\ )?(?:too|bad|wrong|mistake|what|foolish))""")
 _EXPLANATION = _pattern(r"\b(?:why|explanation|reason(?:ing)?|rationale)[:\n]")
 _FURTHER_LABEL = _pattern(
@@ -176,47 +192,52 @@ def _ends_clause(text: str, at: int) -> bool:
 
 
 def _declaration(text: str, mention: Mention, names: list[str]) -> Declaration | None:
-    start, end, _, unmistakable = mention
+    """The declaration that a mention is part of, if any."""
+    start, end, name, unmistakable = mention
     said, after = text[start:end], text[end : end + _CONTEXT]
     lead = text, max(0, start - _LONGEST_LEAD), start
     own_label = None if unmistakable else _OWN_LABEL.match(said)
-    ends, form, is_aside = _ENDS.match(after), Form.STATED, False
-    pauses = ends or _PAUSES.match(after)
+    ends, form, is_bare = _ENDS.match(after), Form.STATED, False
+    fits: object = ends or _PAUSES.match(after)
 
     if match := _LEAD["label"].search(*lead):
         is_weak = match["minor"] or match["next"] or match["my_next"]
         form = Form.STATED if is_weak else Form.LABELLED
-        fits = pauses or match["json"] or _SHORT_PHRASE.match(after)
+        fits = fits or match["json"] or _SHORT_PHRASE.match(after)
     elif own_label and (match := _LEAD["own label"].search(*lead)):
         form = Form.STATED if match["next"] else Form.LABELLED
-        fits = pauses and (not own_label["verb"] or re.search("(?i)my|final", match[0]))
+        fits = fits and (not own_label["verb"] or re.search("(?i)my|final", match[0]))
     elif match := _LEAD["statement"].search(*lead):
-        fits = pauses and not _LIMITED.match(after) and not _I_AM.search(match[0] + said)
-    elif unmistakable:
-        fits = pauses and not _NEGATION.search(_sentences(text, start)[-1])
-    elif match := _LEAD["alone"].search(*lead):
-        heading = _sentences(text, start)[0]
-        is_retort = heading.endswith("?") and said.lower() in ("yes", "no")
-        fits = ends and not is_retort and not heading.endswith(":")
-        is_headline = not heading and _BLANK_LINE.match(after)
-        is_aside = not (is_headline or _LAST_SENTENCE.match(after))
-    else:
-        return None
+        is_plain = _OPENER.fullmatch(_sentences(text, match.start())[1])
+        fits = fits and is_plain and not (_LIMITED.match(after) or _I_AM.search(match[0] + said))
+    elif not unmistakable:
+        match, is_bare = _LEAD["alone"].search(*lead), True
+        fits = match and ends
     if not fits or _DOUBT.match(after):
         return None
-    if match and "final" in match[0].lower():
-        form = Form.FINAL
-    if match:
-        start -= len(match[0].lstrip("\n .!?;。"))
-    heading, sentence = _sentences(text, start)
-    sentence += text[start : mention.start] + (said[:30] if unmistakable else "")
-    if form > Form.STATED:
-        sentence = re.split(r"\b(?:so|therefore|thus)\b", sentence)[-1]
-    is_governed = heading.endswith(":") or (heading.endswith("?") and form == Form.STATED)
-    if form < Form.FINAL and is_governed and HEDGE.search(heading[:_HEADING]):
+
+    opening = match[0].lstrip("\n .!?;。").lower() if match else ""
+    form = Form.FINAL if "final" in opening else form
+    start -= len(opening)
+    heading, before = _sentences(text, start)
+    sentence = before + opening
+    if form > Form.STATED or unmistakable:
+        sentence = re.split(r"\b(?:so|but|therefore|thus)\b", sentence)[-1]
+    is_question = heading.endswith("?")
+    is_governed = heading.endswith(":") or (is_question and form == Form.STATED)
+    # In a vote, "no" after a question may answer only that question.
+    is_retort = is_bare or (opening.startswith("answer") and said.lower() != name)
+    if (
+        HEDGE.search(sentence + (said[:_HEADING] if unmistakable else ""))
+        or ((form > Form.STATED or unmistakable) and _NEGATION.search(sentence.rstrip(": ")))
+        or (form < Form.FINAL and is_governed and HEDGE.search(heading[:_HEADING]))
+        or (form < Form.FINAL and _HISTORY.fullmatch(heading))
+        or (is_bare and heading.endswith(":"))
+        or (is_retort and is_question and said.lower() in ("yes", "no"))
+    ):
         return None
-    if HEDGE.search(sentence):
-        return None
+    is_headline = not heading and _BLANK_LINE.match(after)
+    is_aside = is_bare and not (is_headline or _LAST_SENTENCE.match(after))
     return Declaration(start, end, tuple(names), form, is_aside)
 
 

@@ -10,20 +10,14 @@ import json_repair
 from llm_envs.core.errors import InvalidReply
 from llm_envs.wrappers.parsing.declaration import HEDGE
 
-MOVE_KEYS = (
-    "move",
-    "action",
-    "answer",
-    "answers",
-    "decision",
-    "choice",
-    "shot",
-    "attack",
-    "target",
-)
+# The last is often only the object of the move's verb.
+MOVE_KEYS = ("move", "action", "answer", "answers", "decision", "choice", "shot", "attack",
+    "target")  # fmt: skip
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input", "params", "action_input")
 _CHOSEN = re.compile(r"^(?:final|my|chosen|selected|best|next)_?(?=[a-z]{4})")
-_NOT_CHOSEN = re.compile(r"last|prev|prior|hist|legal|valid|possib|oppon|other|reject|consider")
+_NOT_CHOSEN = re.compile(
+    r"last|prev|prior|hist|legal|valid|possib|oppon|other|reject|consider|plan"
+)
 _ANY_MOVE_TOOL = re.compile(r"move|act|play|submit|answer|choose|respond|deci")
 
 _DEEPEST = 6
@@ -102,14 +96,16 @@ def _fields(given: Fields) -> dict[str, Any]:
             del fields[key]
             tool = str(fields.pop("name", "") or fields.pop("tool", "") or fields.pop("action", ""))
             fields |= {inner.lower(): value for inner, value in arguments.items()}
-            if not _ANY_MOVE_TOOL.search(tool) and fields.keys().isdisjoint(MOVE_KEYS[:-1]):
-                fields["action"] = tool.rpartition(".")[2].replace("_", " ")
+            if fields.keys().isdisjoint(MOVE_KEYS[:-1]):
+                verb = "" if _ANY_MOVE_TOOL.search(tool) else tool.rpartition(".")[2]
+                words = (str(arguments.get(inner, "")) for inner in ("type", "value"))
+                fields["action"] = " ".join([verb.replace("_", " "), *words])
     return fields
 
 
 def _in_words(fields: Fields, details: Callable[[Fields], str], depth: int = 0) -> str:
     words = []
-    for key in ("type", "name", *MOVE_KEYS) if depth else MOVE_KEYS:
+    for key in ("type", "name", "value", *MOVE_KEYS) if depth else MOVE_KEYS:
         value = _decoded(fields.get(key))
         if isinstance(value, dict) and depth < _DEEPEST:
             words.append(_in_words(_fields(value), details, depth + 1))

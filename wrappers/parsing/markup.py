@@ -20,6 +20,7 @@ _REWRITES = [
         r"""[^"\n]{1,1000}?([.!?]?)"(?![a-z\d:])|^> ?I\b.*""": r" (quotation)\1 ",
         r"(?<!to )\\(?:boxed|fbox)|<\|begin_of_box\|>": " boxed: ",
         r"<(?:\w+ name=\"?|parameter=|arg_key>)(\w+)(?:\"?>|</arg_key>\s*<arg_value>)": r"\n\1: ",
+        r"\[(/?(?:answer|move|action))\](?!:)": r"<\1>",
         r"</?(?:b|i|u|em|strong|code)>": "",
         r"<(?=(?:final_?)?(?:answer|move|action)>|(\w+)>[^<]{0,200}</\1>)(\w+)>": r"\n\2: ",
         r"</\w+>|<br ?/?>|<\w+(?:_calls?|=\w+)>": "\n",

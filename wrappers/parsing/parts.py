@@ -46,7 +46,8 @@ def _openings(private: tuple[str, ...]) -> re.Pattern[str]:
           (?P<speaks>{_SPEECH})[*_]{{0,2}}:[*_]{{0,2}}\ *+(?:\r?\n(?=["“]))?
           (?P<said>(?:(?!\(?[*_]{{0,2}}\b(?:{names}|move|final\ \w+)[*_]{{0,2}}:).)*+)
         | (?: \b(?P<field>{names})[*_"]{{0,2}}:[*_]{{0,2}} | ^[*\#\ ]{{1,6}}(?P<title>{names})\**$ )
-          (?P<value>\s*+.*+(?:\n(?![\ \r]*$|[{{`<]|[*_\#\ ]{{0,5}}{label}).*+)*+)
+          (?P<value>\s*+.*+(?:\n(?![\ \r]*$|(?<=\.\d\d\n)I\b|(?<=\.\d\n)I\b
+            |[{{`<]|[*_\#\ ]{{0,5}}{label}).*+)*+)
         """,
         re.VERBOSE | re.IGNORECASE | re.MULTILINE,
     )

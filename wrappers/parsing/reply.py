@@ -72,7 +72,7 @@ def _read_exact(
     """Read a move's exact name, alone or in just the object that the prompt asks for."""
     if not reply.startswith("{"):
         move = wording.exact_move(reply, observation) if len(reply) <= _LONGEST_NAME else None
-        return move and (move, "", "", {})
+        return (move, "", "", {}) if move else None
     fields = (len(reply) <= MAX_ANSWER and whole_object(reply)) or {}
     notes = {name: fields[name] for name in private if name in fields} if private else {}
     if len(_ASKED_FOR.intersection(fields)) + len(notes) < len(fields):
@@ -85,7 +85,7 @@ def _read_exact(
     if not (isinstance(name, str) and isinstance(speech, str) and isinstance(reasoning, str)):
         return None
     move = wording.exact_move(name, observation)
-    return move and (move, speech, reasoning, notes)
+    return (move, speech, reasoning, notes) if move else None
 
 
 def _read_any(

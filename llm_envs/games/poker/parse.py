@@ -28,7 +28,7 @@ _BETTING = re.compile(
     (?<![a-z])(?:
         (?P<fold> fold(?:ing)? (?:\ (?:the|my)\ (?:hand|cards))? )
       | (?P<call> (?:call(?:ing)? | limp(?:ing)?(?:\ in)? | flat(?:[\ -]call)?)
-          (?:\ (?:the|his|her|their|your))? (?:\ \d{{1,12}}(?:\ more)?(?:\ chips)?)?
+          (?:\ (?:the(?:\ extra)?|his|her|their|your|for))? (?:\ \d{{1,12}}(?:\ more)?(?:\ chips)?)?
           (?:\ (?:{_ALL_IN}|bet|raise|shove|big\ blind))? )
       | (?P<check> check(?:ing)? (?!-raise) (?:\ (?:back|behind))? )
       | (?P<all_in> (?:(?:shov(?:e|ing)|jam|push|move)\ )?{_ALL_IN} | shov(?:e|ing) | jam )

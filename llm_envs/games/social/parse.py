@@ -7,9 +7,8 @@ from typing import Any
 from llm_envs.core.wording import Mention
 
 FLAGS = re.VERBOSE | re.IGNORECASE | re.MULTILINE
-LINK = (
-    r"(?:(?:\ is|\ will\ be|\ goes\ to)?(?::\s?|[,=(]?[ _]?)|\n(?:target|player|seat|role|card):\ )"
-)
+LINK = r"""(?:(?:\ is|\ will\ be|\ goes\ to)?(?::\s?|\ [-=|]\ |[,=(]?[ _]?)
+    |\n(?:target|player|seat|role|card):\ )"""
 """What may stand between a verb and its object, as in "vote: 3" or "vote is 3"."""
 WHO = r"(?:player|seat|p|target(?==))[_ =-]{0,2}"
 SEAT = rf"(?:{WHO})?(?P<seat>-?\d{{1,9}}(?:\.\d{{1,9}})?)(?![a-z\d%])"

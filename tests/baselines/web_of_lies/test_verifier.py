@@ -202,3 +202,9 @@ def test_a_trainer_may_pass_texts_or_chats_and_other_columns():
 def test_a_key_that_is_no_list_of_answers_is_refused():
     with pytest.raises(UsageError, match="A key is a list"):
         reward("yes", "maybe")
+
+
+def test_with_the_question_answers_are_matched_by_name():
+    question = "Ada lies. Bram says Ada lies. Do Ada and Bram tell the truth?"
+    replies = ["Bram: yes, Ada: no", "Bram: no, Ada: yes"]
+    assert rewards(replies, answer=["no, yes"] * 2, question=[question] * 2) == [1, 0]
