@@ -25,8 +25,7 @@ _SPELLINGS = {
 }
 _MEANING = {word: answer for answer, words in _SPELLINGS.items() for word in words.split("|")}
 _WORD = rf"(?:{'|'.join(sorted(_MEANING, key=len, reverse=True))})(?:(?=和)|(?![^\W_]|['-]\w))"
-_LIES = r"""(?:lies|is\ lying|is\ a\ liar|(?:does\ not|doesn't)\ tell
-    |is(?:\ not|n't)\ (?:telling|truthful))"""
+_LIES = r"lies|is lying|is a liar|(?:does|is)(?: not|n't) (?:tell(?:ing)?|truthful)"
 _VERDICT = rf"(?:(?P<lies>{_LIES})|tells|is\ telling|is\ truthful)(?:\ the\ truth)?\b"
 _ITEM = re.compile(rf"(?:(?<![^\W_])|(?<=和))(?P<word>{_WORD})|(?<=\w\ ){_VERDICT}", re.IGNORECASE)
 # What may come before an item: a bullet, a number, a label, and whom it is about.
