@@ -1,6 +1,6 @@
 """Finding the damage in a stored run: unreadable files, lost rows, games that do not replay.
 
-Release 0.1.0 could store Avalon and Werewolf games that no seed leads to. So games are played
+Release 0.1.0 could store games that no seed leads to, if a process played two. So games are played
 again unless this format's writer stored them and their file has not changed since. That is done
 once, and the findings are remembered.
 """
