@@ -66,18 +66,35 @@ def choose(view: Array, mask: Mask, space: Hypotheses, weights: Weights, stream:
     if phase == Phase.NOMINATION:
         values = _nominees(seen, space, posterior, shown, openly, weights, stream)
         first = state.NOMINATE
-    elif phase == Phase.INVESTIGATION:
-        first, values = state.INVESTIGATE, -np.abs(shown[ON_TEAM] - 0.5)
-    elif phase == Phase.SPECIAL_ELECTION:
-        first, values = state.SPECIAL_ELECTION, -shown[ON_TEAM]
-        if role != LIBERAL:
-            # Hitler is of more use as a nominee than as a President.
-            values += 2 * posterior.suspicions[ON_TEAM] - posterior.suspicions[IS_HITLER]
     else:
-        first, values = state.EXECUTE, shown[IS_HITLER] + 0.5 * shown[ON_TEAM]
-        if role != LIBERAL:
-            values = -posterior.suspicions[ON_TEAM] - 0.1 * shown[ON_TEAM]
+        first, values = _power_action(phase), np.empty(seen.players)
+        for seat in range(seen.players):
+            values[seat] = _target_value(phase, role, seat, shown, posterior.suspicions)
     return first + best(stream, values, mask[first:])
+
+
+@compiled
+def _power_action(phase: int) -> int:
+    """The first action of the power that is used in this phase."""
+    if phase == Phase.INVESTIGATION:
+        return state.INVESTIGATE
+    return state.SPECIAL_ELECTION if phase == Phase.SPECIAL_ELECTION else state.EXECUTE
+
+
+@compiled
+def _target_value(phase: int, role: int, seat: int, shown: Array, held: Array) -> float:
+    """The worth of using a power on a seat, by the suspicions that it shows and that it holds."""
+    looks_fascist: float = shown[ON_TEAM, seat]
+    if phase == Phase.INVESTIGATION:
+        return -abs(looks_fascist - 0.5)
+    if phase == Phase.SPECIAL_ELECTION:
+        if role == LIBERAL:
+            return -looks_fascist
+        # Hitler is of more use as a nominee than as a President.
+        return float(2 * held[ON_TEAM, seat] - held[IS_HITLER, seat] - looks_fascist)
+    if role == LIBERAL:
+        return float(shown[IS_HITLER, seat] + 0.5 * looks_fascist)
+    return float(-held[ON_TEAM, seat] - 0.1 * looks_fascist)
 
 
 @compiled
@@ -118,7 +135,8 @@ def _nominees(
     if knows_team(role, seen.players):
         index = sample(stream, posterior.weights)
         wished, often = wished_nominees(team_mask(space, index), space.team[index, 0], at, weights)
-        wished *= openly or uniform(stream) < often
+        if not openly and uniform(stream) >= often:
+            wished = 0
     elif openly and role != LIBERAL:
         teammates: Array = posterior.suspicions[ON_TEAM]
         return teammates

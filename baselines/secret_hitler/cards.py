@@ -81,7 +81,8 @@ def card_evidence(seen: View, assignments: Array, me: int) -> Array:
             size, peek = _replenish(decks, size - HAND, liberal, fascist), NONE
         if chaos != NONE:
             hands = np.zeros((STYLES, ROLES, ROLES, HAND + 1))
-            hands[..., chaos] = 1
+            for style, first, second in np.ndindex((STYLES, ROLES, ROLES)):
+                hands[style, first, second, chaos] = 1
             seats, peeks = (president, chancellor, president), np.ones((STYLES, ROLES, HAND + 1))
             _draw(decks, assignments, _DRAWS[size, 1], seats, hands, peeks)
             liberal, fascist = liberal + (chaos == LIBERAL), fascist + (chaos == FASCIST)
