@@ -108,48 +108,6 @@ class AvalonWording(SocialWording):
         return parse.find(text, self.phase(observation), self.seat(observation))
 
 
-class AvalonNarrator(SocialNarrator):
-    def __init__(self, players: int) -> None:
-        super().__init__(players)
-        self._position = AvalonPosition(players)
-
-    def phrase(self, event: Event) -> Phrase:
-        return _phrase(event)
-
-    def follow(self, event: Event) -> None:
-        self._position.follow(event)
-        data = event.data
-        if type(data) is Claim:
-            self.talk.note_claims(event.seat, role_claim(_TITLES[data.claimed]))
-        elif type(data) is state.NewLeader:
-            self.talk.label = f"[{data.quest + 1}.{data.rejections + 1}] "
-
-    def summary(self) -> str:
-        at = self._position
-        quest, standing = at.quests[at.quest], ""
-        if not quest.result:
-            standing = _standing(at.quest, quest.terms.team_size, at.rejections, at.leader)
-            if quest.team:
-                standing += f" Team: {seat_list(quest.team)}."
-        return f"{_board(at.cast, at.succeeded, at.failed)}{standing}\n\n{_HEADING}"
-
-
-@lru_cache(CACHE_SIZE)
-def _board(cast: tuple[InPlay, ...], succeeded: int, failed: int) -> str:
-    return (
-        f"Roles in play: {cast_list(cast, _TITLES)}.\n"
-        f"Quests: {succeeded} of {GOAL} succeeded, {failed} of {GOAL} failed."
-    )
-
-
-@lru_cache(CACHE_SIZE)
-def _standing(quest: int, team_size: int, rejections: int, leader: int) -> str:
-    return (
-        f"\nQuest {quest + 1} takes {team_size} players. Proposal {rejections + 1} of {ATTEMPTS}."
-        f" Leader: {agent_name(leader)}."
-    )
-
-
 @lru_cache(CACHE_SIZE)
 def _phrase(event: Event) -> Phrase:
     return _public(event) or _private(event) or talk_phrase(event, _TITLES)
@@ -249,3 +207,44 @@ def _rulebook(players: int, talk: int) -> str:
             " lie."
         )
     return "\n".join([*parts, beliefs.request("Evil", deaths=False)])
+
+
+class AvalonNarrator(SocialNarrator):
+    phrase = staticmethod(_phrase)
+
+    def __init__(self, players: int) -> None:
+        super().__init__(players)
+        self._position = AvalonPosition(players)
+
+    def follow(self, event: Event) -> None:
+        self._position.follow(event)
+        data = event.data
+        if type(data) is Claim:
+            self.talk.note_claims(event.seat, role_claim(_TITLES[data.claimed]))
+        elif type(data) is state.NewLeader:
+            self.talk.label = f"[{data.quest + 1}.{data.rejections + 1}] "
+
+    def summary(self) -> str:
+        at = self._position
+        quest, board = at.quests[at.quest], _board(at.cast, at.succeeded, at.failed)
+        if quest.result:
+            return f"{board}\n\n{_HEADING}"
+        standing = _standing(at.quest, quest.terms.team_size, at.rejections, at.leader)
+        team = f" Team: {seat_list(quest.team)}." if quest.team else ""
+        return f"{board}{standing}{team}\n\n{_HEADING}"
+
+
+@lru_cache(CACHE_SIZE)
+def _board(cast: tuple[InPlay, ...], succeeded: int, failed: int) -> str:
+    return (
+        f"Roles in play: {cast_list(cast, _TITLES)}.\n"
+        f"Quests: {succeeded} of {GOAL} succeeded, {failed} of {GOAL} failed."
+    )
+
+
+@lru_cache(CACHE_SIZE)
+def _standing(quest: int, team_size: int, rejections: int, leader: int) -> str:
+    return (
+        f"\nQuest {quest + 1} takes {team_size} players. Proposal {rejections + 1} of {ATTEMPTS}."
+        f" Leader: {agent_name(leader)}."
+    )

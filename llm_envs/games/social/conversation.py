@@ -48,15 +48,17 @@ class Conversation:
         if not self._lines:
             return ""
         stances = "".join(self._summaries)
-        recent = f"\n\n{heading}:\n" + "\n".join(self._lines)
-        return f"\n\nLatest stances:{stances}{recent}" if stances else recent
+        recent = "\n".join(self._lines)
+        if stances:
+            return f"\n\nLatest stances:{stances}\n\n{heading}:\n{recent}"
+        return f"\n\n{heading}:\n{recent}"
 
 
 @lru_cache(CACHE_SIZE)
 def _summary(speaker: int, claims: str, accused: int, vouched: int) -> str:
-    parts = (
-        claims,
-        accused and f"accuses {seat_list(accused)}",
-        vouched and f"vouches for {seat_list(vouched)}",
-    )
-    return f"\n{speaker} " + "; ".join(str(part) for part in parts if part)
+    parts = [claims] if claims else []
+    if accused:
+        parts.append(f"accuses {seat_list(accused)}")
+    if vouched:
+        parts.append(f"vouches for {seat_list(vouched)}")
+    return f"\n{speaker} {'; '.join(parts)}"

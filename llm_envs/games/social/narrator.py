@@ -20,6 +20,8 @@ class _Notebook:
     heard: int = 0
     notes: str = ""
     talk: Conversation | None = None
+    aside: str = ""
+    """That talk, in words."""
 
 
 class SocialNarrator(SharedNarrator):
@@ -67,8 +69,7 @@ class SocialNarrator(SharedNarrator):
         own = self._notebooks[reader]
         if own.heard < len(secrets):
             self._note(own, secrets)
-        aside = own.talk.text("Private talk of your team") if own.talk else ""
-        return f"{own.notes}\n\n{self._shared}{aside}{self._ending}"
+        return f"{own.notes}\n\n{self._shared}{own.aside}{self._ending}"
 
     def _note(self, own: _Notebook, secrets: list[Event]) -> None:
         for event in secrets[own.heard :]:
@@ -78,4 +79,6 @@ class SocialNarrator(SharedNarrator):
             if spoken:
                 own.talk = own.talk or Conversation(self.players)
                 own.talk.hear_line(sentence)
+        if own.talk:
+            own.aside = own.talk.text("Private talk of your team")
         own.heard = len(secrets)

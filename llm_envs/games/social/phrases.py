@@ -50,7 +50,6 @@ def role_claim(title: str) -> str:
     return f"claims to be {title}"
 
 
-@lru_cache(CACHE_SIZE)
 def cast_list(cast: tuple[InPlay, ...], titles: tuple[str, ...]) -> str:
     """The roles in play, as in "Merlin, 2 Servants"."""
     titled = ((titles[each.role], each.copies) for each in cast)

@@ -6,7 +6,7 @@ from llm_envs.compiled.seats import seats_in
 from llm_envs.core.events import Event
 from llm_envs.games.social.position import SocialPosition
 from llm_envs.games.social.table import NONE
-from llm_envs.games.social.talk import Claim, InPlay
+from llm_envs.games.social.talk import OWN_ROLE, Claim, InPlay
 from llm_envs.games.werewolf.state import (
     SEER,
     WEREWOLF,
@@ -77,7 +77,7 @@ class WerewolfPosition(SocialPosition):
 
     def _claim(self, speaker: int, claim: Claim) -> None:
         self.claimed_today |= 1 << speaker
-        if claim.topic == Topic.ROLE:
+        if claim.topic == OWN_ROLE:
             self.role_claims[speaker] = claim.claimed
             return
         self.role_claims[speaker] = SEER

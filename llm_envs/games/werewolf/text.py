@@ -24,7 +24,7 @@ from llm_envs.games.social.phrases import (
     turns_in_words,
 )
 from llm_envs.games.social.table import NONE, End
-from llm_envs.games.social.talk import Claim, Lie
+from llm_envs.games.social.talk import Claim, InPlay, Lie
 from llm_envs.games.social.wording import SocialWording
 from llm_envs.games.werewolf import parse, state
 from llm_envs.games.werewolf.observe import View
@@ -115,38 +115,6 @@ class WerewolfWording(SocialWording):
     def find(self, text: str, observation: Observation) -> Iterable[Mention]:
         last_legal = observation["action_mask"].nonzero()[0].item(-1)
         return parse.find(text, _VERBS[last_legal], self.seat(observation))
-
-
-class WerewolfNarrator(SocialNarrator):
-    def __init__(self, players: int) -> None:
-        super().__init__(players)
-        self._position = WerewolfPosition(players)
-
-    def phrase(self, event: Event) -> Phrase:
-        return _phrase(event)
-
-    def follow(self, event: Event) -> None:
-        at, seat = self._position, event.seat
-        at.follow(event)
-        if type(event.data) is Claim:
-            self.talk.note_claims(seat, _claims(at.role_claims[seat], *at.reported[seat]))
-        elif type(event.data) is state.Dawn:
-            self.talk.label = f"[{at.day + 1}] "
-
-    def summary(self) -> str:
-        at = self._position
-        time = f"{'Night' if at.is_night else 'Day'} {at.day + 1}"
-        return (
-            f"Roles dealt: {cast_list(at.cast, _TITLES)}.\n"
-            f"{time}. Alive: {seat_list(at.alive)}.\n\n{_HEADING}"
-        )
-
-
-@lru_cache(CACHE_SIZE)
-def _claims(role: int, *reported: int) -> str:
-    findings = zip(FINDINGS, reported, strict=True)
-    reports = (f"; reports {finding}: {seat_list(seats)}" for finding, seats in findings if seats)
-    return role_claim(_TITLES[role]) + "".join(reports)
 
 
 @lru_cache(CACHE_SIZE)
@@ -243,3 +211,40 @@ def _rulebook(options: "Options") -> str:
             f" werewolves have {turns} each to confer, which nobody else hears."
         )
     return "\n".join([*parts, beliefs.request("werewolf", deaths=True)])
+
+
+class WerewolfNarrator(SocialNarrator):
+    phrase = staticmethod(_phrase)
+
+    def __init__(self, players: int) -> None:
+        super().__init__(players)
+        self._position = WerewolfPosition(players)
+
+    def follow(self, event: Event) -> None:
+        at, seat = self._position, event.seat
+        at.follow(event)
+        if type(event.data) is Claim:
+            self.talk.note_claims(seat, _claims(at.role_claims[seat], *at.reported[seat]))
+        elif type(event.data) is state.Dawn:
+            self.talk.label = f"[{at.day + 1}] "
+
+    def summary(self) -> str:
+        at = self._position
+        return _summary(at.cast, at.is_night, at.day, at.alive)
+
+
+@lru_cache(CACHE_SIZE)
+def _summary(cast: tuple[InPlay, ...], is_night: bool, day: int, alive: int) -> str:
+    return (
+        f"Roles dealt: {cast_list(cast, _TITLES)}.\n"
+        f"{'Night' if is_night else 'Day'} {day + 1}. Alive: {seat_list(alive)}.\n\n{_HEADING}"
+    )
+
+
+@lru_cache(CACHE_SIZE)
+def _claims(role: int, *reported: int) -> str:
+    claims = role_claim(_TITLES[role])
+    for finding, seats in zip(FINDINGS, reported, strict=True):
+        if seats:
+            claims += f"; reports {finding}: {seat_list(seats)}"
+    return claims
