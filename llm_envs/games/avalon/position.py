@@ -3,19 +3,7 @@
 from dataclasses import dataclass
 
 from llm_envs.core.events import Event
-from llm_envs.games.avalon.state import (
-    Assassination,
-    Hunt,
-    NewLeader,
-    Proposal,
-    QuestCard,
-    QuestResult,
-    QuestTerms,
-    RoleDealt,
-    SeesEvil,
-    SeesMerlin,
-    Vote,
-)
+from llm_envs.games.avalon import state
 from llm_envs.games.social.position import SocialPosition
 from llm_envs.games.social.table import NONE
 from llm_envs.games.social.talk import Claim, InPlay
@@ -23,10 +11,10 @@ from llm_envs.games.social.talk import Claim, InPlay
 
 @dataclass(slots=True)
 class Quest:
-    terms: QuestTerms
+    terms: state.QuestTerms
     team: int = 0
     """The team that went, or that is now proposed."""
-    result: QuestResult | None = None
+    result: state.QuestResult | None = None
 
 
 class AvalonPosition(SocialPosition):
@@ -41,41 +29,41 @@ class AvalonPosition(SocialPosition):
         self.role_claims: dict[int, int] = {}
         """Each seat's latest."""
         self.seen_evil = self.seen_merlin = 0
-        self.cards: dict[int, QuestCard] = {}
+        self.cards: dict[int, state.QuestCard] = {}
         """By seat, those of the last quest that the reader saw, until the next proposal."""
 
     def follow(self, event: Event) -> None:
         match data := event.data:
             case Claim():
                 self.role_claims[event.seat] = data.claimed
-            case NewLeader():
+            case state.NewLeader():
                 self.leader, self.quest, self.rejections = event.seat, data.quest, data.rejections
                 self.quests[data.quest].team = 0
-            case Proposal():
+            case state.Proposal():
                 self.quests[self.quest].team = data.team
                 self.approvers = self.rejecters = 0
                 self.cards.clear()
-            case Vote():
+            case state.Vote():
                 self.approvers, self.rejecters = data.approvers, data.rejecters
-            case QuestTerms():
+            case state.QuestTerms():
                 self.quests.append(Quest(data))
             case InPlay():
                 self.cast += (data,)
-            case QuestResult():
+            case state.QuestResult():
                 self.quests[data.quest].result = data
                 if data.failed:
                     self.failed += 1
                 else:
                     self.succeeded += 1
-            case Hunt():
+            case state.Hunt():
                 self.assassin = event.seat
-            case Assassination():
+            case state.Assassination():
                 self.assassinated = data.target
-            case RoleDealt():
+            case state.RoleDealt():
                 self.roles[event.seat] = data.role
-            case SeesEvil():
+            case state.SeesEvil():
                 self.seen_evil |= data.seats
-            case SeesMerlin():
+            case state.SeesMerlin():
                 self.seen_merlin |= data.seats
-            case QuestCard():
+            case state.QuestCard():
                 self.cards[event.seat] = data

@@ -1,25 +1,7 @@
 """A reader's position in Secret Hitler, from the events that they see."""
 
 from llm_envs.core.events import Event
-from llm_envs.games.secret_hitler.state import (
-    Ally,
-    Candidacy,
-    Chaos,
-    Enactment,
-    Execution,
-    Finding,
-    HandDrawn,
-    HandReceived,
-    LegislativeSession,
-    Nomination,
-    NotHitler,
-    Phase,
-    Reshuffle,
-    RoleDealt,
-    TopCards,
-    VetoAnswer,
-    Vote,
-)
+from llm_envs.games.secret_hitler import state
 from llm_envs.games.social.position import SocialPosition
 from llm_envs.games.social.table import NONE
 from llm_envs.games.social.talk import Claim
@@ -45,41 +27,41 @@ class SecretHitlerPosition(SocialPosition):
         """The last event that showed the reader cards, until the next nomination."""
 
     def follow(self, event: Event) -> None:
-        # Every text passes through here, and `case Vote():` is quicker than capturing fields.
+        # Every text passes through here, and a bare class pattern is quicker than capturing fields.
         match data := event.data:
-            case Candidacy():
+            case state.Candidacy():
                 self.election, self.term_limited = data.election, data.term_limited
                 self.president, self.chancellor, self.in_office = event.seat, NONE, False
-            case Nomination():
+            case state.Nomination():
                 self.chancellor, self.cards_seen = data.nominee, None
                 self.ja = self.nein = 0
-            case Vote():
+            case state.Vote():
                 self.ja, self.nein = data.ja, data.nein
                 if data.elected:
                     self.in_office, self.term_limited, self.hand_claims = True, 0, {}
                 else:
                     self.tracker = data.tracker
             case Claim():
-                if data.topic in (Phase.DRAW_CLAIM, Phase.RECEIPT_CLAIM):
+                if data.topic in (state.Phase.DRAW_CLAIM, state.Phase.RECEIPT_CLAIM):
                     self.hand_claims[event.seat] = data
-            case LegislativeSession() | Reshuffle():
+            case state.LegislativeSession() | state.Reshuffle():
                 self.deck_size = data.deck_size
-            case Enactment():
+            case state.Enactment():
                 self.tracks[data.party], self.tracker = data.on_track, 0
-            case Chaos():
+            case state.Chaos():
                 self.tracks[data.party], self.tracker = data.on_track, 0
                 self.deck_size = data.deck_size
-            case NotHitler():
+            case state.NotHitler():
                 self.not_hitler |= 1 << event.seat
-            case Execution():
+            case state.Execution():
                 self.dead |= 1 << data.target
-            case VetoAnswer():
+            case state.VetoAnswer():
                 self.tracker = data.tracker
-            case RoleDealt():
+            case state.RoleDealt():
                 self.roles[event.seat] = data.role
-            case Ally():
+            case state.Ally():
                 self.roles[data.ally] = data.role
-            case Finding():
+            case state.Finding():
                 self.parties[data.target] = data.party
-            case HandDrawn() | HandReceived() | TopCards():
+            case state.HandDrawn() | state.HandReceived() | state.TopCards():
                 self.cards_seen = event

@@ -7,20 +7,7 @@ from llm_envs.core.events import Event
 from llm_envs.games.social.position import SocialPosition
 from llm_envs.games.social.table import NONE
 from llm_envs.games.social.talk import OWN_ROLE, Claim, InPlay
-from llm_envs.games.werewolf.state import (
-    SEER,
-    WEREWOLF,
-    Attack,
-    Dawn,
-    Inspection,
-    Nightfall,
-    Protection,
-    RoleDealt,
-    Topic,
-    Unmasking,
-    Verdict,
-    VotesAgainst,
-)
+from llm_envs.games.werewolf import state
 
 
 class Death(NamedTuple):
@@ -51,28 +38,28 @@ class WerewolfPosition(SocialPosition):
         match data := event.data:
             case Claim():
                 self._claim(event.seat, data)
-            case VotesAgainst():
+            case state.VotesAgainst():
                 self.votes_against[event.seat] = data.voters
-            case Nightfall():
+            case state.Nightfall():
                 self.day, self.is_night = data.day, True
                 self.attacked = self.protected = self.claimed_today = 0
-            case Dawn():
+            case state.Dawn():
                 self.is_night, self.votes_against = False, {}
                 self._bury(data.victim, by_night=True)
-            case Verdict():
+            case state.Verdict():
                 self._bury(data.eliminated, by_night=False)
             case InPlay():
                 self.cast += (data,)
-            case Unmasking():
+            case state.Unmasking():
                 self._learn(event.seat, data.role)
-            case RoleDealt():
-                self.roles |= dict.fromkeys(seats_in(data.packmates), WEREWOLF)
+            case state.RoleDealt():
+                self.roles |= dict.fromkeys(seats_in(data.packmates), state.WEREWOLF)
                 self.roles[event.seat] = data.role
-            case Inspection():
-                self._learn(data.target, WEREWOLF if data.is_werewolf else NONE)
-            case Attack():
+            case state.Inspection():
+                self._learn(data.target, state.WEREWOLF if data.is_werewolf else NONE)
+            case state.Attack():
                 self.attacked |= 1 << data.target
-            case Protection():
+            case state.Protection():
                 self.protected |= 1 << data.target
 
     def _claim(self, speaker: int, claim: Claim) -> None:
@@ -80,8 +67,8 @@ class WerewolfPosition(SocialPosition):
         if claim.topic == OWN_ROLE:
             self.role_claims[speaker] = claim.claimed
             return
-        self.role_claims[speaker] = SEER
-        reported, found = self.reported[speaker], claim.topic == Topic.FOUND_WEREWOLF
+        self.role_claims[speaker] = state.SEER
+        reported, found = self.reported[speaker], claim.topic == state.Topic.FOUND_WEREWOLF
         reported[found] |= 1 << claim.claimed
         reported[not found] &= ~(1 << claim.claimed)
 
