@@ -6,6 +6,7 @@ its class, then its audience, its seat and its fields.
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from operator import call
 from struct import Struct
 from typing import Annotated, Any, NamedTuple, get_type_hints
 from zlib import crc32
@@ -45,7 +46,8 @@ class Log(Record):
     words: Annotated[Int64s, Shape(2 * WORDS_PER_STEP)]
 
 
-_COUNT = Struct("q")
+_new_tuple: Callable[..., Any] = tuple.__new__  # Twice as fast as calling a NamedTuple's class.
+_COUNT, _FLOAT = Struct("q"), Struct("d")
 _REWARDS = [Struct(f"{seats}d") for seats in range(MAX_SEATS + 1)]
 _REWARDS_AT, _WORDS_AT = offset_of(Log, "rewards"), offset_of(Log, "words")
 _LISTENING_AT = offset_of(Log, "listening")
@@ -75,11 +77,23 @@ def take_rows(log: Array) -> bytes:
 
 def read_events(rows: bytes, events: list[Event]) -> None:
     """Append the events that some rows hold."""
-    start, size = 0, len(rows)
+    is_one_event = rows and len(rows) == rows[0] * _WORD
+    events += _decode_one(rows) if is_one_event else _decode(rows)
+
+
+def _decode(rows: bytes) -> list[Event]:
+    events, start, size = [], 0, len(rows) // _WORD
+    words = _words_reader(size)(rows)
     while start < size:
-        end = start + rows[start] * _WORD
-        events.append(_decoded(rows[start:end]))
-        start = end
+        kind, width, make, cls = _DECODERS[words[start]]
+        data = make(cls, words[start + 3 : start + width])
+        events.append(_new_tuple(Event, (kind, words[start + 1], words[start + 2], data)))
+        start += width
+    return events
+
+
+# Steps of one event come over and over. Longer ones vary too much for a cache to pay.
+_decode_one = lru_cache(maxsize=4096)(_decode)
 
 
 @compiled
@@ -124,30 +138,30 @@ def _write_row(words: Array, start: int, data: tuple[Any, ...]) -> None:
     raise TypeError("Only compiled code can emit into a log.")
 
 
-class _Decoder(NamedTuple):
-    kind: str
-    unpack: Callable[[bytes], tuple[Any, ...]]
-    make: Callable[[Sequence[Any]], Any]
-
-
 @cache
-def _decoder(header: bytes) -> _Decoder:
-    cls: Any = {_COUNT.pack(_header(each)): each for each in EVENT_KINDS}[header]
-    types = list(get_type_hints(cls).values())
-    formats = "".join({float: "d", bool: "?7x"}.get(each, "q") for each in types)
-    unpack = Struct(f"=8xqq{formats}").unpack
-    if set(types) <= {int, float, bool}:
-        return _Decoder(EVENT_KINDS[cls], unpack, cls._make)
-
-    def with_enums(values: Sequence[Any]) -> Any:
-        return cls._make(convert(value) for convert, value in zip(types, values, strict=True))
-
-    return _Decoder(EVENT_KINDS[cls], unpack, with_enums)
+def _words_reader(count: int) -> Callable[[bytes], tuple[int, ...]]:
+    return Struct(f"{count}q").unpack
 
 
-# The same few events come over and over, and are immutable.
-@lru_cache(maxsize=2**15)
-def _decoded(row: bytes) -> Event:
-    kind, unpack, make = _decoder(row[:_WORD])
-    values = unpack(row)
-    return tuple.__new__(Event, (kind, values[0], values[1], make(values[2:])))
+class _Decoders(dict[int, tuple[str, int, Callable[..., Any], type]]):
+    """For each header: the event's kind, its width, what makes its data, and the data's class."""
+
+    def __missing__(self, header: int) -> tuple[str, int, Callable[..., Any], type]:
+        cls = {_header(each): each for each in EVENT_KINDS}[header]
+        types = list(get_type_hints(cls).values())
+        readers = [_float_of if each is float else each for each in types]
+
+        def converted(cls: type, words: Sequence[int]) -> Any:
+            return _new_tuple(cls, map(call, readers, words))
+
+        make = _new_tuple if set(types) <= {int} else converted
+        self[header] = EVENT_KINDS[cls], 3 + len(types), make, cls
+        return self[header]
+
+
+def _float_of(word: int) -> float:
+    number: float = _FLOAT.unpack(_COUNT.pack(word))[0]
+    return number
+
+
+_DECODERS = _Decoders()

@@ -103,12 +103,12 @@ def test_the_poker_table_has_the_chips_of_the_numeric_view(game):
         for _ in random_game(env, seed):
             hand = Position.after(env.events()).hand
             view = env.observe("player_0")["observation"] / scale
-            stacks = [hand.seats[n].stack if n in hand.seats else 0 for n in range(4)]
+            stacks = [hand.stacks.get(n, 0) for n in range(4)]
             assert stacks == view[116::12].tolist()
             assert hand.pot == view[112]
             assert env.possible_agents[hand.turn] == env.agent_selection
         hand = Position.after(env.events()).hand
-        assert sum(player.stack for player in hand.seats.values()) == 4000
+        assert sum(hand.stacks.values()) == 4000
 
 
 def test_side_pots_and_the_showdown():

@@ -14,7 +14,14 @@ from llm_envs.games.poker.events import (
     ToAct,
     TookBack,
 )
-from llm_envs.games.poker.table import RAISE_SIZES, TURN, Betting, PublicTable, RaiseBlocked
+from llm_envs.games.poker.table import (
+    RAISE_SIZES,
+    TURN,
+    Betting,
+    PublicTable,
+    RaiseBlocked,
+    all_seats,
+)
 
 FIXED_LIMIT_CAP = 4  # a bet and three raises
 POT_QUARTERS = (2, 3, 4, 8)  # the raise sizes between the smallest and the largest
@@ -36,7 +43,7 @@ def post_antes(state: PublicTable, log: Log, small_blind: int) -> None:
         state.dead_money = state.pot
     else:
         return_unmatched(state, log)
-    for seat in range(state.players):
+    for seat in all_seats(state):
         state.bets[state.street, seat] = 0  # An ante does not count towards a call.
         if state.antes_are_dead:
             state.committed[seat] = 0
@@ -57,7 +64,7 @@ def post_blinds(state: PublicTable, log: Log, small_blind: int) -> int:
         seat = next_among(state.live, seat)
     # The blind counts as a bet in full, even if its player could not post it all.
     open_round(state, largest_blind)
-    for seat in range(state.players):
+    for seat in all_seats(state):
         posted = state.bets[state.street, seat]
         # A blind that covers everybody else has nothing to decide.
         if posted and posted >= _deepest_rival(state, seat):
@@ -124,7 +131,7 @@ def bet_or_raise(state: PublicTable, log: Log, seat: int, total: int) -> None:
 def return_unmatched(state: PublicTable, log: Log) -> None:
     """Give back the part of the highest bet that nobody matched."""
     bettor, highest, second = 0, 0, 0
-    for seat in range(state.players):
+    for seat in all_seats(state):
         bet = state.bets[state.street, seat]
         second = max(second, min(bet, highest))
         if bet > highest:
@@ -188,7 +195,7 @@ def _size_raises(state: PublicTable, own_bet: int, all_in: int) -> None:
 def _deepest_rival(state: PublicTable, seat: int) -> int:
     """The most that any other live seat can have bet by the end of this round."""
     rivals, deepest = state.live & ~(1 << seat), 0
-    for rival in range(state.players):
+    for rival in all_seats(state):
         all_in = state.bets[state.street, rival] + state.stacks[rival]
         if rivals >> rival & 1:
             deepest = max(deepest, all_in)

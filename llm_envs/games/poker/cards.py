@@ -2,28 +2,29 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
 
 from llm_envs.core.errors import UsageError
-from llm_envs.games.poker.evaluator import ALL_RANKS, CATEGORY_SHIFT, RANKS, Category
+from llm_envs.games.poker.evaluator import ALL_RANKS, RANKS, Category
 from llm_envs.games.poker.events import CARD_BITS
 from llm_envs.games.poker.table import NO_CARD
 
 NAMES = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
 RANK_WORDS = "two three four five six seven eight nine ten jack queen king ace".split()  # noqa: SIM905
 _BY_NAME = {name.lower(): card for card, name in enumerate(NAMES)}
+_PACKED_NAMES, _CARD_RANGE = ["", *NAMES], 1 << CARD_BITS
 _UNKNOWN = re.compile(r"\?.|.\?")
 
 _HAND_NAMES = {
     Category.HIGH_CARD: "{kicker} high",
-    Category.PAIR: "a pair of {first}s",
-    Category.TWO_PAIR: "two pair, {first}s and {second}s",
-    Category.THREE_OF_A_KIND: "three {first}s",
-    Category.STRAIGHT: "a straight, {first} high",
+    Category.PAIR: "a pair of {0}s",
+    Category.TWO_PAIR: "two pair, {0}s and {1}s",
+    Category.THREE_OF_A_KIND: "three {0}s",
+    Category.STRAIGHT: "a straight, {0} high",
     Category.FLUSH: "a flush, {kicker} high",
-    Category.FULL_HOUSE: "a full house, {first}s full of {kicker}s",
-    Category.FOUR_OF_A_KIND: "four {first}s",
-    Category.STRAIGHT_FLUSH: "a straight flush, {first} high",
+    Category.FULL_HOUSE: "a full house, {0}s full of {kicker}s",
+    Category.FOUR_OF_A_KIND: "four {0}s",
+    Category.STRAIGHT_FLUSH: "a straight flush, {0} high",
 }
 
 
@@ -41,21 +42,22 @@ def spelled(cards: Iterable[int]) -> str:
     return " ".join(NAMES[card] for card in cards)
 
 
-@lru_cache(maxsize=4096)
 def unpacked(packed: int) -> str:
     """The names of the cards that an event carries as one number."""
-    if not packed:
-        return ""
-    earlier, last = divmod(packed, 1 << CARD_BITS)
-    return f"{unpacked(earlier)} {NAMES[last - 1]}".lstrip()
+    earlier, last = packed >> CARD_BITS, packed % _CARD_RANGE
+    if earlier >= _CARD_RANGE:
+        return f"{unpacked(earlier)} {_PACKED_NAMES[last]}"
+    return f"{_PACKED_NAMES[earlier]} {_PACKED_NAMES[last]}" if earlier else _PACKED_NAMES[last]
+
+
+def hand_name(strength: int) -> str:
+    """Such as "two pair, kings and fives". Of the kickers, only the highest is ever named."""
+    return _hand_name(strength >> RANKS, (strength & ALL_RANKS).bit_length() - 1)
 
 
 @cache
-def hand_name(strength: int) -> str:
-    made, kickers = _words(strength >> RANKS & ALL_RANKS), _words(strength & ALL_RANKS)
-    name = _HAND_NAMES[Category(strength >> CATEGORY_SHIFT)]
-    return name.format(first=made[0], second=made[1], kicker=kickers[0]).replace("sixs", "sixes")
-
-
-def _words(ranks: int) -> list[str]:
-    return [RANK_WORDS[rank] for rank in reversed(range(RANKS)) if ranks >> rank & 1] + ["", ""]
+def _hand_name(category_and_ranks: int, kicker: int) -> str:
+    category, ranks = divmod(category_and_ranks, 1 << RANKS)
+    words = [RANK_WORDS[rank] for rank in reversed(range(RANKS)) if ranks >> rank & 1]
+    name = _HAND_NAMES[Category(category)].format(*words, kicker=RANK_WORDS[kicker])
+    return name.replace("sixs", "sixes")

@@ -7,7 +7,14 @@ from llm_envs.compiled.record import Int8s, copy_record
 from llm_envs.compiled.rng import randint, seed_stream
 from llm_envs.games.poker.evaluator import BITS
 from llm_envs.games.poker.events import CARD_BITS
-from llm_envs.games.poker.table import NO_CARD, NOT_DRAWN, Table
+from llm_envs.games.poker.table import (
+    MAX_CARDS,
+    NO_CARD,
+    NOT_DRAWN,
+    Table,
+    all_seats,
+    short_range,
+)
 
 _FULL_DECK = np.arange(52, dtype=np.int8)
 
@@ -23,8 +30,8 @@ def deal_hole_cards(state: Table) -> None:
     else:
         copy_record(state.deck, _FULL_DECK)
         state.deck_size, state.upcoming_size = 52, 0
-    for seat in range(state.players):
-        for index in range(state.hand_size):
+    for seat in all_seats(state):
+        for index in short_range(state.hand_size, MAX_CARDS):
             if not scripted or state.hole_cards[seat, index] == NO_CARD:
                 state.hole_cards[seat, index] = random_card(state)
         sort_hand(state, seat)
@@ -42,7 +49,7 @@ def deal_board(state: Table, count: int) -> None:
 def exchange(state: Table, seat: int, chosen: int) -> None:
     """Replace the seat's cards whose bits are set in `chosen`."""
     count = 0
-    for index in range(state.hand_size):
+    for index in short_range(state.hand_size, MAX_CARDS):
         if chosen >> index & 1:
             state.discards[seat, count] = state.hole_cards[seat, index]
             state.hole_cards[seat, index] = _next_card(state)
@@ -56,10 +63,10 @@ def exchange(state: Table, seat: int, chosen: int) -> None:
 @compiled
 def redraw_hand(state: Table, seat: int) -> None:
     """For a simulation: put the seat's cards back in the deck, and deal it new ones."""
-    for index in range(state.hand_size):
+    for index in short_range(state.hand_size, MAX_CARDS):
         state.deck[state.deck_size] = state.hole_cards[seat, index]
         state.deck_size += 1
-    for index in range(state.hand_size):
+    for index in short_range(state.hand_size, MAX_CARDS):
         state.hole_cards[seat, index] = random_card(state)
     sort_hand(state, seat)
 
@@ -91,8 +98,8 @@ def random_card(state: Table) -> int:
 def sort_hand(state: Table, seat: int) -> None:
     """Put the seat's highest card first, by a bubble sort."""
     cards = state.hole_cards[seat]
-    for unsorted in range(state.hand_size - 1, 0, -1):
-        for index in range(unsorted):
+    for done in short_range(state.hand_size - 1, MAX_CARDS - 1):
+        for index in short_range(state.hand_size - 1 - done, MAX_CARDS - 1):
             one, other = cards[index], cards[index + 1]
             cards[index], cards[index + 1] = max(one, other), min(one, other)
 
@@ -101,7 +108,7 @@ def sort_hand(state: Table, seat: int) -> None:
 def as_set(cards: Int8s, count: int) -> int:
     """The first `count` cards as the evaluator's set of bits."""
     bits = 0
-    for index in range(count):
+    for index in short_range(count, MAX_CARDS):
         bits |= BITS[cards[index]]
     return bits
 
@@ -110,8 +117,8 @@ def as_set(cards: Int8s, count: int) -> int:
 def packed(cards: Int8s, first: int, end: int) -> int:
     """`cards[first:end]` as one number, for an event."""
     number = 0
-    for index in range(first, end):
-        number = (number << CARD_BITS) | (cards[index] + 1)
+    for index in short_range(end - first, MAX_CARDS):
+        number = (number << CARD_BITS) | (cards[first + index] + 1)
     return number
 
 
@@ -129,8 +136,8 @@ def _next_card(state: Table) -> int:
 @compiled
 def _scripted_cards(state: Table) -> int:
     cards = 0
-    for seat in range(state.players):
-        for index in range(state.hand_size):
+    for seat in all_seats(state):
+        for index in short_range(state.hand_size, MAX_CARDS):
             if state.hole_cards[seat, index] != NO_CARD:
                 cards |= BITS[state.hole_cards[seat, index]]
     for index in range(state.upcoming_size):

@@ -9,7 +9,14 @@ from gymnasium.spaces import Box
 from llm_envs.compiled.jit import inlined
 from llm_envs.core.types import Array
 from llm_envs.games.poker.rules import is_drawing
-from llm_envs.games.poker.table import PublicTable, Table
+from llm_envs.games.poker.table import (
+    MAX_CARDS,
+    STREETS,
+    PublicTable,
+    Table,
+    all_seats,
+    short_range,
+)
 
 MAX_CHIPS = 2**24  # the largest whole number that a float32 is sure to hold
 
@@ -61,11 +68,11 @@ def observe(state: Table, seat: int, view: Array) -> None:
 @inlined
 def _observe_cards(state: Table, seat: int, view: Array) -> None:
     if state.starting_stacks[seat]:  # An empty seat is not shown the cards dealt to it.
-        for index in range(state.hand_size):
+        for index in short_range(state.hand_size, MAX_CARDS):
             view[OWN_CARDS + state.hole_cards[seat, index]] = 1
-    for index in range(state.drew[seat]):
+    for index in short_range(state.drew[seat], MAX_CARDS):
         view[SEEN_CARDS + state.discards[seat, index]] = 1
-    for index in range(state.board_size):
+    for index in short_range(state.board_size, MAX_CARDS):
         view[SEEN_CARDS + state.board[index]] = 1
         if index >= 3:
             view[TURN_CARD + index - 3] = (state.board[index] + 1) / 64
@@ -73,31 +80,48 @@ def _observe_cards(state: Table, seat: int, view: Array) -> None:
 
 @inlined
 def _observe_betting(state: PublicTable, seat: int, view: Array) -> None:
+    scale = state.chip_scale
     view[STREET + state.street] = 1
-    view[HANDS_LEFT] = (state.hands - state.hand) / state.hands
-    view[BIG_BLIND] = _scaled(state, state.big_blind)
-    view[POT] = _scaled(state, state.pot)
+    if state.hand < state.hands:
+        view[HANDS_LEFT] = (state.hands - state.hand) / state.hands
+    view[BIG_BLIND] = _times(state.big_blind, scale)
+    view[POT] = _times(state.pot, scale)
     if seat == state.turn and not is_drawing(state):
-        view[TO_CALL] = _scaled(state, state.to_call)
-        view[SMALLEST_RAISE] = _scaled(state, state.raise_sizes[0])
-        view[LARGEST_RAISE] = _scaled(state, state.largest_raise)
+        view[TO_CALL] = _times(state.to_call, scale)
+        view[SMALLEST_RAISE] = _times(state.raise_sizes[0], scale)
+        view[LARGEST_RAISE] = _times(state.largest_raise, scale)
 
 
 @inlined
 def _observe_seats(state: PublicTable, observer: int, view: Array) -> None:
-    seat = observer
-    for place in range(state.players):
-        block = SEATS + place * SEAT_SIZE
-        view[block + STACK] = _scaled(state, state.stacks[seat])
-        view[block + LIVE] = state.live >> seat & 1
-        view[block + BUTTON] = seat == state.button
-        view[block + DREW] = (state.drew[seat] + 1) / 8
-        for street in range(state.street + 1):
-            view[block + BETS + street] = _scaled(state, state.bets[street, seat])
-            view[block + RAISES + street] = state.raises[street, seat] / 4
-        seat = seat + 1 if seat + 1 < state.players else 0
+    players, live, button, scale = state.players, state.live, state.button, state.chip_scale
+    for place in all_seats(state):
+        seat, block = _clockwise(observer, place, players), SEATS + place * SEAT_SIZE
+        view[block + STACK] = _times(state.stacks[seat], scale)
+        view[block + LIVE] = live >> np.int64(seat) & 1
+        view[block + BUTTON] = seat == button
+        view[block + BETS] = _times(state.bets[0, seat], scale)
+        view[block + RAISES] = _times(state.raises[0, seat], 1 / 4)
+    if state.street == 0:
+        return  # The rest is still zero, as it is for most decisions.
+    for place in all_seats(state):
+        seat, block = _clockwise(observer, place, players), SEATS + place * SEAT_SIZE
+        view[block + DREW] = _times(state.drew[seat] + 1, 1 / 8)
+        for street in range(1, STREETS):
+            view[block + BETS + street] = _times(state.bets[street, seat], scale)
+            view[block + RAISES + street] = _times(state.raises[street, seat], 1 / 4)
 
 
 @inlined
-def _scaled(state: PublicTable, chips: int) -> np.float32:
-    return np.float32(chips) * state.chip_scale
+def _clockwise(seat: int, steps: int, players: int) -> np.uint32:
+    """`(seat + steps) % players`, without a division.
+
+    Unsigned, a negative number is the larger of the two, and an index needs no check of its sign.
+    """
+    return min(np.uint32(seat + steps), np.uint32(seat + steps - players))
+
+
+@inlined
+def _times(number: int, scale: float) -> np.float32:
+    """The product in the view's own precision, which saves two conversions."""
+    return np.float32(number) * np.float32(scale)

@@ -1,9 +1,8 @@
 """A poker table as one reader knows it, folded from events. The text and the picture read it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Self
+from typing import NamedTuple, Self
 
 from llm_envs.core.events import Event, Speech
 from llm_envs.games.poker.events import (
@@ -26,41 +25,50 @@ RECENT_TALK = 10
 _NO_CHOICES = ToAct(to_call=0, smallest_raise=0, largest_raise=0)
 
 
-@dataclass(slots=True)
-class Seat:
-    """A player in one hand."""
+class Seat(NamedTuple):
+    """All that a reader knows of one player in a hand."""
 
     stack: int
-    bet: int = 0
+    bet: int
     """On this street."""
-    paid: int = 0
+    paid: int
     """In the whole hand, with the bet."""
-    won: int = 0
-    cards: int = 0
+    won: int
+    cards: int
     """Packed; 0 if the reader has not seen them."""
-    strength: int | None = None
-    drew: int | None = None
-    folded: bool = False
-    last_action: str = ""
+    strength: int | None
+    drew: int | None
+    folded: bool
+    last_action: str
     """The kind of its last wager on this street."""
 
 
-@dataclass(slots=True)
 class Hand:
-    number: int
-    button: int
-    seats: dict[int, Seat] = field(default_factory=dict)
-    """Those dealt in, from the button's left."""
-    history: list[Event] = field(default_factory=list)
-    """What the seats did, and the beginning of each later street."""
-    street: int = 0
-    board: int = 0
-    pot: int = 0
-    """With this street's bets. It stays when the hand is over."""
-    turn: int | None = None
-    choices: ToAct = _NO_CHOICES
-    wins: list[tuple[int, Won]] = field(default_factory=list)
-    """Empty until the hand is over."""
+    """One hand so far. The dictionaries go by seat."""
+
+    def __init__(self, number: int, button: int) -> None:
+        self.number, self.button = number, button
+        self.street = self.board = 0
+        self.pot = 0
+        """With this street's bets. It stays when the hand is over."""
+        self.turn: int | None = None
+        self.choices = _NO_CHOICES
+        self.starting_stacks: dict[int, int] = {}
+        """Of the seats dealt in, from the button's left."""
+        self.stacks: dict[int, int] = {}
+        self.last_wagers: dict[int, Event] = {}
+        """On this street."""
+        self.folded: set[int] = set()
+        self.drew: dict[int, int] = {}
+        self.cards: dict[int, int] = {}
+        self.strengths: dict[int, int] = {}
+        self.wins: list[tuple[int, Won]] = []
+        """Empty until the hand is over."""
+        self.history: list[Event] = []
+        """What the seats did, and the beginning of each later street."""
+
+    def seats(self) -> dict[int, Seat]:
+        return {seat: self._seat(seat) for seat in self.stacks}
 
     def pots(self) -> list[int]:
         """The main pot and the side pots, without this street's bets."""
@@ -69,23 +77,36 @@ class Hand:
             for _, win in self.wins:
                 pots[win.pot] += win.chips
             return pots
-        seats = self.seats.values()
+        seats = self.seats().values()
         gathered = [seat.paid - seat.bet for seat in seats]
         all_ins = sorted({seat.paid for seat in seats if not seat.stack and not seat.bet})
         totals = [sum(min(chips, all_in) for chips in gathered) for all_in in all_ins]
         return [high - low for low, high in pairwise([0, *totals, sum(gathered)]) if high > low]
 
-    def gather_bets(self) -> None:
-        self.turn = None
-        for seat in self.seats.values():
-            seat.bet, seat.last_action = 0, ""
+    def _seat(self, seat: int) -> Seat:
+        won = sum(win.chips for winner, win in self.wins if winner == seat)
+        wager = self.last_wagers.get(seat)
+        return Seat(
+            stack=self.stacks[seat],
+            bet=Wager(*wager.data).total if wager else 0,
+            paid=self.starting_stacks[seat] + won - self.stacks[seat],
+            won=won,
+            cards=self.cards.get(seat, 0),
+            strength=self.strengths.get(seat),
+            drew=self.drew.get(seat),
+            folded=seat in self.folded,
+            last_action=wager.kind if wager else "",
+        )
+
+
+_NO_HAND = Hand(number=0, button=0)
 
 
 class Position:
     """The hand in play, the one before it, and the latest talk."""
 
     def __init__(self) -> None:
-        self.hand = Hand(number=0, button=0)
+        self.hand = _NO_HAND
         self.last_hand: Hand | None = None
         self.talk: list[Event] = []
 
@@ -101,47 +122,40 @@ class Position:
         """Take in further events. `match` would take twice as long as `type(data) is`."""
         hand = self.hand
         for event in events:
-            data = event.data
+            seat, data = event.seat, event.data
             if type(data) is ToAct:
-                hand.turn, hand.choices = event.seat, data
+                hand.turn, hand.choices = seat, data
             elif type(data) is Seated:
-                hand.seats[event.seat] = Seat(data.stack)
-            elif isinstance(data, Wager):
-                seat = hand.seats[event.seat]
-                hand.pot += data.chips
-                seat.paid += data.chips
-                seat.stack = data.stack
-                if type(data) is not PostedAnte:
-                    seat.bet, seat.last_action = data.total, event.kind
+                hand.starting_stacks[seat] = hand.stacks[seat] = data.stack
+            elif type(data) is Showed or type(data) is HoleCards:
+                hand.cards[seat] = data.cards
+            elif type(data) is HandRanked:
+                hand.strengths[seat] = data.strength
+            elif type(data) is StreetBegan:
+                hand.street, hand.board, hand.last_wagers = data.street, data.board, {}
                 hand.history.append(event)
             elif type(data) is Folded:
-                hand.seats[event.seat].folded = True
+                hand.folded.add(seat)
                 hand.history.append(event)
-            elif type(data) is Showed or type(data) is HoleCards:
-                hand.seats[event.seat].cards = data.cards
-            elif type(data) is StreetBegan:
-                hand.gather_bets()
-                hand.street, hand.board = data.street, data.board
+            elif isinstance(data, Wager):
+                hand.pot += data.chips
+                hand.stacks[seat] = data.stack
+                if type(data) is not PostedAnte:
+                    hand.last_wagers[seat] = event
                 hand.history.append(event)
-            elif type(data) is HandRanked:
-                hand.seats[event.seat].strength = data.strength
             elif type(data) is Won:
-                hand.gather_bets()
-                hand.wins.append((event.seat, data))
-                hand.seats[event.seat].won += data.chips
-                hand.seats[event.seat].stack += data.chips
+                hand.turn, hand.last_wagers = None, {}
+                hand.stacks[seat] += data.chips
+                hand.wins.append((seat, data))
             elif type(data) is HandBegan:
                 self.last_hand = hand if hand.wins else None
-                self.hand = hand = Hand(data.number, button=event.seat)
+                self.hand = hand = Hand(data.number, button=seat)
             elif type(data) is TookBack:
-                seat = hand.seats[event.seat]
                 hand.pot -= data.chips
-                seat.paid -= data.chips
-                seat.stack = data.stack
-                seat.bet = max(0, seat.bet - data.chips)  # An ante that comes back was no bet.
+                hand.stacks[seat] = data.stack
                 hand.history.append(event)
             elif type(data) is Drew:
-                hand.seats[event.seat].drew = data.how_many
+                hand.drew[seat] = data.how_many
                 hand.history.append(event)
             elif type(data) is Speech:
                 self.talk = [*self.talk, event][-RECENT_TALK:]

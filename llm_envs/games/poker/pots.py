@@ -7,7 +7,11 @@ from llm_envs.core.events import EVERYONE
 from llm_envs.games.poker.dealing import as_set, packed
 from llm_envs.games.poker.evaluator import strength
 from llm_envs.games.poker.events import HandRanked, Showed, Won
-from llm_envs.games.poker.table import MAX_PLAYERS, Table
+from llm_envs.games.poker.table import (
+    MAX_PLAYERS,
+    Table,
+    all_seats,
+)
 
 
 @compiled
@@ -22,7 +26,7 @@ def show_hands(state: Table, log: Log) -> None:
 @compiled
 def rank_hands(state: Table, log: Log) -> None:
     board = as_set(state.board, state.board_size)
-    for seat in range(state.players):
+    for seat in all_seats(state):
         if not state.live >> seat & 1:
             continue
         if state.conceded[seat]:
@@ -60,10 +64,10 @@ def award_pots(state: Table, log: Log) -> None:
 def _shortest_stake(state: Table, seats: int) -> tuple[int, int]:
     """The least that any of these seats has in the pot, and those of them that have more."""
     stake, deeper = state.pot, 0
-    for seat in range(state.players):
+    for seat in all_seats(state):
         if seats >> seat & 1:
             stake = min(stake, state.committed[seat])
-    for seat in range(state.players):
+    for seat in all_seats(state):
         if state.committed[seat] > stake:
             deeper |= 1 << seat
     return stake, deeper & seats
@@ -73,7 +77,7 @@ def _shortest_stake(state: Table, seats: int) -> tuple[int, int]:
 def _chips_up_to(state: Table, stake: int) -> int:
     """The chips that a seat with this stake can win."""
     chips = state.dead_money
-    for seat in range(state.players):
+    for seat in all_seats(state):
         chips += min(state.committed[seat], stake)
     return chips
 
@@ -82,10 +86,10 @@ def _chips_up_to(state: Table, stake: int) -> int:
 def _best_hands(state: Table, seats: int) -> int:
     """Those of the seats that tie for the best hand."""
     best, winners = -MAX_PLAYERS, 0  # No better than the first hand to be mucked.
-    for seat in range(state.players):
+    for seat in all_seats(state):
         if seats >> seat & 1:
             best = max(best, state.strengths[seat])
-    for seat in range(state.players):
+    for seat in all_seats(state):
         if state.strengths[seat] == best:
             winners |= 1 << seat
     return winners & seats

@@ -74,7 +74,7 @@ def _news(hand: Hand, last_hand: Hand | None) -> str:
 
 def _winners(hand: Hand) -> str:
     clauses = []
-    for seat, player in sorted(hand.seats.items(), key=lambda item: -item[1].won):
+    for seat, player in sorted(hand.seats().items(), key=lambda item: -item[1].won):
         if player.won:
             shown = "" if player.strength is None else f" with {hand_name(player.strength)}"
             clauses.append(f"{agent_name(seat)} wins {player.won:,}{shown}")
@@ -84,7 +84,7 @@ def _winners(hand: Hand) -> str:
 def _label(hand: Hand, stage: str, news: str) -> str:
     """The picture in words, for a screen reader."""
     seats = []
-    for seat, player in sorted(hand.seats.items()):
+    for seat, player in sorted(hand.seats().items()):
         cards = f" and {unpacked(player.cards)}" if player.cards else ""
         seats.append(
             f"{agent_name(seat)} has {player.stack:,}{', folded' if player.folded else cards}"
@@ -127,7 +127,7 @@ def _middle(picture: Picture, hand: Hand, y: float, has_board: bool) -> None:
 
 
 def _seat(picture: Picture, hand: Hand, seat: int, at: _Place, cards: int, is_own: bool) -> None:
-    player, (x, y, *_) = hand.seats.get(seat), at
+    player, (x, y, *_) = hand.seats().get(seat), at
     if player:
         _hole_cards(picture, player, x, y - 33, cards)
     lit = seat == hand.turn or bool(player and player.won)

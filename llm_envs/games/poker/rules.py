@@ -40,6 +40,7 @@ from llm_envs.games.poker.table import (
     THE_DRAW,
     PublicTable,
     Table,
+    all_seats,
 )
 
 STATE = Table
@@ -125,7 +126,7 @@ def _clear_table(state: PublicTable) -> None:
     state.hand += 1
     state.street = state.dead_money = 0
     state.live = state.with_chips = _seats_with_a_stack(state)
-    for seat in range(state.players):
+    for seat in all_seats(state):
         state.starting_stacks[seat] = state.stacks[seat]
         state.committed[seat] = 0
         for street in range(STREETS):
@@ -188,7 +189,7 @@ def _begin_street(state: Table, log: Log) -> None:
 @compiled
 def _end_hand(state: Table, log: Log) -> None:
     award_pots(state, log)
-    for seat in range(state.players):
+    for seat in all_seats(state):
         pay(log, seat, (state.stacks[seat] - state.starting_stacks[seat]) / state.big_blind)
     if state.hand < state.hands and count_seats(_seats_with_a_stack(state)) > 1:
         state.turn = AGAIN
@@ -199,7 +200,7 @@ def _end_hand(state: Table, log: Log) -> None:
 @compiled
 def _seats_with_a_stack(state: PublicTable) -> int:
     seats = 0
-    for seat in range(state.players):
+    for seat in all_seats(state):
         if state.stacks[seat]:
             seats |= 1 << seat
     return seats

@@ -3,6 +3,7 @@
 from enum import IntEnum
 from typing import Annotated
 
+from llm_envs.compiled.jit import inlined
 from llm_envs.compiled.record import (
     Bool,
     Float32,
@@ -134,3 +135,17 @@ class Table(PublicTable):
     upcoming_size: Int8
     upcoming_dealt: Int8
     conceded: Annotated[Int8s, Shape(MAX_PLAYERS)]  # who mucks at the showdown; 1 is the last to
+
+
+@inlined
+def short_range(count: int, most: int) -> range:
+    """`range(count)`, for a count of at most `most`.
+
+    Told how short a loop is, the compiler unrolls it rather than preparing it for a long run.
+    """
+    return range(min(count, most))
+
+
+@inlined
+def all_seats(state: Stakes) -> range:
+    return short_range(state.players, MAX_PLAYERS)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import starmap
 from typing import Any
 
 from llm_envs.core.errors import InvalidReply
@@ -40,6 +41,7 @@ STREET_NAMES = {2: ("Preflop", "Flop", "Turn", "River"), 5: ("First round", "Dra
 
 _AGENTS = [agent_name(seat) for seat in range(MAX_PLAYERS)]
 _VERBS = {"ante": "antes", "blind": "posts", "call": "calls", "bet": "bets", "raise": "raises to"}
+_FIRST_STREET = StreetBegan(street=0, board=0, new_cards=0)
 _EXACT_RAISE = re.compile(r"(bet|raise to) ([1-9][0-9]{0,11})")
 _GAMES = {
     2: (
@@ -202,93 +204,81 @@ class PokerNarrator(SharedNarrator):
     def __init__(self, hands: int, hand_size: int) -> None:
         self._hands, self._street_names = hands, STREET_NAMES[hand_size]
         self._position = Position()
-        self._news: list[Event] = []
         self._hand = self._position.hand
 
     def hear(self, event: Event) -> None:
-        self._news.append(event)
+        self.hear_all([event])
 
-    def text_for(self, reader: int, secrets: list[Event]) -> str:
-        if self._news:
-            self._catch_up()
-        hand = self._hand
-        if reader == SPECTATOR:
-            return self._table
-        if reader not in hand.seats:
-            return f"You are {_AGENTS[reader]}, and out of chips.\n{self._table}"
-        cards, discards, _ = secrets[-1].data
-        discarded = f" (you discarded {unpacked(discards)})" if discards else ""
-        choices = ""
-        if reader == hand.turn and self._street_names[hand.street] != "Draw":
-            choices = _choices_line(hand.choices)
-        return (
-            f"You are {self._labels[reader]}. Your cards: {unpacked(cards)}{discarded}"
-            f"\n{self._table}{choices}"
-        )
-
-    def _catch_up(self) -> None:
+    def hear_all(self, events: list[Event]) -> None:
         position = self._position
-        position.follow(self._news)
-        self._news.clear()
-        if position.hand is not self._hand:
-            self._begin(position.hand)
-        hand = self._hand
-        for event in hand.history[self._told :]:
-            self._tell(event)
-        self._told = len(hand.history)
-
+        position.follow(events)
+        hand = position.hand
+        if hand is not self._hand:
+            self._begin(hand)
+        self._tell_actions(hand)
+        board = f"Board: {unpacked(hand.board)}. " if hand.board else ""
         if hand.wins:
             for seat, _ in hand.wins:
-                self._write_stack(seat)
-            summary, result = f"{self._board}Pot: 0", f"\nResult: {_result(hand)}."
+                self._stacks[seat] = f"{self._labels[seat]}: {hand.stacks[seat]}"
+            pot, result = f"{board}Pot: 0", f"\nResult: {_result(hand)}."
         else:
-            summary, result = f"{self._street_names[hand.street]}. {self._board}Pot: {hand.pot}", ""
+            pot, result = f"{self._street_names[hand.street]}. {board}Pot: {hand.pot}", ""
         talk = ""
         if position.talk:
             talk = "\n\nRecent talk:\n" + "\n".join(map(speech_line, position.talk))
+        stacks = "\n  ".join(self._stacks.values())
         self._table = (
-            f"{self._heading}{summary}.\nChips behind:{''.join(self._stacks.values())}"
-            f"{self._earlier_streets}{self._this_street()}{result}{self._last_hand}{talk}"
+            f"{self._heading}{pot}.\nChips behind:\n  {stacks}{self._earlier_streets}"
+            f"{self._this_street() if self._actions else ''}{result}{self._last_hand}{talk}"
         )
+
+    def text_for(self, reader: int, secrets: list[Event]) -> str:
+        if reader not in self._labels:
+            out = "" if reader == SPECTATOR else f"You are {_AGENTS[reader]}, and out of chips.\n"
+            return out + self._table
+        hand, own = self._hand, secrets[-1].data
+        assert type(own) is HoleCards
+        cards, choices = unpacked(own.cards), ""
+        if own.discards:
+            cards += f" (you discarded {unpacked(own.discards)})"
+        if reader == hand.turn and self._street_names[hand.street] != "Draw":
+            choices = _choices_line(hand.choices)
+        return f"You are {self._labels[reader]}. Your cards: {cards}\n{self._table}{choices}"
 
     def _begin(self, hand: Hand) -> None:
         self._hand, self._told = hand, 0
         self._heading = f"Hand {hand.number} of {self._hands}. " if self._hands > 1 else ""
-        self._labels = _labels(tuple(hand.seats)).copy()
-        self._stacks = {
-            number: f"\n  {self._labels[number]}: {seat.stack}"
-            for number, seat in hand.seats.items()
-        }
-        self._street = self._street_names[0]
+        self._labels = labels = _labels(tuple(hand.stacks)).copy()
+        self._stacks = {seat: f"{labels[seat]}: {stack}" for seat, stack in hand.stacks.items()}
+        self._street = _FIRST_STREET
         self._actions: list[str] = []
-        self._board = self._earlier_streets = self._last_hand = ""
+        self._earlier_streets = self._last_hand = ""
         if last := self._position.last_hand:
             board = f" (board {unpacked(last.board)})" if last.board else ""
             self._last_hand = f"\n\nLast hand{board}: {_result(last)}."
 
-    def _tell(self, event: Event) -> None:
-        """Put the next event of the hand's history into words."""
-        data = event.data
-        if type(data) is StreetBegan:
-            self._earlier_streets += self._this_street()
-            self._street, self._actions = self._street_names[data.street], []
-            if data.new_cards:
-                self._street += f" {unpacked(data.new_cards)}"
-                self._board = f"Board: {unpacked(data.board)}. "
-            return
-        self._actions.append(_action(event))
-        if type(data) is Folded:
-            self._labels[event.seat] = self._labels[event.seat].replace(")", ", folded)")
-        self._write_stack(event.seat)
-
-    def _write_stack(self, seat: int) -> None:
-        self._stacks[seat] = f"\n  {self._labels[seat]}: {self._hand.seats[seat].stack}"
+    def _tell_actions(self, hand: Hand) -> None:
+        """Put what is new in the hand's history into words."""
+        labels = self._labels
+        for event in hand.history[self._told :]:
+            seat, data = event.seat, event.data
+            if type(data) is StreetBegan:
+                if self._actions:
+                    self._earlier_streets += self._this_street()
+                self._street, self._actions = data, []
+                continue
+            if type(data) is Folded:
+                labels[seat] = labels[seat].replace(")", ", folded)")
+            self._stacks[seat] = f"{labels[seat]}: {hand.stacks[seat]}"
+            self._actions.append(_action(event))
+        self._told = len(hand.history)
 
     def _this_street(self) -> str:
-        actions = self._actions
+        street, actions = self._street, self._actions
         if len(actions) > RECENT_ACTIONS:
             actions = ["...", *actions[-RECENT_ACTIONS:]]
-        return f"\n{self._street}: {', '.join(actions)}" if actions else ""
+        cards = f" {unpacked(street.new_cards)}" if street.new_cards else ""
+        return f"\n{self._street_names[street.street]}{cards}: {', '.join(actions)}"
 
 
 def place_name(place: int, players: int) -> str:
@@ -316,16 +306,17 @@ def _labels(seats: tuple[int, ...]) -> dict[int, str]:
 def _action(event: Event) -> str:
     """What a seat did on a street, as a clause."""
     who, data = _AGENTS[event.seat], event.data
+    if type(data) is Folded:
+        return f"{who} folds"
     if type(data) is Checked:
         return f"{who} checks"
     if isinstance(data, Wager):
         amount = data.total if type(data) is Raised else data.chips
         return f"{who} {_VERBS[event.kind]} {amount}{'' if data.stack else ' (all in)'}"
-    if type(data) is TookBack:
-        return f"{who} takes back {data.chips} unmatched"
     if type(data) is Drew:
         return f"{who} draws {data.how_many}" if data.how_many else f"{who} stands pat"
-    return f"{who} folds"
+    assert type(data) is TookBack
+    return f"{who} takes back {data.chips} unmatched"
 
 
 def _choices_line(choices: ToAct) -> str:
@@ -336,12 +327,12 @@ def _choices_line(choices: ToAct) -> str:
 
 
 def _result(hand: Hand) -> str:
-    shown = [
-        f"{_AGENTS[number]} shows {unpacked(seat.cards)}: {hand_name(seat.strength)}"
-        for number, seat in sorted(hand.seats.items())
-        if seat.strength is not None
+    clauses = [
+        f"{_AGENTS[seat]} shows {unpacked(hand.cards[seat])}: {hand_name(strength)}"
+        for seat, strength in hand.strengths.items()
     ]
-    return "; ".join(shown + [_winning(seat, win) for seat, win in hand.wins])
+    clauses += starmap(_winning, hand.wins)
+    return "; ".join(clauses)
 
 
 def _winning(seat: int, win: Won) -> str:

@@ -45,7 +45,8 @@ def to_phh(env: GameEnv) -> str:
 
 def _fields(game: Poker, events: Sequence[Event]) -> Iterator[tuple[str, Any]]:
     options = game.options
-    stacks = {event.seat: seat.stack for event in events if isinstance(seat := event.data, Seated)}
+    hand = Position.after(events).hand
+    stacks = hand.starting_stacks
     # PHH has codes for NT and FT only. The others follow their pattern.
     yield "variant", options.betting[0].upper() + ("T" if game.hand_size == 2 else "5D")
     yield "ante_trimming_status", True
@@ -58,7 +59,7 @@ def _fields(game: Poker, events: Sequence[Event]) -> Iterator[tuple[str, Any]]:
     yield "starting_stacks", list(stacks.values())
     yield "players", list(map(agent_name, stacks))
     yield "actions", list(_actions(events, {seat: f"p{n}" for n, seat in enumerate(stacks, 1)}))
-    yield "finishing_stacks", [seat.stack for seat in Position.after(events).hand.seats.values()]
+    yield "finishing_stacks", list(hand.stacks.values())
 
 
 def _actions(events: Sequence[Event], labels: dict[int, str]) -> Iterator[str]:
