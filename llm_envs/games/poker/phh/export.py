@@ -17,7 +17,6 @@ from llm_envs.games.poker.events import (
     HandBegan,
     HoleCards,
     Raised,
-    Seated,
     Showed,
     StreetBegan,
     Won,
