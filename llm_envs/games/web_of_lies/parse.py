@@ -27,7 +27,7 @@ _MEANING = {word: answer for answer, words in _SPELLINGS.items() for word in wor
 _WORD = rf"(?:{'|'.join(sorted(_MEANING, key=len, reverse=True))})(?:(?=和)|(?![^\W_]|['-]\w))"
 _LIES = r"lies|is lying|is a liar|(?:does|is)(?: not|n't) (?:tell(?:ing)?|truthful)"
 _VERDICT = rf"(?:(?P<lies>{_LIES})|tells|is\ telling|is\ truthful)(?:\ the\ truth)?\b"
-_ITEM = re.compile(rf"(?:(?<![^\W_])|(?<=和))(?P<word>{_WORD})|(?<=\w\ ){_VERDICT}", re.IGNORECASE)
+_ITEM = re.compile(rf"(?<![^\W和])(?:(?P<word>{_WORD})|(?<=\w\ ){_VERDICT})", re.IGNORECASE)
 # What may come before an item: a bullet, a number, a label, and whom it is about.
 _HEAD = re.compile(
     r"""[-|\ ]*(?:and\ |和)?(?P<label>(?:[\w\ ]*answers?(?:\ is|\ are|:)+|boxed:)\ )?
@@ -35,7 +35,7 @@ _HEAD = re.compile(
       (?:(?P<subject>[^:?.]{1,80}?)(?P<link>\ ?[:?|—→=(]|\ -|\ (?=\Z)))?)\ ?""",
     re.VERBOSE | re.IGNORECASE,
 )
-_COMMA = re.compile(r"[,;、。\n]|(?<!\d)[.!] ")
+_COMMA = re.compile(r"[,;、。\n]|[.!](?<!\d.) ")
 _SAME_LINE = re.compile(r" ?(?:(?:\([^()\n]*)?\))?(?:[,;、。.] ?)?")
 _NEXT_LINE = re.compile(r"[^\n]*\n\n?")
 _STRAY = re.compile(rf"[,、] ?\w+(?: \w+)?[,、] ?{_WORD}", re.IGNORECASE)
@@ -78,16 +78,16 @@ def find(text: str, wanted: int, puzzle: str) -> list[Mention]:
                     for at, e in zip(starts, labelled, strict=False)
                 ]
             ]
+    ordered = [(items, _in_order(items, wanted, puzzle)) for items in lists]
     found = []
-    for items in lists:
-        answers = _in_order(items, wanted, puzzle)
+    for items, answers in [each for each in ordered if len(each[1]) == wanted] or ordered:
         start, end = items[0].start, items[-1].end
         heading = _HEADING.search(text, max(0, start - 200), start)
         is_inverted = heading and _ASKS_ABOUT_LYING.match(heading[0])
         if answers and not is_inverted and not _STRAY.match(text, end):
             is_list = len(items) > 1 and not items[0].is_verdict
-            found.append((len(answers), Mention(start, end, canonical(answers), is_list)))
-    return [each for size, each in found if size == wanted] or [each for _, each in found]
+            found.append(Mention(start, end, canonical(answers), is_list))
+    return found
 
 
 def details(fields: Mapping[str, Any]) -> str:
@@ -105,17 +105,18 @@ def _lists(text: str) -> Iterator[list[_Item]]:
     reached = 0
     matches = list(islice(_ITEM.finditer(text), MOST_MENTIONS + 1))
     for match in matches if len(matches) <= MOST_MENTIONS else ():
-        first = max(reached, match.start() - 120)
+        first = max(reached, match.start() - 120, text.rfind("\n", reached, match.start()))
         at = max([first, *(cut.end() for cut in _COMMA.finditer(text, first, match.start()))])
         item, reached = _item(match, at), match.end()
         last = items[-1] if items else None
-        if last and item and _continues(last, item, text[last.end : at][:300]):
+        gap = text[last.end : min(at, last.end + 300)] if last else ""
+        if last and item and _continues(last, item, gap):
             items.append(item)
-        elif last and item and item.is_verdict and text[last.end : at] == ",":
+        elif last and item and item.is_verdict and gap == ",":
             # "No, Noah lies" is one answer.
             if item.answer == last.answer and not last.subject:
                 items[-1] = last._replace(end=item.end, echo=item.subject)
-        elif last and last.opens_line and last.subject and "\n" not in text[last.end : at][:300]:
+        elif last and last.opens_line and last.subject and "\n" not in gap:
             continue  # It only explains the answer that opens its line.
         elif match["word"] or (item and item.is_labelled):
             if items:
