@@ -28,7 +28,7 @@ async def serve():
             text = random.choice(CELLS)
         choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
         usage = {"prompt_tokens": 400, "completion_tokens": 20, "total_tokens": 420}
-        return web.json_response({"model": "gpt-4o", "choices": [choice], "usage": usage})
+        return web.json_response({"model": "gpt-6-luna", "choices": [choice], "usage": usage})
 
     app = web.Application()
     app.router.add_post("/v1/chat/completions", answer)
@@ -55,7 +55,7 @@ def ours(url, games, grade):
     """
     from llm_envs.arena import Store, evaluate
 
-    model = {"provider": "openai", "model": "gpt-4o", "base_url": url}
+    model = {"provider": "openai", "model": "gpt-6-luna", "base_url": url}
     settings = {"concurrency": IN_FLIGHT, "budget": 1000, "progress": False, "grade": grade}
     options = {} if games > 1 else {"size": 5, "fleet": (2,)}
     with tempfile.TemporaryDirectory() as out:
@@ -73,7 +73,7 @@ def textarena_loop(url, threads, calls_each):
     """The loop of its README. It makes one call at a time, so it is also run in many threads."""
     import textarena
 
-    agent = textarena.agents.OpenAIAgent("gpt-4o", api_key="none", base_url=url)
+    agent = textarena.agents.OpenAIAgent("gpt-6-luna", api_key="none", base_url=url)
 
     def play(_):
         done = True

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 
@@ -76,7 +77,7 @@ async def in_thread(function: Callable[..., Result], *arguments: Any) -> Result:
                 is_special = isinstance(error, StopIteration | SystemExit)
                 future.set_exception(RuntimeError(repr(error)) if is_special else error)
 
-    threading.Thread(target=work, daemon=True).start()
+    threading.Thread(target=copy_context().run, args=[work], daemon=True).start()
     return await asyncio.wrap_future(future)
 
 

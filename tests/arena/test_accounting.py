@@ -21,7 +21,7 @@ from llm_envs.arena.run.budget import Budget
 from llm_envs.arena.run.forecast import count_tokens
 from llm_envs.arena.run.journal import CallKey, Journal
 from llm_envs.arena.store.log import Log
-from llm_envs.llm import Completion, ModelError, Request
+from llm_envs.llm import Completion, Model, ModelError, Request
 from llm_envs.wrappers import LLMPolicy
 from tests.arena.test_evaluation import SMALL, run
 from tests.arena.test_spending import PRICE
@@ -193,6 +193,19 @@ def test_an_unpriced_call_from_a_run_without_a_budget_counts_later(provider):
     config, budget = llm_envs.llm.ModelConfig(**provider.settings(price=PRICE)), Budget(1)
     budget.recall(config, {"text": "", "messages": [{"content": "Hi"}], "max_tokens": 1000})
     assert budget.spent == pytest.approx(0.01, rel=0.01)
+
+
+def test_the_costs_that_a_callers_own_model_reports_count():
+    class Own(Model):
+        calls = 0
+
+        async def complete(self, request):
+            Own.calls += 1
+            return Completion("pass", cost=0.3)
+
+    with pytest.raises(ModelError, match="budget"):
+        run({"m": Own()}, budget=1)
+    assert Own.calls == 3
 
 
 def test_a_price_that_matches_no_player_is_an_error(provider, tmp_path):

@@ -66,12 +66,12 @@ class Budget:
         self.reserved = 0.0
         self._reservations = 0
         self._released = asyncio.Event()
-        self._largest: defaultdict[str, _Largest] = defaultdict(_Largest)
+        self._largest: defaultdict[str | None, _Largest] = defaultdict(_Largest)
 
     async def reserve(self, config: ModelConfig | None, request: Request) -> Reservation:
         """Set the request's worst case aside, once it can be afforded. `release` must follow."""
         reservation = Reservation()
-        while self.limit is not None and config:
+        while self.limit is not None:
             left = self.limit - self.spent - self.reserved
             reservation = Reservation(self._worst(config, request, request.max_tokens))
             if reservation.amount <= left or not reservation.amount:
@@ -95,15 +95,14 @@ class Budget:
     def charge(self, config: ModelConfig | None, request: Request, reply: Completion) -> float:
         """Count a call as spent, and return for how much. An unknown cost is the worst case."""
         amount = reply.cost or 0.0
-        if config:
-            if reply.cost is None:
-                amount = self._worst(config, request, request.max_tokens)
-            largest = self._largest[config.name]
-            if reply.cost and reply.cost > largest.cost:
-                largest.cost, largest.service_tier = reply.cost, reply.service_tier
-            largest.output_tokens = max(largest.output_tokens, reply.output_tokens or 0)
-            ratio = (reply.input_tokens or 0) / request.likely_tokens
-            largest.input_ratio = max(largest.input_ratio, ratio)
+        if config and reply.cost is None:
+            amount = self._worst(config, request, request.max_tokens)
+        largest = self._largest[config.name if config else None]
+        if reply.cost and reply.cost > largest.cost:
+            largest.cost, largest.service_tier = reply.cost, reply.service_tier
+        largest.output_tokens = max(largest.output_tokens, reply.output_tokens or 0)
+        ratio = (reply.input_tokens or 0) / max(request.likely_tokens, 1)
+        largest.input_ratio = max(largest.input_ratio, ratio)
         self.spent += amount
         return amount
 
@@ -119,7 +118,9 @@ class Budget:
             " another call could cost more than is left. Resume with a larger --budget."
         )
 
-    def _worst(self, config: ModelConfig, request: Request, cap: int | None) -> float:
+    def _worst(self, config: ModelConfig | None, request: Request, cap: int | None) -> float:
+        if config is None:  # The caller's own Model has no price, but may report its costs.
+            return self._largest[None].cost
         largest = self._largest[config.name]
         # Four times the likely count is a token for every byte, which no tokenizer exceeds.
         ratio = max(4, _ADDED_TOKENS_FACTOR * largest.input_ratio)
@@ -131,8 +132,10 @@ class Budget:
         )
         return max(*listed, largest.cost)
 
-    def _shortened(self, config: ModelConfig, request: Request, left: float) -> Reservation:
+    def _shortened(self, config: ModelConfig | None, request: Request, left: float) -> Reservation:
         """A reservation with a lower cap, which lets a run use its last cents."""
+        if config is None:
+            raise self.reached()
         cap = (request.max_tokens or config.max_tokens) // 2
         while cap >= max(_SHORTEST_CAP, self._largest[config.name].output_tokens):
             if (worst := self._worst(config, request, cap)) <= left:

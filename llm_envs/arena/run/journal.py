@@ -50,7 +50,7 @@ class Journal:
     def __init__(
         self, log: Log, finished_games: Container[int], recall: Callable[[Mapping[str, Any]], None]
     ) -> None:
-        self.calls = self.trials = self.unpriced_calls = 0
+        self.calls = self.trials = self.unpriced_calls = self.unanswered = 0
         self.answered: set[str] = set()
         """The players that have had a reply."""
         self.cost: float | None = None
@@ -129,7 +129,9 @@ class Journal:
     def _count(self, call: Mapping[str, Any]) -> None:
         self.calls += 1
         self.trials += call["number"] == TRIAL
-        if call["ending"] != "lost":
+        if call["ending"] == "lost":
+            self.unanswered += 1
+        else:
             self.answered.add(call["player"])
         if call["cost"] is None:
             self.unpriced_calls += 1

@@ -130,7 +130,10 @@ class Session:
             self._save(status="stopped", reason=str(error) or "It was interrupted.")
         if self.folder.plan.kind != "play":
             where = f"{self.folder.plan.run} --out {shlex.quote(str(self.folder.path.parent))}"
-            error.add_note(f"No reply is lost. To continue: llm-envs resume {where}")
+            kept = "No reply is lost."
+            if unanswered := self.journal.unanswered:
+                kept = f"Every call is stored, with {unanswered:,} that brought no reply."
+            error.add_note(f"{kept} To continue: llm-envs resume {where}")
 
     def _reopen(self) -> None:
         """If the run's games are lost, make its stored replies ready to play them again."""
