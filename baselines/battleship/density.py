@@ -195,7 +195,8 @@ def _favour_lattice(scores: Float64s, size: int, spacing: int, bonus: float) -> 
             if count < fewest:
                 fewest, best_slope, best_start = count, slope, start
     for diagonal in range(best_start, diagonals, spacing):
-        for row in range(max(0, diagonal - size + 1), min(size, diagonal + 1)):
+        first, end = (0, diagonal + 1) if diagonal < size else (diagonal - size + 1, size)
+        for row in range(first, end):
             column = size - 1 - (diagonal - row) if best_slope else diagonal - row
             scores[row * size + column] *= 1.0 + bonus
 

@@ -117,7 +117,8 @@ def _sinking_shot(view: Int8s, group: ShipGroup, bow: int, stride: int, announce
     for cell in range(bow, bow + group.length * stride, stride):
         row, column = divmod(cell, size)
         time = view[SINKINGS_BEFORE, row, column]
-        latest = max(latest, time)
+        if time > latest:
+            latest = time
         if view[SUNK, row, column]:
             misnamed = announce == Announce.NAMED.value and view[SUNK, row, column] != group.sunk_as
             if sinking != NO_CELL or misnamed:

@@ -1,7 +1,5 @@
 """How PPO learns Battleship: from the bare board, with no counting of placements done for it."""
 
-from typing import Any
-
 import numpy as np
 
 from llm_envs.baselines.ppo.recipe import Recipe
@@ -24,7 +22,7 @@ class BattleshipRecipe(Recipe):
     gamma = 0.3
     gae_lambda = 0.5
 
-    def essentials(self) -> dict[str, Any]:
+    def essentials(self) -> dict[str, object]:
         options = super().essentials()
         return {name: options[name] for name in ("size", "fleet", "announce")}
 

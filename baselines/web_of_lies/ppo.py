@@ -1,8 +1,6 @@
 """How PPO learns Web of Lies. It is shown which claims bear on the question, and has to learn
 what a chain of them implies. It is not shown compound claims."""
 
-from typing import Any
-
 import numpy as np
 
 from llm_envs.baselines.ppo.recipe import Recipe
@@ -20,7 +18,7 @@ class PuzzleRecipe(Recipe):
 
     game: WebOfLies
 
-    def essentials(self) -> dict[str, Any]:
+    def essentials(self) -> dict[str, object]:
         return {}
 
     def features(self, views: Array, masks: Mask) -> Array:

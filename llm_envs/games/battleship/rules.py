@@ -125,7 +125,7 @@ def start(state: Ocean, log: Log) -> None:
 @compiled
 def legal(state: Ocean, seat: int, mask: Mask) -> None:
     cells = state.size * state.size
-    placing = min(state.placed[0], state.placed[state.players - 1]) < state.ships
+    placing = state.placed[0] < state.ships or state.placed[state.players - 1] < state.ships
     may_fire = seat == state.turn and not placing
     if may_fire:
         # A chart begins with the untried cells. Any more of the mask is written below.
@@ -290,8 +290,8 @@ def _has_room(state: Ocean, owner: int) -> bool:
 def _fits(state: Ocean, owner: int, bow: int, stride: int) -> bool:
     """Whether the owner's next ship stays on the board and in open water."""
     offset = bow % state.size if stride == 1 else bow // state.size
-    length = state.lengths[state.placed[owner]]
-    return bool(offset + length <= state.size) and _is_water(state, owner, bow, stride)
+    length: int = state.lengths[state.placed[owner]]
+    return offset + length <= state.size and _is_water(state, owner, bow, stride)
 
 
 @compiled
@@ -304,7 +304,8 @@ def _is_water(state: Ocean, owner: int, bow: int, stride: int) -> bool:
 
 @compiled
 def _read(state: Ocean, seat: int, plane: int, cell: int) -> int:
-    return int(state.charts[seat, plane * state.size * state.size + cell])
+    value: int = state.charts[seat, plane * state.size * state.size + cell]
+    return value
 
 
 @compiled
