@@ -15,7 +15,7 @@ from llm_envs.compiled.game import CompiledGame
 from llm_envs.compiled.record import as_bytes
 from llm_envs.core.errors import UsageError
 from llm_envs.core.settings import Settings
-from llm_envs.games.battleship import observe, rules
+from llm_envs.games.battleship import observe, placement, rules
 from llm_envs.games.battleship.rules import MAX_SHIPS, MAX_SIZE, Ocean
 from llm_envs.games.battleship.text import BattleshipWording, Names
 
@@ -95,16 +95,16 @@ class Battleship(CompiledGame[Ocean]):
     name = "battleship"
     options_type = Options
     setup_type = Setup
-    rules = rules
     view = observe
 
     options: Options
     wording: BattleshipWording
 
     def __init__(self, options: Options) -> None:
+        players_place = options.placement == "players"
+        self.rules = placement if players_place else rules
         super().__init__(options)
         self.seats = options.players
-        players_place = options.placement == "players"
         names = Names(options.size, options.fleet, options.cells == "numbered", players_place)
         self.actions = len(names.moves)
         # No cell is fired at twice, so a game has fewer moves than a tenth of this.

@@ -1,7 +1,6 @@
 """Battleship's rules. Cells count from 0 along the rows.
 
-Action `cell` fires there. With placement by the players, `cells + bow` lays the next ship across
-from `bow`, and `2 * cells + bow` lays it down.
+Action `cell` fires there. `placement` adds the moves by which players lay their own ships.
 """
 
 from enum import IntEnum
@@ -117,41 +116,24 @@ def start(state: Ocean, log: Log) -> None:
         for cell in range(state.size * state.size):
             _write(state, owner, UNTRIED, cell, 1)
         if state.placed[owner] == 0 and not state.players_place:
-            _deal(state, owner)
-        _show_ships(state, log, owner, 0)
-    state.turn = _next_to_place(state)
+            deal(state, owner)
+        show_ships(state, log, owner, 0)
+    state.turn = next_to_place(state)
 
 
 @compiled
 def legal(state: Ocean, seat: int, mask: Mask) -> None:
-    cells = state.size * state.size
-    placing = state.placed[0] < state.ships or state.placed[state.players - 1] < state.ships
-    may_fire = seat == state.turn and not placing
-    if may_fire:
-        # A chart begins with the untried cells. Any more of the mask is written below.
-        copy_record(mask, state.charts[seat])
+    if seat == state.turn:
+        copy_record(mask, state.charts[seat])  # A chart begins with the untried cells.
     else:
-        for cell in range(cells):
+        for cell in range(len(mask)):
             mask[cell] = 0
-    if state.players_place:
-        # Both lay their next ship at the same time.
-        may_place = placing and state.placed[seat] <= state.placed[1 - seat]
-        for bow in range(cells):
-            mask[cells + bow] = may_place and _fits(state, seat, bow, 1)
-            mask[2 * cells + bow] = may_place and _fits(state, seat, bow, state.size)
 
 
 @compiled
-def step(state: Ocean, log: Log, action: int, amount: int) -> None:
-    cells = state.size * state.size
-    if action < cells:
-        _fire(state, log, state.turn, action)
-    else:
-        _place(state, log, state.turn, action % cells, 1 if action < 2 * cells else state.size)
-
-
-@compiled
-def _fire(state: Ocean, log: Log, seat: int, cell: int) -> None:
+def step(state: Ocean, log: Log, cell: int, amount: int) -> None:
+    """Fire at the cell."""
+    seat = state.turn
     owner = state.players - 1 - seat
     ship = _read(state, owner, OWN_SHIPS, cell) - 1
     state.fired[seat] += 1
@@ -189,24 +171,13 @@ def _hit(state: Ocean, seat: int, ship: int, cell: int) -> Shot:
 
 
 @compiled
-def _place(state: Ocean, log: Log, seat: int, bow: int, stride: int) -> None:
-    _lay(state, seat, bow, stride)
-    _show_ships(state, log, seat, state.placed[seat] - 1)
-    if state.placed[seat] < state.ships and not _has_room(state, seat):
-        emit(log, 1 << seat, seat, NoRoom(ship=state.placed[seat]))
-        _deal(state, seat)
-        _show_ships(state, log, seat, 0)
-    state.turn = _next_to_place(state)
-
-
-@compiled
-def _next_to_place(state: Ocean) -> int:
+def next_to_place(state: Ocean) -> int:
     """The seat with fewer ships laid, or else player 0, who also fires first."""
     return 1 if state.placed[state.players - 1] < state.placed[0] else 0
 
 
 @compiled
-def _show_ships(state: Ocean, log: Log, owner: int, first: int) -> None:
+def show_ships(state: Ocean, log: Log, owner: int, first: int) -> None:
     audience = 1 << owner if state.players == 2 else NOBODY
     for ship in range(first, state.placed[owner]):
         bow, stride = state.bows[owner, ship], state.strides[owner, ship]
@@ -214,7 +185,7 @@ def _show_ships(state: Ocean, log: Log, owner: int, first: int) -> None:
 
 
 @compiled
-def _deal(state: Ocean, owner: int) -> None:
+def deal(state: Ocean, owner: int) -> None:
     """Give the owner a random fleet."""
     # Each fleet has its own stream, so that neither depends on how the other came about.
     seed = state.rng[0]
@@ -237,9 +208,9 @@ def _try_fleet(state: Ocean, owner: int) -> bool:
         across = randint(state.rng, 2) == 0
         bow = line * state.size + offset if across else offset * state.size + line
         stride = 1 if across else state.size
-        if not _is_water(state, owner, bow, stride):
+        if not is_water(state, owner, bow, stride):
             return False
-        _lay(state, owner, bow, stride)
+        lay(state, owner, bow, stride)
     return True
 
 
@@ -256,12 +227,12 @@ def deals_within(record: Int8s, fleets: int, tries: int) -> bool:
 
 @compiled
 def lay_scripted(record: Int8s, owner: int, bow: int, stride: int) -> None:
-    """`_lay` for the set-up, which has the state as bytes."""
-    _lay(view_as(Ocean, record), owner, bow, stride)
+    """`lay` for the set-up, which has the state as bytes."""
+    lay(view_as(Ocean, record), owner, bow, stride)
 
 
 @compiled
-def _lay(state: Ocean, owner: int, bow: int, stride: int) -> None:
+def lay(state: Ocean, owner: int, bow: int, stride: int) -> None:
     """Add the owner's next ship."""
     ship = state.placed[owner]
     state.bows[owner, ship] = bow
@@ -279,23 +250,7 @@ def _paint(state: Ocean, owner: int, ship: int, value: int) -> None:
 
 
 @compiled
-def _has_room(state: Ocean, owner: int) -> bool:
-    for bow in range(state.size * state.size):
-        if _fits(state, owner, bow, 1) or _fits(state, owner, bow, state.size):
-            return True
-    return False
-
-
-@compiled
-def _fits(state: Ocean, owner: int, bow: int, stride: int) -> bool:
-    """Whether the owner's next ship stays on the board and in open water."""
-    offset = bow % state.size if stride == 1 else bow // state.size
-    length: int = state.lengths[state.placed[owner]]
-    return offset + length <= state.size and _is_water(state, owner, bow, stride)
-
-
-@compiled
-def _is_water(state: Ocean, owner: int, bow: int, stride: int) -> bool:
+def is_water(state: Ocean, owner: int, bow: int, stride: int) -> bool:
     taken = 0
     for part in range(state.lengths[state.placed[owner]]):
         taken |= _read(state, owner, OWN_SHIPS, bow + part * stride)
