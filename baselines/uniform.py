@@ -1,8 +1,10 @@
 """Baselines that ignore the position, and so can play any game."""
 
+import numpy as np
+
 from llm_envs.baselines.compiled import CompiledPolicy
 from llm_envs.compiled.rng import pick, pick_each
-from llm_envs.core.types import Array, Mask
+from llm_envs.core.types import Array, Mask, Observation
 
 
 class Random(CompiledPolicy):
@@ -14,6 +16,10 @@ class Random(CompiledPolicy):
     def choose_each(self, views: Array, masks: Mask) -> Array:
         return pick_each(self.stream, masks)
 
+    def probabilities(self, observation: Observation) -> Array:
+        chances: Array = observation["action_mask"] / observation["action_mask"].sum()
+        return chances
+
 
 class First(CompiledPolicy):
     """Always takes the first legal action."""
@@ -21,6 +27,9 @@ class First(CompiledPolicy):
     def choose(self, view: Array, mask: Mask) -> int:
         action = int(mask.argmax())
         return action if mask[action] else -1
+
+    def probabilities(self, observation: Observation) -> Array:
+        return np.eye(1, self.game.actions, self.act(observation))[0]
 
 
 class Last(First):

@@ -47,6 +47,10 @@ class Policy(ABC):
     @abstractmethod
     def act(self, observation: Observation) -> Action: ...
 
+    def probabilities(self, observation: Observation) -> Array | None:
+        """The exact chance of each action, from a policy that knows it."""
+        return None
+
     def act_batch(self, views: Array, masks: Mask) -> Array:
         """An action for each row of a batch's `observation` and `action_mask`."""
         if self.reads != "numeric":

@@ -9,6 +9,7 @@ from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.drawing.shapes import WIDTH
 from llm_envs.core.events import agent_name
 from llm_envs.games.poker.base import Poker
+from llm_envs.games.poker.card_faces import CARD_RED, draw_back, draw_card
 from llm_envs.games.poker.cards import hand_name, unpacked
 from llm_envs.games.poker.position import Hand, Position, Seat
 from llm_envs.games.poker.text import STREET_NAMES
@@ -16,12 +17,7 @@ from llm_envs.games.poker.text import STREET_NAMES
 FELT = Ink("#1f7550", "#17523b")
 SHADE = Ink("#15563a", "#0f3a29")
 RAIL = Ink("#5b4636", "#45362b")
-BACK = fixed("#35599c")
-BACK_PATTERN = fixed("#8fa9d9")
 MUCKED = fixed("#c3c9d1")
-EDGE = fixed("#8a94a3")
-_RED = fixed("#b81f14")
-_SUITS = {"c": ("♣", BLACK), "d": ("♦", _RED), "h": ("♥", _RED), "s": ("♠", BLACK)}
 
 _MIDDLE = WIDTH / 2
 _PLATE = 82
@@ -114,7 +110,7 @@ def _middle(picture: Picture, hand: Hand, y: float, has_board: bool) -> None:
     for slot in range(5 if has_board else 0):
         x = _MIDDLE - 84 + 34 * slot
         if slot < len(board):
-            _card(picture, x, y - 28, 32, 42, board[slot])
+            draw_card(picture, x, y - 28, 32, 42, board[slot])
         else:
             picture.box(x, y - 28, 32, 42, SHADE, 3)
     y += 27 if has_board else -4
@@ -164,7 +160,7 @@ def _bet(picture: Picture, x: float, y: float, chips: str) -> None:
     """A chip and an amount. A side seat's grows from its plate towards the middle."""
     share = 0 if x < _MIDDLE else 1 if x > _MIDDLE else 0.5
     left = x - (width_of(chips, 10, True) + 14) * share
-    picture.disc(left + 5, y, 5, _RED, WHITE, 1.2)
+    picture.disc(left + 5, y, 5, CARD_RED, WHITE, 1.2)
     picture.disc(left + 5, y, 2, None, WHITE, 0.8)
     picture.text(left + 14, y, chips, 10, WHITE, "start", bold=True)
 
@@ -176,20 +172,6 @@ def _hole_cards(picture: Picture, player: Seat, x: float, top: float, count: int
     for index, name in enumerate(unpacked(player.cards).split() or [""] * count):
         left = x - count * width / 2 + index * width
         if name:
-            _card(picture, left, top, width, 29, name, MUCKED if player.folded else WHITE)
+            draw_card(picture, left, top, width, 29, name, MUCKED if player.folded else WHITE)
         else:
-            picture.box(left, top + 8, width, 24, BACK, 3, WHITE)
-            picture.box(left + 4, top + 12, width - 8, 20, None, 1, BACK_PATTERN, 0.8)
-
-
-def _card(
-    picture: Picture, x: float, y: float, width: float, height: float, name: str, face: Ink = WHITE
-) -> None:
-    rank, (suit, ink) = name[0].replace("T", "10"), _SUITS[name[1]]
-    picture.box(x, y, width, height, face, 3, EDGE, 0.7)
-    x += width / 2
-    if width > height:
-        picture.text(x, y + height / 2, rank + suit, 15, ink, bold=True, room=width - 5)
-    else:
-        picture.text(x, y + height * 0.29, rank, height * 0.4, ink, bold=True, room=width - 2)
-        picture.text(x, y + height * 0.69, suit, height * 0.46, ink)
+            draw_back(picture, left, top + 8, width, 24)

@@ -1,0 +1,8 @@
+"""Kuhn poker's baselines, weakest first, and how its players are measured."""
+
+from llm_envs.baselines.small_poker.policies import POLICIES
+from llm_envs.baselines.small_poker.scoring import KuhnScoring
+
+__all__ = ["POLICIES", "SCORING"]
+
+SCORING = KuhnScoring

@@ -1,0 +1,1 @@
+"""Exact solutions, grades and exploitability for Kuhn poker and Leduc poker."""

@@ -1,0 +1,1 @@
+"""What Kuhn poker and Leduc poker share."""
