@@ -25,8 +25,11 @@ _SPEECH = "|".join(SPEECH_KEYS).replace("_", "[ _]")
 _LABELS = "|".join((*MOVE_KEYS, *REASONING_KEYS, _SPEECH, r"vote|final(?:[ ]\w+)?"))
 _ANY_LABEL = r"[*_]{0,2}\b(?:[A-Z]\w*(?: \w+){0,2}|private|secret|note|plan|memory)[*_]{0,2}:"
 _ASIDE = re.compile(
-    rf"[(\[{{<*|#]|//| -- |(?<=[.!?] ){_ANY_LABEL}|(?i:\b(?:{_LABELS})[*_]{{0,2}}:)"
+    rf"[(\[{{<*|#]|//| -- |(?<=[.!?,;] )(?:[a-z]+ ){{0,2}}{_ANY_LABEL}"
+    rf"|(?i:\b(?:{_LABELS}|strategy)[*_]{{0,2}}(?::| - ))"
 )
+# It describes the speech, or opens a quotation that it does not close.
+_NO_SPEECH = re.compile(r"(?:none|nothing|n/a|null|-)(?:[,;]|\.?$)|something\b|'.*[^']$", re.I)
 _QUOTED = re.compile(rf"""[*_]*["“]([^"“”]*)["”][*_.,]*\ *(?:$|[(\[|]|{_ANY_LABEL})""")
 _FIELD_IN_TEXT = re.compile(rf"""["']\s*:|["'],|\b(?:{_LABELS}|\w+(?=: *["'])) *:""", re.IGNORECASE)
 _UNLABELLED_LINE = re.compile(r"\n(?!(?:- |\d\. )?\w[\w ]{0,24}: ?\S|[^\w\n]*(?:\n|$))")
@@ -42,7 +45,7 @@ def _openings(private: tuple[str, ...]) -> re.Pattern[str]:
           (?P<object> \{{\s*+(?:["'“][\w\ -]{{1,40}}["'”]\s*:|{label}) )
         | <(?P<tag>{_SPEECH}|{names})> (?P<tagged>(?s:.*?)) (?:(?P<closed></(?P=tag)>)|\Z)
         | \( [*_]{{0,2}}(?P<aside>{names})[*_]{{0,2}}: (?P<bracketed>[^()]*+) \)
-        | (?: (?P<bullet>^\ *+(?:[-*•]|\d\.)\ ) | ^ | (?<=[.!?|,;]\ ) ) [*_\#\ ]{{0,6}}
+        | (?: (?P<bullet>^\ *+(?:[-*•]|\d\.)\ |^\ \ ++) | ^ | (?<=[.!?|,;]\ ) ) [*_\#\ ]{{0,6}}
           (?P<speaks>{_SPEECH})[*_]{{0,2}}:[*_]{{0,2}}\ *+(?:\r?\n(?=["“]))?
           (?P<said>(?:(?!\(?[*_]{{0,2}}\b(?:{names}|move|final\ \w+)[*_]{{0,2}}:).)*+)
         | (?: \b(?P<field>{names})[*_"]{{0,2}}:[*_]{{0,2}} | ^[*\#\ ]{{1,6}}(?P<title>{names})\**$ )
@@ -66,7 +69,8 @@ class Parts:
         if len(reply) > MAX_REPLY:
             raise InvalidReply(f"The reply is longer than {MAX_REPLY:,} characters.")
         # Within one object, a thinking mark is only part of some field's text.
-        answer, thinking = (reply, "") if json_reply.is_one_object(reply) else split_thinking(reply)
+        is_object = json_reply.is_one_object(reply.removeprefix("```json").strip("`"))
+        answer, thinking = (reply, "") if is_object else split_thinking(reply)
         if len(answer) > longest_answer:
             raise InvalidReply(f"The answer is longer than {longest_answer:,} characters.")
         self.reasoning = [thinking]
@@ -180,5 +184,4 @@ def _clearly_said(line: str) -> str:
         quoted = _QUOTED.match(line)
         return quoted[1] if quoted and not _FIELD_IN_TEXT.search(quoted[1]) else ""
     said = _ASIDE.split(line, maxsplit=1)[0].strip()
-    is_nothing = said.lower().rstrip(".") in ("none", "nothing", "n/a", "null", "-")
-    return "" if is_nothing or CORRECTION.search(said, 1) or '"' in said else said
+    return "" if _NO_SPEECH.match(said) or CORRECTION.search(said, 1) or '"' in said else said

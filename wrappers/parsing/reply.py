@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.moves import MAX_SPEECH, Move
 from llm_envs.core.types import Observation
@@ -19,7 +21,9 @@ MAX_ANSWER = 50_000
 _LONGEST_NAME = 80
 _ASKED_FOR = frozenset(("explanation", "move", "say"))
 _PRIVATE_ASIDE = re.compile(
-    r"[\n(\[][*_]{0,2}(?:reasoning|explanation|think|thought|private|secret|internal)[\w *]{0,12}:",
+    r"(?:[\n(\[]|(?<=[.!?]) )[*_]{0,2}"
+    r"(?:reasoning|explanation|think|thought|private|secret|internal|beliefs|memory)\w*[*_]{0,2}:"
+    r"|[\n(\[](?:private|internal)[\w ]{0,12}:",
     re.IGNORECASE,
 )
 
@@ -45,7 +49,7 @@ def read_reply(
 
     `private` names fields beyond the game's own that are kept as notes, never spoken or played.
     """
-    if 1 not in observation["action_mask"].tobytes():
+    if not np.count_nonzero(observation["action_mask"]):
         raise InvalidReply("It is not this player's turn.")
     reply, private = reply.strip(), (*wording.private_fields, *private)
     move, speech, reasoning, notes = _read_exact(reply, wording, observation, private) or _read_any(
