@@ -22,6 +22,8 @@ _ALWAYS_THINKS = re.compile(r"claude-(fable|mythos|(opus|sonnet)-5-[5-9]\b)")
 
 
 class AnthropicModel(SdkModel):
+    """A model at Anthropic, or at a server that speaks its messages API."""
+
     sdk = anthropic
     path = "/v1/messages"
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
 
+from llm_envs.llm.body import Body
 from llm_envs.llm.model import Completion
 
 
@@ -23,8 +24,10 @@ _NO_SCHEMAS = _words(
 )
 _FILTERED = _words(
     r"invalid_prompt|content.?(policy|filter|management)|(bio|cyber)_policy|usage polic"
-    r"|moderation|flagged|guardrail|prohibited.content|blocked by|data_inspection_failed"
+    r"|moderation|flagged|guardrail|prohibited.content|data_inspection_failed"
+    r"|blocked.{0,40}(filter|policy|safety)"
 )
+_BAD_FIELD = _words(r"(unknown|unrecognized|unsupported) (request )?(parameter|argument|field)")
 # Gemini and Groq give the wait in the body, as in "23.5s", "1m2s" or "250ms".
 _WAIT_IN_BODY = _words(r"(?:retry in|try again in|retryDelay\W+) ?((?:\d+(?:\.\d+)?(?:ms|[hms]))+)")
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600}
@@ -70,7 +73,11 @@ class Failure(Exception):
     @property
     def is_filtered(self) -> bool:
         """Whether a content filter refused the prompt or the reply."""
-        return self.status in (200, 400, 403, 451) and bool(_FILTERED.search(self.detail))
+        # A 200 may also hold the model's own words, or a filter's report that all is well.
+        is_200 = self.status == 200
+        text = Body.parse(self.detail)["error"].as_json if is_200 else self.detail
+        is_error = is_200 or self.status in (400, 403, 451)
+        return is_error and bool(_FILTERED.search(text)) and not _BAD_FIELD.search(text)
 
     @property
     def cause(self) -> str:

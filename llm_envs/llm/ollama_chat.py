@@ -18,6 +18,8 @@ _SWITCHES = {"none": False, "false": False, "off": False, "true": True, "on": Tr
 
 
 class OllamaModel(ServedModel):
+    """A model that Ollama serves."""
+
     connect_errors = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
     _client: httpx2.AsyncClient | None = None
 

@@ -19,6 +19,8 @@ _FIRST_WITH_BREAKPOINTS = (5, 6)
 
 
 class OpenAIModel(SdkModel):
+    """A model at a server that speaks OpenAI's chat API."""
+
     sdk = openai
     path = "/chat/completions"
 

@@ -75,7 +75,10 @@ class ServedModel(Model):
 
     def read_error(self, failure: Failure) -> Completion | None:
         """The reply that an error stands for, where the fault is the model's."""
-        return Completion("", "refused", error=failure.detail) if failure.is_filtered else None
+        if not failure.is_filtered:
+            return None
+        counted = failure.lost or Completion("")
+        return replace(counted, text="", ending="refused", error=failure.detail)
 
     def adapt(self, failure: Failure) -> None:
         """Write later requests without what the server has objected to."""
@@ -169,9 +172,9 @@ class ServedModel(Model):
             fields: dict[str, Any] = {
                 name: self.access.blank(value)
                 for name, value in vars(completion).items()
-                if isinstance(value, str) and name != "ending"
+                if value and isinstance(value, str) and name != "ending"
             }
-            fields["error"] = fields["error"][:_STORED_CHARACTERS]
+            fields["error"] = fields.get("error", "")[:_STORED_CHARACTERS]
             fields |= {"seconds": time.monotonic() - started, "constrained": bool(request.schema)}
             return with_cost(replace(completion, **fields), self.config)
 

@@ -71,8 +71,9 @@ def test_ctrl_c_says_how_to_continue(provider, tmp_path):
     ) as process:
         assert under_way.wait(120)
         process.send_signal(signal.SIGINT)
-        advice = process.communicate()[1].split("To continue: llm-envs ")[1]
-    release.set()
+        assert any("Waiting for the calls in flight" in line for line in process.stderr)
+        release.set()
+        advice = process.stderr.read().split("To continue: llm-envs ")[1]
     assert process.returncode == 1
     resumed = llm_envs_command(*advice.split(), "--json", cwd=tmp_path)
     assert json.loads(resumed.stdout)["players"][0]["own_play"]

@@ -55,6 +55,21 @@ def test_a_content_filter_is_a_refusal(provider, at, name, response):
 
 
 @pytest.mark.parametrize(
+    "response",
+    [
+        Response({"choices": [], "prompt_filter_results": [{"content_filter_results": {}}]}),
+        chat("Seat 2 was flagged.", "error"),
+        error(400, "Unknown parameter: 'moderation'"),
+        Response("<html>Sorry, you have been blocked</html>", 403),
+    ],
+)
+def test_other_errors_are_not_held_against_the_model(provider, response):
+    provider.answer = lambda body: response
+    with pytest.raises(ModelError):
+        ask(provider.settings())
+
+
+@pytest.mark.parametrize(
     ("status", "limit", "text"),
     [
         (413, 8000, "Request too large on tokens per minute (TPM): Limit 8000, Requested {total}"),
