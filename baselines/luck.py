@@ -114,7 +114,7 @@ class PlayOutLuckRemover(LuckRemover):
     def _decisions(self, record: GameRecord, undealt: Array) -> Iterator[Decision]:
         game, state, log = self.game, undealt.copy(), new_log(listening=False)
         mask = np.empty(game.actions, np.int8)
-        game.kernels.start(state, log, mask, np.uint64(record.seed))
+        game.kernels.start(state, log, mask, record.seed)
         steps = _single_steps(record.moves)
         while (seat := game.turn_of(state)) != OVER:
             move = CARRY_ON if seat == AGAIN else next(steps)

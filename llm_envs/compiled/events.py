@@ -99,16 +99,22 @@ _decode_one = lru_cache(maxsize=4096)(_decode)
 @compiled
 def emit(log: Log, audience: int, seat: int, data: tuple[Any, ...]) -> None:
     """Record what `seat` did, or what happened to it. `data`'s class is marked with `event`."""
-    if not log.listening:
-        return
-    start, end = log.count, log.count + 3 + len(data)
+    # This is compiled anew for each class of event, so it does as little as it can.
+    if log.listening:
+        _write_row(log.words, _add_row(log, audience, seat, len(data)), data)
+
+
+@compiled
+def _add_row(log: Log, audience: int, seat: int, fields: int) -> int:
+    """Make room for an event, and say where it starts. A full log is marked as spoilt."""
+    start, end = log.count, log.count + 3 + fields
     if end > len(log.words):
         log.overflowed = True
-        return
-    _write_row(log.words, start, data)
+        return 0
     log.words[start + 1] = audience
     log.words[start + 2] = seat
     log.count = end
+    return start
 
 
 @compiled

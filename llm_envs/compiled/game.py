@@ -147,7 +147,7 @@ class CompiledState(State, Generic[SomeRecord]):
         if seed is None:
             self._take_up(record)
         else:
-            status = game.kernels.start(record, self._log, self._mask, np.uint64(seed))
+            status = game.kernels.start(record, self._log, self._mask, int(seed))
             self.opening_rewards = self._settle(status)
 
     @property

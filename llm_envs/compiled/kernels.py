@@ -35,6 +35,8 @@ PAID = 1
 LOG_FILLING = 2
 FLAG_BITS = 2
 
+_DEAL = -3  # The action whose amount is a seed, as a signed number.
+
 AGAIN = -2
 """The turn by which the rules ask to be stepped again with no move, once the log is read."""
 
@@ -63,21 +65,21 @@ class Kernels:
 
     def __init__(self, rules: ModuleType, view: ModuleType, worlds: Any) -> None:
         @compiled
-        def start(record: Array, log_bytes: Array, mask: Mask, seed: np.uint64) -> int:
+        def step(record: Array, log_bytes: Array, mask: Mask, action: int, amount: int) -> int:
             state, log = view_as(rules.STATE, record), view_as(Log, log_bytes)
-            seed_stream(state.rng, seed)
-            rules.start(state, log)
+            if action == _DEAL:
+                seed_stream(state.rng, np.uint64(amount))
+                rules.start(state, log)
+            else:
+                if state.turn != AGAIN:
+                    clear_rewards(log)
+                rules.step(state, log, action, amount)
             rules.legal(state, max(state.turn, 0), mask)
             return _status(state.turn, log)
 
-        @compiled
-        def step(record: Array, log_bytes: Array, mask: Mask, action: int, amount: int) -> int:
-            state, log = view_as(rules.STATE, record), view_as(Log, log_bytes)
-            if state.turn != AGAIN:
-                clear_rewards(log)
-            rules.step(state, log, action, amount)
-            rules.legal(state, max(state.turn, 0), mask)
-            return _status(state.turn, log)
+        def start(record: Array, log_bytes: Array, mask: Mask, seed: int) -> int:
+            """Deal. As part of `step`, the rules that both reach are optimised only once."""
+            return step(record, log_bytes, mask, _DEAL, seed - 2**64 if seed >= 2**63 else seed)
 
         @compiled
         def legal(record: Array, seat: int, mask: Mask) -> None:

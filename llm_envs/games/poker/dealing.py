@@ -88,10 +88,10 @@ def random_card(state: Table) -> int:
         fill_deck(state, state.muck)
         state.muck = 0
     index = randint(state.rng, state.deck_size)
-    card = state.deck[index]
+    card: int = state.deck[index]
     state.deck_size -= 1
     state.deck[index] = state.deck[state.deck_size]
-    return int(card)
+    return card
 
 
 @inlined
@@ -126,10 +126,10 @@ def packed(cards: Int8s, first: int, end: int) -> int:
 def _next_card(state: Table) -> int:
     """The next card of the script, or else a random one."""
     if state.upcoming_dealt < state.upcoming_size:
-        card = state.upcoming[state.upcoming_dealt]
+        card: int = state.upcoming[state.upcoming_dealt]
         state.upcoming_dealt += 1
         if card != NO_CARD:
-            return int(card)
+            return card
     return random_card(state)
 
 
