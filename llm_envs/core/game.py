@@ -25,6 +25,8 @@ class Game(ABC):
     name: ClassVar[str]
     version: ClassVar[int] = 1
     """Raised when a seed and moves lead to another game, so that results are not pooled."""
+    featured: ClassVar[bool] = False
+    """Whether the viewer suggests it to somebody who has not chosen a game."""
     options_type: ClassVar[type[Settings]] = Settings
     setup_type: ClassVar[type[Settings]] = Settings
     """What `reset(options=...)` may script. Every field needs a default."""

@@ -135,6 +135,7 @@ class Lobby:
             {
                 "name": name,
                 "about": (registry.game_class(name).__doc__ or "").strip().partition("\n")[0],
+                "featured": registry.game_class(name).featured,
                 "options": list(_open_options(name).values()),
             }
             for name in registry.game_names()

@@ -20,7 +20,7 @@ from llm_envs.arena import Store, load_run, play, resume, tournament
 from llm_envs.arena.run.budget import Budget
 from llm_envs.arena.run.forecast import count_tokens
 from llm_envs.arena.run.journal import CallKey, Journal
-from llm_envs.arena.store.log import Log
+from llm_envs.arena.store.log import RowLog
 from llm_envs.llm import Completion, Model, ModelError, Request
 from llm_envs.wrappers import LLMPolicy
 from tests.arena.test_evaluation import SMALL, run
@@ -169,7 +169,7 @@ def test_a_policy_that_asks_at_once_resumes_and_joins(provider, tmp_path, stop):
 
 def test_stored_replies_are_found_in_any_order_but_not_for_a_changed_game(tmp_path):
     def opened():
-        return Journal(Log(tmp_path / "calls.jsonl", int), (), lambda call: None)
+        return Journal(RowLog(tmp_path / "calls.jsonl", int), (), lambda call: None)
 
     def earlier(journal, attempt, text):
         request = Request([{"role": "user", "content": text}])

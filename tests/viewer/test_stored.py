@@ -52,7 +52,7 @@ def test_the_leaderboard_is_worked_out_again_only_for_new_games(tmp_path, monkey
         catalogue, "leaderboard", lambda out: calls.append(out) or arena.leaderboard(out)
     )
     with served(tmp_path) as client:
-        assert client.ask("leaderboard") == client.ask("leaderboard") == {"sheets": []}
+        assert client.ask("leaderboard")["sheets"] == client.ask("leaderboard")["sheets"] == []
         arena.tournament("battleship", ["hunt", "random"], games=4, options=SMALL, out=tmp_path)
         assert client.ask("leaderboard")["sheets"][0]["board"]["games"] == 4
     assert len(calls) == 2

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
-from llm_envs.arena.store.log import Log, encode
+from llm_envs.arena.store.log import RowLog, encode
 from llm_envs.arena.store.schema import stored_completion
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import Completion, Request
@@ -48,7 +48,10 @@ class Journal:
     """A run's calls.jsonl. `recall` is shown each call that it already holds."""
 
     def __init__(
-        self, log: Log, finished_games: Container[int], recall: Callable[[Mapping[str, Any]], None]
+        self,
+        log: RowLog,
+        finished_games: Container[int],
+        recall: Callable[[Mapping[str, Any]], None],
     ) -> None:
         self.calls = self.trials = self.unpriced_calls = self.unanswered = 0
         self.answered: set[str] = set()

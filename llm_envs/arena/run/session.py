@@ -19,7 +19,7 @@ from llm_envs.arena.run.gateway import ModelGateway
 from llm_envs.arena.run.journal import Journal
 from llm_envs.arena.store.folder import LOCK, PRIVATE_FILE, PRIVATE_FOLDER, STATE, RunFolder
 from llm_envs.arena.store.health import findings
-from llm_envs.arena.store.log import Log
+from llm_envs.arena.store.log import RowLog
 from llm_envs.arena.store.reader import Store
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import Model
@@ -68,7 +68,9 @@ class Session:
         self._state, self._saving, self._over = folder.state, threading.Lock(), threading.Event()
         try:
             self._reopen()
-            self._logs = [Log(folder.log(table), self._allow_for) for table in ("games", "calls")]
+            self._logs = [
+                RowLog(folder.log(table), self._allow_for) for table in ("games", "calls")
+            ]
             self.finished_games = self._finished_games()
             self._budget = Budget(budget)
             self.journal = Journal(

@@ -16,7 +16,7 @@ def encode(row: dict[str, Any]) -> bytes:
     return to_json(row, inf_nan_mode="null", fallback=lambda number: number.item()) + b"\n"
 
 
-class Log:
+class RowLog:
     """Appends whole lines to a file. Opening it drops a line that a kill left unfinished."""
 
     def __init__(self, path: Path, before_writing: Callable[[int], None]) -> None:

@@ -93,6 +93,7 @@ class Battleship(CompiledGame[Ocean]):
     """Find a hidden fleet, in a duel or alone."""
 
     name = "battleship"
+    featured = True
     options_type = Options
     setup_type = Setup
     view = observe

@@ -161,7 +161,9 @@ export async function setupPage(page, params, signal) {
   }
 
   const first =
-    offer.games.find(({ name }) => name === params.game) ?? offer.games[0];
+    offer.games.find(({ name }) => name === params.game) ??
+    offer.games.find(({ featured }) => featured) ??
+    offer.games[0];
   const choices = offer.games.map((each) =>
     el(
       "label.choice",
