@@ -25,6 +25,15 @@ class CompiledPolicy(Policy):
         """`choose` for each row. A subclass may do it faster."""
         return np.array(list(map(self.choose, views, masks)), np.int64)
 
+    def checked(self, observation: Observation) -> tuple[Array, Mask]:
+        """The view and the mask of a seat that has a move to make."""
+        view, mask = observation["observation"], observation["action_mask"]
+        if (view.shape, mask.shape) != self._shapes:
+            raise self._wrong_shape()
+        if not mask.any():
+            raise _no_move()
+        return view, mask
+
     def act(self, observation: Observation) -> int:
         view, mask = observation["observation"], observation["action_mask"]
         if (view.shape, mask.shape) != self._shapes:

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.poker_strength [ladder|luck|bias]`: the figures on poker's doc pages."""
+"""`python -m benchmarks.poker_strength [ladder|luck|bias|exploit]`: the poker pages' figures."""
 
 import sys
 from itertools import pairwise
@@ -6,8 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 import llm_envs
+from llm_envs.baselines import make_policy
+from llm_envs.baselines.poker.best_response import local_best_response
 from llm_envs.baselines.poker.odds import equity_of
-from llm_envs.baselines.poker.policies import CFR, Call, Equity
+from llm_envs.baselines.poker.policies import CFR, Call, DrawCFR, Equity
 from llm_envs.baselines.poker.scoring import PokerJudge
 from llm_envs.baselines.uniform import Random
 from llm_envs.core.seeds import derive
@@ -80,7 +82,7 @@ def print_ladder():
     print("bb/100 without luck, and raw, over 4,000 hands")
     for game, rungs in (
         ("holdem", (Random, Call, Equity, CFR)),
-        ("draw_poker", (Random, Call, Equity)),
+        ("draw_poker", (Random, Call, Equity, DrawCFR)),
     ):
         for players in (2, 6):
             for below, above in pairwise(rungs[: 3 if players > 2 else None]):
@@ -117,7 +119,24 @@ def print_bias():
         print(game, options, _cell(raw), _cell(adjusted - raw), sep=" | ", flush=True)
 
 
+def print_exploit():
+    print("A local best response's bb/100")
+    for name, stack, hands in (
+        ("call", 2000, 4000),
+        *((name, 1000, 2000) for name in ("random", "call", "fold", "equity", "ppo")),
+        ("cfr", 1000, 6000),
+    ):
+        env = llm_envs.make("holdem", text=False, stack=stack)
+        mean, _, high, _ = local_best_response(env.game, make_policy(name, env), hands)
+        print(name, stack, hands, f"{mean:,.0f} ± {high - mean:.0f}", sep=" | ", flush=True)
+
+
 if __name__ == "__main__":
-    figures = {"ladder": print_ladder, "luck": print_luck, "bias": print_bias}
+    figures = {
+        "ladder": print_ladder,
+        "luck": print_luck,
+        "bias": print_bias,
+        "exploit": print_exploit,
+    }
     for figure in sys.argv[1:] or figures:
         figures[figure]()

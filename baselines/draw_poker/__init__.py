@@ -1,8 +1,8 @@
 """Five-card draw's baselines, weakest first, and how its players are measured."""
 
-from llm_envs.baselines.poker.policies import Call, Equity, Fold
+from llm_envs.baselines.poker.policies import Call, DrawCFR, Equity, Fold
 from llm_envs.baselines.poker.scoring import DrawScoring
 from llm_envs.baselines.ppo.player import PPO
 
-POLICIES = {"call": Call, "fold": Fold, "equity": Equity, "ppo": PPO}
+POLICIES = {"call": Call, "fold": Fold, "equity": Equity, "ppo": PPO, "cfr": DrawCFR}
 SCORING = DrawScoring

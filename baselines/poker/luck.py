@@ -15,6 +15,8 @@ from typing import TypeAlias
 
 import numpy as np
 
+from llm_envs.baselines.poker.cfr.betting import RIVER
+from llm_envs.baselines.poker.cfr.table import Tables, choose, choose_draw
 from llm_envs.baselines.poker.simulation import LOG, TABLE, advance, copy_table, deal, look
 from llm_envs.baselines.poker.styles import PlayingStyle, decide
 from llm_envs.compiled.jit import compiled
@@ -33,7 +35,7 @@ _REDRAWS = 2
 _REMEMBERED_MOVES = 48
 
 # Tables, a log, a view and a mask, and the strategy of `cfr`.
-Workspace: TypeAlias = tuple[Array, Array, tuple[Array, Array], tuple[Array, Array]]
+Workspace: TypeAlias = tuple[Array, Array, tuple[Array, Array], Tables]
 
 # The tables in use.
 _REAL, _IMAGINED, _PROPOSED, _PLAYING, _BEFORE, _PAST = range(6)
@@ -49,7 +51,7 @@ def adjusted_winnings(
     models: Array,
     effort: float,
     view_and_mask: tuple[Array, Array],
-    strategy: tuple[Array, Array],
+    strategy: Tables,
     deals: Stream,
     stream: Stream,
 ) -> float:
@@ -73,12 +75,20 @@ def adjusted_winnings(
             first = index
         if real.turn == OVER:
             break
-        if styles[real.turn] == PlayingStyle.UNKNOWN.value:
+        if not _is_modelled(styles[real.turn], real.street):
             past, move = moves[first:index], moves[index]
             total += _gain(workspace, styles, models, effort, seat, past, move, stream)
         copy_table(tables, _PAST + min(index - first, _REMEMBERED_MOVES - 1), _REAL)
         advance(real, log[0], moves[index, 0], moves[index, 1])
     return total
+
+
+@compiled
+def _is_modelled(style: int, street: int) -> bool:
+    """The model has only the table of `cfr`, so its solved rivers count as an unknown player's."""
+    if style == PlayingStyle.CFR.value:
+        return street != RIVER
+    return style != PlayingStyle.UNKNOWN.value
 
 
 @compiled
@@ -156,6 +166,8 @@ def _redraw_a_rival(workspace: Workspace, styles: Array, past: Array, stream: St
     for index in range(len(past) - 1, -1, -1):
         earlier = tables[_PAST + index]
         if earlier.turn == rival:
+            if not _is_modelled(styles[rival], earlier.street):
+                return
             for card in range(proposed.hand_size):
                 earlier.hole_cards[rival, card] = proposed.hole_cards[rival, card]
             if _choice(workspace, styles[rival], _PAST + index, stream) != past[index, 0]:
@@ -192,6 +204,10 @@ def _play_out(
 
 @compiled
 def _choice(workspace: Workspace, style: int, table: int, stream: Stream) -> int:
-    tables, _, (view, mask), (rows, strategy) = workspace
+    tables, _, (view, mask), strategy = workspace
     look(tables[table], view, mask)
-    return decide(style, view, mask, stream, rows, strategy)
+    if style != PlayingStyle.CFR.value:
+        return decide(style, view, mask, stream)
+    if tables[table].is_holdem:
+        return choose(view, mask, stream, strategy)
+    return choose_draw(view, mask, stream, strategy)

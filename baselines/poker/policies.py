@@ -1,26 +1,15 @@
 """The poker players."""
 
-from functools import cache
-from pathlib import Path
 from typing import ClassVar
 
-import numpy as np
-
 from llm_envs.baselines.compiled import CompiledPolicy
+from llm_envs.baselines.poker.cfr.player import CFR as CFR
+from llm_envs.baselines.poker.cfr.player import DrawCFR as DrawCFR
 from llm_envs.baselines.poker.styles import PlayingStyle, decide
 from llm_envs.baselines.uniform import Random
-from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.policy import Policy
 from llm_envs.core.types import Array, Mask
-
-STRATEGY_FILE = Path(__file__).with_name("cfr.npz")
-
-
-@cache
-def cfr_strategy() -> tuple[Array, Array]:
-    with np.load(STRATEGY_FILE) as saved:
-        return saved["rows"], saved["strategy"]
 
 
 class PokerPolicy(CompiledPolicy):
@@ -31,7 +20,7 @@ class PokerPolicy(CompiledPolicy):
         self._style = self.style.value
 
     def choose(self, view: Array, mask: Mask) -> int:
-        return decide(self._style, view, mask, self.stream, *cfr_strategy())
+        return decide(self._style, view, mask, self.stream)
 
 
 class Fold(PokerPolicy):
@@ -52,24 +41,9 @@ class Equity(PokerPolicy):
     style = PlayingStyle.EQUITY
 
 
-class CFR(PokerPolicy):
-    """A strategy that Monte Carlo CFR found for an abstraction of heads-up no-limit hold'em."""
-
-    style = PlayingStyle.CFR
-
-    def __init__(self, game: Game, seed: int | None = None) -> None:
-        if not self.plays(game):
-            raise UsageError("cfr plays holdem with players=2 and betting='no_limit' only.")
-        super().__init__(game, seed)
-
-    @staticmethod
-    def plays(game: Game) -> bool:
-        return (game.name, game.seats, game.options.betting) == ("holdem", 2, "no_limit")
-
-
 # By exact class, since a user's subclass may play differently.
-_STYLES = {Random: PlayingStyle.RANDOM} | {
-    policy: policy.style for policy in (Fold, Call, Equity, CFR)
+_STYLES = {Random: PlayingStyle.RANDOM, CFR: PlayingStyle.CFR, DrawCFR: PlayingStyle.CFR} | {
+    policy: policy.style for policy in (Fold, Call, Equity)
 }
 
 

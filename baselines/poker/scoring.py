@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from llm_envs.baselines.poker.cfr.table import load_tables
 from llm_envs.baselines.poker.luck import adjusted_winnings
-from llm_envs.baselines.poker.policies import CFR, cfr_strategy, style_of
+from llm_envs.baselines.poker.policies import CFR, DrawCFR, style_of
 from llm_envs.baselines.poker.simulation import TABLE
 from llm_envs.baselines.poker.styles import PlayingStyle
 from llm_envs.compiled.game import CompiledGame
@@ -86,15 +87,19 @@ class PokerJudge(Judge):
             np.array(models),
             self.effort,
             (np.empty(game.view_space.shape, np.float32), np.empty(game.actions, np.int8)),
-            cfr_strategy(),
+            load_tables(game.name),
             np.array([derive(record.seed, "imagined deals")], np.uint64),
             np.array([derive(record.seed, "luck", self.seat)], np.uint64),
         )
 
 
+def _cfr_plays(game: Game) -> bool:
+    return CFR.plays(game) or DrawCFR.plays(game)
+
+
 def _stand_ins(game: Game) -> tuple[PlayingStyle, ...]:
     """The baselines that model an unknown player. The nearer one is, the less noise is left."""
-    return (PlayingStyle.EQUITY, PlayingStyle.CFR) if CFR.plays(game) else (PlayingStyle.EQUITY,)
+    return (PlayingStyle.EQUITY, PlayingStyle.CFR) if _cfr_plays(game) else (PlayingStyle.EQUITY,)
 
 
 class PokerScoring(Scoring):
@@ -106,7 +111,7 @@ class PokerScoring(Scoring):
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
-        self.strongest = "cfr" if CFR.plays(game) else "equity"
+        self.strongest = self.eval_opponent = "cfr" if _cfr_plays(game) else "equity"
         options = game.options
         self.margin = Margin(options.stack / options.big_blind, 100 / options.hands, "1 bb/100")
         stack = 100 * self.margin.stake

@@ -1,8 +1,7 @@
-"""All the poker baselines behind one compiled function, so that a simulation can play any."""
+"""The poker baselines that need no table behind one compiled function, for simulations."""
 
 from enum import IntEnum
 
-from llm_envs.baselines.poker.abstraction import play_strategy
 from llm_envs.baselines.poker.odds import play_the_odds, sensible_draw
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.rng import Stream, pick
@@ -23,10 +22,8 @@ class PlayingStyle(IntEnum):
 
 
 @compiled
-def decide(
-    style: int, view: Array, mask: Mask, stream: Stream, rows: Array, strategy: Array
-) -> int:
-    """An action, or -1 if the seat has none. Only CFR reads `rows` and `strategy`."""
+def decide(style: int, view: Array, mask: Mask, stream: Stream) -> int:
+    """An action, or -1 if the seat has none. CFR is not played here."""
     if not (mask[CALL] or mask[-1]):
         return -1
     if style == PlayingStyle.RANDOM.value:
@@ -39,6 +36,4 @@ def decide(
         return sensible_draw(view)
     if style == PlayingStyle.CALL.value:
         return CALL
-    if style == PlayingStyle.EQUITY.value:
-        return play_the_odds(view, mask, stream)
-    return play_strategy(view, mask, stream, rows, strategy)
+    return play_the_odds(view, mask, stream)

@@ -1,59 +1,70 @@
-"""Train `cfr`: `python -m llm_envs.baselines.poker.train_cfr [--deals N] [--out F]`."""
+"""Train `cfr`'s table: `python -m llm_envs.baselines.poker.train_cfr [--game G] [--deals N]`."""
 
-from collections.abc import Sequence
+from enum import StrEnum
+from math import ceil, log
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import typer
 from rich.progress import track
 
-from llm_envs.baselines.poker.abstraction import HANDS, MOVES, SHAPE, SITUATIONS
-from llm_envs.baselines.poker.mccfr import iterate
-from llm_envs.baselines.poker.policies import STRATEGY_FILE
-from llm_envs.baselines.poker.simulation import TABLE
-from llm_envs.core.types import Array
-from llm_envs.games.holdem.game import Holdem
-from llm_envs.games.poker.options import Options
-
-DEALS = 6_000_000
-# With blinds of 5 and 10: half the deals at 100 big blinds, the rest from 4 to 400.
-STACKS = [1000] * 40 + np.geomspace(40, 4000, 40).astype(int).tolist()
-
-_DEALS_PER_CALL = 20_000
-# A situation met less often than this borrows the strategy of the nearest common one.
-_FEWEST_VISITS = 400
-# How much a step along each axis of a situation counts in that distance.
-_DISTANCES = (1000, 1, 2, 2, 1, 0.5)
+from llm_envs.baselines.poker.cfr.table import load_tables, table_file
+from llm_envs.baselines.poker.cfr.training.clustering import cluster_keys
+from llm_envs.baselines.poker.cfr.training.trainer import ROUND, Trainer, pack
 
 
-def solve(deals: int, stacks: Sequence[int], push_or_fold: bool = False) -> Array:
-    """The average strategy, as visits to each move by situation and hand."""
-    regrets, average = np.zeros((2, SITUATIONS, HANDS, MOVES))
-    blank, stream = Holdem(Options()).blank.view(TABLE), np.zeros(1, np.uint64)
-    for first in track(range(0, deals, _DEALS_PER_CALL), "Training"):
-        count = min(_DEALS_PER_CALL, deals - first)
-        iterate(blank, np.array(stacks), push_or_fold, regrets, average, first, count, stream)
-    visits: Array = average / (deals / 2)
-    return visits
+class GameName(StrEnum):
+    holdem = "holdem"
+    draw_poker = "draw_poker"
 
 
-def compact(visits: Array) -> tuple[Array, Array]:
-    """Each situation's row, and the rows' chances in hundredths."""
-    common = np.flatnonzero(visits.sum(axis=(1, 2)) >= _FEWEST_VISITS)
-    chances = visits[common] / np.maximum(visits[common].sum(axis=2, keepdims=True), 1e-9)
-    # What is left of the early, untrained play.
-    chances[chances < 0.04] = 0
-    axes = np.indices(SHAPE).reshape(len(SHAPE), -1).T
-    facing_a_bet = axes[:, 3:4] > 0
-    points = np.hstack([axes * _DISTANCES, facing_a_bet * 100])
-    rows = [np.abs(points[common] - point).sum(axis=1).argmin() for point in points]
-    return np.array(rows, np.int16), np.round(chances * 100).astype(np.uint8)
+DEALS = {GameName.holdem: 130_000_000, GameName.draw_poker: 40_000_000}
+"""What the shipped tables were trained on."""
+
+# Each depth's percentage of the deals. The first starts cold, and each other from its neighbour.
+_PERCENTAGES = {100: 70, 200: 6, 400: 4, 50: 6, 28: 4, 17: 3, 11: 3, 7: 2, 4: 1, 2: 1}
+_ROUNDS_PER_CHECKPOINT = 200
 
 
-def main(deals: int = DEALS, out: Path = STRATEGY_FILE) -> None:
-    rows, strategy = compact(solve(deals, STACKS))
-    np.savez_compressed(out, rows=rows, strategy=strategy)
-    print(f"Saved {len(strategy)} situations to {out}.")
+def main(
+    game: Annotated[GameName, typer.Option()] = GameName.holdem,
+    deals: Annotated[int | None, typer.Option(min=1, help="Over all depths.")] = None,
+    out: Annotated[Path | None, typer.Option(help="By default the shipped table.")] = None,
+    checkpoints: Annotated[
+        Path | None, typer.Option(help="A folder from which a run resumes, or is extended.")
+    ] = None,
+    cluster: Annotated[
+        bool, typer.Option(help="Make hold'em's buckets anew, in place of the shipped ones.")
+    ] = False,
+) -> None:
+    out = out or table_file(game)
+    if not out.parent.is_dir():
+        raise typer.BadParameter(f"There is no folder {out.parent}.", param_hint="--out")
+    buckets = None
+    if game == GameName.holdem:
+        buckets = cluster_keys() if cluster else load_tables(game).buckets
+    if checkpoints:
+        checkpoints.mkdir(parents=True, exist_ok=True)
+
+    trainers: list[Trainer] = []
+    for depth, percentage in _PERCENTAGES.items():
+        trainer = Trainer(depth, buckets)
+        if checkpoints:
+            trainer.resume(checkpoints)
+        if trainers and not trainer.rounds:
+            trainer.warm_start(min(trainers, key=lambda done: abs(log(done.depth / depth))))
+        rounds = ceil((deals or DEALS[game]) * percentage / 100 / ROUND)
+        for done in track(range(trainer.rounds + 1, rounds + 1), f"{depth} big blinds"):
+            trainer.train_round()
+            if checkpoints and (done == rounds or done % _ROUNDS_PER_CHECKPOINT == 0):
+                trainer.save(checkpoints)
+        trainers.append(trainer)
+
+    tables = pack(trainers)
+    np.savez_compressed(out, **tables._asdict())
+    done = ROUND * sum(trainer.rounds for trainer in trainers)
+    print(f"Saved {len(tables.bets):,} rows from {done:,} deals to {out}.")
 
 
 if __name__ == "__main__":

@@ -157,6 +157,8 @@ class Scoring:
     """The baseline that scores 1."""
     opponent = "random"
     """The baseline that takes the other seats."""
+    eval_opponent: str | None = None
+    """The baseline that takes them in an evaluation, if that is another."""
     distribution: Distribution | None = None
     grading_changes_outcome = False
     """Whether the first metric is measured otherwise when graded, as when luck is removed."""

@@ -78,7 +78,7 @@ def _section(
 ) -> tuple[Section, Scoring, list[Player]]:
     scoring = load_scoring(game, {**scoring_class(game).eval_options, **task.options})
     if scoring.game.seats > 1:
-        opponent = opponent or _baseline(scoring.opponent, entered)
+        opponent = opponent or _baseline(scoring.eval_opponent or scoring.opponent, entered)
     elif opponent:
         raise UsageError(f"There is nobody to play against: this {game} game has one seat.")
     # The score needs both ends of its scale, whether or not the user listed them.

@@ -71,7 +71,7 @@ def test_far_fewer_hands_are_needed(player, deals, least):
 
 
 def test_a_baseline_breaks_even_against_itself():
-    result = evaluate("holdem", ["equity"], games=60, out=None, progress=False)
+    result = evaluate("holdem", ["equity"], against="equity", games=60, out=None, progress=False)
     adjusted, raw = (result["equity"].metrics[name] for name in ("bb_per_100", "bb_per_100_raw"))
     assert adjusted.low < 0 < adjusted.high
     assert adjusted.high - adjusted.low < (raw.high - raw.low) / 2

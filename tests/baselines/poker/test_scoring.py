@@ -62,7 +62,7 @@ def test_each_seat_is_its_own_side_and_its_role_is_its_position():
 
 
 @pytest.mark.parametrize(
-    ("game", "strongest"), [("holdem", ["cfr", "equity"]), ("draw_poker", ["equity"])]
+    ("game", "strongest"), [("holdem", ["cfr", "equity"]), ("draw_poker", ["cfr"])]
 )
 def test_each_task_has_a_yardstick_that_plays_it(game, strongest):
     scoring = scoring_class(game)
