@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from llm_envs.baselines.battleship.evidence import (
+from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.record import Float64, Float64s, Int8s, Int64s, Record, Records, view_as
+from llm_envs.games.battleship.fleets.evidence import (
     NO_CELL,
     Placement,
     ShipGroup,
@@ -10,8 +12,6 @@ from llm_envs.baselines.battleship.evidence import (
     cell_at,
     possible_placements,
 )
-from llm_envs.compiled.jit import compiled
-from llm_envs.compiled.record import Float64, Float64s, Int8s, Int64s, Record, Records, view_as
 from llm_envs.games.battleship.rules import HIT, UNTRIED, Announce
 
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from llm_envs.baselines.battleship.density import TUNED_WEIGHTS, density
 from llm_envs.baselines.battleship.hunt import hunt_and_target
-from llm_envs.baselines.battleship.posterior import posterior
 from llm_envs.baselines.compiled import CompiledPolicy
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.record import Float64s, Int8s
 from llm_envs.compiled.rng import Stream, pick
 from llm_envs.core.types import Mask
+from llm_envs.games.battleship.fleets.posterior import posterior
 from llm_envs.games.battleship.game import Battleship
 
 

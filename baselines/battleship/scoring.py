@@ -1,14 +1,14 @@
 """How Battleship players are measured and their shots graded."""
 
+from functools import cached_property
 from typing import Any, ClassVar
 
+from llm_envs.baselines.battleship.grading import ShotGrader
 from llm_envs.baselines.battleship.policies import Posterior
-from llm_envs.baselines.battleship.posterior import posterior
 from llm_envs.core.scoring import (
     REGRET,
     WIN_RATE,
     Distribution,
-    Grader,
     Judge,
     Measure,
     Metric,
@@ -17,30 +17,11 @@ from llm_envs.core.scoring import (
 )
 from llm_envs.core.types import Array, Observation
 from llm_envs.games.battleship.game import Battleship
-from llm_envs.games.battleship.rules import UNTRIED
 
 _HINT_SAMPLES = 4096
 
 
-class ShotGrader(Posterior):
-    """Regret is 1 - p(the chosen cell) / p(the best cell)."""
-
-    samples = 512
-
-    def regret(self, observation: Observation, action: int) -> float | None:
-        view = observation["observation"]
-        untried = view[UNTRIED].ravel()
-        if action >= len(untried):
-            return None
-        chances, found = posterior(view, self.fleet, self.announce, self.samples, self.stream)
-        return 1 - float(chances[action] / (chances * untried).max()) if found else None
-
-
 class BattleshipJudge(Judge):
-    def grader(self, seed: int) -> Grader:
-        assert isinstance(self.env.game, Battleship)
-        return ShotGrader(self.env.game, seed)
-
     def outcome(self, reward: float) -> dict[str, Measure]:
         options = self.env.game.options
         if options.players == 2:
@@ -80,6 +61,10 @@ class BattleshipScoring(Scoring):
                 1 / cells,
                 {"30% benchmark": 0.3, "90% reported for LLMs": 0.9},
             )
+
+    @cached_property
+    def grader(self) -> ShotGrader:
+        return ShotGrader(self.game)
 
     def hints(self, observation: Observation) -> Array:
         """The chance of a ship at each cell, by row and column. It is sampled with a fixed seed."""

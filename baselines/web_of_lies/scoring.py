@@ -1,7 +1,9 @@
 """How Web of Lies players are measured."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
+from llm_envs.baselines.web_of_lies.grading import AnswerGrader
 from llm_envs.core.scoring import Judge, Measure, Metric, Scoring, Task
 from llm_envs.games.web_of_lies.game import WebOfLies
 from llm_envs.games.web_of_lies.rules import PuzzleMarked
@@ -32,6 +34,10 @@ class PuzzleScoring(Scoring):
             self.blind = ("random", "yes", "no")  # Its answers may lean one way.
             self.most_deals = len(game.dataset.puzzles)
             self.remarks = game.dataset.report()
+
+    @cached_property
+    def grader(self) -> AnswerGrader:
+        return AnswerGrader(self.game)
 
     def setup(self, deal: int) -> Mapping[str, int] | None:
         return {"puzzle": deal} if self.most_deals else None

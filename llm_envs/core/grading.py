@@ -79,7 +79,7 @@ class Grader(ABC):
         if samples is None:
             return None
         best, regret = self.loss(samples, moves.index(played))
-        return Grade(regret, str(moves[best]))
+        return Grade(min(regret, self.worst), str(moves[best]))
 
     def loss(self, samples: Array, played: int) -> tuple[int, float]:
         """The best column, and what the one played loses to it.

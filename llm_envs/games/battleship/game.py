@@ -9,13 +9,16 @@ Alone, each miss pays -1 until the board is cleared.
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal, Self
 
+import numpy as np
+from gymnasium.spaces import Box
 from pydantic import Field, field_validator, model_validator
 
 from llm_envs.compiled.game import CompiledGame
 from llm_envs.compiled.record import as_bytes
 from llm_envs.core.errors import UsageError
 from llm_envs.core.settings import Settings
-from llm_envs.games.battleship import observe, placement, rules
+from llm_envs.core.types import Array
+from llm_envs.games.battleship import observe, placement, rules, worlds
 from llm_envs.games.battleship.rules import MAX_SHIPS, MAX_SIZE, Ocean
 from llm_envs.games.battleship.text import BattleshipWording, Names
 
@@ -97,6 +100,7 @@ class Battleship(CompiledGame[Ocean]):
     options_type = Options
     setup_type = Setup
     view = observe
+    worlds = worlds
 
     options: Options
     wording: BattleshipWording
@@ -111,6 +115,8 @@ class Battleship(CompiledGame[Ocean]):
         # No cell is fired at twice, so a game has fewer moves than a tenth of this.
         self.max_moves = 10 * options.players * (options.size**2 + len(options.fleet))
         self.view_space = observe.space(options.size, len(options.fleet), options.players)
+        hidden_cells = options.size**2 if options.players == 1 else 0
+        self.secrets_space = Box(0, len(options.fleet), (hidden_cells,), np.int8)
         self.announce = rules.Announce[options.announce.upper()]
         self.wording = BattleshipWording(names, options.players, self.announce)
         trial = self.blank.copy()
@@ -120,6 +126,11 @@ class Battleship(CompiledGame[Ocean]):
                 f" {options.size**2} cells taken, under 1 random layout in {MAX_TRIES_PER_FLEET:,}"
                 " has no overlap. Use a larger size or a smaller fleet."
             )
+
+    def secrets(self, state: Ocean) -> Array:
+        """The fleet of a game alone. In a duel each fleet is in its owner's view."""
+        (cells,) = self.secrets_space.shape
+        return state.charts[0, rules.OWN_SHIPS * cells : (rules.OWN_SHIPS + 1) * cells]
 
     def prepare(self, state: Ocean, setup: Setup) -> None:
         options = self.options

@@ -199,9 +199,7 @@ def deal(state: Ocean, owner: int) -> None:
 @compiled
 def _try_fleet(state: Ocean, owner: int) -> bool:
     """Lay the owner's ships anew at random, and give up at the first overlap."""
-    for ship in range(state.placed[owner]):
-        _paint(state, owner, ship, 0)
-    state.placed[owner] = 0
+    keep_first_ships(state, owner, 0)
     for ship in range(state.ships):
         line = randint(state.rng, state.size)
         offset = randint(state.rng, state.size - state.lengths[ship] + 1)
@@ -212,6 +210,14 @@ def _try_fleet(state: Ocean, owner: int) -> bool:
             return False
         lay(state, owner, bow, stride)
     return True
+
+
+@compiled
+def keep_first_ships(state: Ocean, owner: int, count: int) -> None:
+    """Take the owner's other ships off the board."""
+    for ship in range(count, state.placed[owner]):
+        _paint(state, owner, ship, 0)
+    state.placed[owner] = count
 
 
 @compiled

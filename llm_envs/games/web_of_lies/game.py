@@ -11,16 +11,18 @@ from pathlib import Path
 
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
+from llm_envs.core.state import NO_AMOUNT
 from llm_envs.core.state_array import Fork, StateArray
-from llm_envs.core.types import Array
+from llm_envs.core.types import Array, Observation
 from llm_envs.games.web_of_lies.batch import PuzzleArray
 from llm_envs.games.web_of_lies.dataset import Dataset, load
+from llm_envs.games.web_of_lies.deduction import deduce
 from llm_envs.games.web_of_lies.generator import MOST_CLUES_PER_PERSON
 from llm_envs.games.web_of_lies.languages import LANGUAGES
 from llm_envs.games.web_of_lies.logic import Answer
-from llm_envs.games.web_of_lies.observe import ViewSize
+from llm_envs.games.web_of_lies.observe import ViewSize, answers_in, logic_in
 from llm_envs.games.web_of_lies.options import MAX_PEOPLE, Options, Setup
-from llm_envs.games.web_of_lies.puzzle import Puzzle, checked, generated, text_and_key
+from llm_envs.games.web_of_lies.puzzle import Puzzle, checked, generated, solved, text_and_key
 from llm_envs.games.web_of_lies.rules import GIVE_UP, PuzzleState
 from llm_envs.games.web_of_lies.text import PuzzleWording
 
@@ -59,6 +61,15 @@ class WebOfLies(Game):
         else:
             puzzle = generated(self.options, seed)
         return PuzzleState(puzzle, self.view_size)
+
+    def reconstruct(self, observation: Observation) -> PuzzleState:
+        """The view has the clues without their words, so this puzzle has no text."""
+        view, offers_unknown = observation["observation"], observation["action_mask"].all()
+        logic = logic_in(view, self.view_size)
+        state = PuzzleState(solved(logic, deduce(logic), bool(offers_unknown), ""), self.view_size)
+        for answer in answers_in(view):
+            state.apply(answer, NO_AMOUNT)
+        return state
 
     def state_array(self, count: int, fork: Fork | None = None) -> StateArray:
         if self.dataset or fork:

@@ -16,7 +16,7 @@ from gymnasium.spaces import Box
 
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.record import Int32s
-from llm_envs.games.web_of_lies.logic import MAX_SUBJECTS, NARRATOR
+from llm_envs.games.web_of_lies.logic import MAX_SUBJECTS, NARRATOR, Clue, Logic
 from llm_envs.games.web_of_lies.table import COUNTS, SPEAKER
 
 COLUMNS = 2 + 2 * MAX_SUBJECTS
@@ -78,3 +78,20 @@ def _name(numbers: Int32s, person: int, named: int) -> int:
 
 def open_questions(view: Int32s) -> int:
     return view.item(0, OPEN)
+
+
+def answers_in(view: Int32s) -> list[int]:
+    """Those given so far."""
+    answers: list[int] = view[1 : 1 + view[0, ANSWERED], 1:].argmax(axis=1).tolist()
+    return answers
+
+
+def logic_in(view: Int32s, size: ViewSize) -> Logic:
+    """The puzzle that a view shows. Its people count from 0, so the narrator is NARRATOR."""
+    targets = [person - 1 for person in view[1 : 1 + size.questions, 0].tolist() if person]
+    clues = []
+    for speaker, *row in view[1 + size.questions :].tolist():
+        if subjects := tuple(person - 1 for person in row[:MAX_SUBJECTS] if person):
+            counts = tuple(count for count, holds in enumerate(row[MAX_SUBJECTS:]) if holds)
+            clues.append(Clue(speaker - 1, subjects, counts))
+    return Logic(clues, targets)

@@ -1,6 +1,6 @@
 """A puzzle ready to play: generated from a seed, or printed elsewhere and checked here."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from llm_envs.compiled.record import Int8s, Int32s
 from llm_envs.core.errors import UsageError
 from llm_envs.games.web_of_lies.deduction import deduce
 from llm_envs.games.web_of_lies.generator import Web, generate
-from llm_envs.games.web_of_lies.logic import Answer, canonical
+from llm_envs.games.web_of_lies.logic import Answer, Logic, canonical
 from llm_envs.games.web_of_lies.options import Options
 from llm_envs.games.web_of_lies.parse import read_key
 from llm_envs.games.web_of_lies.reader import read
@@ -49,8 +49,12 @@ def checked(text: str, key: str | None, offers_unknown: bool) -> Puzzle:
             f"The clues leave question {proven.index(Answer.UNKNOWN) + 1} open, and the text does"
             " not offer the answer unknown. To offer it, set statement_type=2."
         )
-    clues, targets = as_table(parsed.logic.clues), np.array(parsed.logic.targets, np.int32)
-    return Puzzle(clues, targets, np.array(proven, np.int8), offers_unknown, partial(str, text))
+    return solved(parsed.logic, proven, offers_unknown, text)
+
+
+def solved(logic: Logic, key: Sequence[int], offers_unknown: bool, text: str) -> Puzzle:
+    clues, targets = as_table(logic.clues), np.array(logic.targets, np.int32)
+    return Puzzle(clues, targets, np.array(key, np.int8), offers_unknown, partial(str, text))
 
 
 def text_and_key(row: object) -> tuple[str, str | None]:

@@ -111,6 +111,9 @@ class PuzzleState(State):
             self._add(PuzzleMarked(right_answers(self._view, key), len(key)))
         return events
 
+    def redraw(self, seat: int, seed: int) -> None:
+        """A puzzle hides nothing, and leaves nothing to chance."""
+
     def clone(self) -> Self:
         return copy.deepcopy(self)  # The usual way would first write the puzzle's text.
 

@@ -9,7 +9,7 @@ import pytest
 
 import llm_envs
 from llm_envs.baselines import make_policy
-from llm_envs.baselines.battleship.scoring import ShotGrader
+from llm_envs.baselines.battleship.grading import ShotGrader
 from llm_envs.testing import over, random_game
 
 SIZE = 5
@@ -77,13 +77,24 @@ def test_a_search_too_narrow_for_all_covers_is_still_unbiased():
         assert np.abs(np.mean([policy.scores(view) for _ in range(400)], 0) - exact).max() < 0.02
 
 
+@pytest.mark.parametrize("announce", ["hit_miss", "sunk", "named"])
+def test_resampled_fleets_are_spread_as_by_brute_force(announce):
+    for env, exact in itertools.islice(positions((3, 3, 2), announce, 2), 0, None, 4):
+        fleets = np.array([env.resample("player_0", seed).state()[-25:] for seed in range(1000)])
+        assert np.abs((fleets > 0).mean(axis=0) - exact).max() < 0.06
+        assert not fleets[:, exact == 0].any()
+        if not env.last()[0]["observation"][3].any():  # No sinking has told the twins apart.
+            assert np.abs((fleets == 1).mean(axis=0) - (fleets == 2).mean(axis=0)).max() < 0.1
+
+
 def test_regret_is_the_shortfall_from_the_best_cell():
     errors = []
     for env, exact in positions((4, 3, 2), "named", 0):
-        observation, grader = env.last()[0], ShotGrader(env.game, 0)
+        observation, grader = env.last()[0], ShotGrader(env.game)
         best = (exact * observation["action_mask"]).max()
         for cell in np.flatnonzero(observation["action_mask"]):
-            errors.append(grader.regret(observation, cell) - (1 - exact[cell] / best))
+            if grade := grader.grade(observation, cell):
+                errors.append(grade.regret - (1 - exact[cell] / best))
     assert np.std(errors) < 0.02
     assert abs(np.mean(errors)) < 0.01
 

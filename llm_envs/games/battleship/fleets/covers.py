@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from llm_envs.baselines.battleship.evidence import Placement, ShipGroup, cell_at
 from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.record import Float64s, Int32s, Int64s, Records
 from llm_envs.compiled.rng import Stream, uniform
+from llm_envs.games.battleship.fleets.evidence import Placement, ShipGroup, cell_at
 
 _FITTING_SWEEPS = 6
 _THRESHOLD_SWEEPS = 4

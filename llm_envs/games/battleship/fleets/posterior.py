@@ -9,7 +9,10 @@ import math
 
 import numpy as np
 
-from llm_envs.baselines.battleship.covers import (
+from llm_envs.compiled.jit import compiled, inlined
+from llm_envs.compiled.record import Float64s, Int8s, Int32s, Int64s, Records, copy_record
+from llm_envs.compiled.rng import Stream, randint, uniform
+from llm_envs.games.battleship.fleets.covers import (
     Covers,
     Spots,
     cover_hits,
@@ -18,20 +21,20 @@ from llm_envs.baselines.battleship.covers import (
     overlap,
     sort_spots,
 )
-from llm_envs.baselines.battleship.evidence import (
+from llm_envs.games.battleship.fleets.evidence import (
     Placement,
     ShipGroup,
     add_along,
     possible_placements,
 )
-from llm_envs.compiled.jit import compiled, inlined
-from llm_envs.compiled.record import Float64s, Int8s, Int32s, Int64s, Records, copy_record
-from llm_envs.compiled.rng import Stream, randint
-from llm_envs.games.battleship.rules import HIT
+from llm_envs.games.battleship.rules import HIT, MAX_SHIPS
 
 # If no whole fleet is found, the search runs again this much wider, so many times.
 _WIDENING = 4
 _ATTEMPTS = 4
+
+# The columns of a fleet that is drawn.
+BOW, STRIDE, LENGTH, SUNK_AS = range(4)
 
 
 @compiled
@@ -42,6 +45,14 @@ def posterior(
 
     If none were, which takes dozens of ships, the probabilities ignore that ships cannot overlap.
     """
+    return weigh_fleets(view, fleet, announce, samples, stream, np.empty((0, 4), np.int64))
+
+
+@compiled
+def weigh_fleets(
+    view: Int8s, fleet: Int64s, announce: int, samples: int, stream: Stream, drawn: Int64s
+) -> tuple[Float64s, bool]:
+    """`posterior`. If `drawn` has a row for each ship, one fleet is drawn into it by its weight."""
     size = view.shape[1]
     groups, placements = possible_placements(view, fleet, announce)
     hit_cells = _hit_cells(view)
@@ -49,12 +60,20 @@ def posterior(
     weights = fit_weights(spots, groups, hit_cells, size)
     guesses = guess_room(spots, weights, len(hit_cells), len(groups))
     credit, width, found = np.zeros(len(weights), np.float64), samples, False
+    chosen = np.zeros(len(drawn), np.int64)
     for _ in range(_ATTEMPTS):
         covers = cover_hits(spots, weights, guesses, groups, hit_cells, size, width, stream)
-        found = _complete(credit, spots, groups, covers, guesses, samples, stream)
+        found = _complete(credit, spots, groups, covers, guesses, samples, stream, chosen)
         if found:
             break
         width *= _WIDENING
+    for ship in range(len(chosen)):
+        group, placement = (
+            groups[spots.group[chosen[ship]]],
+            placements[spots.placement[chosen[ship]]],
+        )
+        drawn[ship, BOW], drawn[ship, STRIDE] = placement.bow, placement.stride
+        drawn[ship, LENGTH], drawn[ship, SUNK_AS] = group.length, group.sunk_as
     return _by_cell(credit if found else weights, spots, groups, placements, size), found
 
 
@@ -78,8 +97,12 @@ def _complete(
     guesses: Float64s,
     samples: int,
     stream: Stream,
+    chosen: Int64s,
 ) -> bool:
-    """Add up each spot's weight in about `samples` whole fleets. Returns whether there were any."""
+    """Add up each spot's weight in about `samples` whole fleets. Returns whether there were any.
+
+    Unless `chosen` is empty, it gets the spots of one of those fleets, drawn by its weight.
+    """
     rows, columns, group_of = spots.rows, spots.columns, spots.group
     members, bounds, shares = covers
     # Where each group's spots in open water begin, and the guess at how many there are.
@@ -89,7 +112,7 @@ def _complete(
     # For each spot in open water, how many ships of the fleet are in its way.
     under_cover, blocked = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
     left, last = np.zeros(len(groups), np.int64), np.zeros(len(groups), np.int64)
-    found = False
+    afloat, total = np.zeros(MAX_SHIPS, np.int64), 0.0
     for cover in range(len(shares)):
         ships, in_water = range(bounds[cover], bounds[cover + 1]), 0
         for group in range(len(groups)):
@@ -107,7 +130,7 @@ def _complete(
         draws = math.ceil(shares[cover] * samples) if in_water > 1 else 1
         for _ in range(draws):
             copy_record(blocked, under_cover)
-            weight = shares[cover] / draws
+            weight, launched = shares[cover] / draws, 0
             for group in range(len(groups)):
                 first, choices = water[group], water[group + 1] - water[group]
                 for _ in range(left[group]):
@@ -115,9 +138,17 @@ def _complete(
                     if weight > 0:
                         last[group] = _free_spot(blocked, first, choices, stream)
                         _block(blocked, rows, columns, last[group], shore, end, 1)
+                        afloat[launched] = last[group]
+                        launched += 1
             if weight == 0:
                 continue
-            found = True
+            total += weight
+            if len(chosen) and uniform(stream) * total < weight:
+                for ship in range(len(chosen)):
+                    is_afloat = ship < launched
+                    chosen[ship] = (
+                        afloat[ship] if is_afloat else members[ships.start + ship - launched]
+                    )
             for ship in ships:
                 credit[members[ship]] += weight
             for group in range(len(groups)):
@@ -128,7 +159,7 @@ def _complete(
                     each = weight * left[group] / _room(blocked, first, stop)
                     for spot in _span(first, stop):
                         credit[spot] += each * (blocked[spot] == 0)
-    return found
+    return total > 0
 
 
 @inlined

@@ -1,0 +1,1 @@
+"""The fleets that agree with what a shooter has been told."""
