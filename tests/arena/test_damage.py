@@ -185,6 +185,7 @@ def test_lost_games_are_played_again_from_the_stored_replies(provider, tmp_path)
         lambda line: line[:40] + b"\n",
         lambda line: b"\0\xff\xfe" * 9 + b"\n",
         lambda line: b"[1, 2]\n",
+        lambda line: bytes(40_000_000) + b"\n",
         lambda line: line.replace(b'"actions":[', b'"actions":["x",'),
         lambda line: line.replace(b'"rewards"', b'"rewa"'),
         lambda line: line + line,

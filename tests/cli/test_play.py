@@ -81,7 +81,7 @@ def test_a_human_sees_one_seat_and_is_asked_again(capsys, monkeypatch):
     monkeypatch.setattr(commentary.time, "sleep", pauses.append)
     play(GAME, [talker, "human", talker, talker, talker], options=FIVE, seed=0)
     during = "".join([*screen, capsys.readouterr().out]).split("What was hidden")[0]
-    assert "No move was found" in during
+    assert "No move was declared" in during
     assert 'player_1 says: "trust me"' in during
     assert set(re.findall(r"player_(\d) (?:is a Liberal|drew|received|lied)", during)) == {"1"}
     assert "Seed" not in during

@@ -156,7 +156,7 @@ class RunFolder:
         path.replace(path.with_name(f"{path.name}.{time.time_ns()}.damaged"))
 
     def select_log(self, table: str) -> str:
-        return select_log(table, self.plan.run, self.log(table), self.state.longest_line)
+        return select_log(table, self.plan.run, self.log(table), self._line_limit(table))
 
     def count_lines(self, table: str) -> int:
         """The log's complete lines that are not blank."""
@@ -227,16 +227,26 @@ class RunFolder:
                 raise OSError(f"Cannot write the {table} of {self.path}: {error}") from None
             raise
 
+    def _line_limit(self, table: str) -> int:
+        """A length that no line of the log exceeds, even a damaged one that the state omits."""
+        limit = max(self.state.longest_line, RunState().longest_line)
+        with suppress(FileNotFoundError), self.log(table).open("rb") as file:
+            # A longer line would fill one of these stretches, so the rest need not be read.
+            stretch = limit // 2
+            for start in range(0, file.seek(0, os.SEEK_END), stretch):
+                file.seek(start)
+                if len(file.readline(stretch)) == stretch:
+                    file.seek(0)
+                    return max(limit, max(map(len, file)))
+        return limit
+
     def _checksum_file(self, table: str) -> Path:
         return self.path / f"{table}.sha256"
 
     def _state_from_rows(self) -> RunState:
         """As much of the state as the other files show."""
-        games, longest = 0, RunState().longest_line
+        games = 0
         logs = [log for log in map(self.log, ROWS) if log.exists()]
-        for log in logs:
-            with log.open("rb") as file:
-                longest = max(longest, max(map(len, file), default=0))
         if is_archived := self.archive("games").exists():
             with suppress(duckdb.Error):
                 games = count_rows(select_archives("games", [self.archive("games")]))
@@ -247,7 +257,6 @@ class RunFolder:
             games=games,
             planned_games=games,
             budget=self.plan.budget,
-            longest_line=longest,
         )
 
     def _read(self, name: str, kind: type[Stored]) -> Stored:
