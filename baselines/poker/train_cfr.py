@@ -19,11 +19,11 @@ class GameName(StrEnum):
     draw_poker = "draw_poker"
 
 
-DEALS = {GameName.holdem: 130_000_000, GameName.draw_poker: 40_000_000}
+DEALS = {GameName.holdem: 60_000_000, GameName.draw_poker: 12_000_000}
 """What the shipped tables were trained on."""
 
 # Each depth's percentage of the deals. The first starts cold, and each other from its neighbour.
-_PERCENTAGES = {100: 70, 200: 6, 400: 4, 50: 6, 28: 4, 17: 3, 11: 3, 7: 2, 4: 1, 2: 1}
+_PERCENTAGES = {100: 60, 200: 9, 400: 6, 50: 9, 28: 6, 17: 4, 11: 3, 7: 1, 4: 1, 2: 1}
 _ROUNDS_PER_CHECKPOINT = 200
 
 

@@ -27,8 +27,8 @@ ROUND = 20_000
 """The deals that share one weight. Each is played both ways round."""
 
 # A warm start weighs as this many rounds, and as this many visits to each bucket of each row.
-_WARM_ROUNDS = 100
-_WARM_VISITS = 30
+_WARM_ROUNDS = 200
+_WARM_VISITS = 50
 
 # Chances are stored in these parts of one. A smaller chance than `_LEAST_CHANCE` is mostly what is
 # left of early, untrained play.
