@@ -25,7 +25,8 @@ _TOP_RANK = np.maximum(np.frexp(np.arange(1 << RANKS))[1] - 1, 0).astype(np.int8
 def draw_bucket(hand: int, will_draw: bool) -> int:
     value = strength(hand)
     category = value >> CATEGORY_SHIFT
-    made, kicker = _TOP_RANK[value >> RANKS & ALL_RANKS], _TOP_RANK[value & ALL_RANKS]
+    made: int = _TOP_RANK[value >> RANKS & ALL_RANKS]
+    kicker: int = _TOP_RANK[value & ALL_RANKS]
     if category == Category.HIGH_CARD.value:
         if will_draw and _flush_draw(hand):
             return _DRAWS + (3 if kicker == _ACE else 2)

@@ -63,7 +63,8 @@ class Solution(NamedTuple):
         chances = np.zeros((self.strategy.shape[1], MOVES))
         chances[:, moves] = self.strategy[self.tree.children(node)[: len(moves)]].T
         chances[chances < _LEAST_CHANCE * chances.sum(axis=1, keepdims=True)] = 0
-        return (chances / chances.sum(axis=1, keepdims=True)).take(self.classes, axis=0)
+        chances /= chances.sum(axis=1, keepdims=True)
+        return chances.take(self.classes, axis=0)
 
 
 def unlisted_raises(line: list[Betting]) -> tuple[Raise, ...]:

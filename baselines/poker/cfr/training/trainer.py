@@ -116,7 +116,8 @@ class Trainer:
         chances[chances < _LEAST_CHANCE] = 0
         bounds = np.rint(_shares(chances).cumsum(axis=2) * _PARTS).astype(np.uint8)
         bounds[:, :, 1:][bounds[:, :, -1] == 0] = _PARTS  # With nothing to go by, check or call.
-        return np.diff(bounds, axis=2, prepend=np.uint8(0))
+        parts: Array = np.diff(bounds, axis=2, prepend=np.uint8(0))
+        return parts
 
 
 def pack(trainers: Sequence[Trainer]) -> Tables:
