@@ -67,6 +67,8 @@ def adjusted_winnings(
     tables[_REAL] = undealt[0]
     real.turn = AGAIN
     total, first = _before_the_deal(workspace, models, effort, seat, deals, stream), 0
+    # Against itself, what `cfr` gains by solving in one seat of a deal it loses in the other.
+    mirrored = len(styles) == 2 and styles[0] == styles[1] == PlayingStyle.CFR.value
     deal(real, log[0], seed)
     for index in range(len(moves) + 1):
         while real.turn == AGAIN:
@@ -75,7 +77,7 @@ def adjusted_winnings(
             first = index
         if real.turn == OVER:
             break
-        if not _is_modelled(styles[real.turn], real.street):
+        if not (mirrored or _is_modelled(styles[real.turn], real.street)):
             past, move = moves[first:index], moves[index]
             total += _gain(workspace, styles, models, effort, seat, past, move, stream)
         copy_table(tables, _PAST + min(index - first, _REMEMBERED_MOVES - 1), _REAL)

@@ -89,3 +89,8 @@ def test_without_grading_the_luck_stays_and_no_spread_is_not_certainty():
     assert adjusted.mean == raw.mean
     assert adjusted.low < adjusted.mean < adjusted.high
     assert vars(result["call"].metrics["bb_per_100"]) == {"mean": 0, "low": 0, "high": 0}
+
+
+def test_a_default_evaluation_tells_cfr_from_folding():
+    result = evaluate("holdem", ["fold"], games=100, out=None, progress=False)
+    assert result["fold"].metrics["score"].mean == 0
