@@ -16,6 +16,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 _state = tempfile.TemporaryDirectory()
 atexit.register(_state.cleanup)
 os.environ["XDG_STATE_HOME"] = _state.name
+os.environ["LLM_ENVS_POSITIONS_CACHE"] = f"{_state.name}/positions"
 
 pytest.register_assert_rewrite("llm_envs.testing")
 

@@ -1,19 +1,29 @@
 """Games, spend and time left, on stderr."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from types import TracebackType
-from typing import Self
+from typing import Self, TypeVar
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, ProgressColumn, Task, TaskID
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    ProgressColumn,
+    Task,
+    TaskID,
+    track,
+)
 from rich.text import Text
 
 from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.run.journal import Journal
 
 _SECONDS_BETWEEN_LINES = 30
+
+T = TypeVar("T")
 
 
 class _ComputedText(ProgressColumn):
@@ -93,3 +103,10 @@ class Bars:
             left = task.remaining * (task.elapsed or 0) / played
             parts.append(f"{timedelta(seconds=round(left))} left")
         return ", ".join(parts)
+
+
+def counted(items: Iterable[T], total: int, label: str) -> Iterator[T]:
+    """`items`, with a bar on stderr while they are being made."""
+    console = Console(stderr=True)
+    is_live = console.is_terminal or console.is_jupyter
+    yield from track(items, label, total, console=console, transient=True, disable=not is_live)

@@ -1,0 +1,128 @@
+"""A seed's endless series of positions, made in blocks that do not depend on each other."""
+
+from collections.abc import Iterator
+from functools import cached_property, partial
+from itertools import count
+
+import numpy as np
+
+from llm_envs.core.env import GameEnv
+from llm_envs.core.errors import UsageError
+from llm_envs.core.game import Game
+from llm_envs.core.grading import seed_of
+from llm_envs.core.scoring import Scoring
+from llm_envs.core.seeds import checked_seed, derive
+from llm_envs.positions.balance import Balance
+from llm_envs.positions.cache import Block, BlockCache
+from llm_envs.positions.decisions import VariedPlay
+from llm_envs.positions.fairness import assess
+from llm_envs.positions.position import Position, grader_of
+
+BLOCK_SIZE = 100
+MAX_POSITIONS = 10_000_000
+_GAMES_BEFORE_REPEATING = 100
+"""After so many games without a new position, a small game's positions may come up again."""
+_GAMES_BEFORE_GIVING_UP = 5000
+_MOST_REPEATS_DROPPED = 10
+"""From one block, for being in an earlier one. A game with more has too few positions for that."""
+
+
+def checked_count(wanted: int) -> int:
+    if not (isinstance(wanted, int | np.integer) and 1 <= wanted <= MAX_POSITIONS):
+        raise UsageError(f"The number of positions is from 1 to {MAX_POSITIONS:,}, not {wanted!r}.")
+    return int(wanted)
+
+
+class Series:
+    """The positions of one game, set of options and seed."""
+
+    def __init__(self, scoring: Scoring, seed: int) -> None:
+        self._scoring, self._seed = scoring, checked_seed(seed)
+        self._grader = grader_of(scoring)
+        self._cache = BlockCache(scoring, self._seed)
+
+    def first(self, wanted: int, workers: int = 1) -> Iterator[Position]:
+        """The series' first positions, of which only those not yet in the cache are made."""
+        made_ahead = self._made_by_workers(wanted, workers)
+        given, earlier = 0, set[int]()
+        for number in count():
+            read, dropped, digests = 0, 0, set()
+            block = next(made_ahead, None)
+            while read < BLOCK_SIZE:
+                if block is None or read == len(block.positions):
+                    block = self.block(number, min(read + wanted - given, BLOCK_SIZE))
+                position = block.positions[read]
+                read += 1
+                if position.view_digest in earlier and dropped < _MOST_REPEATS_DROPPED:
+                    dropped += 1
+                    continue
+                digests.add(position.view_digest)
+                yield position
+                if (given := given + 1) == wanted:
+                    return
+            earlier |= digests
+
+    def block(self, number: int, size: int) -> Block:
+        """A block with at least `size` positions. A larger size continues a smaller one."""
+        with self._cache.open(number) as block:
+            if len(block.positions) < size:
+                self._fill(block, derive(self._seed, "positions", number), size)
+        return block
+
+    @cached_property
+    def _play(self) -> VariedPlay:
+        return VariedPlay(self._scoring)
+
+    def _made_by_workers(self, wanted: int, workers: int) -> Iterator[Block]:
+        if workers == 1 or wanted <= BLOCK_SIZE:
+            return
+        from loky import ProcessPoolExecutor
+
+        starts = range(0, wanted, BLOCK_SIZE)
+        sizes = [min(wanted - start, BLOCK_SIZE) for start in starts]
+        make = partial(_block, type(self._scoring), self._scoring.game, self._seed)
+        pool = ProcessPoolExecutor(min(workers, len(sizes)), env={"OMP_NUM_THREADS": "1"})
+        try:
+            yield from pool.map(make, count(), sizes)
+        finally:
+            pool.shutdown(kill_workers=True)
+
+    def _fill(self, block: Block, seed: int, size: int) -> None:
+        balance, env = Balance(), GameEnv(self._scoring.game, text=False)
+        for position in block.positions:
+            moves = self._grader.candidates(position.replay(env))
+            balance.add(position.kind, moves, np.array(list(position.values.values())))
+        taken = {position.view_digest for position in block.positions}
+        while len(block.positions) < size:
+            for tried in range(_GAMES_BEFORE_GIVING_UP):
+                may_repeat = block.repeats or tried >= _GAMES_BEFORE_REPEATING
+                game_seed = derive(seed, len(block.positions), tried)
+                if found := self._fair_position(game_seed, balance, set() if may_repeat else taken):
+                    break
+            else:
+                raise UsageError(
+                    f"{_GAMES_BEFORE_GIVING_UP:,} games of {env.game.name} gave no further fair"
+                    " position. Under these options no move is clearly best, or the same one is"
+                    " always."
+                )
+            block.repeats |= found.view_digest in taken
+            block.positions.append(found)
+            taken.add(found.view_digest)
+
+    def _fair_position(self, seed: int, balance: Balance, taken: set[int]) -> Position | None:
+        """At most one from a game, so that positions are independent."""
+        grader = self._grader
+        for env in self._play.decisions(seed):
+            observation = env.observe(env.agent_selection)
+            kind, moves = grader.kind(observation), grader.candidates(observation)
+            if seed_of(observation) in taken or len(moves) < 2:
+                continue
+            if verdict := assess(grader, observation, moves, partial(balance.allows, kind, moves)):
+                balance.add(kind, moves, verdict.values)
+                values = dict(zip(map(str, moves), verdict.values.tolist(), strict=True))
+                return Position.at(env, grader, values, str(moves[verdict.best]))
+        return None
+
+
+def _block(scoring: type[Scoring], game: Game, seed: int, number: int, size: int) -> Block:
+    return Series(scoring(game), seed).block(number, size)

@@ -1,0 +1,77 @@
+"""Varied play, from which decisions are drawn."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+
+from llm_envs.core.env import GameEnv
+from llm_envs.core.policy import Policy
+from llm_envs.core.registry import baselines
+from llm_envs.core.scoring import Scoring
+from llm_envs.core.seeds import derive
+from llm_envs.core.wording import FreeformWording
+from llm_envs.positions.position import grader_of
+
+_RANDOM_SHARES = (0.0, 0.05, 0.15, 0.3)
+_DECISIONS_PER_GAME = 4
+
+_ByRole: TypeAlias = defaultdict[str, list[GameEnv]]
+
+
+def sparring_partners(scoring: Scoring) -> list[type[Policy]]:
+    """The baselines that read the position and can play these options, or else `random`."""
+    known = baselines(scoring.game.name)
+    reading = (policy for name, policy in known.items() if name not in scoring.blind)
+    return [policy for policy in reading if policy.plays(scoring.game)] or [known["random"]]
+
+
+class VariedPlay:
+    """Games in which each seat is some baseline that makes a share of its moves at random."""
+
+    def __init__(self, scoring: Scoring) -> None:
+        self._scoring, self._grader, game = scoring, grader_of(scoring), scoring.game
+        partners = sparring_partners(scoring)
+        self._by_seat = [[partner(game) for partner in partners] for _ in range(game.seats)]
+        self._env = GameEnv(game, text=any(partner.reads == "text" for partner in partners))
+
+    def decisions(self, seed: int) -> Iterator[GameEnv]:
+        """A few of one game's decisions, each as the game stopped there.
+
+        Every kind of decision is as likely as another, and within it every role, however rare.
+        """
+        rng, env, scoring = np.random.default_rng(seed), self._env, self._scoring
+        deal = int(rng.integers(scoring.most_deals or 2**31))
+        env.reset(derive(seed, "deal"), scoring.setup(deal))
+        if isinstance(scoring.game.wording, FreeformWording):
+            yield env  # One reply answers the whole puzzle.
+            return
+        by_kind = self._play(rng)
+        for _ in range(_DECISIONS_PER_GAME):
+            if not by_kind:
+                return
+            kind = list(by_kind)[rng.integers(len(by_kind))]
+            by_role = list(by_kind.pop(kind).values())
+            alike = by_role[rng.integers(len(by_role))]
+            yield alike[rng.integers(len(alike))]
+
+    def _play(self, rng: np.random.Generator) -> dict[str, _ByRole]:
+        """Play the dealt game out, and return its unforced decisions by kind and role."""
+        env, grader = self._env, self._grader
+        seated = {}
+        for agent, policies in zip(env.possible_agents, self._by_seat, strict=True):
+            policy = policies[rng.integers(len(policies))]
+            policy.seed(int(rng.integers(2**62)))
+            policy.reset()
+            seated[agent] = policy, _RANDOM_SHARES[rng.integers(len(_RANDOM_SHARES))]
+        by_kind: defaultdict[str, _ByRole] = defaultdict(lambda: defaultdict(list))
+        while not env.over:
+            observation = env.observe(env.agent_selection)
+            legal = np.flatnonzero(observation["action_mask"])
+            if len(legal) > 1:
+                by_kind[grader.kind(observation)][grader.role(observation)].append(env.clone())
+            policy, random_share = seated[env.agent_selection]
+            is_random = rng.random() < random_share
+            env.step(int(rng.choice(legal)) if is_random else policy.act(observation))
+        return by_kind

@@ -1,0 +1,92 @@
+"""Whether a decision makes a fair question, and if so what its moves are worth.
+
+A cheap sample screens it, and more are added if they are needed to choose the best moves. Those
+must then stand clear on a fresh sample, which gives the values, and under every other opinion.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from llm_envs.core.grading import CLEAR, Grader, seed_of
+from llm_envs.core.moves import Move
+from llm_envs.core.seeds import derive
+from llm_envs.core.types import Array, Observation
+from llm_envs.positions.position import valuing_samples
+
+_SCREENING_EFFORT = 0.25
+_CHOOSING_EFFORT = 0.75
+_OPINION_EFFORT = 0.5
+_LEAST_LEAD = 0.001
+"""As a share of the largest possible regret. An exact grader has no noise to stand clear of."""
+_ROUNDING = 1e-9
+
+
+class Verdict(NamedTuple):
+    """A fair question's values, in the order of its moves, and the place of the best."""
+
+    values: Array
+    best: int
+
+
+def assess(
+    grader: Grader, observation: Observation, moves: list[Move], is_wanted: Callable[[Array], bool]
+) -> Verdict | None:
+    """None unless the question is fair. `is_wanted` may turn it down early, by its values."""
+
+    def sample(purpose: str, effort: float, opinion: int = 0) -> Array | None:
+        seed = derive(seed_of(observation), purpose)
+        return grader.sample_values(observation, moves, seed, effort, opinion)
+
+    least = _LEAST_LEAD * grader.worst
+    choosing = sample("screen", _SCREENING_EFFORT)
+    if choosing is None or (top := _leaders(choosing)).all() or not is_wanted(choosing.mean(0)):
+        return None
+    if top.sum() > 1:
+        if (more := sample("choose", _CHOOSING_EFFORT)) is None:
+            return None
+        choosing = np.concatenate([choosing, more])
+        top = _leaders(choosing)
+    if top.all() or not _stand_clear(choosing, top, least):
+        return None
+
+    valuing = valuing_samples(grader, observation, moves)
+    if valuing is None or not _stand_clear(valuing, top, least) or (_leaders(valuing) != top).any():
+        return None
+    values = valuing.mean(axis=0)
+    preference = values.copy()
+    values[top] = values[top].mean()  # What differences they show are noise.
+    if not is_wanted(values):
+        return None
+
+    for opinion in range(1, grader.opinions):
+        if (samples := sample("opinion", _OPINION_EFFORT, opinion)) is None:
+            return None
+        means = samples.mean(axis=0)
+        if means[top].min() <= means[~top].max():
+            return None
+        preference += means
+    return Verdict(values, int(np.where(top, preference, -np.inf).argmax()))
+
+
+def _leaders(samples: Array) -> Array:
+    """Which moves cannot be told from the best."""
+    return ~_is_led(samples, int(samples.mean(axis=0).argmax()))
+
+
+def _stand_clear(samples: Array, top: Array, least: float) -> bool:
+    """Whether the weakest of the top moves leads the rest clearly, and by more than it trails."""
+    means = samples.mean(axis=0)
+    weakest = int(np.where(top, means, np.inf).argmin())
+    lead = means[weakest] - means[~top].max()
+    is_wide = lead > max(least, means[top].max() - means[weakest])
+    return bool(is_wide and _is_led(samples, weakest)[~top].all())
+
+
+def _is_led(samples: Array, leader: int) -> Array:
+    """Which moves are clearly worse than the one in the column `leader`."""
+    leads = samples[:, [leader]] - samples
+    errors = leads.std(axis=0, ddof=1) / np.sqrt(len(leads))
+    is_led: Array = leads.mean(axis=0) > CLEAR * errors + _ROUNDING
+    return is_led

@@ -1,0 +1,123 @@
+"""A position: one decision in a game, with the value of every move."""
+
+from dataclasses import replace
+from statistics import fmean
+from typing import Any, NamedTuple, Self
+
+from pydantic import Field, model_validator
+
+from llm_envs.core.env import GameEnv
+from llm_envs.core.errors import UsageError
+from llm_envs.core.grading import Grader, seed_of
+from llm_envs.core.moves import Move
+from llm_envs.core.scoring import Scoring
+from llm_envs.core.seeds import derive
+from llm_envs.core.settings import Settings
+from llm_envs.core.types import Array, Observation
+
+VALUING_EFFORT = 1.0
+
+
+class Mark(NamedTuple):
+    """What an answer earns."""
+
+    reward: float
+    """From 0 for the worst move to 1 for the best, in proportion to its value."""
+    regret: float
+    """What it loses against the best, in the grader's unit."""
+
+
+class Position(Settings):
+    """A game up to one seat's decision, and what that seat's moves are worth."""
+
+    seed: int
+    setup: dict[str, Any]
+    moves: tuple[int | Move, ...]
+    view_digest: int
+    """Of the seat's observation. It finds repeats, and checks a replay."""
+    grader_version: int
+    kind: str
+    role: str
+    values: dict[str, float] = Field(min_length=1)
+    """By the move's name. Moves that are equally best have the very same value."""
+    best: str
+
+    @model_validator(mode="after")
+    def _best_is_highest(self) -> Self:
+        if self.values.get(self.best) != max(self.values.values()):
+            raise ValueError("its best move is not the one of highest value")
+        return self
+
+    @classmethod
+    def at(cls, env: GameEnv, grader: Grader, values: dict[str, float], best: str) -> Self:
+        """The decision of the seat on turn in `env`."""
+        record, observation = env.record(), env.observe(env.agent_selection)
+        return cls(
+            seed=record.seed,
+            setup=dict(record.setup),
+            moves=record.moves,
+            view_digest=seed_of(observation),
+            grader_version=grader.version,
+            kind=grader.kind(observation),
+            role=grader.role(observation),
+            values=values,
+            best=best,
+        )
+
+    def replay(self, env: GameEnv) -> Observation:
+        """Bring `env` to this position, and return the observation of the seat on turn."""
+        env.reset(self.seed, self.setup)
+        for move in self.moves:
+            env.step(move)
+        observation = env.observe(env.agent_selection)
+        if seed_of(observation) != self.view_digest:
+            raise UsageError(
+                f"This {env.game.name} position does not follow from its seed and moves. It was"
+                " made under other rules or options: make it again."
+            )
+        return observation
+
+    def mark(self, move: Move | None, observation: Observation, scoring: Scoring) -> Mark:
+        """The mark of a named, legal move. No move at all counts as the worst."""
+        if move is None:
+            return Mark(0.0, self.values[self.best] - min(self.values.values()))
+        if move.name in self.values:
+            return self._mark_of(self.values[move.name])
+        return self._mark_of(self._unlisted_value(move, observation, grader_of(scoring)))
+
+    @property
+    def chance(self) -> Mark:
+        """The mean mark of a move that is drawn at random from those listed."""
+        return self._mark_of(fmean(self.values.values()))
+
+    def _mark_of(self, value: float) -> Mark:
+        best, worst = self.values[self.best], min(self.values.values())
+        if value >= best:
+            return Mark(1.0, 0.0)
+        return Mark((value - worst) / (best - worst) if value > worst else 0.0, best - value)
+
+    def _unlisted_value(self, move: Move, observation: Observation, grader: Grader) -> float:
+        """Value a move such as an odd bet size, in the worlds that valued the listed ones."""
+        if grader.version != self.grader_version:
+            raise UsageError(
+                f"{move} is not among this position's values, and the grader that made those has"
+                " changed since. Make the positions again."
+            )
+        best = next(each for each in grader.candidates(observation) if each.name == self.best)
+        samples = valuing_samples(grader, observation, [replace(move, say=""), best])
+        assert samples is not None  # It had a view of this observation before.
+        return self.values[self.best] + float((samples[:, 0] - samples[:, 1]).mean())
+
+
+def valuing_samples(grader: Grader, observation: Observation, moves: list[Move]) -> Array | None:
+    """The samples that give a position its values. They play no part in choosing its best move."""
+    seed = derive(seed_of(observation), "value")
+    return grader.sample_values(observation, moves, seed, VALUING_EFFORT)
+
+
+def grader_of(scoring: Scoring) -> Grader:
+    if scoring.grader is None:
+        raise UsageError(
+            f"{scoring.game.name} has no grader under these options, so it has no graded positions."
+        )
+    return scoring.grader

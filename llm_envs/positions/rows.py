@@ -1,0 +1,91 @@
+"""Positions as plain rows, for a data set, and the reward of a reply to one."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from llm_envs.core.env import GameEnv
+from llm_envs.core.errors import InvalidReply, UsageError
+from llm_envs.core.registry import load_game, scoring_class
+from llm_envs.core.scoring import Scoring
+from llm_envs.positions.blocks import Series, checked_count
+from llm_envs.positions.position import Position, grader_of
+from llm_envs.wrappers.parsing.reply import read_reply
+from llm_envs.wrappers.prompt import Prompter
+
+Row: TypeAlias = dict[str, Any]
+
+_OWN_COLUMNS = {"kind", "role", "values", "best"}
+"""The fields of a position that a row shows. The rest are in its `replay`."""
+
+
+def generate(game: str, n: int, seed: int = 0, **options: Any) -> Iterator[Row]:
+    """The first `n` of a seed's fair positions. A larger `n` begins with the same ones.
+
+    `options` are the game's. Those that are not given are as in `eval`.
+    """
+    return make_rows(game, n, seed, options)
+
+
+def make_rows(
+    game: str, count: int, seed: int, options: Mapping[str, Any], workers: int = 1
+) -> Iterator[Row]:
+    """`generate`, with the making shared among `workers` processes."""
+    scoring_type = scoring_class(game)
+    scoring = scoring_type(load_game(game, {**scoring_type.eval_options, **options}))
+    count = checked_count(count)
+    return _rows(scoring, Series(scoring, seed).first(count, workers), seed)
+
+
+def reward(row: Mapping[str, Any], reply: str | Sequence[Mapping[str, Any]]) -> float:
+    """1 for the best move, 0 for the worst or for no legal move, and between them by value.
+
+    `reply` is a model's text, or chat messages that end with it.
+    """
+    scoring, position = _read(row)
+    text = reply if isinstance(reply, str) else reply and reply[-1]["content"]
+    observation = position.replay(GameEnv(scoring.game))
+    try:
+        move = read_reply(text or "", scoring.game.wording, observation).move
+    except InvalidReply:
+        return 0.0
+    return position.mark(move, observation, scoring).reward
+
+
+def _rows(scoring: Scoring, positions: Iterator[Position], seed: int) -> Iterator[Row]:
+    game = scoring.game
+    env, prompter = GameEnv(game), Prompter(game.wording)
+    for number, position in enumerate(positions):
+        yield {
+            "id": f"{game.name}-{seed}-{number}",
+            "game": game.name,
+            "prompt": prompter.request(position.replay(env)).messages,
+            **position.model_dump(include=_OWN_COLUMNS),
+            "unit": grader_of(scoring).unit,
+            # As text, these two keep their shape and every digit in any table.
+            "options": game.options.model_dump_json(),
+            "replay": position.model_dump_json(exclude=_OWN_COLUMNS),
+        }
+
+
+def _read(row: Mapping[str, Any]) -> tuple[Scoring, Position]:
+    try:
+        game, options = str(row["game"]), row["options"]
+        fields = json.loads(row["replay"]) | {name: row[name] for name in _OWN_COLUMNS}
+        # A table has the values as JSON, or gives every row the moves of all, with None as filler.
+        values = json.loads(row["values"]) if isinstance(row["values"], str) else row["values"]
+        fields["values"] = {name: value for name, value in values.items() if value is not None}
+        json.loads(options)
+    except KeyError as error:
+        raise UsageError(f"A position's row needs its column {error}.") from None
+    except (TypeError, ValueError, AttributeError, RecursionError) as error:
+        raise UsageError(f"This is not a row of `positions.generate`: {error}.") from None
+    if ":" in game:
+        raise UsageError(f"A row cannot have {game!r} imported. Register the game yourself.")
+    return _scoring(scoring_class(game), game, options), Position.read(fields, "position field")
+
+
+@lru_cache(maxsize=32)
+def _scoring(scoring_type: type[Scoring], game: str, options: str) -> Scoring:
+    return scoring_type(load_game(game, json.loads(options)))
