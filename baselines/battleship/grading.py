@@ -21,6 +21,7 @@ class ShotGrader(Grader):
 
     unit = "of the best shot's chance"
     worst = 1.0
+    position_effort = 16
     game: Battleship
 
     def sample_values(

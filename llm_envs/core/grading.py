@@ -33,6 +33,8 @@ class Grader(ABC):
     """The largest regret that a move can have."""
     opinions = 1
     """How many models of the other players it has. Grades use the first."""
+    position_effort = 1.0
+    """The effort that values a graded position. 1,000 should be made in five CPU minutes."""
     version = 1
     """Raised when its values change, so that stored positions are made again."""
 

@@ -14,7 +14,9 @@ from llm_envs.core.seeds import derive
 from llm_envs.core.wording import FreeformWording
 from llm_envs.positions.position import grader_of
 
-_RANDOM_SHARES = (0.0, 0.05, 0.15, 0.3)
+_RANDOM_SHARES = (0.02, 0.05, 0.15, 0.3)
+_OPENING_SHARE = 0.15
+"""Of a game's decisions. They are passed over, since many games begin alike."""
 _DECISIONS_PER_GAME = 4
 
 _ByRole: TypeAlias = defaultdict[str, list[GameEnv]]
@@ -65,13 +67,16 @@ class VariedPlay:
             policy.seed(int(rng.integers(2**62)))
             policy.reset()
             seated[agent] = policy, _RANDOM_SHARES[rng.integers(len(_RANDOM_SHARES))]
-        by_kind: defaultdict[str, _ByRole] = defaultdict(lambda: defaultdict(list))
+        unforced = []
         while not env.over:
             observation = env.observe(env.agent_selection)
             legal = np.flatnonzero(observation["action_mask"])
             if len(legal) > 1:
-                by_kind[grader.kind(observation)][grader.role(observation)].append(env.clone())
+                unforced.append((observation, env.clone()))
             policy, random_share = seated[env.agent_selection]
             is_random = rng.random() < random_share
             env.step(int(rng.choice(legal)) if is_random else policy.act(observation))
+        by_kind: defaultdict[str, _ByRole] = defaultdict(lambda: defaultdict(list))
+        for observation, stopped in unforced[int(_OPENING_SHARE * len(unforced)) :]:
+            by_kind[grader.kind(observation)][grader.role(observation)].append(stopped)
         return by_kind

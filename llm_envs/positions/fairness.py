@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from llm_envs.core.grading import CLEAR, Grader, seed_of
 from llm_envs.core.moves import Move
@@ -15,6 +16,7 @@ from llm_envs.core.seeds import derive
 from llm_envs.core.types import Array, Observation
 from llm_envs.positions.position import valuing_samples
 
+# As shares of the effort that values a position.
 _SCREENING_EFFORT = 0.25
 _CHOOSING_EFFORT = 0.75
 _OPINION_EFFORT = 0.5
@@ -37,7 +39,9 @@ def assess(
 
     def sample(purpose: str, effort: float, opinion: int = 0) -> Array | None:
         seed = derive(seed_of(observation), purpose)
-        return grader.sample_values(observation, moves, seed, effort, opinion)
+        return grader.sample_values(
+            observation, moves, seed, effort * grader.position_effort, opinion
+        )
 
     least = _LEAST_LEAD * grader.worst
     choosing = sample("screen", _SCREENING_EFFORT)
@@ -88,5 +92,7 @@ def _is_led(samples: Array, leader: int) -> Array:
     """Which moves are clearly worse than the one in the column `leader`."""
     leads = samples[:, [leader]] - samples
     errors = leads.std(axis=0, ddof=1) / np.sqrt(len(leads))
-    is_led: Array = leads.mean(axis=0) > CLEAR * errors + _ROUNDING
+    # With few rows the errors are rough, and Student's t asks for more of them.
+    clear = scipy.special.stdtrit(len(leads) - 1, scipy.special.ndtr(CLEAR))
+    is_led: Array = leads.mean(axis=0) > clear * errors + _ROUNDING
     return is_led

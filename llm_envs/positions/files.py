@@ -18,6 +18,7 @@ _COLUMNS = {
     "role": "VARCHAR",
     "values": "JSON",
     "best": "VARCHAR",
+    "chance": "DOUBLE",
     "unit": "VARCHAR",
     "options": "VARCHAR",
     "replay": "VARCHAR",

@@ -14,8 +14,7 @@ from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import derive
 from llm_envs.core.settings import Settings
 from llm_envs.core.types import Array, Observation
-
-VALUING_EFFORT = 1.0
+from llm_envs.core.wording import FreeformWording, Wording
 
 
 class Mark(NamedTuple):
@@ -41,6 +40,8 @@ class Position(Settings):
     values: dict[str, float] = Field(min_length=1)
     """By the move's name. Moves that are equally best have the very same value."""
     best: str
+    chance: float = Field(ge=0, le=1)
+    """The mean reward of a random move."""
 
     @model_validator(mode="after")
     def _best_is_highest(self) -> Self:
@@ -62,6 +63,7 @@ class Position(Settings):
             role=grader.role(observation),
             values=values,
             best=best,
+            chance=_chance(env.game.wording, observation, values),
         )
 
     def replay(self, env: GameEnv) -> Observation:
@@ -80,21 +82,19 @@ class Position(Settings):
     def mark(self, move: Move | None, observation: Observation, scoring: Scoring) -> Mark:
         """The mark of a named, legal move. No move at all counts as the worst."""
         if move is None:
-            return Mark(0.0, self.values[self.best] - min(self.values.values()))
-        if move.name in self.values:
-            return self._mark_of(self.values[move.name])
-        return self._mark_of(self._unlisted_value(move, observation, grader_of(scoring)))
+            return Mark(0.0, self._stake)
+        if (value := self.values.get(move.name)) is None:
+            value = self._unlisted_value(move, observation, grader_of(scoring))
+        return Mark(_reward(value, self.values), max(self.values[self.best] - value, 0.0))
 
     @property
-    def chance(self) -> Mark:
-        """The mean mark of a move that is drawn at random from those listed."""
-        return self._mark_of(fmean(self.values.values()))
+    def random_mark(self) -> Mark:
+        """The mean mark of a random move."""
+        return Mark(self.chance, (1 - self.chance) * self._stake)
 
-    def _mark_of(self, value: float) -> Mark:
-        best, worst = self.values[self.best], min(self.values.values())
-        if value >= best:
-            return Mark(1.0, 0.0)
-        return Mark((value - worst) / (best - worst) if value > worst else 0.0, best - value)
+    @property
+    def _stake(self) -> float:
+        return self.values[self.best] - min(self.values.values())
 
     def _unlisted_value(self, move: Move, observation: Observation, grader: Grader) -> float:
         """Value a move such as an odd bet size, in the worlds that valued the listed ones."""
@@ -109,10 +109,24 @@ class Position(Settings):
         return self.values[self.best] + float((samples[:, 0] - samples[:, 1]).mean())
 
 
+def _reward(value: float, values: dict[str, float]) -> float:
+    best, worst = max(values.values()), min(values.values())
+    if value >= best:
+        return 1.0
+    return (value - worst) / (best - worst) if value > worst else 0.0
+
+
+def _chance(wording: Wording, observation: Observation, values: dict[str, float]) -> float:
+    rewards = [_reward(value, values) for value in values.values()]
+    if isinstance(wording, FreeformWording) and not wording.lists_every_move(observation):
+        return 0.0  # Its answers are too many to list, and so to guess.
+    return fmean(rewards)
+
+
 def valuing_samples(grader: Grader, observation: Observation, moves: list[Move]) -> Array | None:
     """The samples that give a position its values. They play no part in choosing its best move."""
     seed = derive(seed_of(observation), "value")
-    return grader.sample_values(observation, moves, seed, VALUING_EFFORT)
+    return grader.sample_values(observation, moves, seed, grader.position_effort)
 
 
 def grader_of(scoring: Scoring) -> Grader:

@@ -16,7 +16,7 @@ from llm_envs.wrappers.prompt import Prompter
 
 Row: TypeAlias = dict[str, Any]
 
-_OWN_COLUMNS = {"kind", "role", "values", "best"}
+_OWN_COLUMNS = {"kind", "role", "values", "best", "chance"}
 """The fields of a position that a row shows. The rest are in its `replay`."""
 
 

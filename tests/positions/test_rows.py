@@ -1,0 +1,187 @@
+"""Graded positions as a library, against what poker and logic are known to demand."""
+
+import json
+import os
+import subprocess
+import sys
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from llm_envs import UsageError, positions
+from llm_envs.baselines.web_of_lies import solve
+from llm_envs.positions import blocks
+from llm_envs.positions.cache import CACHE_VARIABLE
+from llm_envs.positions.rows import make_rows
+from tests.command import llm_envs_command
+
+
+def rows_of(game, count, seed=0, **options):
+    return list(positions.generate(game, count, seed, **options))
+
+
+def prompts(rows):
+    return [row["prompt"][-1]["content"] for row in rows]
+
+
+@pytest.fixture
+def own_cache(monkeypatch, tmp_path):
+    def move_to(name):
+        monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path / name))
+        return tmp_path / name
+
+    move_to("cache")
+    return move_to
+
+
+def test_kuhn_poker_asks_only_what_dominance_settles():
+    for row in rows_of("kuhn_poker", 60):
+        text = prompts([row])[0]
+        if row["kind"] == "facing a bet":
+            assert "holds Q" not in text  # The equilibrium mixes its calls and folds.
+            king = "holds K" in text
+            assert row["values"] == {"fold": -1, "call": 2 if king else -2}
+            assert row["best"] == ("call" if king else "fold")
+
+
+def test_a_puzzles_best_answer_is_the_one_that_its_text_proves():
+    for options in ({}, {"num_person": 20}):
+        for row in rows_of("web_of_lies", 5, **options):
+            answer = solve(prompts([row])[0])
+            wrong = ("no" if answer.startswith("yes") else "yes") + answer[answer.index(",") :]
+            assert row["best"] == answer
+            assert [positions.reward(row, f"**{each}**") for each in (answer, wrong)] == [1, 0]
+            assert row["chance"] == pytest.approx(0.5 ** len(answer.split()), abs=0.002)
+
+
+def test_rewards_run_from_the_worst_move_to_the_best():
+    row = next(row for row in rows_of("leduc_poker", 100) if len(set(row["values"].values())) == 3)
+    worst, middle, best = sorted(row["values"], key=row["values"].get)
+    low, value, high = sorted(row["values"].values())
+    assert positions.reward(row, json.dumps({"move": best})) == 1
+    assert positions.reward(row, [{"role": "assistant", "content": best}]) == 1
+    assert positions.reward(row, middle) == pytest.approx((value - low) / (high - low))
+    for reply in (worst, "", "check", "I cannot decide.", []):
+        assert positions.reward(row, reply) == 0
+
+
+def test_a_longer_run_begins_with_a_shorter_one_however_it_was_made(own_cache, monkeypatch):
+    whole = rows_of("leduc_poker", 130)
+    own_cache("in steps")
+    for count in (3, 40, 101, 130):
+        assert rows_of("leduc_poker", count) == whole[:count]
+    monkeypatch.setattr(blocks, "assess", None)
+    assert rows_of("leduc_poker", 120) == whole[:120]
+
+
+def test_workers_make_the_same_positions(own_cache):
+    shared = list(make_rows("web_of_lies", 150, 0, {}, workers=2))
+    own_cache("alone")
+    assert shared == rows_of("web_of_lies", 150)
+
+
+def test_no_position_of_a_large_game_comes_twice():
+    rows = rows_of("battleship", 30) + rows_of("battleship", 30, seed=1)
+    assert len(set(prompts(rows))) == len({row["id"] for row in rows}) == 60
+
+
+def test_a_damaged_or_unwritable_cache_changes_nothing(own_cache):
+    folder = own_cache("cache")
+    rows = rows_of("leduc_poker", 5)
+    (block,) = folder.glob("*/0.json")
+    block.write_bytes(block.read_bytes()[:100])
+    assert rows_of("leduc_poker", 5) == rows
+    own_cache("a file").write_text("")
+    assert rows_of("leduc_poker", 5) == rows
+
+
+def test_a_changed_file_of_puzzles_gives_new_positions(tmp_path):
+    path, found = tmp_path / "puzzles.jsonl", []
+    for seed in (1, 2):
+        puzzles = prompts(rows_of("web_of_lies", 8, seed))
+        path.write_text("".join(json.dumps({"question": text}) + "\n" for text in puzzles))
+        found = prompts(rows_of("web_of_lies", 3, dataset=str(path)))
+        assert set(found) <= set(puzzles)
+
+
+@pytest.mark.parametrize("suffix", ["jsonl", "parquet"])
+def test_a_written_file_loads_and_rewards_in_another_process(tmp_path, suffix):
+    path = positions.save(rows := rows_of("leduc_poker", 30), tmp_path / f"a [1].{suffix}")
+    path = path.rename(tmp_path / f"rows.{suffix}")
+    program = f"""
+import datasets, json
+from llm_envs import positions
+rows = datasets.Dataset.{"from_json" if suffix == "jsonl" else "from_parquet"}({str(path)!r})
+print(json.dumps([[row, positions.reward(row, row["best"])] for row in rows]))"""
+    quiet = {"HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+    printed = subprocess.check_output([sys.executable, "-c", program], env=os.environ | quiet)
+    for (loaded, reward), row in zip(json.loads(printed), rows, strict=True):
+        assert (loaded["prompt"], reward) == (row["prompt"], 1)
+        assert loaded["values"] == pytest.approx(row["values"])
+
+
+def test_a_row_is_read_as_other_tables_give_it():
+    row = rows_of("kuhn_poker", 1)[0]
+    for values in (json.dumps(row["values"]), {"raise": None, **row["values"]}):
+        assert positions.reward(row | {"values": values}, row["best"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"replay": "{"}, "not a row"),
+        ({"values": None}, "not a row"),
+        ({"best": "dance"}, "highest value"),
+        ({"game": "leduc_poker"}, "does not follow"),
+        ({"game": "this:Game"}, "imported"),
+    ],
+)
+def test_a_wrong_row_is_refused(change, cause):
+    with pytest.raises(UsageError, match=cause):
+        positions.reward(rows_of("kuhn_poker", 1)[0] | change, "call")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("kuhn_poker", 0), "from 1 to"),
+        (("kuhn_poker", 1, -1), "seed"),
+        (("kuhn", 1), "kuhn_poker"),
+        (("tests.arena.own_games:Kuhn", 1), "no grader"),
+    ],
+)
+def test_a_wrong_request_is_refused_at_once(arguments, cause):
+    with pytest.raises(UsageError, match=cause):
+        positions.generate(*arguments)
+
+
+def test_the_command_writes_a_file_and_overwrites_none(tmp_path):
+    path = tmp_path / "new" / "rows.jsonl"
+    done = llm_envs_command("positions", "kuhn_poker", "--count", 7, "--seed", 3, "--to", path)
+    assert done.returncode == 0, done.stderr
+    assert list(map(json.loads, path.read_text().splitlines())) == rows_of("kuhn_poker", 7, 3)
+    for wrong, cause in ((path, "exists already"), (tmp_path / "rows.csv", "neither")):
+        with pytest.raises(UsageError, match=cause):
+            positions.save([], wrong)
+
+
+def fixed_answer_scores(rows):
+    """The score of each player that prefers one name, verb or end of the list, or else guesses."""
+    gains = Counter()
+    for row in rows:
+        names, values = list(row["values"]), np.array(list(row["values"].values()))
+        gain = dict(
+            zip(names, (values - values.min()) / np.ptp(values) - row["chance"], strict=True)
+        )
+        gains.update({"the first": gain[names[0]], "the last": gain[names[-1]], **gain})
+        gains.update({f"smallest {name.split()[0]}": gain[name] for name in reversed(names)})
+        gains.update({f"largest {name.split()[0]}": gain[name] for name in names})
+    room = sum(1 - row["chance"] for row in rows)
+    return {answer: gain / room for answer, gain in gains.items()}
+
+
+@pytest.mark.parametrize("game", ["kuhn_poker", "leduc_poker", "battleship", "web_of_lies"])
+def test_no_fixed_answer_scores(game):
+    rows = rows_of(game, 100 if "poker" in game else 30)
+    assert max(fixed_answer_scores(rows).values()) <= 0.2
