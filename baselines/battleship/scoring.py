@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 from llm_envs.baselines.battleship.grading import ShotGrader
 from llm_envs.baselines.battleship.policies import Posterior
 from llm_envs.core.scoring import (
-    REGRET,
     WIN_RATE,
     Distribution,
     Judge,
@@ -38,7 +37,7 @@ class BattleshipScoring(Scoring):
     eval_options: ClassVar[dict[str, Any]] = {"players": 1}
     tasks = (Task("battleship_classic", 10), Task("battleship_compact", 10, {"preset": "compact"}))
     judge = BattleshipJudge
-    metrics: tuple[Metric, ...] = (WIN_RATE, REGRET)
+    metrics: tuple[Metric, ...] = (WIN_RATE,)
     opponent = "density"
 
     def __init__(self, game: Battleship) -> None:
@@ -53,7 +52,6 @@ class BattleshipScoring(Scoring):
                 Metric("shots", "shots", ".1f", ship_cells, cells, lower_is_better=True),
                 coverage,
                 Metric("misses_per_cell", "misses/cell", ".1%", 0, 1 - ship_cells / cells),
-                REGRET,
             )
             self.distribution = Distribution(
                 coverage,

@@ -2,18 +2,17 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
-from llm_envs.core import grading
 from llm_envs.core.env import GameEnv
 from llm_envs.core.events import agent_name
 from llm_envs.core.game import Game
-from llm_envs.core.moves import Action, index_of
+from llm_envs.core.grading import Grader, LuckRemover
+from llm_envs.core.moves import Action
 from llm_envs.core.policy import Policy
-from llm_envs.core.seeds import derive
 from llm_envs.core.types import Array, Observation
 
 Measure: TypeAlias = float | tuple[float, float]
@@ -36,11 +35,19 @@ class Metric:
     """Take the interval over single games, as if no deal had been played twice."""
     lower_is_better: bool | None = None
     """If None, the better direction is the one that goes with more reward."""
+    unit: str = ""
+    """What it is measured in, where the label does not say."""
+
+    @property
+    def raw(self) -> "Metric":
+        """Its twin with the luck left in."""
+        return replace(self, name=f"{self.name}_raw", label=f"raw {self.label}")
 
 
 REWARD = Metric("reward", "reward", ".3f", lower_is_better=False)
 WIN_RATE = Metric("win_rate", "win rate", ".1%", 0, 1, lower_is_better=False)
-REGRET = Metric("regret", "regret", ".3f", 0, 1, lower_is_better=True)
+REGRET = Metric("regret", "regret", ".3f", 0, lower_is_better=True)
+"""The mean loss of a graded move. The game's grader gives it a unit and a bound."""
 
 
 @dataclass(frozen=True)
@@ -95,11 +102,6 @@ class Task(NamedTuple):
     options: Mapping[str, Any] = MappingProxyType({})
 
 
-class Grader(Protocol):
-    def regret(self, observation: Observation, action: int) -> float | None:
-        """From 0 for the oracle's choice to 1 for a worthless one; None where it has no view."""
-
-
 class Judge:
     """Follows one game, and measures one seat's play in it. A judge may see everything."""
 
@@ -108,35 +110,21 @@ class Judge:
 
     def __init__(self, env: GameEnv, seat: int, seed: int, grade: bool) -> None:
         """`grade` is False when the user wants no costly analysis."""
-        self.env, self.seat, self.grade = env, seat, grade
-        self._grader = self.grader(derive(seed, "grader")) if grade else None
-        self.regrets: dict[int, float] = {}
-        """By the number of the move, from 0."""
+        self.env, self.seat, self.seed, self.grade = env, seat, seed, grade
 
     @property
     def watches(self) -> bool:
-        return self._grader is not None or type(self).watch is not Judge.watch
-
-    def grader(self, seed: int) -> Grader | None:
-        return None
+        return type(self).watch is not Judge.watch
 
     def watch(self, turn: Turn) -> None:
-        if self._grader and turn.own and turn.seat == self.seat:
-            if turn.observation["action_mask"].sum() == 1:
-                return  # A forced move shows no skill.
-            action = index_of(turn.action)
-            if (regret := self._grader.regret(turn.observation, action)) is not None:
-                self.regrets[len(self.env.moves) - 1] = regret
+        """Called after each move, by any seat."""
 
     def outcome(self, reward: float) -> dict[str, Measure]:
-        """The finished game's metrics. One that does not apply to this game is left out."""
+        """The finished game's metrics, luck and all. One that does not apply is left out."""
         return {REWARD.name: reward, WIN_RATE.name: float(reward > 0)}
 
     def measures(self, reward: float) -> dict[str, Measure]:
-        measures = self.outcome(reward)
-        if self.regrets:
-            measures[REGRET.name] = sum(self.regrets.values()), len(self.regrets)
-        return measures
+        return self.outcome(reward)
 
 
 class Scoring:
@@ -171,19 +159,35 @@ class Scoring:
     def __init__(self, game: Game) -> None:
         self.game = game
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker builds its own grader and luck remover, which hold compiled code."""
+        built = "grader", "luck_remover"
+        return {name: value for name, value in vars(self).items() if name not in built}
+
     @cached_property
-    def grader(self) -> grading.Grader | None:
+    def grader(self) -> Grader | None:
         """What values the game's moves, if anything does."""
         return None
 
     @cached_property
-    def luck_remover(self) -> grading.LuckRemover | None:
+    def luck_remover(self) -> LuckRemover | None:
         """What takes the luck out of the game's results, if anything does."""
         return None
 
     def outcome_of(self, reward: float) -> float:
         """The first metric's total for a reward that has had its luck removed."""
         return reward
+
+    def graded_metrics(self) -> list[Metric]:
+        """The metrics, with those that luck removal and grading add."""
+        first, *others = self.metrics
+        if self.luck_remover and all(each.name != first.raw.name for each in others):
+            others.insert(0, first.raw)
+        if grader := self.grader:
+            others = [each for each in others if each.name != REGRET.name]
+            style = ".3f" if grader.worst < 100 else ".2f"
+            others.append(replace(REGRET, style=style, high=grader.worst, unit=grader.unit))
+        return [first, *others]
 
     @cached_property
     def _own_sides(self) -> list[Part]:

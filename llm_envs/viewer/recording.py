@@ -50,6 +50,7 @@ class Recording(Listener):
         self.rewards: list[float] | None = None
         self.seed: int | None = None
         self.truncated = False
+        self.regret_unit = ""
         self._scoring = load_scoring(section.found_as, section.options)
         # Positions are drawn from a copy of the game, played up to the move that is asked for.
         self._copy = GameEnv(self._scoring.game, render_mode="ansi")
@@ -67,7 +68,7 @@ class Recording(Listener):
         recording = cls(stored.id, stored.section, stored.players)
         stored.replay(recording, grade=True)
         recording.rewards, recording.seed = stored.rewards, stored.row["seed"]
-        recording.truncated = stored.truncated
+        recording.truncated, recording.regret_unit = stored.truncated, stored.regret_unit
         return recording
 
     def dealt(self, env: GameEnv) -> None:
@@ -102,6 +103,7 @@ class Recording(Listener):
             "rewards": self.rewards,
             "seed": str(self.seed) if reader is None and self.seed is not None else None,
             "truncated": self.truncated,
+            "regret_unit": self.regret_unit,
             "status": "finished",
             "view": view,
             "views": self.views,
@@ -157,7 +159,8 @@ def _told(frame: Frame, reader: int | None) -> Json:
         "seat": step.seat,
         "name": step.name,
         "say": step.say,
-        "regret": step.regret,
+        "regret": step.grade and step.grade.regret,
+        "best": step.grade and step.grade.best,
         "fault": decision and decision.fault,
         "calls": len(replies),
         "tokens": sum((each.input_tokens or 0) + (each.output_tokens or 0) for each in replies),

@@ -3,7 +3,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import llm_envs
-from llm_envs import IllegalMove, UsageError
+from llm_envs import IllegalMove
 from llm_envs.core.registry import built_in_games
 from llm_envs.wrappers import TextWrapper
 
@@ -58,8 +58,6 @@ def test_regret_is_charged_for_each_move_and_in_full_for_a_fallback():
     assert first_shot("C3") == pytest.approx(-1, abs=1)
     assert first_shot("A1") == pytest.approx(-1 - 10 * (1 - 2 / 6), abs=1)
     assert first_shot("no idea") in (-10, -11)
-    with pytest.raises(UsageError, match="has none"):
-        make("web_of_lies", regret_penalty=1)
 
 
 def test_speech_is_heard_and_thinking_is_not():

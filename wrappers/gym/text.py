@@ -7,8 +7,6 @@ from typing import Any
 
 from llm_envs.core.errors import IllegalMove, UsageError
 from llm_envs.core.registry import scoring_class
-from llm_envs.core.scoring import Grader
-from llm_envs.core.seeds import derive
 from llm_envs.core.spaces import AnyText
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import quote
@@ -31,8 +29,9 @@ class TextSeatEnv(SingleSeat[str, str | Completion]):
     """One seat of a game, where each observation is a whole prompt and each action a reply.
 
     An unusable reply costs `invalid_penalty`. It is asked for again `retries` times, and then the
-    game's fallback is played. A move costs `regret_penalty` times its regret, from 0 to 1, under
-    the game's grader. Moves that leave no choice are made without asking.
+    game's fallback is played. A move costs `regret_penalty` times its regret, in the unit of the
+    game's grader, and a fallback as much as the worst move can. Moves that leave no choice are
+    made without asking.
     """
 
     needs_text = True
@@ -56,7 +55,8 @@ class TextSeatEnv(SingleSeat[str, str | Completion]):
         if not isinstance(retries, Integral) or retries < 0:
             raise UsageError(f"retries is a whole number, 0 or more, not {retries!r}.")
         self._retries: int = int(retries)
-        if self._regret_penalty and self._new_grader() is None:
+        self._grader = scoring_class(game)(self.game).grader if self._regret_penalty else None
+        if self._regret_penalty and self._grader is None:
             raise UsageError(f"regret_penalty needs a grader of moves, and {game} has none.")
         self.instructions: str = prompt.instructions(self.game.wording)
         """How every prompt begins."""
@@ -66,7 +66,6 @@ class TextSeatEnv(SingleSeat[str, str | Completion]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[str, dict[str, Any]]:
         self._deal(seed, options)
-        self._grader = self._new_grader() if self._regret_penalty else None
         self._begin_dialogue()
         return self._prompt(), self._info()
 
@@ -123,15 +122,12 @@ class TextSeatEnv(SingleSeat[str, str | Completion]):
         move, is_fallback = decision.move, decision.fault is not None
         name = move.name or self.game.wording.move_name(move.action, self._seen)
         info: dict[str, Any] = {"move": name, "fallback": is_fallback}
-        if self._grader and (regret := self._grader.regret(self._seen, move.action)) is not None:
+        if self._grader and (grade := self._grader.grade(self._seen, move)):
             # Giving no move must never pay better than giving a poor one.
-            info["regret"] = 1.0 if is_fallback else regret
+            info["regret"] = self._grader.worst if is_fallback else grade.regret
+            if not is_fallback:
+                info["best_move"] = grade.best
         return info
-
-    def _new_grader(self) -> Grader | None:
-        judge = scoring_class(self.game.name)(self.game).judge
-        seed = derive(self._seed or 0, "grader")
-        return judge(self.aec, self.seat, seed, False).grader(seed)
 
     def _prompt(self) -> str:
         if self._over:

@@ -38,6 +38,7 @@ def estimate(
         return None
     mean = float(totals.sum() / counts.sum())
     deviations = (totals - mean * counts) / counts.mean()
+    mean = min(max(mean, low), high)  # With their luck removed, results can stray past a bound.
     if np.allclose(deviations, 0, atol=1e-12):
         # Deals that differ may still be this common, and as different as the bounds allow.
         unseen = 1 - _TAIL ** (1 / deals) if deals > 1 else 1.0

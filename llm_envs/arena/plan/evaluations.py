@@ -50,7 +50,8 @@ def plan_evaluation(
     scoring_class(game)  # A mistyped game is named before a mistyped player.
     opponent = None if against is None else read_player(against, defaults)
     entered = read_players(players, defaults)
-    section, scoring, everyone = _section(game, Task("", games, options or {}), entered, opponent)
+    task = Task("", games, options or {})
+    section, scoring, everyone = _section(game, task, entered, opponent, grade)
     check_prices(everyone, defaults)
     return prepare(
         "eval", [(section, scoring)], by_name(everyone), seed, grade, precision=precision
@@ -63,7 +64,7 @@ def plan_suite(
     entered = read_players(players, defaults)
     check_prices(entered, defaults)
     parts = [
-        _section(game, task if games is None else task._replace(games=games), entered, None)
+        _section(game, task if games is None else task._replace(games=games), entered, None, grade)
         for game in built_in_games()
         for task in scoring_class(game).tasks
     ]
@@ -74,7 +75,7 @@ def plan_suite(
 
 
 def _section(
-    game: str, task: Task, entered: Sequence[Player], opponent: Player | None
+    game: str, task: Task, entered: Sequence[Player], opponent: Player | None, grade: bool
 ) -> tuple[Section, Scoring, list[Player]]:
     scoring = load_scoring(game, {**scoring_class(game).eval_options, **task.options})
     if scoring.game.seats > 1:
@@ -91,6 +92,7 @@ def _section(
         everyone,
         task.games,
         task=task.name,
+        grade=grade,
         players=[player.name for player in entered],
         against=opponent and opponent.name,
         blind=[player.name for player in blind],

@@ -61,6 +61,8 @@ class Section(Settings):
     """For each player, a digest of all that shapes its play."""
     prompts: dict[str, str]
     """For each model, a digest of its prompt."""
+    simulated: list[str] = Field(default_factory=list)
+    """The players whose policies the luck remover knows."""
     metrics: list[Metric] = Field(min_length=1)
     distribution: Distribution | None
     margin: Margin | None

@@ -14,6 +14,7 @@ from llm_envs.arena.plan.players import Player
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
+from llm_envs.core.grading import UNKNOWN
 from llm_envs.core.policy import Policy
 from llm_envs.core.registry import load_game, scoring_class
 from llm_envs.core.scoring import Scoring
@@ -63,6 +64,7 @@ def make_section(
     everyone: Iterable[Player],
     games: int,
     task: str = "",
+    grade: bool = False,
     **fields: Any,
 ) -> Section:
     """Building each policy once also shows, before the run starts, that it can play."""
@@ -74,11 +76,14 @@ def make_section(
     changed = (
         f"{name}={as_typed(value)}" for name, value in options.items() if value != usual[name]
     )
-    versions, prompts = {}, {}
+    versions, prompts, simulated = {}, {}, []
+    luck = scoring.luck_remover if grade else None
     for player in everyone:
         versions[player.name], prompt = player_version(player, game)
         if prompt:
             prompts[player.name] = prompt
+        elif luck and luck.style_of(player.policy(game)) != UNKNOWN:
+            simulated.append(player.name)
     return Section(
         task=task or game.name,
         game=game.name,
@@ -91,7 +96,8 @@ def make_section(
         most_deals=scoring.most_deals,
         versions=versions,
         prompts=prompts,
-        metrics=list(scoring.metrics),
+        simulated=simulated,
+        metrics=scoring.graded_metrics() if grade else list(scoring.metrics),
         distribution=scoring.distribution,
         margin=scoring.margin,
         remarks=list(scoring.remarks),

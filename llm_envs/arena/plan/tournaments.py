@@ -50,6 +50,7 @@ def plan_tournament(
         scoring,
         everyone.values(),
         games,
+        grade=grade,
         players=[player.name for player in entered],
         against=filler[0].name if filler else None,
     )

@@ -3,17 +3,21 @@
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
+from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.plan.players import Player
 from llm_envs.arena.plan.schedules import Match
+from llm_envs.arena.run.review import Review, ReviewRequest, review
 from llm_envs.arena.store.log import encode
 from llm_envs.arena.store.steps import Listener, PlayedMove, fault_measures
 from llm_envs.core.env import GameEnv
 from llm_envs.core.moves import Move, index_of
 from llm_envs.core.policy import Policy
-from llm_envs.core.scoring import Judge, Scoring, Turn
+from llm_envs.core.registry import baselines
+from llm_envs.core.scoring import REGRET, Judge, Measure, Scoring, Turn
 from llm_envs.core.seeds import derive
 from llm_envs.llm import Model
 from llm_envs.llm.model import strip_surrogates
@@ -26,30 +30,88 @@ from llm_envs.wrappers.llm_policy import AsyncPolicy
 _REASONING_KEPT = 2000
 
 
+@dataclass
+class PlayedGame:
+    """A finished game, whose row is complete once it has had the review that it asks for."""
+
+    scoring: Scoring
+    fields: dict[str, Any]
+    measures: dict[int, dict[str, Measure]]
+    request: ReviewRequest | None
+
+    def row(self, found: Review | None = None) -> bytes:
+        if found:
+            self._take(found)
+        measures = [
+            {"seat": seat, "values": {name: _as_pair(value) for name, value in values.items()}}
+            for seat, values in self.measures.items()
+        ]
+        return encode(self.fields | {"measures": measures})
+
+    def _take(self, found: Review) -> None:
+        for seat, regret in found.regrets.items():
+            self.measures[seat][REGRET.name] = regret
+        if found.grades:
+            self.fields["grades"] = [
+                {"move": number, "seat": seat, **grade._asdict()}
+                for number, seat, grade in found.grades
+            ]
+        if found.adjusted:
+            self.fields["adjusted"] = found.adjusted
+            first = self.scoring.metrics[0]
+            for seat, values in self.measures.items():
+                if first.name in values:
+                    values[first.raw.name] = raw = _as_pair(values[first.name])
+                    values[first.name] = self.scoring.outcome_of(found.adjusted[seat]), raw[1]
+
+
+def _as_pair(measure: Measure) -> tuple[float, float]:
+    return measure if isinstance(measure, tuple) else (measure, 1)
+
+
+def reviewed_rows(games: Sequence[PlayedGame]) -> bytes:
+    return b"".join(game.row(game.request and review(game.scoring, game.request)) for game in games)
+
+
 class Referee:
     """Plays the matches of one section, one at a time."""
 
     def __init__(
-        self, scoring: Scoring, players: Mapping[str, Player], seed: int, graded: Sequence[str]
+        self,
+        scoring: Scoring,
+        section: Section,
+        players: Mapping[str, Player],
+        seed: int,
+        grade: bool,
     ) -> None:
-        self._scoring, self._players, self._graded = scoring, players, graded
+        self._scoring, self._players = scoring, players
+        # The plan's metrics decide, so that a run from an earlier release ends as it began.
+        planned = {metric.name for metric in section.metrics} if grade else ()
+        self._removes_luck = scoring.metrics[0].raw.name in planned and bool(scoring.luck_remover)
+        self._grades_moves = REGRET.name in planned and bool(scoring.grader)
+        # A yardstick that the user did not list serves the score alone.
+        self._analysed = section.players if grade else []
+        self._judged = self._analysed
+        if grade and scoring.grading_changes_outcome:
+            self._judged = section.evaluated
+        self._baselines = list(baselines(section.found_as))
         # A deal's games come one after another.
         self._deal_seed = lru_cache(1)(partial(derive, seed, "deal"))
         self._env = GameEnv(scoring.game)
         self._policies: dict[tuple[int, str], Policy] = {}
         self._tables: dict[tuple[str, ...], tuple[list[Policy], bool, bool]] = {}
 
-    def play_scripted(self, matches: Sequence[Match]) -> bytes:
-        """The rows of matches without a model, which never wait and so need no event loop."""
-        rows = []
+    def play_scripted(self, matches: Sequence[Match]) -> list[PlayedGame]:
+        """Play matches without a model, which never wait and so need no event loop."""
+        games = []
         for match in matches:
             try:
                 self.play(match).send(None)
             except StopIteration as finished:
-                rows.append(finished.value)
+                games.append(finished.value)
             else:
                 raise TypeError("A policy that waits for its answer must be a model.")
-        return b"".join(rows)
+        return games
 
     async def play(
         self,
@@ -57,8 +119,8 @@ class Referee:
         client_for: Callable[[Match, int], Model] | None = None,
         listener: Listener | None = None,
         seed: int | None = None,
-    ) -> bytes:
-        """Play the match, and return its row.
+    ) -> PlayedGame:
+        """Play the match.
 
         `client_for` gives the model of a seat. `seed` replaces the seed of the match's deal.
         """
@@ -75,7 +137,7 @@ class Referee:
             ]
         judges, watching = [], []
         for seat in measured:
-            judge = scoring.judge(env, seat, seed, match.players[seat] in self._graded)
+            judge = scoring.judge(env, seat, seed, match.players[seat] in self._judged)
             judge.policies = policies
             judges.append(judge)
             if judge.watches:
@@ -91,7 +153,7 @@ class Referee:
         policy_seed = derive(seed, "rotation", match.rotation)
         rewards = await play_game(env, policies, policy_seed, watch, before_move)
 
-        measures = {judge.seat: judge.measures(rewards[judge.seat]) for judge in judges}
+        measures = {judge.seat: judge.outcome(rewards[judge.seat]) for judge in judges}
         row = {
             "number": match.number,
             "section": match.section,
@@ -108,21 +170,34 @@ class Referee:
             row |= {"stage": match.stage, "setup": setup and json.dumps(setup)}
         if env.truncated:
             row["truncated"] = True
+            if self._removes_luck:
+                first = scoring.metrics[0]
+                for values in measures.values():
+                    values[first.raw.name] = values[first.name]
+        fallbacks = set()
         if transcript:
+            fallbacks = transcript.fallbacks()
             row |= transcript.written()
             for seat, faults in fault_measures(transcript.steps).items():
                 measures[seat] = measures.get(seat, {}) | faults
-        row["measures"] = [
-            {
-                "seat": seat,
-                "values": {
-                    name: value if isinstance(value, tuple) else (value, 1)
-                    for name, value in values.items()
-                },
-            }
-            for seat, values in measures.items()
-        ]
-        return encode(row)
+        request = self._review_request(match, policies, measured, fallbacks)
+        return PlayedGame(scoring, row, measures, request)
+
+    def _review_request(
+        self, match: Match, policies: Sequence[Policy], measured: Sequence[int], fallbacks: set[int]
+    ) -> ReviewRequest | None:
+        graded = {
+            seat: self._players[match.players[seat]].source in self._baselines
+            for seat in measured
+            if self._grades_moves and match.players[seat] in self._analysed
+        }
+        styles = None
+        # Play-outs go on to the game's end, so they say nothing of one that was cut short.
+        if self._removes_luck and not self._env.truncated and (luck := self._scoring.luck_remover):
+            styles = [luck.style_of(policy) for policy in policies]
+        if not (graded or styles):
+            return None
+        return ReviewRequest(self._env.record(), graded, fallbacks, styles)
 
     def _table(
         self, match: Match, client_for: Callable[[Match, int], Model] | None
@@ -182,15 +257,17 @@ class Transcript:
             listener.dealt(env)
 
     def watch(self, turn: Turn, decision: Decision | None) -> None:
-        regret = None
         for judge in self._judges:
             judge.watch(turn)
-            regret = judge.regrets.get(len(self.steps), regret)
-        step = PlayedMove.of(self._env, turn.seat, turn.action, turn.observation, decision, regret)
+        step = PlayedMove.of(self._env, turn.seat, turn.action, turn.observation, decision)
         self.steps.append(step)
         self._events += [(len(self.steps), event) for event in self._cursor.read()]
         if self._listener:
             self._listener.moved(step)
+
+    def fallbacks(self) -> set[int]:
+        steps = enumerate(self.steps)
+        return {number for number, step in steps if step.decision and step.decision.fault}
 
     def written(self) -> dict[str, Any]:
         env = self._env
@@ -208,7 +285,7 @@ class Transcript:
 
 
 def _written_step(step: PlayedMove) -> dict[str, Any]:
-    written: dict[str, Any] = {"seat": step.seat, "name": step.name, "regret": step.regret}
+    written: dict[str, Any] = {"seat": step.seat, "name": step.name}
     if not (decision := step.decision) or not decision.attempts:
         return written
     stored = {attempt.call_id: attempt for attempt in decision.attempts if attempt.call_id}

@@ -14,22 +14,21 @@ from llm_envs.arena.plan.schedules import Match, Stage, stages
 from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.arena.run.journal import TRIAL
 from llm_envs.arena.run.progress import Bars
-from llm_envs.arena.run.referee import Referee
+from llm_envs.arena.run.referee import PlayedGame, Referee
 from llm_envs.arena.run.session import Session
 from llm_envs.arena.run.workers import Workers
 from llm_envs.core.errors import UsageError
 
 _LARGEST_PIECE = 2000
+MOST_UNREVIEWED = 1000
+"""The finished games that may wait in memory for their review, before calls wait too."""
 
 
 def referee_maker(prepared: Prepared, index: int, with_models: bool) -> Callable[[], Referee]:
     """Without models it can be pickled, and holds nothing about them."""
     plan, scoring = prepared.plan, prepared.scorings[index]
-    section = plan.sections[index]
-    # Yardsticks serve the score alone, which grading changes only where it takes the luck out.
-    graded = section.evaluated if scoring.grading_changes_outcome else section.players
     players = {name: each for name, each in prepared.players.items() if with_models or each.make}
-    return partial(Referee, scoring, players, plan.seed, graded if plan.grade else ())
+    return partial(Referee, scoring, plan.sections[index], players, plan.seed, plan.grade)
 
 
 @dataclass
@@ -85,9 +84,7 @@ class Runner:
             work = referee_maker(self.prepared, index, paid), left(paid)
             advance = self.bars.add(task, paid, waiting + done, done)
             if paid:
-                lanes += [
-                    self._paid_lane(*work, advance) for _ in range(min(self.concurrency, waiting))
-                ]
+                lanes += self._paid_lanes(*work, advance, min(self.concurrency, waiting))
             else:
                 held = bool(counts[True, False])
                 lanes += [self._free_lane(*work, advance, held) for _ in range(self.workers.lanes)]
@@ -111,17 +108,53 @@ class Runner:
         except SystemExit as error:  # It would end the event loop's thread, and not the program.
             self.session.gateway.stop(UsageError(f"A player called sys.exit: {error}"))
 
-    async def _paid_lane(
-        self, make: Callable[[], Referee], matches: Iterator[Match], advance: Callable[[int], None]
-    ) -> None:
-        gateway, referee = self.session.gateway, make()
-        try:
-            while not gateway.failure and (match := next(matches, None)):
-                self.session.record(await referee.play(match, gateway.client), 1)
-                advance(1)
-                await asyncio.sleep(0)  # A game of stored replies never waits.
-        finally:
-            gateway.answered.set()
+    def _paid_lanes(
+        self,
+        make: Callable[[], Referee],
+        matches: Iterator[Match],
+        advance: Callable[[int], None],
+        count: int,
+    ) -> list[Coroutine[Any, Any, None]]:
+        """Lanes that play games with models, and lanes that review and store them meanwhile.
+
+        A game that is not yet stored at Ctrl-C is played again from the journal, with no call.
+        """
+        gateway = self.session.gateway
+        room, played = asyncio.Semaphore(MOST_UNREVIEWED), asyncio.Queue[PlayedGame | None]()
+        playing = count
+
+        async def play() -> None:
+            nonlocal playing
+            try:
+                referee = make()
+                while not gateway.failure and (match := next(matches, None)):
+                    game = await referee.play(match, gateway.client)
+                    if game.request:
+                        await room.acquire()
+                        played.put_nowait(game)
+                    else:
+                        self.session.record(game.row(), 1)
+                        advance(1)
+                    await asyncio.sleep(0)  # A game of stored replies never waits.
+            finally:
+                gateway.answered.set()
+                playing -= 1
+                if not playing:
+                    played.put_nowait(None)
+
+        async def store() -> None:
+            try:
+                while game := await played.get():
+                    self.session.record(await self.workers.row(game), 1)
+                    advance(1)
+                    room.release()
+                played.put_nowait(None)  # For the next lane.
+            finally:
+                for _ in range(count):  # After a failure, no lane must wait for room.
+                    room.release()
+
+        storing = self.workers.lanes if count else 0
+        return [*(play() for _ in range(count)), *(store() for _ in range(storing))]
 
     async def _free_lane(
         self,

@@ -1,5 +1,6 @@
 """One game between chosen players, stored like any other, for somebody to watch."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +10,8 @@ from typing import Any
 from llm_envs.arena.plan.planning import by_name, load_scoring, make_section, prepare
 from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, check_prices, read_player
 from llm_envs.arena.plan.schedules import Match
+from llm_envs.arena.run.referee import PlayedGame
+from llm_envs.arena.run.review import review
 from llm_envs.arena.run.runner import referee_maker
 from llm_envs.arena.run.session import Session, connect_models
 from llm_envs.arena.store.folder import RunFolder
@@ -30,6 +33,7 @@ class SingleGame:
         options: Mapping[str, Any] | None = None,
         seed: int | None = None,
         budget: float | None = None,
+        grade: bool = False,
         defaults: ModelDefaults | None = None,
     ) -> None:
         scoring = load_scoring(game, options or {})
@@ -46,9 +50,11 @@ class SingleGame:
         self.players = tuple(player.name for player in seated)
         self.seed = checked_seed(None) % 10**9 if seed is None else seed  # Short, to type again.
         everyone = by_name(seated)
-        section = make_section(game, scoring, everyone.values(), 1, players=list(everyone))
+        section = make_section(
+            game, scoring, everyone.values(), 1, grade=grade, players=list(everyone)
+        )
         self._prepared = prepare(
-            "play", [(section, scoring)], everyone, self.seed, False, budget=budget
+            "play", [(section, scoring)], everyone, self.seed, grade, budget=budget
         )
         self.plan = self._prepared.plan
         self.id = f"{self.plan.run}.0"
@@ -63,13 +69,23 @@ class SingleGame:
                 gateway, referee = session.gateway, referee_maker(prepared, 0, True)()
                 try:
                     match = Match(0, 0, 0, 0, self.players)
-                    row = await referee.play(match, gateway.client, listener, self.seed)
-                    session.record(row, 1)
+                    played = await referee.play(match, gateway.client, listener, self.seed)
+                    await _store(played, session)
                 except Exception as error:
                     raise gateway.failure or error from None
                 finally:
                     await gateway.close()
             return StoredGame.load(self.id, folder.path.parent)
+
+
+async def _store(game: PlayedGame, session: Session) -> None:
+    """A single game cannot be resumed, so it is stored even if its review is interrupted."""
+    found = None
+    try:
+        if game.request and game.request.graded:
+            found = await asyncio.to_thread(review, game.scoring, game.request)
+    finally:
+        session.record(game.row(found), 1)
 
 
 def _told_apart(players: list[Player]) -> list[Player]:

@@ -1,4 +1,4 @@
-"""Where games without a model are played: here, in local processes, or on a Dask cluster.
+"""Where scripted games are played, and all games reviewed: here, in processes, or on a cluster.
 
 A worker only returns rows. The run's own process stores them, so none is lost or counted twice.
 """
@@ -8,13 +8,18 @@ import pickle
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from functools import lru_cache, partial
+from typing import Any, TypeVar
 
 from llm_envs.arena.plan.schedules import Match
-from llm_envs.arena.run.referee import Referee
+from llm_envs.arena.run.referee import PlayedGame, Referee, reviewed_rows
+from llm_envs.arena.run.review import Review, ReviewRequest, review
 from llm_envs.core.errors import UsageError, needs_extra
+from llm_envs.core.scoring import Scoring
+
+T = TypeVar("T")
 
 MAX_WORKERS = 256
 _MOST_DEATHS = 5
@@ -25,20 +30,38 @@ class WorkersLost(OSError):
 
 
 class Workers:
-    """Plays in this process, in pieces short enough for model calls and Ctrl-C to get through."""
+    """Plays in this process, in pieces short enough for model calls and Ctrl-C to get through.
+
+    A review can take seconds, so it runs on a thread, where play-outs release the GIL.
+    """
 
     lanes = 1
     piece_seconds = 0.02
 
     def __init__(self) -> None:
         self._referee = lru_cache(1)(lambda make: make())
+        self._thread = ThreadPoolExecutor(1, "review")
 
     async def play(
         self, make: Callable[[], Referee], matches: Sequence[Match]
     ) -> tuple[bytes, float]:
-        """The matches' rows, and the seconds that playing them took."""
+        """The matches' rows, and the seconds that they took."""
         await asyncio.sleep(0)
-        return _timed(self._referee(make), matches)
+        games, playing = _timed(self._referee(make).play_scripted, matches)
+        if not any(game.request for game in games):
+            return reviewed_rows(games), playing
+        rows, reviewing = await self._on_thread(_timed, reviewed_rows, games)
+        return rows, playing + reviewing
+
+    async def row(self, game: PlayedGame) -> bytes:
+        """The row of a game that was played in this process."""
+        return await self._on_thread(reviewed_rows, [game]) if game.request else game.row()
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False, cancel_futures=True)
+
+    async def _on_thread(self, work: Callable[..., T], *arguments: Any) -> T:
+        return await asyncio.wrap_future(self._thread.submit(work, *arguments))
 
 
 class _Remote(Workers):
@@ -47,23 +70,35 @@ class _Remote(Workers):
     def __init__(self, executor: Callable[[], Executor], size: int) -> None:
         import cloudpickle
 
-        self._executor, self._pack = executor, lru_cache(1)(cloudpickle.dumps)
+        self._executor, self._pack = executor, lru_cache(2)(cloudpickle.dumps)
         self.lanes = 2 * size  # So that each worker has its next piece at hand.
 
     async def play(
         self, make: Callable[[], Referee], matches: Sequence[Match]
     ) -> tuple[bytes, float]:
+        return await self._send(_play, make, matches, matches[0].number)
+
+    async def row(self, game: PlayedGame) -> bytes:
+        if not game.request:
+            return game.row()
+        number = game.fields["number"]
+        return game.row(await self._send(_review, game.scoring, game.request, number))
+
+    async def _send(
+        self, work: Callable[[bytes, Any], T], shared: object, piece: object, number: int
+    ) -> T:
+        """`shared` is pickled once, and each worker unpacks it once."""
         try:
-            packed = self._pack(make)
+            packed = self._pack(shared)
         except (pickle.PicklingError, TypeError) as error:
             raise UsageError(f"A player cannot be sent to the workers: {error}.") from None
         for _ in range(_MOST_DEATHS):
             try:
-                return await asyncio.wrap_future(self._executor().submit(_play, packed, matches))
+                return await asyncio.wrap_future(self._executor().submit(work, packed, piece))
             except Exception as error:
                 if not isinstance(error, BrokenExecutor) and type(error).__name__ != "KilledWorker":
                     raise
-        raise WorkersLost(f"Workers died {_MOST_DEATHS} times over game {matches[0].number}.")
+        raise WorkersLost(f"Workers died {_MOST_DEATHS} times over game {number}.")
 
 
 def check_workers(count: int, cluster: str | None) -> None:
@@ -97,19 +132,31 @@ def open_workers(count: int, cluster: str | None) -> Iterator[Workers]:
         finally:
             pool().shutdown(kill_workers=True)
     else:
-        yield Workers()
+        with closing(Workers()) as workers:
+            yield workers
 
 
-def _timed(referee: Referee, matches: Sequence[Match]) -> tuple[bytes, float]:
+def _timed(work: Callable[[Any], T], piece: object) -> tuple[T, float]:
     started = time.monotonic()
-    return referee.play_scripted(matches), time.monotonic() - started
+    return work(piece), time.monotonic() - started
 
 
 def _play(packed: bytes, matches: Sequence[Match]) -> tuple[bytes, float]:
-    return _timed(_unpacked(packed, threading.get_ident()), matches)
+    referee = _referee(packed, threading.get_ident())
+    return _timed(lambda piece: reviewed_rows(referee.play_scripted(piece)), matches)
+
+
+def _review(packed: bytes, request: ReviewRequest) -> Review:
+    return review(_scoring(packed, threading.get_ident()), request)
 
 
 @lru_cache(64)
-def _unpacked(packed: bytes, thread: int) -> Referee:
+def _referee(packed: bytes, thread: int) -> Referee:
     referee: Referee = pickle.loads(packed)()
     return referee
+
+
+@lru_cache(64)
+def _scoring(packed: bytes, thread: int) -> Scoring:
+    scoring: Scoring = pickle.loads(packed)
+    return scoring

@@ -1,13 +1,14 @@
 """A stored game's row as its deal and moves."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.moves import Move
 from llm_envs.core.scoring import Scoring
+from llm_envs.core.types import Observation
 
 
 def deal(env: GameEnv, row: Mapping[str, Any]) -> None:
@@ -22,6 +23,22 @@ def stored_moves(row: Mapping[str, Any]) -> list[int | Move]:
             action, each["amount"], each["say"], tuple(each["then"]), amounts=amounts
         )
     return moves
+
+
+def gradable_moves(
+    env: GameEnv, moves: Sequence[int | Move], seats: Container[int], fallbacks: Container[int]
+) -> list[tuple[int, Observation]]:
+    """Play a dealt game, and return the number and observation of those seats' own moves.
+
+    These are what a grader is asked about. It gives no grade for one that was forced.
+    """
+    found = []
+    for number, move in enumerate(moves):
+        agent = env.agent_selection
+        if env.possible_agents.index(agent) in seats and number not in fallbacks:
+            found.append((number, env.observe(agent)))
+        env.step(move)
+    return found
 
 
 def replays(row: Mapping[str, Any], env: GameEnv, scoring: Scoring) -> bool:

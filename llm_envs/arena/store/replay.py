@@ -1,6 +1,7 @@
 """Playing a stored game again."""
 
 import json
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -12,16 +13,19 @@ from typing import Any, Self
 from llm_envs.arena.plan.plan import Plan, Section
 from llm_envs.arena.plan.planning import load_scoring
 from llm_envs.arena.store.database import as_dicts
-from llm_envs.arena.store.moves import deal, replays, stored_moves
+from llm_envs.arena.store.moves import deal, gradable_moves, replays, stored_moves
 from llm_envs.arena.store.reader import Store
 from llm_envs.arena.store.schema import stored_completion
 from llm_envs.arena.store.steps import Listener, PlayedMove
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
+from llm_envs.core.grading import Grade
 from llm_envs.core.moves import Move
-from llm_envs.core.scoring import Scoring
-from llm_envs.core.seeds import derive
+from llm_envs.core.scoring import REGRET, Scoring
 from llm_envs.wrappers.llm_policy import Attempt, Decision
+
+_GRADING_SECONDS = 5
+"""The CPU time that a replay may spend on moves that were stored without a grade."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +87,22 @@ class StoredGame:
             )
         return scoring
 
+    @cached_property
+    def grades(self) -> dict[int, Grade]:
+        """By the number of the move. Format 1 did not name the best move."""
+        earlier = {
+            number: Grade(step["regret"], "")
+            for number, step in enumerate(self.row["steps"] or ())
+            if step["regret"] is not None
+        }
+        stored = self.row["grades"] or ()
+        return earlier | {each["move"]: Grade(each["regret"], each["best"]) for each in stored}
+
+    @property
+    def regret_unit(self) -> str:
+        units = (metric.unit for metric in self.section.metrics if metric.name == REGRET.name)
+        return next(units, "") or (grader.unit if (grader := self.scoring.grader) else "")
+
     def replay(self, listener: Listener | None = None, grade: bool = False) -> GameEnv:
         """The env at the game's end. `grade` also grades the moves that were stored without."""
         row, env, listener = self.row, GameEnv(self.scoring.game), listener or Listener()
@@ -91,24 +111,38 @@ class StoredGame:
                 f"{self.id} does not follow from its seed and moves, so it cannot be replayed and"
                 " counts in no result. Its rows can still be read with llm-envs sql."
             )
+        grades = self._all_grades() if grade else self.grades
         deal(env, row)
-        judge = self.scoring.judge(env, 0, row["seed"], False) if grade else None
-        grader = judge and judge.grader(derive(row["seed"], "grader"))
         listener.dealt(env)
         for index, stored in enumerate(stored_moves(row)):
             told = row["steps"][index] if row["steps"] else {}
             move = stored if isinstance(stored, Move) else Move(stored)
             move = replace(move, name=told.get("name") or "")
             agent = env.agent_selection
-            observation, regret = env.observe(agent), told.get("regret")
-            if grader and regret is None and not told.get("fault"):
-                regret = grader.regret(observation, move.action)
+            observation, seat = env.observe(agent), env.possible_agents.index(agent)
             env.step(move)
-            seat = env.possible_agents.index(agent)
-            listener.moved(
-                PlayedMove.of(env, seat, move, observation, self._decision(move, told), regret)
-            )
+            decision = self._decision(move, told)
+            listener.moved(PlayedMove.of(env, seat, move, observation, decision, grades.get(index)))
         return env
+
+    def _all_grades(self) -> dict[int, Grade]:
+        """For the seats that the run measured or, if it measured none, for all."""
+        row, grades = self.row, dict(self.grades)
+        if not (grader := self.scoring.grader):
+            return grades
+        seats = [each["seat"] for each in row["measures"]] or range(len(self.players))
+        fallbacks = {number for number, step in enumerate(row["steps"] or ()) if step["fault"]}
+        env, moves = GameEnv(self.scoring.game, text=False), stored_moves(row)
+        deal(env, row)
+        deadline = None
+        for number, observation in gradable_moves(env, moves, seats, fallbacks):
+            if number not in grades and (grade := grader.grade(observation, moves[number])):
+                grades[number] = grade
+                # Counted from the first grade, which may have had to compile.
+                deadline = deadline or time.thread_time() + _GRADING_SECONDS
+                if time.thread_time() > deadline:
+                    break
+        return grades
 
     @cached_property
     def _calls_by_decision(self) -> Mapping[tuple[int, int], list[dict[str, Any]]]:

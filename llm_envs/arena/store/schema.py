@@ -17,14 +17,17 @@ GAMES = {
     "players": "VARCHAR[]",
     "parts": "VARCHAR[][]",
     "rewards": "DOUBLE[]",
+    "adjusted": "DOUBLE[]",
     "truncated": "BOOLEAN",
     "actions": "INTEGER[]",
     "details": 'STRUCT(move INTEGER, amount BIGINT, say VARCHAR, "then" INTEGER[],'
     " amounts BIGINT[])[]",
     "measures": 'STRUCT(seat INTEGER, "values" MAP(VARCHAR, DOUBLE[]))[]',
+    # Only format 1 has a step's regret. Since then it is among the grades.
     "steps": "STRUCT(seat INTEGER, name VARCHAR, decision INTEGER, reasoning VARCHAR,"
     " notes VARCHAR, rejections STRUCT(fault VARCHAR, problem VARCHAR)[], fault VARCHAR,"
     " regret DOUBLE, attempts INTEGER[], played_attempt INTEGER)[]",
+    "grades": "STRUCT(move INTEGER, seat INTEGER, regret DOUBLE, best VARCHAR)[]",
     "events": "STRUCT(moves_before INTEGER, kind VARCHAR, audience INTEGER, seat INTEGER,"
     " text VARCHAR)[]",
     "finished_at": "DOUBLE",
@@ -95,11 +98,12 @@ FROM stored_games JOIN sections USING (run, section);
 CREATE VIEW seats AS
 SELECT run || '.' || number AS game_id, run, section, game, number, deal, seed, seat, player,
     part[1] AS side, part[2] AS role, reward, coalesce(seat = subject, false) AS evaluated,
-    counted
+    adjusted_reward, counted
 FROM (
     SELECT run, section, number, deal, seed, subject, counted,
         unnest(range(len(players))) AS seat,
-        unnest(players) AS player, unnest(parts) AS part, unnest(rewards) AS reward
+        unnest(players) AS player, unnest(parts) AS part, unnest(rewards) AS reward,
+        unnest(adjusted) AS adjusted_reward
     FROM stored_games
 ) JOIN sections USING (run, section);
 
@@ -114,11 +118,13 @@ FROM (
 ) JOIN sections USING (run, section);
 
 CREATE VIEW moves AS
-SELECT run || '.' || number AS game_id, run, section, move, step.seat,
-    players[step.seat + 1] AS player, action, step.name, detail.amount,
+SELECT run || '.' || number AS game_id, run, section, move,
+    coalesce(step.seat, grade.seat) AS seat,
+    players[coalesce(step.seat, grade.seat) + 1] AS player, action, step.name, detail.amount,
     nullif(detail.amounts, []) AS amounts,
     nullif(detail.say, '') AS say, step.decision, step.reasoning, step.notes,
-    step.rejections, step.fault, step.regret,
+    step.rejections, step.fault, coalesce(grade.regret, step.regret) AS regret,
+    grade.best AS best_move,
     CASE WHEN step.decision IS NOT NULL THEN coalesce(step.attempts[1], 0) END AS first_attempt,
     CASE WHEN step.fault IS NULL THEN coalesce(step.played_attempt, len(step.rejections)) END
         AS played_attempt
@@ -129,6 +135,9 @@ FROM (
 ) LEFT JOIN (
     SELECT run, number, detail.move, detail
     FROM (SELECT run, number, unnest(details) AS detail FROM stored_games)
+) USING (run, number, move) LEFT JOIN (
+    SELECT run, number, grade.move, grade
+    FROM (SELECT run, number, unnest(grades) AS grade FROM stored_games)
 ) USING (run, number, move);
 
 CREATE VIEW events AS

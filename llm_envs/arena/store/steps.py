@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, Self, get_args
 
 from llm_envs.core.env import GameEnv
+from llm_envs.core.grading import Grade
 from llm_envs.core.moves import Action, Move
 from llm_envs.core.scoring import Measure, Metric
 from llm_envs.core.types import Observation
@@ -29,7 +30,8 @@ class PlayedMove(NamedTuple):
     say: str
     decision: Decision | None
     """A model's or a person's."""
-    regret: float | None
+    grade: Grade | None
+    """Moves are graded after the game, so only a replay has it."""
 
     @classmethod
     def of(
@@ -39,11 +41,11 @@ class PlayedMove(NamedTuple):
         action: Action,
         observation: Observation,
         decision: Decision | None,
-        regret: float | None,
+        grade: Grade | None = None,
     ) -> Self:
         move = action if isinstance(action, Move) else Move(int(action))
         name = move.name or env.game.wording.move_name(move.action, observation)
-        return cls(seat, name, move.say, decision, regret)
+        return cls(seat, name, move.say, decision, grade)
 
 
 class Listener:

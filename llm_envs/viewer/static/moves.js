@@ -6,6 +6,8 @@ const FAULTS = { invalid: "unusable", cut_off: "cut off", refused: "refused" };
 
 export const seatName = (story, seat) => `player_${seat} · ${story.players[seat]}`;
 
+const regretText = (story, move) => `${move.regret.toFixed(2)} ${story.regret_unit}`;
+
 export function logEntry(story, step, href) {
   const { move, events } = story.frames[step];
   const lines = events.map(({ text, speaker, secret }) =>
@@ -84,7 +86,8 @@ export function moveDetails(story, step, decision, opened) {
     (move.regret != null || move.calls > 0) &&
       el(
         "dl.facts",
-        move.regret != null && fact("Regret", move.regret.toFixed(2)),
+        move.regret != null && fact("Regret", regretText(story, move)),
+        move.regret > 0 && move.best && fact("Best move", move.best),
         move.calls > 0 && [
           fact("Retries", move.calls - 1),
           fact("Tokens", number(move.tokens)),
@@ -116,9 +119,9 @@ export function worstMoves(story) {
     .slice(0, WORST_SHOWN);
 }
 
-export function worstList(worst, go) {
-  const why = ({ regret, fault }) =>
-    regret >= 0.005 ? `regret ${regret.toFixed(2)}` : fault ? "fallback" : "retried";
+export function worstList(story, worst, go) {
+  const lost = (move) => `regret ${regretText(story, move)}${move.best ? `, best ${move.best}` : ""}`;
+  const why = (move) => (move.regret >= 0.005 ? lost(move) : move.fault ? "fallback" : "retried");
   return el(
     "ol.worst",
     worst.map(({ step, move }) =>

@@ -297,7 +297,7 @@ class Replay {
     if (JSON.stringify(worst) !== JSON.stringify(this.worst))
       fill(
         ui.worst,
-        worstList(worst, (step) => this.seek(step)),
+        worstList(story, worst, (step) => this.seek(step)),
       );
     this.worst = worst;
     ui.worstCard.hidden = !worst.length;
