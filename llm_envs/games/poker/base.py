@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from llm_envs.compiled.game import CompiledGame
 from llm_envs.core.errors import UsageError
 from llm_envs.core.types import Array
-from llm_envs.games.poker import observe, rules
+from llm_envs.games.poker import observe, rules, worlds
 from llm_envs.games.poker.cards import NAMES, read_cards
 from llm_envs.games.poker.choices import Choices
 from llm_envs.games.poker.options import Cards, Options, Setup
@@ -18,6 +18,7 @@ from llm_envs.games.poker.text import PokerWording
 class Poker(CompiledGame[Table]):
     rules = rules
     view = observe
+    worlds = worlds
     hand_size: ClassVar[int]
 
     def __init__(self, options: Options) -> None:

@@ -81,6 +81,14 @@ def fill_deck(state: Table, cards: int) -> None:
             state.deck_size += 1
 
 
+@compiled
+def deck_as_set(state: Table) -> int:
+    cards = 0
+    for index in range(state.deck_size):
+        cards |= BITS[state.deck[index]]
+    return cards
+
+
 @inlined
 def random_card(state: Table) -> int:
     """Take a card out of the deck. The muck replaces a deck that has run out."""
