@@ -13,18 +13,23 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
+import numpy as np
+from gymnasium.spaces import Box
 from pydantic import Field
 
 from llm_envs.compiled.game import CompiledState
 from llm_envs.core.errors import UsageError
 from llm_envs.core.settings import Settings
 from llm_envs.core.state import State
-from llm_envs.games.secret_hitler import observe, rules
+from llm_envs.core.types import Array
+from llm_envs.games.secret_hitler import observe, rules, worlds
 from llm_envs.games.secret_hitler.deck import WrongDeck
 from llm_envs.games.secret_hitler.state import (
     ACTIONS,
     CAST,
+    DECK,
     FASCIST_CARDS,
+    LIBERAL,
     LIBERAL_CARDS,
     MAX_DECKS,
     MAX_ELECTIONS,
@@ -70,6 +75,8 @@ class SecretHitler(SocialGame[SecretHitlerState]):
     setup_type = Setup
     rules = rules
     view = observe
+    worlds = worlds
+    secrets_space = Box(NONE, LIBERAL, (DECK,), np.int8)
     cast = CAST
     public_type = Public
     view_type = observe.View
@@ -84,6 +91,11 @@ class SecretHitler(SocialGame[SecretHitlerState]):
         if setup.decks:
             return _ScriptedState(self, self.prepared(setup), seed)
         return super().start(seed, setup)
+
+    def secrets(self, state: SecretHitlerState) -> Array:
+        """The deck, top first."""
+        cards = np.arange(DECK)
+        return np.where(cards < state.deck_size, state.deck >> cards & 1, NONE).astype(np.int8)
 
     def prepare(self, state: SecretHitlerState, setup: Setup) -> None:
         standard = roles_for(self.seats)

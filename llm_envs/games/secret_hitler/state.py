@@ -16,6 +16,7 @@ from llm_envs.games.social.talk import remark_actions
 
 MIN_PLAYERS, MAX_PLAYERS = 5, 10
 LIBERAL_CARDS, FASCIST_CARDS = 6, 11
+DECK = LIBERAL_CARDS + FASCIST_CARDS
 LIBERAL_GOAL, FASCIST_GOAL = 5, 6
 HITLER_ZONE = 3  # Fascist policies, from which Hitler wins by being elected Chancellor
 VETO_ZONE = 5
@@ -96,7 +97,7 @@ class Public(Table):
     rotation: Annotated[Int8, SEAT]  # the last candidate that no special election chose
     tracks: Annotated[Int8s, Shape(2), High(FASCIST_GOAL)]  # by party
     tracker: Annotated[Int8, High(CHAOS_AT)]
-    deck_size: Annotated[Int8, High(LIBERAL_CARDS + FASCIST_CARDS)]
+    deck_size: Annotated[Int8, High(DECK)]
     ending: Annotated[Int8, High(max(Ending))]
     investigated: Annotated[Int8s, BY_SEAT, FLAG]
     not_hitler: Annotated[Int8s, BY_SEAT, FLAG]
