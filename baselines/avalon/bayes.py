@@ -42,6 +42,8 @@ def choose(view: Array, mask: Mask, stream: Stream) -> int:
     seen = view_as(View, view)
     me, evil, team = seen.seat, is_evil(seen.role), seats_with(seen.team, 1)
     needed = fails_needed(seen.players, seen.quest)
+    if seen.phase == Phase.CONFERENCE:
+        return 0
     if seen.phase == Phase.QUEST:
         return CARD + (evil and _fails(seen, team, needed))
     sets, chances, cover, merlin, watched = infer(seen)

@@ -32,6 +32,8 @@ def choose(view: Array, mask: Mask, stream: Stream) -> int:
     seen = view_as(View, view)
     if pick(stream, mask) < 0:
         return -1
+    if seen.phase == Phase.CONFERENCE:
+        return PASS
     if seen.phase == Phase.QUEST:
         return CARD + is_evil(seen.role)
     blame, evil = blame_before(seen, seen.proposal), known_evil(seen)

@@ -47,7 +47,7 @@ def choose(view: Array, mask: Mask, talk: bool, stream: Stream) -> int:
         return SLEEP
     seen = view_as(View, view)
     posterior = infer(seen, talk)
-    if seen.phase == Phase.DISCUSSION:
+    if mask[PASS] and seen.phase != Phase.CONFERENCE:
         return _speech(seen, mask, _targets_by_day(seen, posterior), stream)
     by_day = seen.phase == Phase.VOTE
     values = _targets_by_day(seen, posterior) if by_day else _targets_by_night(seen, posterior)

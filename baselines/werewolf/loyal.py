@@ -27,7 +27,7 @@ def choose(view: Array, mask: Mask, stream: Stream) -> int:
     seen, action = view_as(View, view), pick(stream, mask)
     if action < 0 or action == SLEEP:
         return action
-    if seen.phase == Phase.DISCUSSION:
+    if mask[PASS] and seen.phase != Phase.CONFERENCE:
         return _speech(seen, mask, stream)
     first = first_action(seen)
     values = suspects(seen) if seen.phase == Phase.VOTE else _targets_by_night(seen)

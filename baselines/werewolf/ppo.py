@@ -1,5 +1,7 @@
 """How PPO learns Werewolf."""
 
+import numpy as np
+
 from llm_envs.baselines.social.ppo import SocialRecipe, flags
 from llm_envs.core.types import Array
 from llm_envs.games.werewolf.observe import View
@@ -12,9 +14,10 @@ class WerewolfRecipe(SocialRecipe):
     def facts(self, seen: Array) -> list[Array]:
         seats = self.game.seats
         reports = seen["reports"][:, :seats, :seats] == 1
+        phase = np.where(seen["phase"] == Phase.LAST_WORD, Phase.DISCUSSION, seen["phase"])
         return [
             flags(seen["role"], len(ROLE_NAMES)),
-            flags(seen["phase"], Phase.OVER),
+            flags(phase, Phase.OVER),
             flags(seen["day"], seats - 2),
             flags(seen["seat"], seats),
             seen["alive"][:, :seats],

@@ -1,7 +1,7 @@
 """`Game`: the rules under some options."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, ClassVar, Protocol
@@ -28,6 +28,8 @@ class Game(ABC):
     featured: ClassVar[bool] = False
     """Whether the viewer suggests it to somebody who has not chosen a game."""
     options_type: ClassVar[type[Settings]] = Settings
+    earlier_options: ClassVar[Mapping[str, Any]] = {}
+    """For each option added since a release, the value that its stored games were played with."""
     setup_type: ClassVar[type[Settings]] = Settings
     """What `reset(options=...)` may script. Every field needs a default."""
 

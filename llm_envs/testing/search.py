@@ -59,7 +59,8 @@ class SearchTests(GameTests):
                 *_, other = replay(twin)
                 agent = env.possible_agents[seat]
                 one, two = env.resample(agent, seed), other.resample(agent, seed)
-                assert rest_of(one, seed) == rest_of(two, seed)
+                # The rewards of a finished game are paid, and no secret.
+                assert env.over or rest_of(one, seed) == rest_of(two, seed)
                 assert one.all_events() == two.all_events()
 
     def test_a_forked_batch_starts_from_the_position(self, env: GameEnv) -> None:

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any, NamedTuple, Self
 
 from llm_envs.arena.plan.plan import Section
-from llm_envs.arena.plan.planning import load_scoring
+from llm_envs.arena.plan.planning import stored_scoring
 from llm_envs.arena.store.replay import StoredGame
 from llm_envs.arena.store.steps import Listener, PlayedMove
 from llm_envs.core.env import GameEnv
@@ -51,7 +51,7 @@ class Recording(Listener):
         self.seed: int | None = None
         self.truncated = False
         self.regret_unit = ""
-        self._scoring = load_scoring(section.found_as, section.options)
+        self._scoring = stored_scoring(section)
         # Positions are drawn from a copy of the game, played up to the move that is asked for.
         self._copy = GameEnv(self._scoring.game, render_mode="ansi")
         self._copy_at: int | None = None

@@ -16,7 +16,7 @@ from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.grading import UNKNOWN
 from llm_envs.core.policy import Policy
-from llm_envs.core.registry import load_game, scoring_class
+from llm_envs.core.registry import game_class, load_game, scoring_class
 from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import checked_seed
 from llm_envs.core.settings import as_typed
@@ -43,6 +43,12 @@ class Prepared:
 
 def load_scoring(game: str, options: Mapping[str, Any]) -> Scoring:
     return scoring_class(game)(load_game(game, options))
+
+
+def stored_scoring(section: Section, game: str | None = None) -> Scoring:
+    """The scoring of a stored section, under the rules of its time. `game` names its game again."""
+    game = game or section.found_as
+    return load_scoring(game, {**game_class(game).earlier_options, **section.options})
 
 
 def digest(*parts: object) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from llm_envs.arena.plan.plan import Entrant, Plan
-from llm_envs.arena.plan.planning import Prepared, load_scoring, player_version
+from llm_envs.arena.plan.planning import Prepared, player_version, stored_scoring
 from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, check_prices, read_player
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.llm.access import address, check_untrusted
@@ -28,7 +28,7 @@ def replan(
     names are imported only if it `may_import`, and only after the checks that need none.
     """
     _check_named(plan, players, game, may_import)
-    scorings = [load_scoring(game or each.found_as, each.options) for each in plan.sections]
+    scorings = [stored_scoring(each, game) for each in plan.sections]
     for section, scoring in zip(plan.sections, scorings, strict=True):
         if (section.game, section.rules) != (scoring.game.name, scoring.game.version):
             raise _changed(plan, f"The rules of {section.game}")

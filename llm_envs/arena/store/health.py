@@ -14,7 +14,7 @@ import duckdb
 from pydantic import ValidationError
 
 from llm_envs.arena.plan.plan import FORMAT
-from llm_envs.arena.plan.planning import load_scoring
+from llm_envs.arena.plan.planning import stored_scoring
 from llm_envs.arena.store import memory
 from llm_envs.arena.store.database import as_dicts, connect, count_rows, select_archives
 from llm_envs.arena.store.folder import STATE, RunFolder
@@ -154,7 +154,7 @@ def _false_games(folder: RunFolder, rows: str) -> list[tuple[int, int]]:
         if section.found_as not in built_in_games():
             continue  # Reading results must not import what a plan names.
         try:
-            scoring = load_scoring(section.found_as, section.options)
+            scoring = stored_scoring(section)
         except UsageError:
             continue  # A file that its options name has gone, which says nothing of its games.
         if scoring.game.version != section.rules:

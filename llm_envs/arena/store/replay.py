@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from llm_envs.arena.plan.plan import Plan, Section
-from llm_envs.arena.plan.planning import load_scoring
+from llm_envs.arena.plan.planning import stored_scoring
 from llm_envs.arena.store.database import as_dicts
 from llm_envs.arena.store.moves import deal, gradable_moves, replays, stored_moves
 from llm_envs.arena.store.reader import Store
@@ -80,7 +80,7 @@ class StoredGame:
 
     @cached_property
     def scoring(self) -> Scoring:
-        scoring = load_scoring(self.section.found_as, self.section.options)
+        scoring = stored_scoring(self.section)
         if scoring.game.version != self.section.rules:
             raise UsageError(
                 f"{self.id} was played under the rules of release {self.plan.release}."

@@ -9,15 +9,15 @@ winner gets +1, each loser -1.
 The code and the text are this project's own. It is not affiliated with the game's author.
 """
 
-from collections.abc import Sequence
-from typing import Literal, Self
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
 from llm_envs.compiled.record import as_bytes
 from llm_envs.core.errors import UsageError
 from llm_envs.core.settings import Settings
-from llm_envs.games.avalon import observe, rules
+from llm_envs.games.avalon import observe, rules, worlds
 from llm_envs.games.avalon.state import (
     ASSASSIN,
     CAST,
@@ -54,6 +54,11 @@ class Options(Settings):
     morgana: bool = Field(False, description="true or false. Evil, and Merlin to Percival's eye.")
     mordred: bool = Field(False, description="true or false. Evil, and hidden from Merlin.")
     oberon: bool = Field(False, description="true or false. Evil, and a stranger to the others.")
+    conference: bool = Field(
+        True,
+        description="true or false. Before the assassination Evil shows itself and confers, and"
+        " must then name a Good player.",
+    )
 
     @model_validator(mode="after")
     def _roles_fit(self) -> Self:
@@ -91,9 +96,11 @@ class Avalon(SocialGame[AvalonState]):
 
     name = "avalon"
     options_type = Options
+    earlier_options: ClassVar[Mapping[str, Any]] = {"conference": False}
     setup_type = Setup
     rules = rules
     view = observe
+    worlds = worlds
     cast = CAST
     public_type = Public
     view_type = observe.View
@@ -102,7 +109,7 @@ class Avalon(SocialGame[AvalonState]):
     def __init__(self, options: Options) -> None:
         super().__init__(options)
         self.actions = PROPOSE + len(teams_for(self.seats))
-        self.wording = AvalonWording(options.players, options.talk)
+        self.wording = AvalonWording(options)
 
     def prepare(self, state: AvalonState, setup: Setup) -> None:
         roles = self.seat_players(state, self.options.roles(), setup.roles)
@@ -111,6 +118,7 @@ class Avalon(SocialGame[AvalonState]):
             as_bytes(state.secrets[seat])[:] = NONE
         state.quest = state.rejections = 0
         state.score[:] = 0
+        state.conference = self.options.conference
         state.leader = self.scripted_seat("first_leader", setup.first_leader)
         state.assassin = self.scripted_seat("assassin", setup.assassin)
         if setup.assassin is not None:

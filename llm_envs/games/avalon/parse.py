@@ -40,6 +40,8 @@ def find(text: str, phase: int, own_seat: int) -> Iterable[Mention]:
     """The mentions of moves that belong to `phase`."""
     if phase == Phase.DISCUSSION:
         return chain(remarks(text), _CLAIMS.find(text))
+    if phase == Phase.CONFERENCE:
+        return remarks(text)
     if phase == Phase.VOTE:
         return _VOTES.find(text)
     if phase == Phase.QUEST:

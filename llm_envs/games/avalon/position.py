@@ -61,7 +61,7 @@ class AvalonPosition(SocialPosition):
                 self.assassinated = data.target
             case state.RoleDealt():
                 self.roles[event.seat] = data.role
-            case state.SeesEvil():
+            case state.SeesEvil() | state.EvilShown():
                 self.seen_evil |= data.seats
             case state.SeesMerlin():
                 self.seen_merlin |= data.seats

@@ -3,7 +3,7 @@
 from llm_envs.compiled.events import Log, emit
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.rng import randint
-from llm_envs.compiled.seats import count_seats
+from llm_envs.compiled.seats import count_seats, next_among
 from llm_envs.core.events import EVERYONE
 from llm_envs.core.types import Mask
 from llm_envs.games.avalon.state import (
@@ -25,6 +25,7 @@ from llm_envs.games.avalon.state import (
     Assassination,
     AvalonState,
     Ending,
+    EvilShown,
     Hunt,
     NewLeader,
     Phase,
@@ -52,12 +53,16 @@ from llm_envs.games.social.table import (
     seats_with,
 )
 from llm_envs.games.social.talk import (
+    ACCUSE,
+    PASS,
     allow_remarks,
     allow_role_claims,
     announce_cast,
     claim_role,
+    note_remark,
     open_discussion,
     remark,
+    remark_action,
 )
 
 STATE = AvalonState
@@ -96,8 +101,12 @@ def legal(state: AvalonState, seat: int, mask: Mask) -> None:
         for team in range(FIRST_OF_SIZE[players, size], FIRST_OF_SIZE[players, size + 1]):
             mask[PROPOSE + team] = 1
     else:
+        allies = seats_with(state.secrets[seat].seen_evil, 1)
+        spared = 1 << seat | (allies if state.conference else 0)
+        mask[PASS] = phase == Phase.CONFERENCE
         for target in range(players):
-            mask[ASSASSINATE + target] = target != seat
+            naming = remark_action(ACCUSE, target) if mask[PASS] else ASSASSINATE + target
+            mask[naming] = not spared >> target & 1
 
 
 @compiled
@@ -116,6 +125,9 @@ def step(state: AvalonState, log: Log, action: int, amount: int) -> None:
             _count_cards(state, log)
     elif phase == Phase.PROPOSAL:
         _propose(state, log, TEAMS[state.players, action - PROPOSE])
+    elif phase == Phase.CONFERENCE:
+        note_remark(state, log, action)
+        _next_to_confer(state)
     else:
         _assassinate(state, log, action - ASSASSINATE)
 
@@ -205,8 +217,29 @@ def _count_cards(state: AvalonState, log: Log) -> None:
     elif failed or not state.cast[MERLIN]:
         _end(state, log, Ending.THREE_FAILS if failed else Ending.THREE_SUCCESSES)
     else:
-        emit(log, EVERYONE, state.assassin, Hunt())
-        state.turn, state.phase = state.assassin, Phase.ASSASSINATION
+        _open_hunt(state, log)
+
+
+@compiled
+def _open_hunt(state: AvalonState, log: Log) -> None:
+    state.turn, state.phase = state.assassin, Phase.ASSASSINATION
+    if state.conference:
+        evil = role_holders(state, ASSASSIN, OBERON)
+        emit(log, EVERYONE, NONE, EvilShown(evil))
+        for seat in range(state.players):
+            flag_seats(evil & ~(1 << seat), state.secrets[seat].seen_evil, state.players)
+        state.leader, state.remarks_left = state.assassin, state.talk * count_seats(evil)
+        if state.talk:
+            _next_to_confer(state)
+    emit(log, EVERYONE, state.assassin, Hunt())
+
+
+@compiled
+def _next_to_confer(state: AvalonState) -> None:
+    """Evil speaks in turn. The assassin's last turn is the assassination."""
+    state.remarks_left -= 1
+    state.turn = next_among(role_holders(state, ASSASSIN, OBERON), state.turn)
+    state.phase = Phase.CONFERENCE if state.remarks_left else Phase.ASSASSINATION
 
 
 @compiled

@@ -12,7 +12,7 @@ import numpy as np
 
 from llm_envs.compiled.events import event
 from llm_envs.compiled.jit import compiled
-from llm_envs.compiled.record import Int8, Int8s, Record, Records, Shape
+from llm_envs.compiled.record import Bool, Int8, Int8s, Record, Records, Shape
 from llm_envs.core.types import Array
 from llm_envs.games.social.roles import Cast
 from llm_envs.games.social.table import High
@@ -71,6 +71,7 @@ class Phase(IntEnum):
     QUEST = 3
     ASSASSINATION = 4
     OVER = 5
+    CONFERENCE = 6
 
 
 class Ending(IntEnum):
@@ -125,6 +126,7 @@ class Secrets(Record):
 class AvalonState(RoleState, Public):
     secrets: Annotated[Records[Secrets], BY_SEAT]
     assassin: Int8
+    conference: Bool
 
 
 # Public events. A `Claim` is always of a role, and has a quest as its time.
@@ -168,9 +170,16 @@ class QuestResult(NamedTuple):
     failed: bool
 
 
+@event("evil_shown")
+class EvilShown(NamedTuple):
+    """Evil shows itself, in order to confer."""
+
+    seats: int
+
+
 @event("hunt")
 class Hunt(NamedTuple):
-    """The seat is the assassin, and must now name Merlin."""
+    """The seat is the assassin, who must name Merlin."""
 
 
 @event("assassination")

@@ -1,7 +1,8 @@
 """Avalon in words: the moves, the questions, the rules, the events and the position."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from llm_envs.compiled.record import view_as
 from llm_envs.core.events import Event, agent_name
@@ -15,7 +16,14 @@ from llm_envs.games.avalon.state import (
     ATTEMPTS,
     GOAL,
     MAX_PLAYERS,
+    MERLIN,
+    MINION,
+    MORDRED,
+    MORGANA,
+    OBERON,
+    PERCIVAL,
     ROLE_NAMES,
+    SERVANT,
     Ending,
     Phase,
 )
@@ -38,6 +46,9 @@ from llm_envs.games.social.table import End
 from llm_envs.games.social.talk import Claim, InPlay
 from llm_envs.games.social.wording import SocialWording
 
+if TYPE_CHECKING:
+    from llm_envs.games.avalon.game import Options
+
 _TITLES = (
     *("Merlin", "Percival", "a Servant"),
     *("the Assassin", "a Minion", "Morgana", "Mordred", "Oberon"),
@@ -47,26 +58,20 @@ _QUESTIONS: dict[int, str] = {
     Phase.DISCUSSION: "It is your turn in the discussion before the vote.",
     Phase.VOTE: "Vote on the proposed team.",
     Phase.QUEST: "You are on the quest. Play a card.",
+    Phase.CONFERENCE: "Three quests have succeeded, and Evil confers. Accuse the player whom you"
+    " take for Merlin, or pass.",
     Phase.ASSASSINATION: "Three quests have succeeded. Name Merlin, and Evil wins.",
     Phase.OVER: "The game is over.",
 }
 # From eight players on there are too many teams to list.
 _MOST_LISTED_AT = 7
-_ROLES = (
-    "Roles (you are told which are in play): Good has Servants, who know nobody; Merlin, who knows"
-    " the Evil players except Mordred; and Percival, who sees Merlin and Morgana but not which is"
-    " which. Evil has the Assassin, Minions, Morgana and Mordred, who know one another's seats but"
-    " not roles; and Oberon, who neither knows them nor is known to them."
-)
 _PROPOSALS = (
     "Proposals: in seat order, a leader proposes a team for the quest, with or without themselves."
     " All players vote at once, and the votes are then shown. The team needs more than half. The"
     " lead moves on after every proposal."
 )
-_VICTORY = (
-    "Evil wins if 3 quests fail, or if 5 proposals for one quest are rejected. Good wins if 3"
-    " quests succeed, unless Merlin is in play and the assassin, an Evil player, then names Merlin"
-    " in one guess. You win or lose with your side."
+_CONFERENCE = (
+    " Before that guess the Evil players show themselves{}, and the guess must be a Good player."
 )
 _ENDINGS = {
     Ending.THREE_SUCCESSES: "Good wins: three quests have succeeded.",
@@ -85,12 +90,12 @@ class AvalonWording(SocialWording):
     silent = frozenset((Phase.VOTE, Phase.QUEST))
     move_fields = ("vote", "card", "claim", "role", "team", "players", "members", "seats")
 
-    def __init__(self, players: int, talk: int) -> None:
-        super().__init__(_rulebook(players, talk), _move_names(players), talk)
-        self._players = players
+    def __init__(self, options: "Options") -> None:
+        super().__init__(_rulebook(options), _move_names(options.players), options.talk)
+        self._players, self._explained = options.players, frozenset(options.roles())
 
     def narrator(self, reader: int) -> Narrator:
-        return AvalonNarrator(self._players)
+        return AvalonNarrator(self._players, self._explained)
 
     def narrate(self, event: Event) -> str:
         return _phrase(event).sentence
@@ -137,8 +142,11 @@ def _public(event: Event) -> Phrase | None:
         case state.QuestResult(quest=quest, fails=fails, failed=failed):
             result = f"{'failed' if failed else 'succeeded'} with {counted(fails, 'Fail')}"
             return Phrase(f"Quest {quest + 1} {result}.", f"; quest {result}")
+        case state.EvilShown(seats=seats):
+            sentence = f"Evil shows itself: {agent_list(seats)}."
+            return Phrase(sentence, f"\n{sentence}")
         case state.Hunt():
-            sentence = f"{who} is the assassin, and must now name Merlin."
+            sentence = f"{who} is the assassin, and must name Merlin."
             return Phrase(sentence, f"\n{sentence}")
         case state.Assassination(target=target):
             sentence = f"{who} names {agent_name(target)}."
@@ -184,21 +192,49 @@ def _move_names(players: int) -> list[str]:
     ]
 
 
-def _rulebook(players: int, talk: int) -> str:
-    """The rules as a player is told them. They cover every role, since a set-up may deal any."""
+def _role_rules(roles: Collection[int]) -> str:
+    """What each of the roles in play knows, and whether there is an assassination."""
+    but_mordred = " except Mordred" if MORDRED in roles else ""
+    seen = "Merlin and Morgana, but not which is which" if MORGANA in roles else "Merlin"
+    good = {
+        SERVANT: "Servants know nobody",
+        MERLIN: f"Merlin knows the Evil players{but_mordred}",
+        PERCIVAL: f"Percival sees {seen}",
+    }
+    evil = ", ".join(
+        "Minions" if role == MINION else _TITLES[role] for role in sorted(roles) if role >= ASSASSIN
+    )
+    text = (
+        f"Good's roles: {'; '.join(rule for role, rule in good.items() if role in roles)}."
+        f" Evil's roles: {evil}. The Evil players know one another's seats"
+    )
+    if OBERON in roles:
+        text += ", except Oberon, who neither knows the others nor is known to them"
+    text += ". Good wins if 3 quests succeed"
+    if MERLIN in roles:
+        text += ", unless the assassin, an Evil player, then names Merlin in one guess"
+    return text + "."
+
+
+def _rulebook(options: "Options") -> str:
+    """The rules as a player is told them."""
+    players, talk, roles = options.players, options.talk, _role_rules(set(options.roles()))
+    if options.merlin and options.conference:
+        roles += _CONFERENCE.format(" and confer aloud" if talk else "")
     evil = state.EVIL_SEATS[players]
     sizes = ", ".join(map(str, state.TEAM_SIZES[players]))
     parts = [
         f"You are playing Avalon, a board game of hidden roles, with {players} players: player_0"
         f" to player_{players - 1}. A number in a move is a player's seat. {players - evil} are"
         f" Good and {evil} are Evil.",
-        _ROLES,
+        roles,
         _PROPOSALS,
         f"Quests: the five quests take teams of {sizes}. Each member of an approved team secretly"
         " plays Success or Fail. Good must play Success; Evil may play either. Only the number of"
         " Fails is shown. One Fail fails a quest"
         + (", except quest 4, which takes two." if players >= 7 else "."),
-        _VICTORY,
+        "Evil wins if 3 quests fail, or if 5 proposals for one quest are rejected. You win or lose"
+        " with your side.",
     ]
     if talk:
         parts.append(
@@ -212,8 +248,10 @@ def _rulebook(players: int, talk: int) -> str:
 class AvalonNarrator(SocialNarrator):
     phrase = staticmethod(_phrase)
 
-    def __init__(self, players: int) -> None:
+    def __init__(self, players: int, explained: frozenset[int]) -> None:
+        """`explained` are the roles in the rules, from which a set-up may depart."""
         super().__init__(players)
+        self._explained = explained
         self._position = AvalonPosition(players)
 
     def follow(self, event: Event) -> None:
@@ -226,7 +264,10 @@ class AvalonNarrator(SocialNarrator):
 
     def summary(self) -> str:
         at = self._position
-        quest, board = at.quests[at.quest], _board(at.cast, at.succeeded, at.failed)
+        quest, board = (
+            at.quests[at.quest],
+            _board(at.cast, self._explained, at.succeeded, at.failed),
+        )
         if quest.result:
             return f"{board}\n\n{_HEADING}"
         standing = _standing(at.quest, quest.terms.team_size, at.rejections, at.leader)
@@ -235,9 +276,11 @@ class AvalonNarrator(SocialNarrator):
 
 
 @lru_cache(CACHE_SIZE)
-def _board(cast: tuple[InPlay, ...], succeeded: int, failed: int) -> str:
+def _board(cast: tuple[InPlay, ...], explained: frozenset[int], succeeded: int, failed: int) -> str:
+    roles = {each.role for each in cast}
+    amended = "" if roles == explained else f" In this game: {_role_rules(roles)}"
     return (
-        f"Roles in play: {cast_list(cast, _TITLES)}.\n"
+        f"Roles in play: {cast_list(cast, _TITLES)}.{amended}\n"
         f"Quests: {succeeded} of {GOAL} succeeded, {failed} of {GOAL} failed."
     )
 

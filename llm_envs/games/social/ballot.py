@@ -16,6 +16,12 @@ def open_ballot(state: SocialState, phase: int, voters: int) -> None:
 
 
 @compiled
+def reopen_ballot(state: SocialState, voters: int) -> None:
+    """Have these seats choose again in the open ballot, after the seat on turn."""
+    state.voters |= voters
+
+
+@compiled
 def clear_mask(state: SocialState, seat: int, mask: Mask) -> bool:
     """Empty the mask. True if the seat has a move: it is on turn, or has yet to vote."""
     for action in range(len(mask)):

@@ -96,7 +96,13 @@ def allow_remarks(state: SocialState, mask: Mask) -> None:
 
 @compiled
 def remark(state: SocialState, log: Log, action: int) -> None:
-    """Make the remark of the seat on turn."""
+    """Make the remark of the seat on turn, and pass the turn on."""
+    note_remark(state, log, action)
+    yield_floor(state)
+
+
+@compiled
+def note_remark(state: SocialState, log: Log, action: int) -> None:
     speaker = state.turn
     target, stance = NONE, NONE
     if action != PASS:
@@ -104,7 +110,6 @@ def remark(state: SocialState, log: Log, action: int) -> None:
         state.stances[speaker, target] = stance
     state.remarks[speaker] = action
     emit(log, EVERYONE, speaker, Remark(stance, target))
-    yield_floor(state)
 
 
 @compiled

@@ -6,7 +6,8 @@ vote one player out. The village wins when no werewolf is left, and the werewolv
 many as the rest. Each winner gets +1, each loser -1.
 """
 
-from typing import Literal, Self
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -16,7 +17,7 @@ from llm_envs.core.events import EVERYONE
 from llm_envs.core.settings import Settings
 from llm_envs.games.social.base import ScriptedSeat, SocialGame, Talk
 from llm_envs.games.social.table import NONE
-from llm_envs.games.werewolf import observe, rules
+from llm_envs.games.werewolf import observe, rules, worlds
 from llm_envs.games.werewolf.state import (
     ACTIONS,
     CAST,
@@ -54,6 +55,9 @@ class Options(Settings):
     reveal: Literal["nothing", "side", "role"] = Field(
         "nothing", description="What a death shows: nothing, side or role."
     )
+    last_word: bool = Field(
+        True, description="true or false: does the day's first speaker speak again before the vote?"
+    )
 
     @model_validator(mode="after")
     def _roles_fit(self) -> Self:
@@ -85,9 +89,11 @@ class Werewolf(SocialGame[WerewolfState]):
 
     name = "werewolf"
     options_type = Options
+    earlier_options: ClassVar[Mapping[str, Any]] = {"last_word": False}
     setup_type = Setup
     rules = rules
     view = observe
+    worlds = worlds
     cast = CAST
     public_type = Public
     view_type = observe.View
@@ -111,6 +117,7 @@ class Werewolf(SocialGame[WerewolfState]):
         state.reveal = Reveal[self.options.reveal.upper()]
         state.ties_spare = self.options.ties == "nobody"
         state.self_protect = self.options.self_protect
+        state.last_word = self.options.last_word and self.options.talk > 0
 
     def listeners(self, state: WerewolfState) -> int:
         return state.pack if state.phase == Phase.CONFERENCE else EVERYONE

@@ -88,7 +88,7 @@ def legal(state: WerewolfState, seat: int, mask: Mask) -> None:
         return
     phase, role, alive = state.phase, state.roles[seat], living(state)
     first, targets = VOTE, alive & ~(1 << seat)
-    if phase == Phase.DISCUSSION:
+    if phase == Phase.DISCUSSION or phase == Phase.LAST_WORD:
         allow_remarks(state, mask)
         allow_role_claims(state, mask, CLAIM)
         # A seer may well have inspected somebody who has died since.
@@ -123,12 +123,20 @@ def step(state: WerewolfState, log: Log, action: int, amount: int) -> None:
     elif phase == Phase.VOTE:
         if cast_ballot(state, action - VOTE):
             _count_votes(state, log)
-    elif action < CLAIM:
+    else:
+        _speak(state, log, action)
+
+
+@compiled
+def _speak(state: WerewolfState, log: Log, action: int) -> None:
+    if action < CLAIM:
         remark(state, log, action)
     elif action < REPORT:
         claim_role(state, log, action - CLAIM, state.day)
     else:
         _report(state, log, action)
+    if state.last_word and state.remarks_left == 1:
+        state.phase = Phase.LAST_WORD
 
 
 @compiled
@@ -177,6 +185,7 @@ def _dawn(state: WerewolfState, log: Log) -> None:
     before = state.first_speaker - 1 if day == 0 else state.first_speaker
     state.first_speaker = next_among(survivors, before)
     open_discussion(state, Phase.DISCUSSION, state.first_speaker, Phase.VOTE)
+    state.remarks_left += state.last_word
 
 
 @compiled

@@ -40,6 +40,7 @@ class Phase(IntEnum):
     DISCUSSION = 2
     VOTE = 3
     OVER = 4
+    LAST_WORD = 5
 
 
 class Reveal(IntEnum):
@@ -103,6 +104,7 @@ class WerewolfState(RoleState, Public):
     reveal: Int8
     ties_spare: Bool
     self_protect: Bool
+    last_word: Bool
 
 
 # Public events. A `Claim` has a `Topic`, and a day as its time.

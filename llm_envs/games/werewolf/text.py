@@ -59,6 +59,7 @@ _QUESTIONS: dict[int, str] = {
     Phase.CONFERENCE: "It is your turn to confer. Only the werewolves hear you.",
     Phase.NIGHT: "It is night. Choose a player to {0}.",
     Phase.DISCUSSION: "It is your turn in the discussion before the vote.",
+    Phase.LAST_WORD: "You spoke first today, and so have the last word before the vote.",
     Phase.VOTE: "Vote for the player to eliminate.",
     Phase.OVER: "The game is over.",
 }
@@ -137,8 +138,8 @@ def _public(event: Event) -> Phrase | None:
             )
         case state.VotesAgainst(voters=voters):
             return Phrase(
-                f"Votes against {who}: {seat_list(voters)}.",
-                f" | against {seat}: {seat_list(voters)}",
+                f"{agent_list(voters)} voted against {who}.",
+                f" | against {seat} by {seat_list(voters)}",
             )
         case state.Verdict(eliminated=out, leaders=leaders):
             if out == NONE:
@@ -204,11 +205,12 @@ def _rulebook(options: "Options") -> str:
     ]
     if options.talk:
         turns = turns_in_words(options.talk)
+        again = " The first speaker then has one more, to answer." if options.last_word else ""
         parts.append(
             f"Talk: before each vote every living player has {turns}, in which they may accuse"
             " another player of being a werewolf, vouch for one, claim a role, or report a finding,"
-            " which is also a claim to be a seer. Anybody may lie. Before each night's choice the"
-            f" werewolves have {turns} each to confer, which nobody else hears."
+            f" which is also a claim to be a seer.{again} Anybody may lie. Before each night's"
+            f" choice the werewolves have {turns} each to confer, which nobody else hears."
         )
     return "\n".join([*parts, beliefs.request("werewolf", deaths=True)])
 

@@ -8,9 +8,9 @@ _SITE_NAMES = {"LOYAL FOLLOWER": "servant", "EVIL MINION": "minion"}
 
 
 class Table(SocialTable):
-    def __init__(self, roles=FIVE, talk=0, **setup):
+    def __init__(self, roles=FIVE, talk=0, conference=True, **setup):
         setup = {"roles": roles, "first_leader": 0, **setup}
-        super().__init__("avalon", setup, players=len(roles), talk=talk)
+        super().__init__("avalon", setup, players=len(roles), talk=talk, conference=conference)
 
     def propose(self, *team, yes=range(10)):
         self.play(f"propose {' '.join(map(str, team))}" if team else self.legal[0])
@@ -34,7 +34,10 @@ def human_games():
 def human_table(game):
     roles = [_SITE_NAMES.get(role, role.lower()) for role in game["roles"]]
     leader = game["quests"][0]["proposals"][0]["leader"]
-    return Table(roles, first_leader=leader, assassin=game["assassin"])
+    # The site lets the assassin name an ally, which three of these games do.
+    shot = game["assassinated"]
+    conference = shot is None or roles[shot] in ("merlin", "percival", "servant")
+    return Table(roles, conference=conference, first_leader=leader, assassin=game["assassin"])
 
 
 def human_moves(game):

@@ -79,10 +79,31 @@ def test_the_fourth_quest_of_seven_players_takes_two_fails(fails, score):
 
 
 @pytest.mark.parametrize(("target", "good"), [(0, -1), (1, 1), (4, 1)])
-def test_the_assassin_may_name_any_other_player(target, good):
-    table = Table().quest().quest().quest()
+def test_without_the_conference_the_assassin_may_name_any_other_player(target, good):
+    table = Table(conference=False).quest().quest().quest()
     assert (table.turn, table.targets()) == (3, [0, 1, 2, 4])
     assert table.play(f"assassinate {target}").rewards == [good] * 3 + [-good] * 2
+
+
+@pytest.mark.parametrize(
+    ("talk", "speakers"), [(0, []), (1, [7, 8, 9]), (2, [7, 8, 9, 6, 7, 8, 9])]
+)
+def test_evil_confers_and_must_then_name_a_good_player(talk, speakers):
+    table = Table(TEN, talk).quest().quest().quest()
+    assert "Evil shows itself: player_6, player_7, player_8 and player_9." in table.text(2)
+    for seat in speakers:
+        assert (table.turn, table.legal) == (seat, ["pass", *(f"accuse {n}" for n in range(6))])
+        table.play('{"move": "accuse 1", "say": "It is the quiet one."}')
+        assert "the quiet one" in table.text(6)
+    assert (table.turn, table.legal) == (6, [f"assassinate {n}" for n in range(6)])
+
+
+def test_the_rules_explain_the_roles_in_play_and_no_others():
+    usual = llm_envs.make("avalon").game.wording.rules
+    assert not any(role in usual for role in ("Percival", "Morgana", "Mordred", "Oberon"))
+    assert "Merlin" not in llm_envs.make("avalon", merlin=False).game.wording.rules
+    assert "except Mordred" in llm_envs.make("avalon", mordred=True).game.wording.rules
+    assert "except Oberon" in Table(TEN).text(2)
 
 
 def test_without_merlin_three_successes_win_at_once():

@@ -24,6 +24,7 @@ class TestAvalon(GameSuite):
         {"players": 10, "talk": 0}
         | dict.fromkeys(("percival", "morgana", "mordred", "oberon"), True),
         {"players": 6, "merlin": False, "talk": 0},
+        {"players": 7, "conference": False},
     )
 
     def twin(self, env, seat, rng):
@@ -42,6 +43,8 @@ class TestAvalon(GameSuite):
         named = [int(name.split()[1]) for name in names if name.startswith("assassinate")]
         hunters = [event.seat for event in env.events() if event.kind == "hunt"]
 
+        revealed = [event.data.seats for event in env.events() if event.kind == "evil_shown"]
+
         def suspects(other, cards):
             return [at for at in cards if other[moves[at][0]] not in GOOD]
 
@@ -51,6 +54,11 @@ class TestAvalon(GameSuite):
         def fits(other):
             return (
                 all(other[at] == roles[at] for at in (seat, *hunters))
+                and all(
+                    (role not in GOOD) == (seats >> at & 1)
+                    for seats in revealed
+                    for at, role in enumerate(other)
+                )
                 and shown(other, seat) == shown(roles, seat)
                 and all((other[at] == "merlin") == (roles[at] == "merlin") for at in named)
                 and all(len(suspects(other, cards)) >= fails(cards) for cards in quests)

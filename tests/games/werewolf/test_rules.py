@@ -193,3 +193,18 @@ def test_the_longest_game_fits_the_view():
 def test_a_wrong_option_or_set_up_names_its_cause(options, setup, cause):
     with pytest.raises(UsageError, match=cause):
         llm_envs.make("werewolf", **options).reset(options=setup)
+
+
+@pytest.mark.parametrize("last_word", [True, False])
+def test_the_first_speaker_may_answer_before_the_vote(last_word):
+    table = Table(talk=1, last_word=last_word).night(1).play("pass", *["accuse 0"] * 5)
+    assert table.turn == 0
+    if last_word:
+        table.play("claim doctor")
+    assert table.legal[0] == "vote 2"
+
+
+def test_a_voters_number_does_not_read_as_a_count():
+    table = Table().night(1).day([4, 3, 2, 3, 3, 3])
+    lines = map(table.game.game.wording.narrate, table.game.events())
+    assert "player_0 voted against player_4." in lines

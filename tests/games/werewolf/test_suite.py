@@ -67,7 +67,8 @@ class Story:
         rng, talk = random.Random(0), self.options.talk
         alive, left, names = list(range(len(roles))), list(self.moves), []
         for number, death in enumerate([*self.deaths, None]):
-            said, chosen = left[: talk * len(alive)], left[talk * len(alive) :][: len(alive)]
+            turns = talk * len(alive) + (number % 2 and talk > 0)
+            said, chosen = left[:turns], left[turns:][: len(alive)]
             left = left[len(said) + len(chosen) :]
             if number % 2 == 0 and said + chosen:
                 names += self.night(roles, alive, said, chosen, death, number // 2, rng)
