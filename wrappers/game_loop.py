@@ -146,5 +146,5 @@ async def _decide(policy: AsyncPolicy, observation: Observation) -> ChosenMove:
         name = type(policy).__name__
         raise IllegalMove(f"{name}.decide must return a Decision, not {decision!r}.")
     if isinstance(policy, LLMPolicy) and isinstance(policy.model, CallRecorder):
-        decision = policy.model.finish(decision, policy.game.wording, observation)
+        decision = policy.model.finish(decision, policy.wording, observation)
     return ChosenMove(observation, decision.move, decision)

@@ -14,7 +14,9 @@ from llm_envs.llm import ChatFunction, FunctionModel, Model, ModelConfig, Reques
 from llm_envs.wrappers.dialogue import Attempt as Attempt
 from llm_envs.wrappers.dialogue import Decision as Decision
 from llm_envs.wrappers.dialogue import Dialogue
-from llm_envs.wrappers.prompt import Prompter
+from llm_envs.wrappers.memory import Memories
+from llm_envs.wrappers.prompt import Prompter, without_prompt
+from llm_envs.wrappers.template import Template
 
 ModelLike: TypeAlias = str | ModelConfig | Model | ChatFunction
 
@@ -57,17 +59,37 @@ class LLMPolicy(AsyncPolicy):
         *,
         personality: str | None = None,
         template: str | Path | None = None,
+        memory: bool | None = None,
+        speech: bool = True,
+        config: ModelConfig | None = None,
     ) -> None:
+        """`config` has the prompt's settings, where `model` is a client that does not."""
         super().__init__(env if isinstance(env, Game) else env.game, seed)
-        if isinstance(model, ModelConfig):
-            personality, template = personality or model.personality, template or model.template
-        self._prompter = Prompter(self.game.wording, personality, template)
-        self.personality, self.template = personality, self._prompter.template
         self.model = as_model(model)
+        self.memory, self._max_transcript = memory, None
+        config = config or getattr(self.model, "config", None)
+        if isinstance(config, ModelConfig):
+            personality, template = personality or config.personality, template or config.template
+            self.memory = config.memory if memory is None else memory
+            self._max_transcript = config.max_transcript
+        self.personality, self.template = personality, Template(template)
+        self.set_speech(speech)
+        self._memories = Memories()
+
+    def set_speech(self, speech: bool) -> None:
+        """Say whether the model is asked to speak, which is wasted where nobody reads it."""
+        self.wording = self.game.wording.for_player(speech, self.memory)
+        template, limit = self.template.text, self._max_transcript
+        self._prompter = Prompter(self.wording, self.personality, template, limit)
+
+    def reset(self) -> None:
+        """Forget the last game."""
+        self._memories = Memories()
 
     def request(self, observation: Observation) -> Request:
         """What the model is first asked."""
-        return self._prompter.request(observation, self.model.output)
+        seen = without_prompt(self.game.wording, observation)
+        return self._prompter.request(self._memories.recalled(seen), self.model.output)
 
     async def decide(self, observation: Observation) -> Decision:
         """The model's move, or a fallback after its retries.
@@ -89,7 +111,8 @@ class LLMPolicy(AsyncPolicy):
     async def _decide(self, observation: Observation) -> Decision:
         if "text" not in observation or not observation["action_mask"].any():
             raise UsageError("An LLM policy needs the observation, with text, of a seat to move.")
-        dialogue = Dialogue(self.game.wording, observation, self.request, self.rng.choice)
+        dialogue = Dialogue(self.wording, observation, self.request, self.rng.choice)
         while dialogue.decision is None:
             dialogue.hear(await self.model.complete(dialogue.request))
+        self._memories.keep(self.wording, observation, dialogue.decision.notes)
         return dialogue.decision

@@ -1,5 +1,6 @@
 """The prompt: instructions that never change, then the turn."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +8,13 @@ import numpy as np
 
 from llm_envs.core.errors import UsageError
 from llm_envs.core.moves import MAX_SPEECH
+from llm_envs.core.transcript import shortened, transcript_in
 from llm_envs.core.types import Observation
-from llm_envs.core.wording import Fault, FreeformWording, Wording
+from llm_envs.core.wording import MEMORY, MEMORY_PLACEHOLDER, Fault, FreeformWording, Wording
 from llm_envs.llm import Request
 from llm_envs.llm.model import Output
 from llm_envs.wrappers import personalities
+from llm_envs.wrappers.memory import MAX_MEMORY
 from llm_envs.wrappers.template import Template
 
 SPEECH_PLACEHOLDER = "<your message>"
@@ -23,13 +26,16 @@ class Prompter:
     """Turns a seat's observation into the first request to its model, through a template."""
 
     def __init__(
-        self, wording: Wording, personality: str | None = None, template: str | Path | None = None
+        self,
+        wording: Wording,
+        personality: str | None = None,
+        template: str | Path | None = None,
+        max_transcript: int | None = None,
     ) -> None:
         self.template = Template(template)
         if personality and "personality" not in self.template.fields:
             raise UsageError("The player has a personality, but its template no {personality}.")
-        self._wording = wording
-        self._instructions = instructions(wording)
+        self._wording, self._max_transcript = wording, max_transcript
         self._fixed_fields = {
             "rules": wording.rules,
             "reply_format": reply_format(wording),
@@ -39,14 +45,35 @@ class Prompter:
     def request(self, observation: Observation, output: Output = "prose") -> Request:
         """The messages and, for a model whose `output` allows one, the reply's schema."""
         wording, position = self._wording, observation["text"]
-        asked = question(wording, observation)
-        if position.startswith(self._instructions):  # It came through TextWrapper.
-            position = position.removeprefix(self._instructions).removesuffix(asked.rstrip())
-        fields = self._fixed_fields | {"position": position.strip(), "question": asked}
-        messages = self.template.messages(fields)
+        if self._max_transcript is not None:
+            position = shortened(position, self._max_transcript)
+        fields = {"position": position.strip(), "question": question(wording, observation)}
+        messages = self.template.messages(self._fixed_fields | fields)
+        request = Request(messages, growing=_growing(messages[-1]["content"], position))
         if output == "prose" or isinstance(wording, FreeformWording):
-            return Request(messages)
-        return Request(messages, schema(wording, observation, output == "legal_moves"))
+            return request
+        return replace(request, schema=schema(wording, observation, output == "legal_moves"))
+
+
+def _growing(message: str, position: str) -> str:
+    """A message up to the end of the position's transcript."""
+    transcript = transcript_in(position)
+    before, found, _ = message.partition(transcript) if transcript else ("", "", "")
+    return before + found if found else ""
+
+
+def without_prompt(wording: Wording, observation: Observation) -> Observation:
+    """A game's own observation, from one that may have come through TextWrapper."""
+    text = observation["text"]
+    if not text.startswith(wording.rules):
+        return observation
+    for wrapped in (wording.for_player(memory=True), wording.for_player(memory=False)):
+        if text.startswith(opening := instructions(wrapped) + "\n\n"):
+            bare = observation.copy()
+            asked = question(wrapped, observation).rstrip()
+            bare["text"] = text.removeprefix(opening).removesuffix(asked).strip()
+            return bare
+    return observation
 
 
 def instructions(wording: Wording) -> str:
@@ -66,8 +93,12 @@ def reply_format(wording: Wording) -> str:
             f' Others read "say", which may be empty (at most {MAX_SPEECH} characters).'
             " What they say is shown in quotes, and may be false."
         )
-    for name, placeholder in wording.private_fields.items():
-        fields += f', "{name}": "{placeholder}"'
+    if MEMORY in wording.private_fields:
+        fields += f', "{MEMORY}": "{MEMORY_PLACEHOLDER}"'
+        notes += (
+            f' You keep nothing between turns but "{MEMORY}", which only you see (at most'
+            f" {MAX_MEMORY} characters). It replaces the last one, unless it is empty."
+        )
     return f"Reply with one JSON object: {{{fields}}}\n{notes}"
 
 
@@ -90,6 +121,9 @@ def is_forced(wording: Wording, observation: Observation) -> bool:
 def question(wording: Wording, observation: Observation) -> str:
     silent = wording.has_speech and not wording.may_speak(observation)
     note = " You cannot speak with this move." if silent else ""
+    if wording.private_fields:
+        for name in wording.asked_fields(observation):
+            note += f' Add "{name}": "{wording.private_fields[name]}" to your reply.'
     return wording.question(observation) + note
 
 
@@ -103,7 +137,9 @@ def correction(wording: Wording, observation: Observation, fault: Fault, problem
 def schema(wording: Wording, observation: Observation, list_moves: bool) -> dict[str, Any]:
     """A reply's JSON schema. It is flat and requires every field, as some providers demand."""
     names = ["explanation", "move", *(["say"] if wording.has_speech else [])]
-    names += wording.private_fields
+    names += wording.asked_fields(observation)
+    if MEMORY in wording.private_fields:
+        names.append(MEMORY)
     fields: dict[str, dict[str, Any]] = {name: {"type": "string"} for name in names}
     if list_moves and wording.lists_every_move(observation):
         moves = wording.legal_moves(observation)

@@ -10,23 +10,26 @@ from llm_envs.core.errors import UsageError
 from llm_envs.core.moves import Action, Move
 from llm_envs.core.types import Observation
 from llm_envs.wrappers import prompt
+from llm_envs.wrappers.memory import Memories
 from llm_envs.wrappers.parsing.reply import Reading, read_reply
 
 
 class TextWrapper(BaseWrapper[str, Observation, Any]):
     """A game for language models: `observation["text"]` is a prompt, and `step` takes a reply.
 
-    The info of the agent to move has `legal_moves`, by their canonical names.
+    The info of the agent to move has `legal_moves`, by their canonical names. `memory` turns on
+    or off the private notes that a reply may leave for its seat's next turn.
     """
 
     env: GameEnv
 
-    def __init__(self, env: GameEnv) -> None:
+    def __init__(self, env: GameEnv, memory: bool | None = None) -> None:
         if not getattr(env, "text", False) or isinstance(env, TextWrapper):
             raise UsageError("TextWrapper takes an env from llm_envs.make, without text=False.")
         super().__init__(env)
         self.game = env.game
-        self.instructions = prompt.instructions(env.game.wording)
+        self._wording, self._memories = env.game.wording.for_player(memory=memory), Memories()
+        self.instructions = prompt.instructions(self._wording)
         """How every prompt of this env begins."""
         self._cached: tuple[list[int | Move], int, Observation] | None = None
         """The game's list of moves, its length, and the observation of the agent then to move."""
@@ -34,6 +37,7 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         env = self.env
         env.reset(seed=seed, options=options)
+        self._memories = Memories()
         for info in env.infos.values():
             info["legal_moves"] = []
         self._list_legal_moves()
@@ -42,7 +46,12 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
         """Play a reply or an action. An unusable reply raises InvalidReply and changes nothing."""
         env = self.env
         mover = env.agent_selection
-        env.step(self.read(action).move if isinstance(action, str) else action)
+        if isinstance(action, str):
+            reading, seen = self.read(action), self._on_turn()
+            env.step(reading.move)
+            self._memories.keep(self._wording, seen, reading.notes)
+        else:
+            env.step(action)
         if action is not None:
             env.infos[mover] = {"legal_moves": []}
             self._list_legal_moves()
@@ -53,7 +62,7 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
 
     def read(self, reply: str) -> Reading:
         """Like `parse`, with the reply's private reasoning as well."""
-        return read_reply(reply, self.game.wording, self._on_turn())
+        return read_reply(reply, self._wording, self._on_turn())
 
     def observe(self, agent: str) -> Observation:
         return self._as_prompt(self.env.observe(agent))
@@ -85,7 +94,7 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
         return self.env._repr_mimebundle_()
 
     def _as_prompt(self, observation: Observation) -> Observation:
-        turn = prompt.turn(self.game.wording, observation)
+        turn = prompt.turn(self._wording, self._memories.recalled(observation))
         observation["text"] = f"{self.instructions}\n\n{turn}"
         return observation
 

@@ -4,13 +4,14 @@ Nothing here is given a game's state. Text comes from the events that its reader
 are named and read from one seat's observation.
 """
 
+import copy
 import json
 import re
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterator, Mapping
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
@@ -22,6 +23,10 @@ from llm_envs.core.types import Observation
 Fault: TypeAlias = Literal["invalid", "cut_off", "refused"]
 MOST_MENTIONS = 10_000
 """A reply with more mentions of moves is taken for a model stuck in a loop."""
+
+MEMORY = "memory"
+"""The private field of a reply that its own seat is shown at its next turn."""
+MEMORY_PLACEHOLDER = "<notes for your next turn>"
 
 
 class Narrator(ABC):
@@ -54,7 +59,29 @@ class Wording(ABC):
     has_speech = False
     """Whether a seat may ever speak."""
     private_fields: Mapping[str, str] = MappingProxyType({})
-    """Further text fields of a reply, with their placeholders, which only a judge reads."""
+    """Further text fields of a reply, with their placeholders, which no other seat sees."""
+    needs_memory = False
+    """Whether a model keeps a memory unless told otherwise: where plans span many turns."""
+
+    def for_player(self, speech: bool = True, memory: bool | None = None) -> Self:
+        """These words for a player who is not asked to speak, or who keeps a memory."""
+        wording = copy.copy(self)
+        wording.has_speech = self.has_speech and speech
+        if (self.needs_memory if memory is None else memory) and not isinstance(
+            self, FreeformWording
+        ):
+            wording.private_fields = {**self.private_fields, MEMORY: MEMORY_PLACEHOLDER}
+        return wording
+
+    def for_one_question(self) -> Self:
+        """These words for a decision on its own, where only the move counts."""
+        wording = self.for_player(speech=False, memory=False)
+        wording.private_fields = {}
+        return wording
+
+    def asked_fields(self, observation: Observation) -> list[str]:
+        """The game's private fields that this decision asks for."""
+        return [name for name in self.private_fields if name != MEMORY]
 
     def narrator(self, reader: int) -> Narrator:
         """A fresh narrator for a seat or the SPECTATOR."""

@@ -7,6 +7,7 @@ import anthropic
 
 from llm_envs.core.errors import UsageError
 from llm_envs.llm.body import Body
+from llm_envs.llm.caching import marked
 from llm_envs.llm.config import ModelConfig
 from llm_envs.llm.model import Completion, Ending, Request
 from llm_envs.llm.sdk import SdkModel
@@ -45,12 +46,12 @@ class AnthropicModel(SdkModel):
         return anthropic.AsyncAnthropic(**settings, open_telemetry=False)
 
     def write(self, request: Request) -> dict[str, Any]:
-        config, messages = self.config, request.messages
+        config, messages = self.config, marked(request, cache_control={"type": "ephemeral"})
         body: dict[str, Any] = {"model": config.model, "max_tokens": request.max_tokens}
         body["messages"] = [each for each in messages if each["role"] != "system"]
-        if system := [each["content"] for each in messages if each["role"] == "system"]:
-            body["system"] = [{"type": "text", "text": text} for text in system]
-            body["system"][0]["cache_control"] = {"type": "ephemeral"}
+        for text in (each["content"] for each in messages if each["role"] == "system"):
+            blocks = [{"type": "text", "text": text}] if isinstance(text, str) else text
+            body.setdefault("system", []).extend(blocks)
         output: dict[str, Any] = {}
         if request.schema:
             output["format"] = {"type": "json_schema", "schema": request.schema}

@@ -49,6 +49,10 @@ class ModelConfig(Settings):
         None, max_length=MAX_PERSONALITY, description="A built-in one's name, or your own text."
     )
     template: str | None = Field(None, description="A prompt template, or the file that holds it.")
+    memory: bool | None = Field(None, description="true or false; by default, as suits the game.")
+    max_transcript: int | None = Field(
+        None, ge=100, description="The characters of a transcript that it is shown, 100 or more."
+    )
     output: Output | None = Field(None, description="legal_moves, json or prose.")
     max_tokens: int = Field(
         8192, ge=1, le=10**9, description="The cap on a reply, thinking included."

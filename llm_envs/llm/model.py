@@ -46,6 +46,8 @@ class Request:
     """A cap on the reply, in place of the model's own."""
     call_id: CallId = FIRST_CALL
     """For a run's journal. It is never sent."""
+    growing: str = ""
+    """The start of a user message that later requests will begin with too, for a cache."""
 
     @property
     def likely_tokens(self) -> int:

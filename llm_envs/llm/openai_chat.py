@@ -8,6 +8,7 @@ import openai
 
 from llm_envs.core.errors import UsageError
 from llm_envs.llm.body import Body
+from llm_envs.llm.caching import marked
 from llm_envs.llm.config import ModelConfig
 from llm_envs.llm.failure import Failure
 from llm_envs.llm.model import Completion, Ending, Request
@@ -49,11 +50,11 @@ class OpenAIModel(SdkModel):
             if optional:  # Or it may route the call to a host that ignores them.
                 body["provider"] = {"require_parameters": True}
             if config.model.startswith("anthropic/"):
-                body["messages"] = _marked(request, cache_control={"type": "ephemeral"})
+                body["messages"] = marked(request, cache_control={"type": "ephemeral"})
         elif self._takes_breakpoints:
             # By default the whole prompt is written to the cache, at a premium, and never read.
             body["prompt_cache_options"] = {"mode": "explicit"}
-            body["messages"] = _marked(request, prompt_cache_breakpoint={"mode": "explicit"})
+            body["messages"] = marked(request, prompt_cache_breakpoint={"mode": "explicit"})
         return body
 
     def adapt(self, failure: Failure) -> None:
@@ -95,14 +96,6 @@ class OpenAIModel(SdkModel):
         # Groq's way of saying that the model's output did not fit the schema.
         is_cut_off = "max completion tokens reached" in failure.detail.lower()
         return Completion("", "cut_off" if is_cut_off else "complete", error=failure.detail)
-
-
-def _marked(request: Request, **mark: object) -> list[Any]:
-    """The messages, with the system message marked as the end of the prefix to cache."""
-    first, *rest = request.messages
-    if first["role"] != "system":
-        return request.messages
-    return [{**first, "content": [{"type": "text", "text": first["content"], **mark}]}, *rest]
 
 
 def _content(message: Body) -> str:

@@ -2,9 +2,11 @@
 
 import copy
 import inspect
+import json
 import os
 import pickle
 import random
+import re
 import subprocess
 import sys
 from collections.abc import Mapping
@@ -224,6 +226,21 @@ class GameSuite(SearchTests):
                 lines = env.observe(agent)["text"].split("\n")
                 assert not any(line.startswith("Referee") for line in lines)
                 assert not any(char in line for line in lines for char in "\x1b\u2028")
+
+    def test_a_memory_reaches_its_own_seat_and_no_other(self, env: GameEnv) -> None:
+        wrapped, rng = TextWrapper(env, memory=True), random.Random(0)
+        wrapped.reset(seed=8)
+        notes: dict[str, str] = {}
+        while not over(env) and len(env.moves) < 60:
+            mover = env.agent_selection
+            notes[mover] = f"plan-{mover}-{len(env.moves)}!"
+            move = rng.choice(wrapped.infos[mover]["legal_moves"])
+            wrapped.step(json.dumps({"move": move, "memory": notes[mover]}))
+            for agent in env.agents:
+                shown = re.findall(r"plan-\w+-\d+!", wrapped.observe(agent)["text"])
+                assert shown in ([], [notes.get(agent)])
+                assert shown or not (agent in notes and env.game.wording.needs_memory)
+                assert "plan-" not in repr((seen_by(env, agent), env.all_events(), env.record()))
 
     def test_every_baseline_plays_legally(self, env: GameEnv) -> None:
         for name, policy in baselines(self.game).items():

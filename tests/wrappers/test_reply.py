@@ -61,7 +61,7 @@ def test_a_broken_reply_never_speaks_its_reasoning(reply):
 def test_any_speech_arrives_whole_on_one_line(speech):
     env = duel()
     env.step(json.dumps({"move": "B7", "say": f"<{speech}>"}))
-    line = env.observe("player_1")["text"].split("Recent chat:\n")[1].split("\n")[0]
+    line = env.observe("player_1")["text"].split("Transcript, oldest first:\n")[1].split("\n")[0]
     assert line.isprintable()
     assert json.loads(line.removeprefix("player_0 says: ")) == f"<{speech}>"
 
@@ -159,7 +159,7 @@ def test_json_with_characters_lost_never_speaks_another_field(data):
 
 def with_memory(reply):
     env = decision("day")
-    return read_reply(reply, env.game.wording, env.last()[0], private=("memory",))
+    return read_reply(reply, env.game.wording, env.last()[0])
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,7 @@ from llm_envs.llm import Completion, Message, Request
 from llm_envs.wrappers import prompt
 from llm_envs.wrappers.dialogue import Decision, Dialogue
 from llm_envs.wrappers.gym.seat import SingleSeat
+from llm_envs.wrappers.memory import Memories
 from llm_envs.wrappers.seating import Opponents, checked_penalty
 
 GAME_OVER = "The game is over."
@@ -46,6 +47,7 @@ class TextSeatEnv(SingleSeat[str, str | Completion]):
         invalid_penalty: float = 0.0,
         regret_penalty: float = 0.0,
         retries: int = 0,
+        memory: bool | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
@@ -58,7 +60,8 @@ class TextSeatEnv(SingleSeat[str, str | Completion]):
         self._grader = scoring_class(game)(self.game).grader if self._regret_penalty else None
         if self._regret_penalty and self._grader is None:
             raise UsageError(f"regret_penalty needs a grader of moves, and {game} has none.")
-        self.instructions: str = prompt.instructions(self.game.wording)
+        self._wording = self.game.wording.for_player(memory=memory)
+        self.instructions: str = prompt.instructions(self._wording)
         """How every prompt begins."""
         self.observation_space, self.action_space = AnyText(), AnyText()
 
@@ -66,6 +69,7 @@ class TextSeatEnv(SingleSeat[str, str | Completion]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[str, dict[str, Any]]:
         self._deal(seed, options)
+        self._memories = Memories()
         self._begin_dialogue()
         return self._prompt(), self._info()
 
@@ -87,6 +91,7 @@ class TextSeatEnv(SingleSeat[str, str | Completion]):
             if decision := self._dialogue.decision:
                 outcome |= self._describe(decision)
                 penalty += self._regret_penalty * outcome.get("regret", 0.0)
+                self._memories.keep(self._wording, self._seen, decision.notes)
                 self._play(decision.move)
                 self._begin_dialogue()
         reward, terminated, truncated = self._end_step()
@@ -105,13 +110,14 @@ class TextSeatEnv(SingleSeat[str, str | Completion]):
         return [{"role": "system", "content": self.instructions}, {"role": "user", "content": turn}]
 
     def _request(self, observation: Observation) -> Request:
-        return Request(self._opening(prompt.turn(self.game.wording, observation)))
+        turn = prompt.turn(self._wording, self._memories.recalled(observation))
+        return Request(self._opening(turn))
 
     def _begin_dialogue(self) -> None:
         """Play any forced moves, up to the next real question or the game's end."""
         while not self._over:
             self._dialogue = Dialogue(
-                self.game.wording, self._seen, self._request, self._random_action, self._retries
+                self._wording, self._seen, self._request, self._random_action, self._retries
             )
             if self._dialogue.decision is None:
                 return

@@ -10,7 +10,7 @@ import numpy as np
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.moves import MAX_SPEECH, Move
 from llm_envs.core.types import Observation
-from llm_envs.core.wording import FreeformWording, Wording
+from llm_envs.core.wording import MEMORY, FreeformWording, Wording
 from llm_envs.wrappers.parsing.declaration import declared
 from llm_envs.wrappers.parsing.json_reply import whole_object
 from llm_envs.wrappers.parsing.parts import MAX_REPLY, Parts
@@ -42,16 +42,12 @@ class Reading:
     """A message for the model when the move is good but a private field could not be read."""
 
 
-def read_reply(
-    reply: str, wording: Wording, observation: Observation, private: tuple[str, ...] = ()
-) -> Reading:
-    """The move that a reply declares, or InvalidReply with a reason to show its author.
-
-    `private` names fields beyond the game's own that are kept as notes, never spoken or played.
-    """
+def read_reply(reply: str, wording: Wording, observation: Observation) -> Reading:
+    """The move that a reply declares, or InvalidReply with a reason to show its author."""
     if not np.count_nonzero(observation["action_mask"]):
         raise InvalidReply("It is not this player's turn.")
-    reply, private = reply.strip(), (*wording.private_fields, *private)
+    # A memory that nobody asked for is private all the same.
+    reply, private = reply.strip(), (*wording.private_fields, MEMORY)
     move, speech, reasoning, notes = _read_exact(reply, wording, observation, private) or _read_any(
         reply, wording, observation, private
     )
@@ -62,7 +58,8 @@ def read_reply(
         reasoning = f"{reasoning}\n{hidden}".strip()
     problem = ""
     for name, value in notes.items():
-        problem = problem or wording.field_problem(name, value, observation)
+        if name in wording.asked_fields(observation):
+            problem = problem or wording.field_problem(name, value, observation)
     return Reading(move, reasoning, notes, problem)
 
 

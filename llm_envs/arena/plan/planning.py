@@ -26,7 +26,7 @@ from llm_envs.wrappers import LLMPolicy
 
 # The settings that change how a model plays, unlike its address, key, price and limits.
 _SHAPING = {"provider", "model", "output", "max_tokens", "temperature", "reasoning_effort"}
-_SHAPING_IF_SET = {"top_p", "seed", "extra_body"}
+_SHAPING_IF_SET = {"max_transcript", "top_p", "seed", "extra_body"}
 NO_MODEL = FunctionModel(lambda messages: "")
 """For a policy whose prompt is only looked at."""
 

@@ -66,7 +66,9 @@ class Player:
         assert model is not None
         if self.prototype:
             return copy_for(self.prototype, game, model)
-        return LLMPolicy(model, game, personality=self.personality, template=self.template)
+        return LLMPolicy(
+            model, game, personality=self.personality, template=self.template, config=self.config
+        )
 
 
 PlayerLike: TypeAlias = PlayerSpec | Player

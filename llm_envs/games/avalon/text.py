@@ -88,6 +88,7 @@ class AvalonWording(SocialWording):
     view_type = View
     questions = _QUESTIONS
     silent = frozenset((Phase.VOTE, Phase.QUEST))
+    vote_phase, seekers = Phase.VOTE, (state.SERVANT, state.PERCIVAL)
     move_fields = ("vote", "card", "claim", "role", "team", "players", "members", "seats")
 
     def __init__(self, options: "Options") -> None:

@@ -1,14 +1,12 @@
 """A game of Battleship as one reader knows it, which both the text and the picture show."""
 
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from llm_envs.core.events import Event, Speech
+from llm_envs.core.transcript import Transcript
 from llm_envs.core.wording import speech_line
 from llm_envs.games.battleship.rules import FleetSunk, NoRoom, ShipPlaced, Shot, ShotResult
-
-RECENT_CHAT = 6
 
 
 def ship_cells(fleet: Sequence[int], placed: ShipPlaced) -> range:
@@ -37,7 +35,7 @@ class Position:
         self._fleet = fleet
         self.attacks = [Attack() for _ in range(players)]
         """By the shooter, so in a duel a seat's own ships lie under the other seat's attack."""
-        self.chat: deque[str] = deque(maxlen=RECENT_CHAT)
+        self.chat = Transcript()
         self.news: Event | None = None
         """The latest shot, or the win."""
         self.winner: int | None = None
@@ -53,7 +51,7 @@ class Position:
             case NoRoom():
                 self.attack_on(event.seat).ships = ()
             case Speech():
-                self.chat.append(speech_line(event))
+                self.chat.add(speech_line(event))
             case FleetSunk():
                 self.winner, self.news = event.seat, event
 

@@ -192,13 +192,11 @@ class BattleshipNarrator(Position, Narrator):
         else:
             own_ships = texts[1 - reader].for_owner()
             text = f"{self._you_are}\n\n{own_ships}\n\n{texts[reader].for_shooter('Your')}"
-        if self.chat:
-            text += "\n\nRecent chat:\n" + "\n".join(self.chat)
         if self.winner is not None:
             who = "You" if self.winner == reader else agent_name(self.winner)
             shots = len(self.attacks[self.winner].shots)
             text += f"\n\nGame over. {who} sank the whole fleet in {shots} shots."
-        return text
+        return self.chat.text + text
 
 
 class BattleshipWording(Wording):
@@ -212,7 +210,7 @@ class BattleshipWording(Wording):
             f" (1 to {names.size}), written together."
         )
         self.rules = self._rules(announce)
-        self.has_speech = players == 2
+        self.has_speech = self.needs_memory = players == 2
 
     def narrator(self, reader: int) -> Narrator:
         return BattleshipNarrator(self.names, self._players, reader)

@@ -21,7 +21,6 @@ from llm_envs.games.poker.events import (
     Won,
 )
 
-RECENT_TALK = 10
 _NO_CHOICES = ToAct(to_call=0, smallest_raise=0, largest_raise=0)
 
 
@@ -103,12 +102,13 @@ _NO_HAND = Hand(number=0, button=0)
 
 
 class Position:
-    """The hand in play, the one before it, and the latest talk."""
+    """The hand in play, the one before it, and what a transcript has yet to tell."""
 
     def __init__(self) -> None:
         self.hand = _NO_HAND
         self.last_hand: Hand | None = None
-        self.talk: list[Event] = []
+        self.untold: list[Event | Hand] = []
+        """Speech, and each hand once the next has begun, in order. Its reader empties it."""
 
     @classmethod
     def after(cls, events: Sequence[Event]) -> Self:
@@ -149,6 +149,8 @@ class Position:
                 hand.wins.append((seat, data))
             elif type(data) is HandBegan:
                 self.last_hand = hand if hand.wins else None
+                if hand.wins:
+                    self.untold.append(hand)
                 self.hand = hand = Hand(data.number, button=seat)
             elif type(data) is TookBack:
                 hand.pot -= data.chips
@@ -158,4 +160,4 @@ class Position:
                 hand.drew[seat] = data.how_many
                 hand.history.append(event)
             elif type(data) is Speech:
-                self.talk = [*self.talk, event][-RECENT_TALK:]
+                self.untold.append(event)

@@ -10,6 +10,7 @@ from llm_envs.core.errors import InvalidReply
 from llm_envs.core.events import SPECTATOR, Event, agent_name
 from llm_envs.core.moves import Move
 from llm_envs.core.narration import SharedNarrator
+from llm_envs.core.transcript import Transcript
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator, Wording, speech_line
 from llm_envs.games.poker import parse
@@ -22,6 +23,7 @@ from llm_envs.games.poker.events import (
     HandBegan,
     HandRanked,
     HoleCards,
+    PostedAnte,
     Raised,
     Seated,
     Showed,
@@ -37,6 +39,7 @@ from llm_envs.games.poker.position import Hand, Position
 from llm_envs.games.poker.table import CALL, DISCARD, FOLD, MAX_PLAYERS, MAX_RAISE, MIN_RAISE
 
 RECENT_ACTIONS = 40
+_ACTIONS_IN_SUMMARY = 200
 STREET_NAMES = {2: ("Preflop", "Flop", "Turn", "River"), 5: ("First round", "Draw", "Second round")}
 
 _AGENTS = [agent_name(seat) for seat in range(MAX_PLAYERS)]
@@ -63,6 +66,7 @@ class PokerWording(Wording):
     def __init__(self, options: Options, hand_size: int) -> None:
         self._options, self._hand_size = options, hand_size
         self.rules = self._rules()
+        self.needs_memory = options.hands > 1
 
     def narrator(self, reader: int) -> Narrator:
         return PokerNarrator(self._options.hands, self._hand_size)
@@ -205,6 +209,7 @@ class PokerNarrator(SharedNarrator):
         self._hands, self._street_names = hands, STREET_NAMES[hand_size]
         self._position = Position()
         self._hand = self._position.hand
+        self._transcript = Transcript()
 
     def hear(self, event: Event) -> None:
         self.hear_all([event])
@@ -223,19 +228,21 @@ class PokerNarrator(SharedNarrator):
             pot, result = f"{board}Pot: 0", f"\nResult: {_result(hand)}."
         else:
             pot, result = f"{self._street_names[hand.street]}. {board}Pot: {hand.pot}", ""
-        talk = ""
-        if position.talk:
-            talk = "\n\nRecent talk:\n" + "\n".join(map(speech_line, position.talk))
+        if position.untold:
+            for each in position.untold:
+                line = self._summary(each) if isinstance(each, Hand) else speech_line(each)
+                self._transcript.add(line)
+            position.untold.clear()
         stacks = "\n  ".join(self._stacks.values())
         self._table = (
             f"{self._heading}{pot}.\nChips behind:\n  {stacks}{self._earlier_streets}"
-            f"{self._this_street() if self._actions else ''}{result}{self._last_hand}{talk}"
+            f"{self._this_street() if self._actions else ''}{result}"
         )
 
     def text_for(self, reader: int, secrets: list[Event]) -> str:
         if reader not in self._labels:
             out = "" if reader == SPECTATOR else f"You are {_AGENTS[reader]}, and out of chips.\n"
-            return out + self._table
+            return f"{self._transcript.text}{out}{self._table}"
         hand, own = self._hand, secrets[-1].data
         assert type(own) is HoleCards
         cards, choices = unpacked(own.cards), ""
@@ -243,7 +250,19 @@ class PokerNarrator(SharedNarrator):
             cards += f" (you discarded {unpacked(own.discards)})"
         if reader == hand.turn and self._street_names[hand.street] != "Draw":
             choices = _choices_line(hand.choices)
-        return f"You are {self._labels[reader]}. Your cards: {cards}\n{self._table}{choices}"
+        you = f"You are {self._labels[reader]}. Your cards: {cards}"
+        return f"{self._transcript.text}{you}\n{self._table}{choices}"
+
+    def _summary(self, hand: Hand) -> str:
+        """A finished hand in one line, without the antes and the chips that were taken back."""
+        streets: list[tuple[str, list[str]]] = [(f"Hand {hand.number}", [])]
+        for event in hand.history[-_ACTIONS_IN_SUMMARY:]:
+            if type(data := event.data) is StreetBegan:
+                streets.append((unpacked(data.new_cards) or self._street_names[data.street], []))
+            elif type(data) not in (PostedAnte, TookBack):
+                streets[-1][1].append(_action(event))
+        told = (f"{name}: {', '.join(actions)}" if actions else name for name, actions in streets)
+        return f"{' | '.join(told)}. {_result(hand)}."
 
     def _begin(self, hand: Hand) -> None:
         self._hand, self._told = hand, 0
@@ -252,10 +271,7 @@ class PokerNarrator(SharedNarrator):
         self._stacks = {seat: f"{labels[seat]}: {stack}" for seat, stack in hand.stacks.items()}
         self._street = _FIRST_STREET
         self._actions: list[str] = []
-        self._earlier_streets = self._last_hand = ""
-        if last := self._position.last_hand:
-            board = f" (board {unpacked(last.board)})" if last.board else ""
-            self._last_hand = f"\n\nLast hand{board}: {_result(last)}."
+        self._earlier_streets = ""
 
     def _tell_actions(self, hand: Hand) -> None:
         """Put what is new in the hand's history into words."""

@@ -119,6 +119,7 @@ class SecretHitlerWording(SocialWording):
     view_type = View
     questions = _QUESTIONS
     silent = frozenset((Phase.VOTE, Phase.DISCARD, Phase.ENACTMENT, Phase.VETO))
+    vote_phase, seekers = Phase.VOTE, (state.LIBERAL,)
     move_fields = (
         *("vote", "policy", "card", "tile", "claim", "cards"),
         *("nominee", "candidate", "chancellor"),
@@ -128,6 +129,9 @@ class SecretHitlerWording(SocialWording):
         self._players, self._theme_name = players, theme
         self._theme = THEMES[theme]
         super().__init__(_rulebook(players, talk), MOVES, talk, self._theme)
+
+    def role(self, observation: Observation) -> int:
+        return int(view_as(View, observation["observation"]).roles[self.seat(observation)])
 
     def narrator(self, reader: int) -> Narrator:
         return SecretHitlerNarrator(self._players, self._theme_name)

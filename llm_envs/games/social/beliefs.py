@@ -38,7 +38,7 @@ def request(team: str, deaths: bool) -> str:
     """The part of the rules that explains the field."""
     seats = "every other seat (dead or not)" if deaths else "every other seat"
     return (
-        f'In "{FIELD}" give, for {seats}, your probability from'
+        f'When asked for "{FIELD}", give for {seats} your probability from'
         f" 0 to 1 that it is on the {team} team. No player sees them."
     )
 

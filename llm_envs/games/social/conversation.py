@@ -1,25 +1,19 @@
 """What a reader remembers of the talk at the table."""
 
-from collections import deque
 from functools import lru_cache
 
+from llm_envs.core.transcript import Transcript
 from llm_envs.games.social.phrases import CACHE_SIZE, remark_line, seat_list
 from llm_envs.games.social.table import NONE
 
-# Two rounds in which everybody makes a remark and speaks.
-RECENT_LINES_PER_SEAT = 4
-RECENT_CHARACTERS = 12_000
-
 
 class Conversation:
-    """Everybody's latest claims and stances, and the last lines, each whole."""
+    """Everybody's latest claims and stances, and the transcript."""
 
     def __init__(self, players: int) -> None:
         self.label = ""
         """What marks the lines from now on, such as the round's number."""
-        self._lines: deque[str] = deque()
-        self._most_lines = RECENT_LINES_PER_SEAT * players
-        self._characters = 0
+        self.transcript = Transcript()
         self._stances = [[0, 0] for _ in range(players)]
         self._claims = [""] * players
         self._summaries = [""] * players
@@ -38,20 +32,11 @@ class Conversation:
         self._summaries[speaker] = _summary(speaker, claims, *self._stances[speaker])
 
     def hear_line(self, line: str) -> None:
-        lines, line = self._lines, self.label + line
-        lines.append(line)
-        self._characters += len(line)
-        while len(lines) > (1 if self._characters > RECENT_CHARACTERS else self._most_lines):
-            self._characters -= len(lines.popleft())
+        self.transcript.add(self.label + line)
 
-    def text(self, heading: str = "Recent talk") -> str:
-        if not self._lines:
-            return ""
+    def stances(self) -> str:
         stances = "".join(self._summaries)
-        recent = "\n".join(self._lines)
-        if stances:
-            return f"\n\nLatest stances:{stances}\n\n{heading}:\n{recent}"
-        return f"\n\n{heading}:\n{recent}"
+        return stances and f"\n\nLatest stances:{stances}"
 
 
 @lru_cache(CACHE_SIZE)

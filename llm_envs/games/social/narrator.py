@@ -1,16 +1,19 @@
-"""What a reader of a social game is shown: their notes, the position, the record and the talk."""
+"""What a reader of a social game is shown: the talk, their notes, the position and the record."""
 
 from abc import abstractmethod
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from llm_envs.core.events import Event, Speech
 from llm_envs.core.narration import SharedNarrator
+from llm_envs.core.transcript import Transcript
 from llm_envs.core.wording import speech_line
 from llm_envs.games.social.conversation import Conversation
 from llm_envs.games.social.phrases import Phrase
 from llm_envs.games.social.table import End
 from llm_envs.games.social.talk import Remark
+
+_TEAM_TALK = "Private talk of your team:"
 
 
 @dataclass(slots=True)
@@ -19,9 +22,7 @@ class _Notebook:
 
     heard: int = 0
     notes: str = ""
-    talk: Conversation | None = None
-    aside: str = ""
-    """That talk, in words."""
+    talk: Transcript = field(default_factory=lambda: Transcript(heading=_TEAM_TALK))
 
 
 class SocialNarrator(SharedNarrator):
@@ -63,13 +64,14 @@ class SocialNarrator(SharedNarrator):
     def text_for(self, reader: int, secrets: list[Event]) -> str:
         if not self._shared:
             self._summary = self._summary or self.summary()
-            self._shared = f"{self._summary}{self._record}{self.talk.text()}"
+            self._shared = f"{self._summary}{self._record}{self.talk.stances()}"
+        transcript = self.talk.transcript.text
         if not secrets:
-            return self._shared + self._ending
+            return f"{transcript}{self._shared}{self._ending}"
         own = self._notebooks[reader]
         if own.heard < len(secrets):
             self._note(own, secrets)
-        return f"{own.notes}\n\n{self._shared}{own.aside}{self._ending}"
+        return f"{transcript}{own.talk.text}{own.notes}\n\n{self._shared}{self._ending}"
 
     def _note(self, own: _Notebook, secrets: list[Event]) -> None:
         for event in secrets[own.heard :]:
@@ -77,8 +79,5 @@ class SocialNarrator(SharedNarrator):
             sentence, entry, spoken = (speech_line(event), "", True) if said else self.phrase(event)
             own.notes += entry
             if spoken:
-                own.talk = own.talk or Conversation(self.players)
-                own.talk.hear_line(sentence)
-        if own.talk:
-            own.aside = own.talk.text("Private talk of your team")
+                own.talk.add(sentence)
         own.heard = len(secrets)

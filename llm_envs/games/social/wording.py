@@ -16,12 +16,16 @@ from llm_envs.games.social.table import Table
 
 class SocialWording(Wording):
     private_fields = beliefs.PRIVATE_FIELDS
+    needs_memory = True
 
     view_type: ClassVar[type[Table]]
     questions: ClassVar[Mapping[int, str]]
     """The question of each phase. `blanks` fills in their numbered braces."""
     silent: ClassVar[Collection[int]]
     """The phases in which speech would give away a secret choice."""
+    vote_phase: ClassVar[int]
+    seekers: ClassVar[Collection[int]]
+    """The roles that have to find the hidden team."""
     move_fields: ClassVar[Sequence[str]]
     """The keys under which a JSON reply may give part of its move."""
 
@@ -52,6 +56,16 @@ class SocialWording(Wording):
 
     def seat(self, observation: Observation) -> int:
         return int(observation["observation"].item(self._seat_at))
+
+    def role(self, observation: Observation) -> int:
+        return int(observation["observation"].item(offset_of(self.view_type, "role")))
+
+    def asked_fields(self, observation: Observation) -> list[str]:
+        """Beliefs, where they are scored: at a vote, from a seat that does not know the answer."""
+        if beliefs.FIELD not in self.private_fields:
+            return []
+        is_vote = self.phase(observation) == self.vote_phase
+        return [beliefs.FIELD] if is_vote and self.role(observation) in self.seekers else []
 
     def move_name(self, action: int, observation: Observation) -> str:
         return self._moves[action]

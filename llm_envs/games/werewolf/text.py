@@ -90,6 +90,7 @@ class WerewolfWording(SocialWording):
     view_type = View
     questions = _QUESTIONS
     silent = frozenset((Phase.NIGHT, Phase.VOTE))
+    vote_phase, seekers = Phase.VOTE, (state.VILLAGER, state.SEER, state.DOCTOR)
     move_fields = ("vote", "victim", "claim", "role")
 
     def __init__(self, options: "Options") -> None:

@@ -6,6 +6,7 @@ import pytest
 import llm_envs
 from llm_envs import IllegalMove, Move, UsageError
 from llm_envs.core.moves import MAX_SPEECH
+from llm_envs.core.transcript import MAX_TRANSCRIPT
 from llm_envs.games.avalon.state import Ending
 from tests.games.avalon.table import FIVE, SEVEN, TEN, Table
 
@@ -146,7 +147,7 @@ def test_the_prompt_holds_the_whole_record_and_stays_bounded_in_the_longest_game
             move = "success"
         table.play(f'{{"move": "{move}", "say": "{"x" * MAX_SPEECH}"}}')
     assert len(re.findall(r"^\d\.\d \|", table.text(0), re.M)) == 25
-    assert longest < 18_000
+    assert longest < MAX_TRANSCRIPT + 6000
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from scipy.stats import chisquare
 
 import llm_envs
 from llm_envs import IllegalMove, Move, UsageError
+from llm_envs.core.transcript import MAX_TRANSCRIPT
 from llm_envs.games.battleship import rules
 from llm_envs.games.battleship.position import ship_cells
 from llm_envs.testing import over, random_game
@@ -187,7 +188,7 @@ def test_only_a_duel_has_chat():
         small(players=1).step(Move(0, say="Got you"))
 
 
-@pytest.mark.parametrize(("speech", "limit"), [("", 2500), ("x" * 1000, 8800)])
+@pytest.mark.parametrize(("speech", "limit"), [("", 2500), ("x" * 1000, MAX_TRANSCRIPT + 2800)])
 def test_the_prompt_is_bounded_in_the_longest_classic_game(speech, limit):
     env = TextWrapper(llm_envs.make("battleship"))
     for seed in range(5):

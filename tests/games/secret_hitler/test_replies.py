@@ -206,5 +206,5 @@ def test_a_refusal_lists_the_legal_moves():
 def test_beliefs_reach_the_judge_and_no_player(reply):
     table = Table(talk=1)
     assert "0.913" in table.env.read(reply).notes["beliefs"]
-    assert table.play(reply).text(3).endswith('[1] player_0 says: "Hi"')
+    assert table.play(reply).text(3).splitlines()[1:3] == ['[1] player_0 says: "Hi"', ""]
     assert "0.913" not in repr(table.game.all_events())

@@ -7,6 +7,7 @@ import pytest
 import llm_envs
 from llm_envs import Move
 from llm_envs.core.moves import MAX_SPEECH
+from llm_envs.core.transcript import MAX_TRANSCRIPT
 from llm_envs.testing import random_game
 from llm_envs.wrappers import TextWrapper
 from tests.games.secret_hitler.table import Table, deck
@@ -47,4 +48,4 @@ def test_the_prompt_holds_the_whole_record_and_stays_bounded_in_the_longest_game
         table.env.step(Move(table.env.parse(rng.choice(table.legal)).action, say=speech))
         assert f'"{speech}"' in table.text(0)
     assert re.findall(r"^(\d+) \|", table.text(0), re.M) == [str(n) for n in range(1, 31)]
-    assert longest < 18_000
+    assert longest < MAX_TRANSCRIPT + 6000

@@ -8,6 +8,7 @@ import pytest
 import llm_envs
 from llm_envs import IllegalMove, Move, UsageError
 from llm_envs.core.moves import MAX_SPEECH
+from llm_envs.core.transcript import MAX_TRANSCRIPT
 from llm_envs.games.werewolf.state import WEREWOLF
 from llm_envs.testing import seen_by
 from tests.games.social.table import uniform_win_rate
@@ -167,7 +168,7 @@ def test_the_most_stubborn_table_ends_and_its_prompt_stays_bounded():
             move = f"vote {alive[2] if table.turn == alive[1] else alive[1]}"
         table.play(f'{{"move": "{move}", "say": "{"x" * MAX_SPEECH}"}}')
     assert len(re.findall(r"^\d+ \| nobody", table.text(0), re.M)) == 11
-    assert longest < 30_000
+    assert longest < 2 * MAX_TRANSCRIPT
 
 
 def test_the_longest_game_fits_the_view():
