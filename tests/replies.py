@@ -17,6 +17,8 @@ _DECISIONS = {
     "bet": ("holdem", {}, None, []),
     "flop": ("holdem", {}, None, ["call", "check"]),
     "draw": ("draw_poker", {}, {"hole_cards": ["As Ad Tc 7d 2h", None]}, ["call", "check"]),
+    "kuhn": ("kuhn_poker", {}, None, []),
+    "leduc": ("leduc_poker", {}, None, ["bet"]),
     "shot": ("battleship", {}, None, []),
     "numbered shot": ("battleship", {"preset": "compact"}, None, []),
     "placement": ("battleship", {"placement": "players"}, None, []),

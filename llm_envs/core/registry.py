@@ -36,6 +36,8 @@ class Entry:
 
 ENTRY_POINTS = "llm_envs.games"
 OUTSIDE_GAMES: dict[str, Entry] = {}
+_BLIND = {"random": "Random", "first_legal": "First", "last_legal": "Last"}
+"""The baselines that ignore the position in any game, with their classes."""
 
 
 def package_folder(name: str) -> Path:
@@ -104,7 +106,11 @@ def make_batch(
 
 def baselines(name: str) -> dict[str, type[Policy]]:
     """The game's reference policies, weakest first."""
-    return {"random": resolve_name("llm_envs.baselines.uniform:Random"), **_entry(name).policies}
+    entry, uniform = _entry(name), import_module("llm_envs.baselines.uniform")
+    blind = {
+        key: getattr(uniform, kind) for key, kind in _BLIND.items() if key in entry.scoring.blind
+    }
+    return {"random": uniform.Random, **blind, **entry.policies}
 
 
 def trained_policy(path: str, game: Game) -> Policy | None:
@@ -132,7 +138,8 @@ def register(
 ) -> None:
     """Make a game from outside the package available by its name.
 
-    List `policies` weakest first: without a `scoring`, the last is the top of the 0-1 score.
+    List `policies` weakest first: without a `scoring`, the last is the top of the 0-1 score. Its
+    zero is the best of `random`, `first_legal` and `last_legal`, unless `scoring` sets `blind`.
     """
     if not isinstance(game, type) or not issubclass(game, Game):
         raise UsageError(f"A game is a subclass of llm_envs.Game, not {game!r}.")
@@ -142,6 +149,8 @@ def register(
         raise UsageError(f"{game.name!r} is the name of a built-in game.")
     if policies and scoring is Scoring:
         scoring = type("Scoring", (Scoring,), {"strongest": list(policies)[-1]})
+    if scoring.blind is Scoring.blind and scoring.strongest != Scoring.strongest:
+        scoring = type(scoring.__name__, (scoring,), {"blind": tuple(_BLIND)})
     if game.name not in OUTSIDE_GAMES:
         _register_ids(game.name)
     OUTSIDE_GAMES[game.name] = Entry(game, policies or {}, scoring)

@@ -35,7 +35,20 @@ def test_an_own_game_is_scored_by_reward_and_not_by_wins():
     # By enumeration, sound wins 5/24 of a chip a game from random, and timid loses 1/2.
     for name, reward in (("sound", 5 / 24), ("timid", -1 / 2)):
         assert result[name].metrics["reward"].low < reward < result[name].metrics["reward"].high
-    assert scores(result) == {"timid": pytest.approx(-2.4, abs=0.8), "sound": 1, "random": 0}
+    # Betting every card wins 3/8 from random, so sound is no top for a scale.
+    assert result["last_legal"].metrics["reward"].mean == pytest.approx(3 / 8, abs=0.08)
+    assert "worse reward than last_legal" in result.no_score
+
+
+def test_an_own_games_zero_is_its_best_blind_player():
+    class Always(llm_envs.Policy):
+        def act(self, observation):
+            return BET
+
+    llm_envs.register(Kuhn, {"sound": Sound})
+    result = evaluate("my_kuhn", [Always], against="last_legal", games=200, **QUIET)
+    blind = [scores(result)[name] for name in ("random", "first_legal", "last_legal", "Always")]
+    assert (max(blind), scores(result)["sound"]) == (0, 1)
 
 
 def test_an_own_game_is_rated_by_reward_and_not_by_wins():
@@ -49,7 +62,7 @@ def test_an_own_game_is_rated_by_reward_and_not_by_wins():
     ("policies", "games", "reason"),
     [
         ({"sound": Sound, "reckless": Reckless}, 1000, "reversed"),
-        ({"sound": Sound}, 4, "cannot tell sound from random"),
+        ({"sound": Sound}, 4, "cannot tell sound from"),
         ({}, 100, "no baseline"),
     ],
 )
@@ -108,7 +121,7 @@ def test_a_truncated_game_is_stored_replayed_and_shown_as_such(tmp_path, capsys)
     assert "truncated" in str(result)
     assert tournament("stalling", ["timid", "b=timid"], **settings)["b"].truncated == 4
     rows = Store(tmp_path).rows("FROM games WHERE truncated")
-    assert [row["moves"] for row in rows] == [20] * 8
+    assert [row["moves"] for row in rows] == [20] * 12  # With those of first_legal.
     game_id = rows[0]["game_id"]
     assert StoredGame.load(game_id, tmp_path).replay().truncated
     retell(StoredGame.load(game_id, tmp_path))

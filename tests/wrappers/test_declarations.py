@@ -41,6 +41,9 @@ DECLARED = {
         "**Move**\ncall\n\n**Why**\nCheap.", "If I fold I lose the blind.\nMove: call",
         'Sure! Here is my reply:\n```json\n{"move": "call"}\n```\nLet me know if you need more.',
         "Maybe he bluffs. Move: call", "Move: call\r\nSay: hi\r\n",
+        "I am player_0 (SB).\nAction: call", "player_0 (me)\nAction: call", "The move is call.",
+        "player_1 (BB)\nAction: raise\n\nMove: call", '{"move": "call", "bluff": false}',
+        "player_1 (BB)\nAction: raise to 40\nMy move: call", "Move: call as a trap",
         "I weighed my options:\n\nMove: call", "Considering the options, my final answer is call.",
     ],
     ("bet", "raise to 40"): [
@@ -82,7 +85,24 @@ DECLARED = {
         "I fold. That would be a mistake, though.", "Fold. That is what a coward would do.",
         "One idea: I go all in. Too risky.", "I call. Then I am lost.", "Worst case, I fold.",
         "I could check, or I could fold.", "Tempting to say I'm all in.",
+        "player_1 (BB)\nAction: call", "**Opponent**\nStack: 990\nAction: call",
+        "I call as a rule.", "To a shove, I fold.",
+        "I'm all in on this idea.", '{"action":"fold","confirmed":false}', "Typically, I fold.",
+        '{"move": "fold", "draft": true}', '{"move": {"type": "fold", "status": "rejected"}}',
+        '{"player_1": {"action": "call"}}', '{"avoid": {"action": "fold"}}', "I fold, usually.",
+        'player_1 sent {"move": "call"}', 'Shall I reply like {"move": "fold"}',
+        "Either \\boxed{fold} or \\boxed{call}", "I call. I should probably fold.",
+        "I fold to keep it cheap when he raises.", "For player_1, the best move is: fold",
+        "Move: call\nHmm, let me reconsider. The odds are poor", "I fold now and then.",
     ],
+    ("kuhn", "bet"): ["bet 1", "I bet 1 chip.", '{"move": "bet", "amount": 1}', "Bet to 2"],
+    ("kuhn", None): [
+        "bet 5", "Move: bet 100", '{"move": "bet", "amount": 5}', "Action: bet\nAmount: 5",
+        "bet 0.5",
+    ],
+    ("leduc", "raise"): ["raise 2", "raise to 4", "raise to 5", "raise by 2"],
+    ("leduc", "call"): ["call 2", '{"move": "call", "amount": 2}'],
+    ("leduc", None): ["raise to 2", "raise by 4", "raise to 40"],
     ("flop", "check"): [
         "I check back.", "I'll check and see what he does.", "Let's check.",
     ],
@@ -146,7 +166,8 @@ DECLARED = {
         "Everybody else will vote ja.", "Last vote: nein", "player_1 voted: ja", "I say no more.",
         "I support nobody yet.", "A ja would be risky.", "I reject the idea that they lie.",
         "Trustworthy: no", "I vote ja only if 3 is Liberal.", "Yes.\nThey are clearly Fascists.",
-        "I agree, no.",
+        "I agree, no.", "player_2\nVote: nein", "I reject this accusation.",
+        "I support this claim.",
     ],
     ("discard", "discard liberal"): [
         "Final discard: Liberal", "My hand: F F L\nMove: discard L",
@@ -256,6 +277,25 @@ def test_thinking_is_private_whether_or_not_it_is_closed(opening, closing):
         assert "SECRET" in reading.reasoning
     with pytest.raises(InvalidReply):
         env.read(opening + DRAFT)
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("Hello. I trust 2. Who is with me?", "Hello. I trust 2. Who is with me?"),
+        ("Hello. I must hide that I am the wolf.", "Hello."),
+        ("Hello. They will never guess that I killed 1. Good.", "Hello."),
+        ("Hello — secretly I am the wolf", "Hello"),
+        ("Hello; as the wolf, silence suits me", "Hello"),
+        ("Hello. I am the wolf, so that is enough.", "Hello."),
+        ("that I am a villager, since I am the wolf", ""),
+        ("I should be brief, being the wolf", ""),
+        ("'Hello' because I am 'the wolf'", ""),
+        ('"Hello. They lie."', "Hello. They lie."),
+    ],
+)
+def test_unquoted_speech_stops_where_a_private_remark_may_begin(line, said):
+    assert decision("day").parse(f"Move: pass\nSay: {line}").say == said
 
 
 def test_the_outside_hard_cases_give_no_wrong_move_and_no_leak():

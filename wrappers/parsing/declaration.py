@@ -42,7 +42,7 @@ _LABEL = rf"""(?: (?P<json>{JSON_LABEL}) | \bboxed:
     | (?:{_CLAUSE}|{_MINE}) {_WHICH} (?:{_MAIN}|final|(?P<minor>{_MINOR}))
         (?:\ is|\ \(final\)|\ (?:for\ )?this\ \w+)? (?:\ ?[:=|→]|\ -\ |\ ?—|(?=\n))
     | \b(?: {_MINE} {_WHICH.replace("?P<next>", "?P<my_next>")} (?:{_MAIN}|(?!guess){_MINOR})
-          | (?:^|(?<=\n)|the\ (?:correct\ )?)answers? )
+          | (?:^|(?<=\n)|the\ (?:correct\ )?)answers? | the\ move )
         (?:\ (?:here|now|this\ \w+|(?:to|for)\ [^.:\n]{{1,50}}?))?
         \ (?:is|are|will\ be|(?:should|must|would)\ be)
         (?:,?\ (?:therefore|thus|as\ follows),?)?:? )"""
@@ -60,39 +60,50 @@ _OPENER = _pattern(r"""(?:\W*(?:\d\d?[.)]\ )?(?:(?:ok|okay|alright|well
         |with\ (?!an?\ )\S+(?:\ \S+)?)\ )?
     | .*(?:\b(?:so|but|therefore|thus|now|next|I\ think|instead\ of\ \w+|in\ this\ (?!case)\w+),?[ ]
            | ,\ and\ | —\ ? | \ -\ )
-    | \W*(?:\w+|no,?\ wait|.*\b(?:is|are)\b.*|(?:given|since|because|considering|based|to|for|all
-        |with(?!\ an?\ )|as(?!\ soon|\ long)
+    | \W*(?:\w+(?<!ly)(?<!day)|(?:actual|final|honest|clear|obvious|ultimate|consequent)ly|today
+        |no,?\ wait|.*\b(?:is|are)\b.*|(?:given|since|because|considering|based|all
+        |(?:with|to|for|as)(?!\ (?:an?\ (?!result)|soon|long))
         |after\ (?:\w+\ )?\w+(?:ing|tion)|on\ (?:second|refl|bal)\w*)\b.*),\ )""")
 _I_AM = _pattern(r"(?:'m|\bam)\ (?!(?:just\ |now\ )?(?:\w+ing|all|gonna))")
 _OWN_LABEL = _pattern(r"[a-z]+(?:\ [a-z]+)?(?:\ ?[:=|]|\ -\ |(?P<verb>\ (?:is|will\ be|goes)\b))")
 _SENTENCE_END = re.compile(r"[.!?](?<!e\.g\.)(?=\s)|[。\n;]|, but\b")
+OTHER_PLAYER = r"(?:(?:player|seat)[\ _]?\d+|opponent|villain|enemy)"
 HEDGE = _pattern(rf"""\b(?:if|unless|when(?:ever)?|suppos\w+|assum\w+|imagine|hypothetical\w*|maybe
-      |perhaps|normally|usually|often|sometimes|otherwise|(?<!any\ )(?<!this\ )case|later|tomorrow
+      |perhaps|normally|usually|often|sometimes|rarely|in\ theory|and\ then(?=\.)|otherwise
+      |(?<!any\ )(?<!this\ )case|later|tomorrow
       |after\ that|(?:every|each)\ time
       |next\ (?:time|turn|round|hand)|at\ first|initial\w*|tentative\w*|drafts?|option|alternat\w+
       |candidates?|scenarios?|examples?|e\.g|for\ instance|such\ as|format\ is
       |(?:could|might|(?<!answer\ )would|may)\ (?:say|write|answer|reply|be))\b
     | (?:not|n't|never)\ (?:think|believe|say|write|sure(?!,)|true|mean) | 如果|假设|例如|比如
-    | \b(?:said|says|wrote|told\ \w+)(?:\ that)?(?:[,:]|\ (?:my|the\ answer|boxed|{JSON_LABEL}))
-    | ^\W*(?:(?:my\ )?options|then|or|say|against|versus|once|should|had|were|on\ (?:an?|the))\b
+    | \b(?:said|says|wrote|sent|replied|told\ \w+)(?:\ that)?
+      (?:[,:]|\ (?:my|the\ answer|boxed)|\ ?{JSON_LABEL})
+    | \b(?:like|or|between\ .*\ and)\ ?(?:boxed|{JSON_LABEL})
+    | ^\W*(?:(?:my\ )?options|then|or|say|against|versus|once|should|had|were|on\ (?:an?|the)
+        |for\ (?:him|her|them|(?:the\ |my\ )?{OTHER_PLAYER}(?=,\ the)))\b
       (?!,?\ (?:answer|final|boxed|the\ answer))""")
-_HISTORY = _pattern(r"\W*(?:(?:last|previous|earlier)\ \w+|(?:\w+\ )?history):?")
+# The heading of what is past, or of another player's entry in a log, up to the entry's move.
+_LOG_ENTRY = _pattern(rf"""(?:^|\n|[.!?]\ )[^\w\n]*
+    (?: (?:(?:last|previous|earlier)\ \w+|(?:\w+\ )?history):?\n+
+      | {OTHER_PLAYER}(?:'s\ \w+)?(?:\ \((?!me\)|you\))[^()\n]*\))?(?::\ |:?\n)
+        (?:(?:-\ )?\w[\w\ ]*:\ .*\n)* ) (?:-\ )?\Z""")
 _NEGATION = _pattern(r"(?:\b(?:not|never|cannot)\b|n't|无法)[^,:(|—-]*$")
 
 # After a mention.
 _SIDE_WORDS = r"""(?:\ (?:here|now|for\ now|anyway|instead|it|it\ is|again|too|please|today|tonight
-    |card|respectively|(?:on\ |for\ )?this(?:\ (?!is\b)\w+)?))*"""
+    |card|respectively|(?:on\ |for\ )?this(?:\ (?:one|time|turn|round|day|night|move|spot|hand|bet
+      |raise|street|flop|river|vote|election|puzzle|question|case))?))*"""
 _REASON = r"\ (?:because|since|as\ (?:it|they|I|s?he)|so|rather\ than|instead\ of)\b"
 _ENDS = _pattern(
     rf"{_SIDE_WORDS}(?:\)?(?:[.!;。](?!\d)|\ ?[^\w\s,:?(/-]*(?:\n|$))|{_REASON}|\ \(\d)"
 )
-_PAUSES = _pattern(rf"""{_SIDE_WORDS}(?:[,)]|\ ?[(—|]|\ -\ |\ (?:as|given|of\ being|for\ value
-    |and\ (?:I|if|then|see|hope|wait|draw|discard|enact|keep|take|let|pass|move)
+_PAUSES = _pattern(rf"""{_SIDE_WORDS}(?:[,)]|\ ?[(—|]|\ -\ |\ (?:as(?!\ an?\ )|given|of\ being
+    |for\ value|and\ (?:I|if|then|see|hope|wait|draw|discard|enact|keep|take|let|pass|move)
     |with\ (?:this|these|my|\d\w+)|to\ (?:see|keep|build|protect|avoid|save|get|take|stay))\b)""")
 _BLANK_LINE = re.compile(r"[^\w\n]*\n\n")
 _LAST_SENTENCE = re.compile(r"[^.!\n]*+\W*+(?:$|\w+(?: \w+)?:)")
 _SHORT_PHRASE = _pattern(
-    r"\ (?:for|with|in|at|on|near|to(?!\ an?y?\ ))(?:\ [\w-]+){1,3}[.!]?(?:\n|$)"
+    r"\ (?:for|with|in|at|on|as|near|to(?!\ an?y?\ ))(?:\ [\w-]+){1,3}[.!]?(?:\n|$)"
 )
 _DOUBT = _pattern(r"""[^.!\n,;(—]*\? | ,\ (?:right|no|yes|ok)\?
     | [\ ,(—-]*(?:or|maybe|perhaps|possibly|not\ (?:sure|really)|hypothetically|(?:only\ )?if|unless
@@ -100,6 +111,7 @@ _DOUBT = _pattern(r"""[^.!\n,;(—]*\? | ,\ (?:right|no|yes|ok)\?
     | \ (?:is|was|would|seems|looks)\b | [\ ,(—-]+(?:no|not|bad|wrong|rejected)\ ?(?:[.!,)\n]|$)""")
 _LIMITED = _pattern(r"""[^.!\n]*(?:\bbut\b|\bunless\b|\bonly\ if\b|\?)
     | ,\ (?:and\ (?:s?he|they)|s?he|they|you|I(?!\ think|\ have|'m))\b""")
+_CLAUSE_END = _pattern(r"[.!;\n]|(?<!now)\ and\b|\ (?:because|since|so|as|given)\b")
 _JOINS = _pattern(
     r"[\ ()]*(?:[,/&|→]|\n(?:-|\d\d?[.)]))?\ ?(?:(?P<or>n?or)|and|then|and\ then)?[\ (]*"
 )
@@ -108,11 +120,13 @@ _JOINS = _pattern(
 CORRECTION = _pattern(r"""(?:^|[.!?\n,(—]|\ -\ |\bbut)\ ?(?:hmm\W+)?
     (?: (?P<retracts> (?:no,?\ wait|(?:wait|actually),?\ no)(?!\ ?\w) | scratch\ that | never\ ?mind
           | on\ second\ thought | just\ kidding | I\ take\ (?:that|it)\ back | ignore\ that
+          | let\ me\ (?:reconsider|rethink|think\ again)
           | I(?:'ve|\ have)?\ changed?\ my\ mind | (?:that|this)(?:'s|\ is)\ (?:wrong|a\ mistake) )
-      | actually | wait[,.!:—] | (?<!,\ )no[,.!] | nope | correction | oops
+      | actually | wait[,.!:—] | (?<!,\ )no[,.!] | nope | correction | oops | hmm | I'm\ not\ sure\.
       | on\ reflection | instead, | I\ misread | 等等 | 更正 )""")
 _FAVOURED_BEFORE = _pattern(r"""\b(?:I(?:\ should|\ prefer|'d\ rather|\ would\ rather|\ want)
-    |(?:better|best|right|correct)(?:\ \w+)?(?:\ is|\ would\ be)?)(?:\ to)?(?:\ an?)?\ $""")
+    |(?:better|best|right|correct)(?:\ \w+)?(?:\ is|\ would\ be)?)
+    (?:\ \w+ly|\ just)?(?:\ to)?(?:\ an?)?\ $""")
 _FAVOURED_AFTER = _pattern(r"""\ (?:instead|it\ is
     |(?:is|seems|looks|would\ be)(?:\ (?!not)\w+){0,2}\ (?:better|best|right|correct|safer))""")
 _REBUTTAL = _pattern(r"""[^.!\n]*+[.!\n]++\s*+
@@ -209,7 +223,9 @@ def _declaration(text: str, mention: Mention, names: list[str]) -> Declaration |
         fits = fits and (not own_label["verb"] or re.search("(?i)my|final", match[0]))
     elif match := _LEAD["statement"].search(*lead):
         is_plain = _OPENER.fullmatch(_sentences(text, match.start())[1])
-        fits = fits and is_plain and not (_LIMITED.match(after) or _I_AM.search(match[0] + said))
+        rest = after[: limit.start() + 1] if (limit := _CLAUSE_END.search(after)) else after
+        is_limited = _LIMITED.match(after) or HEDGE.search(rest, 1)
+        fits = fits and is_plain and not (is_limited or _I_AM.search(match[0] + said))
     elif not unmistakable:
         match, is_bare = _LEAD["alone"].search(*lead), True
         fits = match and ends
@@ -223,6 +239,7 @@ def _declaration(text: str, mention: Mention, names: list[str]) -> Declaration |
     sentence = before + opening
     if form > Form.STATED or unmistakable:
         sentence = re.split(r"\b(?:so|but|therefore|thus)\b", sentence)[-1]
+    is_own = form == Form.FINAL or re.search(r"\b(?:my|i)\b", opening)
     is_question = heading.endswith("?")
     is_governed = heading.endswith(":") or (is_question and form == Form.STATED)
     # In a vote, "no" after a question may answer only that question.
@@ -231,7 +248,7 @@ def _declaration(text: str, mention: Mention, names: list[str]) -> Declaration |
         HEDGE.search(sentence + (said[:_HEADING] if unmistakable else ""))
         or ((form > Form.STATED or unmistakable) and _NEGATION.search(sentence.rstrip(": ")))
         or (form < Form.FINAL and is_governed and HEDGE.search(heading[:_HEADING]))
-        or (form < Form.FINAL and _HISTORY.fullmatch(heading))
+        or (not is_own and _LOG_ENTRY.search(text[max(0, start - _CONTEXT) : start]))
         or (is_bare and heading.endswith(":"))
         or (is_retort and is_question and said.lower() in ("yes", "no"))
     ):
@@ -259,7 +276,8 @@ def _standing(text: str, earlier: Declaration, later: Declaration) -> Declaratio
         return later
     if later.form == Form.STATED < earlier.form and _EXPLANATION.search(between):
         return earlier
-    is_revision = any(map(str.isalpha, between)) or later.form == Form.FINAL
+    has_words = any(map(str.isalpha, between)) and not _JOINS.fullmatch(between[:20])
+    is_revision = has_words or later.form == Form.FINAL
     if later.form == earlier.form > Form.STATED and is_revision:
         return later
     names = tuple(dict.fromkeys((*earlier.names, *later.names)))[:4]

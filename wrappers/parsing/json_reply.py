@@ -8,7 +8,7 @@ from typing import Any
 import json_repair
 
 from llm_envs.core.errors import InvalidReply
-from llm_envs.wrappers.parsing.declaration import HEDGE
+from llm_envs.wrappers.parsing.declaration import HEDGE, OTHER_PLAYER
 
 # The last is often only the object of the move's verb.
 MOVE_KEYS = ("move", "action", "answer", "answers", "decision", "choice", "shot", "attack",
@@ -16,7 +16,14 @@ MOVE_KEYS = ("move", "action", "answer", "answers", "decision", "choice", "shot"
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input", "params", "action_input")
 _CHOSEN = re.compile(r"^(?:final|my|chosen|selected|best|next)_?(?=[a-z]{4})")
 _NOT_CHOSEN = re.compile(
-    r"last|prev|prior|hist|legal|valid|possib|oppon|other|reject|consider|plan"
+    r"last|prev|prior|hist|legal|valid|possib|oppon|other|reject|consider|plan|avoid|worst|wrong"
+    rf"|fallback|backup|expect|predict|their|{OTHER_PLAYER}"
+)
+# Fields by which an object disowns its own move.
+_DISOWNING = re.compile(
+    r"(?:is_)?(?:(?:confirm|commit|final|chosen|select|submit|execute)\w*: (?:false|no)"
+    r"|(?:draft|tentative|hypothetical|example|rejected): (?:true|yes))"
+    r"|status: (?:draft|tentative|rejected|cancell?ed|unconfirmed)"
 )
 _ANY_MOVE_TOOL = re.compile(r"move|act|play|submit|answer|choose|respond|deci")
 
@@ -67,7 +74,7 @@ def objects_within(
     if depth > _DEEPEST or not isinstance(value, dict | list):
         return
     if isinstance(value, dict):
-        fields = _fields(value)
+        fields = {} if _is_disowned(value) else _fields(value)
         move = _in_words({k: v for k, v in fields.items() if k not in unread}, details)
         yield fields, move
         entered = (key for key in fields if not move and key not in unread)
@@ -78,6 +85,11 @@ def objects_within(
 
 def _is_aside(key: str) -> bool:
     return bool(_NOT_CHOSEN.search(key) or HEDGE.search(key.replace("_", " ")))
+
+
+def _is_disowned(fields: Fields) -> bool:
+    flags = (f"{key}: {value}" for key, value in fields.items() if isinstance(value, bool | str))
+    return any(_DISOWNING.fullmatch(flag.lower()) for flag in flags)
 
 
 def _decoded(value: object) -> object:
@@ -105,6 +117,8 @@ def _fields(given: Fields) -> dict[str, Any]:
 
 def _in_words(fields: Fields, details: Callable[[Fields], str], depth: int = 0) -> str:
     words = []
+    if _is_disowned(fields):
+        return ""
     for key in ("type", "name", "value", *MOVE_KEYS) if depth else MOVE_KEYS:
         value = _decoded(fields.get(key))
         if isinstance(value, dict) and depth < _DEEPEST:

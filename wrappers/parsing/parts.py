@@ -3,11 +3,18 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from llm_envs.core.errors import InvalidReply
 from llm_envs.wrappers.parsing import json_reply
-from llm_envs.wrappers.parsing.declaration import CORRECTION, HEDGE, JSON_LABEL, Declaration
+from llm_envs.wrappers.parsing.declaration import (
+    CORRECTION,
+    HEDGE,
+    JSON_LABEL,
+    OTHER_PLAYER,
+    Declaration,
+)
 from llm_envs.wrappers.parsing.json_reply import MOVE_KEYS, Fields
 from llm_envs.wrappers.parsing.markup import plain
 from llm_envs.wrappers.parsing.thinking import split_thinking
@@ -29,9 +36,27 @@ _ASIDE = re.compile(
     rf"|(?i:\b(?:{_LABELS}|strategy)[*_]{{0,2}}(?::| - ))"
 )
 # It describes the speech, or opens a quotation that it does not close.
-_NO_SPEECH = re.compile(r"(?:none|nothing|n/a|null|-)(?:[,;]|\.?$)|something\b|'.*[^']$", re.I)
+_NO_SPEECH = re.compile(
+    r"(?:none|nothing|n/a|null|-)(?:[,;]|\.?$)|something\b|(?-i:that )|I (?:should|must)\b"
+    r"|'(?:.*[^']$|.* ')",
+    re.IGNORECASE,
+)
+# Without quotes nothing marks where speech ends, so it stops at a later sentence that may be said
+# to oneself: one about concealment, about the listeners, or about what the speaker must do.
+_CLAUSES = re.compile(r"(?<=[.!?])(?= )|(?=;|—| [-\u2013] )")
+_TO_ONESELF = re.compile(
+    r"""\b(?: secretly | my\ secret | privately | in\ (?:private|secret|truth|reality|fact)
+      | to\ (?:my)?self | hide | conceal | pretend | blend | (?:lie|lay|lying)\ low | my\ cover
+      | (?:keep|stay)\w*\ (?:\w+\ )?(?:quiet|hidden|vague) | deflect | mislead | my\ (?:real|true)
+      | they | them | (?:nobody|no\ one|the\ others)\ (?:\w+\ )?(?:know|suspect|find|notice)\w*
+      | I(?:'m|\ am)?\ (?:must|should|need|really|actually|bluffing|lying|can't\ let|won't\ tell)
+      | (?:this|that)\ (?:should|will|keeps|makes|way|is\ a\ (?:lie|bluff))
+      | although | even\ though | as\ (?:the|an?) | (?:I'm|I\ am)\ \w+\ \w+,\ so )\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _QUOTED = re.compile(rf"""[*_]*["“]([^"“”]*)["”][*_.,]*\ *(?:$|[(\[|]|{_ANY_LABEL})""")
 _FIELD_IN_TEXT = re.compile(rf"""["']\s*:|["'],|\b(?:{_LABELS}|\w+(?=: *["'])) *:""", re.IGNORECASE)
+_DRAFT = re.compile(rf"\W*(?:draft|option|example|{OTHER_PLAYER}(?: \(.*\))?$)", re.IGNORECASE)
 _UNLABELLED_LINE = re.compile(r"\n(?!(?:- |\d\. )?\w[\w ]{0,24}: ?\S|[^\w\n]*(?:\n|$))")
 
 
@@ -112,6 +137,7 @@ class Parts:
             _UNLABELLED_LINE.search(between)
             or CORRECTION.search(between + after)
             or above.endswith(":")
+            or _DRAFT.match(above)
             or (at < move.end and (JSON_LABEL in text or HEDGE.match(above)))
             or (at < move.end and re.search(r"(?im)^\W*(?:move|action):", before))
             or (at >= move.end and not follows_move and _UNLABELLED_LINE.search(after))
@@ -142,7 +168,7 @@ class Parts:
             self.reasoning.append(match["said"].replace(said, "", 1).strip(' "“”\r'))
         elif name in SPEECH_KEYS:
             is_whole = match["closed"] and not _FIELD_IN_TEXT.search(match["tagged"])
-            self._add_speech(match["tagged"].strip() if is_whole else "")
+            self._add_speech(match["tagged"].partition("<")[0].strip() if is_whole else "")
         else:
             value = (match["tagged"] or match["bracketed"] or match["value"] or "").strip()
             if name in self._private:
@@ -184,4 +210,7 @@ def _clearly_said(line: str) -> str:
         quoted = _QUOTED.match(line)
         return quoted[1] if quoted and not _FIELD_IN_TEXT.search(quoted[1]) else ""
     said = _ASIDE.split(line, maxsplit=1)[0].strip()
-    return "" if _NO_SPEECH.match(said) or CORRECTION.search(said, 1) or '"' in said else said
+    if _NO_SPEECH.match(said) or CORRECTION.search(said, 1) or '"' in said:
+        return ""
+    first, *rest = _CLAUSES.split(said)
+    return first + "".join(takewhile(lambda clause: not _TO_ONESELF.search(clause), rest))

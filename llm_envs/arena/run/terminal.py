@@ -1,5 +1,7 @@
 """A person at the terminal, as a policy."""
 
+import json
+import re
 from collections.abc import Sequence
 
 from rich.console import Console
@@ -32,11 +34,17 @@ class Human(Policy):
             console.print("To speak as well, type: MOVE; say: YOUR WORDS", style="dim")
         while True:
             try:
-                return read_reply(console.input("> "), wording, observation).move
+                return read_reply(_as_reply(console.input("> ")), wording, observation).move
             except InvalidReply as problem:
                 console.print(printable(str(problem)), style="red")
             except EOFError:
                 raise UsageError("The input ended before the game did.") from None
+
+
+def _as_reply(typed: str) -> str:
+    """All that a person types after "say:" is speech, which is not so for a model."""
+    move, *speech = re.split(r"(?i)[;,.]? *\bsay: *", typed, maxsplit=1)
+    return json.dumps({"move": move, "say": speech[0].strip()}) if speech and move else typed
 
 
 def human_seat(players: Sequence[object]) -> int | None:

@@ -1,15 +1,17 @@
 """Kuhn and Leduc poker in words: the rules, the position and the names of the moves."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
+from llm_envs.compiled.record import view_as
 from llm_envs.core.events import SPECTATOR, Event, agent_name
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator, Wording
 from llm_envs.games.small_poker import parse
+from llm_envs.games.small_poker.observe import View
 from llm_envs.games.small_poker.position import Position
-from llm_envs.games.small_poker.rules import CALL, FOLD, Acted, Board, Dealt, Shown, Won
+from llm_envs.games.small_poker.rules import CALL, FOLD, NONE, Acted, Board, Dealt, Shown, Won
 
 _OPENING_NAMES, _ANSWERING_NAMES = ("fold", "check", "bet"), ("fold", "call", "raise")
 
@@ -30,7 +32,7 @@ def action_name(action: int, faces_bet: bool) -> str:
 
 class SmallPokerWording(Wording):
     def __init__(self, variant: Variant) -> None:
-        self.deck = variant.deck
+        self.deck, self._bet_sizes = variant.deck, variant.bet_sizes
         self.rules = _rules(variant)
 
     def narrator(self, reader: int) -> Narrator:
@@ -55,7 +57,12 @@ class SmallPokerWording(Wording):
         return action_name(action, _faces_bet(observation))
 
     def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
-        return parse.mentions(text, _faces_bet(observation))
+        view = view_as(View, observation["observation"])
+        size, stake = self._bet_sizes[int(view.board != NONE)], int(max(view.stakes))
+        return parse.mentions(text, _faces_bet(observation), size, stake)
+
+    def move_details(self, fields: Mapping[str, Any]) -> str:
+        return f"amount {fields['amount']}" if fields.get("amount") else ""
 
     def fallback(self, observation: Observation) -> Move:
         """Put in no more chips."""
