@@ -1,13 +1,15 @@
 """What `bayes` does with its posterior."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from llm_envs.baselines.avalon.loyal import known_evil
-from llm_envs.baselines.avalon.posterior import infer, is_near_best, safety
+from llm_envs.baselines.avalon.posterior import Posterior, infer, merlin_chances
 from llm_envs.baselines.social.inference import best, memberships, surest_remark
-from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.record import view_as
-from llm_envs.compiled.rng import Stream
+from llm_envs.compiled.rng import Stream, uniform
 from llm_envs.compiled.seats import count_seats
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.avalon.observe import View
@@ -24,43 +26,72 @@ from llm_envs.games.avalon.state import (
     fails_needed,
     is_evil,
 )
-from llm_envs.games.social.table import seats_with
+from llm_envs.games.social.table import NONE, seats_with
+from llm_envs.games.social.talk import ACCUSE, remark_action
 
-# Below this chance that the other side reads votes, it stops pretending.
-_WATCHED = 0.45
+# How much likelier the assassin finds a seat to be Merlin when an ally names it.
+_ADVICE = 1.3
+
+
+class Habits(NamedTuple):
+    """Chances, for each move. Merlin and Evil otherwise do what a Servant in their seat would."""
+
+    merlin_steers: float = 0.3
+    """Merlin votes or proposes by what he knows."""
+    evil_steers: float = 0.3
+    merlin_hints: float = 0.15
+    """Merlin makes a true remark."""
+    evil_smears: float = 0.15
+    """Evil makes a false one."""
+    lies_low: float = 0.0
+    """Evil lets the first quest succeed."""
+    content: float = 0.7
+    """A Servant approves a team with this share of the safety of the one that it would pick."""
+    slips: float = 0.0
+    """In play-outs, a move is made at random."""
+
+
+HABITS = (Habits(), Habits(0.8, 0.8, 0.5, 0.5, 0.5, 0.4, 0.1))
+"""Of the styles BAYES and CARELESS."""
 
 
 @compiled
-def suspicions(view: Array) -> Array:
+def suspicions(view: Array, habits: Habits) -> Array:
     seen = view_as(View, view)
     posterior = infer(seen)
     return memberships(posterior.sets, posterior.chances, seen.players)
 
 
 @compiled
-def choose(view: Array, mask: Mask, stream: Stream) -> int:
-    seen = view_as(View, view)
-    me, evil, team = seen.seat, is_evil(seen.role), seats_with(seen.team, 1)
+def choose(view: Array, mask: Mask, habits: Habits, stream: Stream) -> int:
+    seen, luck = view_as(View, view), uniform(stream)
+    evil, team = is_evil(seen.role), seats_with(seen.team, 1)
     needed = fails_needed(seen.players, seen.quest)
-    if seen.phase == Phase.CONFERENCE:
-        return 0
     if seen.phase == Phase.QUEST:
-        return CARD + (evil and _fails(seen, team, needed))
-    sets, chances, cover, merlin, watched = infer(seen)
-    if seen.phase == Phase.ASSASSINATION:
-        return ASSASSINATE + best(stream, merlin, mask[ASSASSINATE:])
+        lies_low = seen.quest == 0 and luck < habits.lies_low
+        return CARD + (evil and not lies_low and _fails(seen, team, needed))
+    posterior = infer(seen)
+    sets, chances, cover, _ = posterior
+    if seen.phase == Phase.ASSASSINATION or seen.phase == Phase.CONFERENCE:
+        return _hunt(seen, mask, posterior, stream)
     has_secret = evil or seen.role == MERLIN
     if seen.phase == Phase.DISCUSSION:
-        shown = memberships(sets, cover if has_secret else chances, seen.players)
+        openly = not has_secret or luck < (habits.evil_smears if evil else habits.merlin_hints)
+        shown = memberships(sets, chances if openly else cover, seen.players)
+        for seat in range(seen.players if evil and openly else 0):
+            shown[seat] = 1 - shown[seat]
         return surest_remark(seen, seen.seat, mask, shown, stream)
 
-    openly = not has_secret or watched < _WATCHED or seen.score[1] == GOAL - 1
+    steers = luck < (habits.evil_steers if evil else habits.merlin_steers)
+    openly = not has_secret or steers or seen.score[1] == GOAL - 1
     if seen.phase == Phase.VOTE:
         if evil and openly:
             return VOTE + (safety(sets, chances, team, needed) < 0.5)
         held = chances if openly else cover
-        is_last = seen.rejections == ATTEMPTS - 1
-        return VOTE + (is_last or is_near_best(sets, held, team, needed, me, seen.players))
+        wanted = habits.content * safety(sets, held, _own_team(seen, sets, held), needed)
+        return VOTE + (
+            seen.rejections == ATTEMPTS - 1 or safety(sets, held, team, needed) >= wanted
+        )
     values = np.zeros(len(mask))
     for action in range(PROPOSE, len(mask)):
         if mask[action]:
@@ -70,6 +101,42 @@ def choose(view: Array, mask: Mask, stream: Stream) -> int:
             gain = -truth if evil else truth
             values[action] = gain + 0.01 * looks if openly else looks + 0.01 * gain
     return best(stream, values, mask)
+
+
+@inlined
+def safety(sets: Array, chances: Array, team: int, needed: int) -> float:
+    """The chance that the team has too few Evil players to fail the quest."""
+    total = 0.0
+    for index in range(len(sets)):
+        total += chances[index] * (count_seats(sets[index] & team) < needed)
+    return total
+
+
+@compiled
+def _own_team(seen: View, sets: Array, chances: Array) -> int:
+    """The seat itself, and those whom it suspects least."""
+    shares, team = memberships(sets, chances, seen.players), 1 << seen.seat
+    for _ in range(seen.team_size - 1):
+        least = NONE
+        for seat in range(seen.players):
+            if not team >> seat & 1 and (least == NONE or shares[seat] < shares[least]):
+                least = seat
+        team |= 1 << least
+    return team
+
+
+@compiled
+def _hunt(seen: View, mask: Mask, posterior: Posterior, stream: Stream) -> int:
+    """Name the likeliest Merlin, in the conference or in earnest."""
+    chances = merlin_chances(posterior)
+    if seen.phase == Phase.CONFERENCE:
+        first = remark_action(ACCUSE, 0)
+        return remark_action(ACCUSE, best(stream, chances, mask[first::2]))
+    for ally in range(seen.players):
+        for seat in range(seen.players):
+            if seen.seen_evil[ally] and seen.remarks[ally] == remark_action(ACCUSE, seat):
+                chances[seat] *= _ADVICE
+    return ASSASSINATE + best(stream, chances, mask[ASSASSINATE:])
 
 
 @compiled

@@ -12,7 +12,8 @@ class Loyal(RulePolicy):
 
 
 class Bayes(BayesPolicy):
-    """Keeps a posterior over who is Evil and who is Merlin. In either part it passes for a
-    Servant."""
+    """Keeps a posterior over who is Evil and who is Merlin. In either part it mostly passes
+    for a Servant."""
 
     code = bayes
+    model = (bayes.Habits(),)

@@ -1,30 +1,25 @@
 """The posterior over which seats are Evil and which is Merlin, from one seat's view.
 
-How each seat plays is unknown, so that is inferred too. A style is a way to vote as a Servant, and
-a tell: how often, as Merlin or as Evil, the seat acts on what it knows instead. The whole table
-may also be people, who follow one another's votes and give little away.
+Nothing is expected of a Servant but to vote much as the others do, so no way of reasoning looks
+guilty. Merlin and Evil each have a tell: the share of their votes, teams and remarks that follow
+from what they know. A seat's tell is slight or blatant, and which it is gets inferred too.
 """
 
+from math import comb
 from typing import NamedTuple
 
 import numpy as np
 
-from llm_envs.baselines.avalon.loyal import blame_before, is_content, known_evil
-from llm_envs.baselines.social.inference import (
-    crowd_evidence,
-    memberships,
-    normalise,
-    seat_sets,
-    vote_evidence,
-)
-from llm_envs.compiled.jit import compiled
+from llm_envs.baselines.avalon.loyal import known_evil
+from llm_envs.baselines.social.inference import normalise, seat_sets
+from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.seats import count_seats
 from llm_envs.core.types import Array
 from llm_envs.games.avalon.observe import View
 from llm_envs.games.avalon.state import (
-    ASSASSIN,
     ATTEMPTS,
     GOAL,
+    LARGEST_TEAM,
     MERLIN,
     MORDRED,
     OBERON,
@@ -32,21 +27,44 @@ from llm_envs.games.avalon.state import (
     fails_needed,
     is_evil,
 )
+from llm_envs.games.avalon.worlds import evil_seats
 from llm_envs.games.social.table import NONE, seats_with
+from llm_envs.games.social.talk import ACCUSE, VOUCH
 
-# `loyal`; a coin; a person; `bayes` when it thinks that nobody watches, and when somebody does.
-LOYAL, RANDOM, PERSON, OPEN, GUARDED = range(5)
-_PRIORS = np.array([0.3, 0.1, 0.25, 0.1, 0.25])
-# The figures for people are rounded from 150 games played on avalongame.online.
-_MERLIN_TELLS = np.array([0.97, 0.0, 0.4, 0.9, 0.03])
-_EVIL_TELLS = np.array([0.97, 0.0, 0.08, 0.9, 0.03])
-_ALL_PEOPLE = 0.4
-_SLIPS = 0.05
-# Ways to play Evil's cards: each always fails, each tosses a coin, just enough of them fail, or as
-# people do.
-_CARD_STYLES = 4
-# A careful Servant approves a team with this share of the chance of the one that it would pick.
-CONTENT = 0.7
+# Slight tells: of Merlin, of Evil, and of either once Evil lacks only one quest.
+_MERLIN_TELL, _EVIL_TELL, _LATE_TELL = 0.3, 0.12, 0.35
+_BLATANT_TELL, _BLATANT_SEATS = 0.85, 0.08
+# Mordred and Oberon blur what Merlin and Evil know.
+_BLURRED = 0.6
+# How much likelier a remark is from Merlin if it is true, and from Evil if it is false.
+_MERLIN_HINTS, _EVIL_SMEARS = 0.25, 0.15
+# How much likelier a claim to an Evil role is from an Evil seat. Any other claim is cheap talk.
+_CONFESSION = 5.0
+# How often a Servant's own team is free of Evil.
+_CLEAN_BY_CHANCE = 0.4
+_CARD_PRIORS = np.array([0.2, 0.1, 0.35, 0.35])
+
+
+def _card_chances() -> Array:
+    """By whether it is the first quest, Fails needed less 1, Evil members, Fails and style.
+
+    The styles: each always fails; each tosses a coin; just enough of them fail; as people do.
+    """
+    chances = np.zeros((2, 2, LARGEST_TEAM + 1, LARGEST_TEAM + 1, len(_CARD_PRIORS)))
+    for is_first, more, evil, fails in np.ndindex(*chances.shape[:-1]):
+        if fails <= evil:
+            needed, coins = more + 1, comb(evil, fails) * 0.5**evil
+            each = 0.3 if is_first else 0.75 if evil <= needed else 0.5
+            chances[is_first, more, evil, fails] = (
+                0.95 * (fails == evil) + 0.05 * coins,
+                coins,
+                0.7 * (fails == (needed if evil >= needed else 0)) + 0.3 * coins,
+                comb(evil, fails) * each**fails * (1 - each) ** (evil - fails),
+            )
+    return chances
+
+
+_CARD_CHANCES = _card_chances()
 
 
 class Posterior(NamedTuple):
@@ -56,213 +74,135 @@ class Posterior(NamedTuple):
     cover: Array
     """The chances that a Servant in this seat would draw from the public record."""
     merlin: Array
-    """By seat."""
-    watched: float
-    """The chance that a player of the other side reads votes."""
+    """By set and seat: the odds, within the set, that the seat is Merlin."""
 
 
-class _Evidence(NamedTuple):
-    """How much likelier the record is than by chance."""
+class _Record(NamedTuple):
+    """The public record, in the form that is quickest to weigh. Its sets are bit masks."""
 
-    cards: Array
-    """By set and card style."""
-    servant: Array
-    """By seat and style."""
-    informed: Array
-    """By set, seat and style: as Evil if the seat is in the set, and as Merlin if it is not."""
-    crowd: Array
-    """One number: the votes, from a table of people."""
+    teams: Array
+    """By proposal."""
+    surprises: Array
+    """By seat and proposal: 1 over the chance that a Servant would have voted as the seat did."""
+    stances: Array
+    """By seat: the seats that it accuses, and those that it vouches for."""
+    hammers: int
+    """The proposals whose rejection would have ended the game."""
+    late_from: int
+    """The first proposal at which Evil lacked only one quest."""
 
 
 @compiled
 def infer(seen: View) -> Posterior:
-    players, me, evil_seats = seen.players, seen.seat, 0
-    for role in range(ASSASSIN, len(seen.cast)):
-        evil_seats += seen.cast[role]
-    sets, styles = seat_sets(players, evil_seats), len(_PRIORS)
-    evidence = _Evidence(
-        np.ones((len(sets), _CARD_STYLES)),
-        np.ones((players, styles)),
-        np.ones((len(sets), players, styles)),
-        np.ones(1),
-    )
-    anybody, failed = (1 << players) - 1, 0
-    for proposal in range(seen.proposal + 1):
-        if seen.approved[proposal] != NONE:
-            public = _weigh(seen, sets, evidence, 0, anybody)[0]
-            _note_vote(seen, proposal, failed == GOAL - 1, sets, public, evidence)
-        quest = seen.quests[proposal]
-        if seen.approved[proposal] == 1 and seen.fails[quest] != NONE:
-            needed = fails_needed(players, quest)
-            _note_cards(seen, proposal, needed, sets, evidence)
-            failed += seen.fails[quest] >= needed
-    cover = as_good(sets, _weigh(seen, sets, evidence, 0, anybody)[0], me)
-
-    # One's own conduct is no evidence about the others.
-    for style in range(styles):
-        evidence.servant[me, style] = 1.0
-        for index in range(len(sets)):
-            evidence.informed[index, me, style] = 1.0
-    merlins = anybody & ~(1 << me)
-    if seen.role in (MERLIN, PERCIVAL):
-        merlins = 1 << me if seen.role == MERLIN else seats_with(seen.seen_merlin, 1)
+    players, me, record = seen.players, seen.seat, _record(seen)
+    sets, evil = seat_sets(players, evil_seats(seen)), known_evil(seen)
+    chances, cover = np.zeros(len(sets)), np.zeros(len(sets))
+    merlin = np.zeros((len(sets), players))
+    merlins = 1 << me if seen.role == MERLIN else -1 ^ 1 << me
+    if seen.role == PERCIVAL:
+        merlins = seats_with(seen.seen_merlin, 1)
     for index in range(len(sets)):
-        # Of the two whom Percival sees, one is Morgana.
-        morganas = count_seats(merlins) - 1 if seen.role == PERCIVAL else NONE
-        if sets[index] >> me & 1 != is_evil(seen.role) or (
-            morganas != NONE and count_seats(sets[index] & merlins) != morganas
-        ):
-            for style in range(_CARD_STYLES):
-                evidence.cards[index, style] = 0.0
-    chances, merlin = _weigh(seen, sets, evidence, known_evil(seen), merlins)
-    return Posterior(sets, chances, cover, merlin, _watched(seen, sets, chances, evidence))
-
-
-@compiled
-def as_good(sets: Array, chances: Array, seat: int) -> Array:
-    """The chances, given that the seat is Good."""
-    given = np.empty(len(sets))
-    for index in range(len(sets)):
-        given[index] = chances[index] * (not sets[index] >> seat & 1)
-    normalise(given)
-    return given
-
-
-@compiled
-def safety(sets: Array, chances: Array, team: int, needed: int) -> float:
-    """The chance that the team has too few Evil players to fail the quest."""
-    total = 0.0
-    for index in range(len(sets)):
-        evil = sets[index] & team
-        total += chances[index] * (evil & (evil - 1 if needed > 1 else evil) == 0)
-    return total
-
-
-@compiled
-def is_near_best(
-    sets: Array, chances: Array, team: int, needed: int, voter: int, players: int
-) -> bool:
-    """Whether the team is nearly as safe as one of the voter and those it suspects least."""
-    suspicions, own = memberships(sets, chances, players), 1 << voter
-    for _ in range(count_seats(team) - 1):
-        least = NONE
+        members = sets[index]
+        is_in = members >> me & 1 == 1
+        fits = is_in == is_evil(seen.role) and not evil & ~members
+        if seen.role == PERCIVAL:  # Of two whom Percival sees, one is Morgana.
+            fits &= count_seats(members & merlins) == count_seats(merlins) - 1
+        weight = _cards(seen, record, members) if fits or not is_in else 0.0
+        if weight == 0:
+            continue
+        anybody = candidates = 0.0
         for seat in range(players):
-            if not own >> seat & 1 and (least == NONE or suspicions[seat] < suspicions[least]):
-                least = seat
-        own |= 1 << least
-    return safety(sets, chances, team, needed) >= CONTENT * safety(sets, chances, own, needed)
-
-
-@compiled
-def _over_styles(by_style: Array, is_person: int) -> float:
-    if is_person:
-        return float(by_style[PERSON])
-    total = 0.0
-    for style in range(len(_PRIORS)):
-        total += _PRIORS[style] * by_style[style]
-    return total
-
-
-@compiled
-def _weigh(
-    seen: View, sets: Array, evidence: _Evidence, evil: int, merlins: int
-) -> tuple[Array, Array]:
-    """The chances of the sets and of each seat being Merlin, given masks of what is known."""
-    players = seen.players
-    chances, merlin = np.zeros(len(sets)), np.zeros(players)
-    servant, ratios = np.empty(players), np.empty(players)
-    for people in range(2):
-        table = _ALL_PEOPLE * evidence.crowd[0] if people else 1 - _ALL_PEOPLE
-        for seat in range(players):
-            servant[seat] = _over_styles(evidence.servant[seat], people)
-            table *= 1.0 if people else servant[seat]
-        for index in range(len(sets)):
-            cards, as_merlin = evidence.cards[index], 0.0
-            weight = table * (cards[3] if people else (cards[0] + cards[1] + cards[2]) / 3)
-            if weight == 0 or evil & ~sets[index]:
-                continue
-            for seat in range(players):
-                ratios[seat] = _over_styles(evidence.informed[index, seat], people) / servant[seat]
-                if sets[index] >> seat & 1:
-                    weight *= ratios[seat]
-                ratios[seat] *= (merlins & ~sets[index]) >> seat & 1
-                as_merlin += ratios[seat]
-            chances[index] += weight * as_merlin if seen.cast[MERLIN] else weight
-            for seat in range(players):
-                merlin[seat] += weight * ratios[seat]
+            # One's own conduct is no evidence about the others.
+            odds = 1.0 if seat == me else _conduct(seen, record, members, seat)
+            if members >> seat & 1:
+                weight *= odds
+            else:
+                merlin[index, seat] = odds * (merlins >> seat & 1)
+                candidates += merlin[index, seat]
+                anybody += odds * (seat != me)
+        if not is_in:
+            cover[index] = weight * anybody if seen.cast[MERLIN] else weight
+        if fits:
+            chances[index] = weight * candidates if seen.cast[MERLIN] else weight
     normalise(chances)
-    normalise(merlin)
-    return chances, merlin
+    normalise(cover)
+    return Posterior(sets, chances, cover, merlin)
 
 
 @compiled
-def _note_cards(seen: View, proposal: int, needed: int, sets: Array, evidence: _Evidence) -> None:
-    team, quest = seats_with(seen.teams[proposal], 1), seen.quests[proposal]
-    fails = seen.fails[quest]
-    for index in range(len(sets)):
-        evil, ways = count_seats(sets[index] & team), 1.0
-        for fail in range(fails):
-            ways *= max(evil - fail, 0) / (fail + 1)
-        as_agreed = fails == (needed if evil >= needed else 0)
-        coins = ways * 0.5**evil
-        evidence.cards[index, 0] *= (1 - _SLIPS) * (fails == evil) + _SLIPS * coins
-        evidence.cards[index, 1] *= coins
-        evidence.cards[index, 2] *= 0.7 * as_agreed + 0.3 * coins
-        each = 0.3 if quest == 0 else 0.75 if evil <= needed else 0.5
-        evidence.cards[index, 3] *= ways * each**fails * (1 - each) ** (evil - fails)
+def merlin_chances(posterior: Posterior) -> Array:
+    """By seat."""
+    odds = posterior.merlin
+    chances = np.zeros(odds.shape[1])
+    for index in range(len(odds)):
+        normalise(odds[index])
+        for seat in range(len(chances)):
+            chances[seat] += posterior.chances[index] * odds[index, seat]
+    return chances
 
 
-@compiled
-def _note_vote(
-    seen: View, proposal: int, decisive: bool, sets: Array, public: Array, evidence: _Evidence
-) -> None:
-    """The leader's choice and everybody's vote. `decisive` is whether Evil lacks one quest."""
-    players, quest, team = seen.players, seen.quests[proposal], seats_with(seen.teams[proposal], 1)
-    needed, blame = fails_needed(players, quest), blame_before(seen, proposal)
-    is_last = proposal >= ATTEMPTS - 1 and seen.quests[proposal - ATTEMPTS + 1] == quest
-    evidence.crowd[0] *= crowd_evidence(seen.votes[proposal], team)
-    approval = np.empty(len(_PRIORS))
+@inlined
+def _record(seen: View) -> _Record:
+    players = seen.players
+    votes = seen.proposal + (seen.approved[seen.proposal] != NONE)
+    teams, surprises = np.empty(votes, np.int64), np.empty((players, votes))
+    hammers, failed, late_from = 0, 0, votes
+    for at in range(votes):
+        quest, team = seen.quests[at], seats_with(seen.teams[at], 1)
+        is_hammer = at >= ATTEMPTS - 1 and seen.quests[at - ATTEMPTS + 1] == quest
+        teams[at], approvals = team, count_seats(seats_with(seen.votes[at], 1))
+        hammers |= is_hammer << at
+        for seat in range(players):
+            vote = seen.votes[at, seat]
+            usual = 0.9 if is_hammer else 0.75 if team >> seat & 1 else 0.35
+            approval = (usual + (approvals - vote) / (players - 1)) / 2
+            surprises[seat, at] = 1 / (approval if vote else 1 - approval)
+        if seen.approved[at] and seen.fails[quest] >= fails_needed(players, quest):
+            failed += 1
+            if failed == GOAL - 1:
+                late_from = at + 1
+    stances = np.empty((players, 2), np.int64)
     for seat in range(players):
-        cover, vote = as_good(sets, public, seat), seen.votes[proposal, seat]
-        approval[LOYAL] = is_last or is_content(blame, team, seat)
-        approval[RANDOM] = 0.5
-        approval[PERSON] = 0.8 if is_last else 0.7 if team >> seat & 1 else 0.4
-        careful = is_last or is_near_best(sets, cover, team, needed, seat, players)
-        approval[OPEN] = approval[GUARDED] = careful
-        expected_clean = max(safety(sets, cover, team, 1), 0.1)
-        for style in range(len(_PRIORS)):
-            as_servant = _with_slips(approval[style], vote)
-            evidence.servant[seat, style] *= as_servant
-            mood = OPEN if decisive and style == GUARDED else style
-            # Mordred and Oberon blur what the others know.
-            merlin_tell = _MERLIN_TELLS[mood] * (0.6 if seen.cast[MORDRED] else 1.0)
-            evil_tell = _EVIL_TELLS[mood] * (0.6 if seen.cast[OBERON] else 1.0)
-            for index in range(len(sets)):
-                clean = sets[index] & team == 0
-                if sets[index] >> seat & 1:
-                    ratio = as_servant + evil_tell * (_with_slips(not clean, vote) - as_servant)
-                else:
-                    wished = _with_slips(clean or is_last, vote)
-                    ratio = as_servant + merlin_tell * (wished - as_servant)
-                    if seat == seen.leaders[proposal]:
-                        ratio *= 1 + merlin_tell * (clean / expected_clean - 1)
-                evidence.informed[index, seat, style] *= ratio
+        for stance in (ACCUSE, VOUCH):
+            stances[seat, stance] = seats_with(seen.stances[seat], stance)
+    return _Record(teams, surprises, stances, hammers, late_from)
 
 
-@compiled
-def _with_slips(approval: float, vote: int) -> float:
-    return vote_evidence((1 - _SLIPS) * approval + _SLIPS / 2, vote)
+@inlined
+def _cards(seen: View, record: _Record, evil: int) -> float:
+    """The chance of the quests' Fails, if these seats are Evil."""
+    total = 0.0
+    for style in range(len(_CARD_PRIORS)):
+        chance = _CARD_PRIORS[style]
+        for at in range(len(record.teams)):
+            quest = seen.quests[at]
+            if seen.approved[at] and seen.fails[quest] != NONE:
+                more, members = fails_needed(seen.players, quest) - 1, evil & record.teams[at]
+                fails = seen.fails[quest]
+                chance *= _CARD_CHANCES[int(quest == 0), more, count_seats(members), fails, style]
+        total += chance
+    return total
 
 
-@compiled
-def _watched(seen: View, sets: Array, chances: Array, evidence: _Evidence) -> float:
-    total = seats = 0.0
-    for index in range(len(sets)):
-        for seat in range(seen.players):
-            evil = sets[index] >> seat & 1
-            if evil != is_evil(seen.role):
-                by_style = evidence.informed[index, seat] if evil else evidence.servant[seat]
-                simple = _PRIORS[LOYAL] * by_style[LOYAL] + _PRIORS[RANDOM] * by_style[RANDOM]
-                total += chances[index] * (1 - simple / _over_styles(by_style, 0))
-                seats += chances[index]
-    return total / seats
+@inlined
+def _conduct(seen: View, record: _Record, evil: int, seat: int) -> float:
+    """How much likelier a seat's play is than from a Servant: as Evil if it is, else as Merlin."""
+    is_member = evil >> seat & 1 == 1
+    blur = _BLURRED if seen.cast[OBERON if is_member else MORDRED] else 1.0
+    early_tell = _EVIL_TELL if is_member else _MERLIN_TELL
+    slight, blatant = 1 - _BLATANT_SEATS, _BLATANT_SEATS
+    for at in range(len(record.teams)):
+        tell = early_tell if at < record.late_from else _LATE_TELL
+        is_clean = record.teams[at] & evil == 0
+        approves = not is_clean if is_member else is_clean or record.hammers >> at & 1 == 1
+        lift = blur * (record.surprises[seat, at] * (seen.votes[at, seat] == approves) - 1)
+        slight, blatant = slight * (1 + tell * lift), blatant * (1 + _BLATANT_TELL * lift)
+        if seat == seen.leaders[at] and not is_member:
+            lift = blur * (is_clean / _CLEAN_BY_CHANCE - 1)
+            slight, blatant = slight * (1 + tell * lift), blatant * (1 + _BLATANT_TELL * lift)
+    accused, vouched = record.stances[seat, ACCUSE], record.stances[seat, VOUCH]
+    true = count_seats(accused & evil | vouched & ~evil)
+    odds, lean = slight + blatant, blur * (-_EVIL_SMEARS if is_member else _MERLIN_HINTS)
+    for remark in range(count_seats(accused | vouched)):
+        odds *= 1 + lean if remark < true else 1 - lean
+    return odds * _CONFESSION if is_member and is_evil(seen.role_claims[seat]) else odds

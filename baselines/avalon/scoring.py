@@ -1,12 +1,16 @@
 """How Avalon players are measured."""
 
 from collections.abc import Collection
+from functools import cached_property
 
+from llm_envs.baselines.avalon.grading import AvalonGrader, play_outs
 from llm_envs.baselines.social.judge import SocialJudge
+from llm_envs.baselines.social.luck import SocialLuckRemover
 from llm_envs.baselines.social.scoring import SocialScoring, explanations, social_metrics
 from llm_envs.compiled.record import view_as
 from llm_envs.core.scoring import Task
 from llm_envs.core.types import Observation
+from llm_envs.games.avalon.game import Avalon
 from llm_envs.games.avalon.observe import View
 from llm_envs.games.avalon.state import CAST, VOTE, Ending, Vote
 
@@ -24,8 +28,18 @@ class AvalonJudge(SocialJudge):
 
 
 class AvalonScoring(SocialScoring):
+    game: Avalon
     judge = AvalonJudge
+    eval_opponent = "bayes"
     blind = ("random", "last")
     metrics = social_metrics(CAST.roles, Ending)
     tasks = (Task("avalon", 30),)
     remarks = explanations("a Servant or Percival", "an Evil player")
+
+    @cached_property
+    def grader(self) -> AvalonGrader:
+        return AvalonGrader(play_outs(self.game))
+
+    @cached_property
+    def luck_remover(self) -> SocialLuckRemover:
+        return SocialLuckRemover(play_outs(self.game))

@@ -7,6 +7,7 @@ import numpy as np
 
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.rng import Stream, pick, uniform
+from llm_envs.compiled.seats import lowest_seat
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.social.table import Table
 from llm_envs.games.social.talk import ACCUSE, PASS, VOUCH, remark_action
@@ -78,14 +79,17 @@ def crowd_evidence(votes: Array, proposed: int) -> float:
 @compiled
 def seat_sets(players: int, size: int) -> Array:
     """Every set of that many seats, as bit masks."""
-    sets, found, seats = np.empty(1 << (players - 1), np.int64), 0, (1 << size) - 1
+    count = 1
+    for taken in range(size):
+        count = count * (players - taken) // (taken + 1)
+    sets, found, seats = np.empty(count, np.int64), 0, (1 << size) - 1
     while seats < 1 << players:
         sets[found] = seats
         found += 1
         # The next larger number with as many bits set.
-        lowest = seats & -seats
-        seats = (((seats + lowest) ^ seats) >> 2) // lowest | (seats + lowest)
-    return sets[:found]
+        carried = seats + (seats & -seats)
+        seats = (carried ^ seats) >> 2 + lowest_seat(seats) | carried
+    return sets
 
 
 @compiled
@@ -95,6 +99,14 @@ def normalise(weights: Array) -> None:
         total += weights[index]
     for index in range(len(weights)):
         weights[index] /= total
+
+
+@compiled
+def temper(weights: Array, power: float) -> None:
+    """Raise weights to a power, and make them add up to 1."""
+    for index in range(len(weights)):
+        weights[index] **= power
+    normalise(weights)
 
 
 @compiled

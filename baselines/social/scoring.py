@@ -13,6 +13,9 @@ class SocialScoring(Scoring):
     opponent = "loyal"
     strongest = "bayes"
 
+    def outcome_of(self, reward: float) -> float:
+        return (reward + 1) / 2
+
     def parts(self, env: GameEnv) -> Sequence[Part]:
         cast = self.judge.cast
         return [Part(cast.sides[role], role) for role in cast.dealt(env.all_events())]

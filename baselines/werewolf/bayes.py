@@ -1,11 +1,11 @@
 """What `bayes` does with its posterior."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from llm_envs.baselines.social.inference import best
+from llm_envs.baselines.social.inference import best, memberships
 from llm_envs.baselines.werewolf.loyal import (
-    accusation,
-    accusers,
     first_action,
     is_reported,
     is_suggested,
@@ -13,14 +13,14 @@ from llm_envs.baselines.werewolf.loyal import (
     report,
     suspects,
 )
-from llm_envs.baselines.werewolf.posterior import Posterior, infer
+from llm_envs.baselines.werewolf.posterior import infer, seer_chances
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.record import view_as
-from llm_envs.compiled.rng import Stream
+from llm_envs.compiled.rng import Stream, uniform
 from llm_envs.compiled.seats import count_seats
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.social.table import NONE, living, seats_with
-from llm_envs.games.social.talk import PASS
+from llm_envs.games.social.talk import ACCUSE, PASS, VOUCH, remark_action
 from llm_envs.games.werewolf.observe import View
 from llm_envs.games.werewolf.state import (
     DOCTOR,
@@ -32,72 +32,101 @@ from llm_envs.games.werewolf.state import (
     werewolves_win,
 )
 
-# What one accusation adds to a suspect's claim on its vote. A split village loses to the pack.
-_SECONDED = 0.04
+
+class Habits(NamedTuple):
+    talk: bool
+    """Whether the game has any. Without it, a seer's silence means nothing."""
+    seconded: float = 0.04
+    """What a remark adds to a suspect's claim on its vote, or takes. A split village loses."""
+    bluffs: float = 0.0
+    """The chance that a werewolf poses as a seer before that could win the game."""
+    betrays: float = 0.0
+    """The chance that a werewolf goes with the crowd against another."""
+    slips: float = 0.0
+    """In play-outs, the chance that a move is made at random."""
+
+
+def habits_for(talk: bool) -> tuple[Habits, ...]:
+    """Of the styles BAYES and CARELESS."""
+    return Habits(talk), Habits(talk, 0.15, 0.3, 0.3, 0.1)
 
 
 @compiled
-def suspicions(view: Array, talk: bool) -> Array:
-    return infer(view_as(View, view), talk).werewolf
+def suspicions(view: Array, habits: Habits) -> Array:
+    seen = view_as(View, view)
+    posterior = infer(seen, habits.talk)
+    return memberships(posterior.sets, posterior.chances, seen.players)
 
 
 @compiled
-def choose(view: Array, mask: Mask, talk: bool, stream: Stream) -> int:
+def choose(view: Array, mask: Mask, habits: Habits, stream: Stream) -> int:
     if mask[SLEEP]:
         return SLEEP
     seen = view_as(View, view)
-    posterior = infer(seen, talk)
-    if mask[PASS] and seen.phase != Phase.CONFERENCE:
-        return _speech(seen, mask, _targets_by_day(seen, posterior), stream)
-    by_day = seen.phase == Phase.VOTE
-    values = _targets_by_day(seen, posterior) if by_day else _targets_by_night(seen, posterior)
+    if seen.phase == Phase.CONFERENCE or seen.phase == Phase.NIGHT:
+        values = _targets_by_night(seen, habits)
+    elif seen.phase != Phase.VOTE and report(seen, mask) != PASS:
+        return report(seen, mask)
+    else:
+        values = _targets_by_day(view, habits, uniform(stream) < habits.betrays)
+        if seen.phase != Phase.VOTE:
+            target = best(stream, values, seen.alive)
+            return _speech(seen, mask, target, uniform(stream) < habits.bluffs)
     first = first_action(seen)
     return first + best(stream, values, mask[first:])
 
 
 @compiled
-def _targets_by_day(seen: View, posterior: Posterior) -> Array:
-    if seen.role == WEREWOLF:
-        return suspects(seen)  # It goes with the crowd.
-    values = np.empty(seen.players)
+def _targets_by_day(view: Array, habits: Habits, betrays: bool) -> Array:
+    seen = view_as(View, view)
+    # A werewolf goes with the crowd.
+    values = suspects(seen) if seen.role == WEREWOLF else suspicions(view, habits)
     for seat in range(seen.players):
-        value = posterior.werewolf[seat] + _SECONDED * accusers(seen, seat)
-        # Of equal suspects, everybody takes the same one.
-        value -= 1e-6 * ((seat - seen.first_speaker) % seen.players)
-        values[seat] = value if seen.alive[seat] and seat != seen.seat else -np.inf
+        backing = 0
+        for speaker in range(seen.players):
+            # An accusation counts only while it is the speaker's latest remark.
+            accuses = seen.remarks[speaker] == remark_action(ACCUSE, seat)
+            backing += seen.alive[speaker] * (int(accuses) - (seen.stances[speaker, seat] == VOUCH))
+        values[seat] += habits.seconded * backing
+        if betrays and seen.role == WEREWOLF and 2 * backing >= count_seats(living(seen)):
+            values[seat] = np.inf
+        if seen.phase == Phase.VOTE:  # Of equal suspects, everybody takes the same one.
+            values[seat] -= 1e-6 * ((seat - seen.first_speaker) % seen.players)
+        if not seen.alive[seat] or seat == seen.seat:
+            values[seat] = -np.inf
     return values
 
 
 @compiled
-def _targets_by_night(seen: View, posterior: Posterior) -> Array:
-    values = np.empty(seen.players)
+def _targets_by_night(seen: View, habits: Habits) -> Array:
+    posterior = infer(seen, habits.talk)
+    if seen.role == SEER:
+        values = memberships(posterior.sets, posterior.chances, seen.players)
+    else:
+        values = seer_chances(posterior)
     for seat in range(seen.players):
-        claims = seen.role_claims[seat] == SEER
         if seen.role == SEER:
-            values[seat] = posterior.werewolf[seat] - 2 * (seen.known_werewolf[seat] != NONE)
+            values[seat] -= 2 * (seen.known_werewolf[seat] != NONE)
         elif seen.role == DOCTOR:
-            values[seat] = 0.3 if seat == seen.seat else posterior.seer[seat]
+            values[seat] = 0.3 if seat == seen.seat else values[seat]
         else:
             # A seer in the open is the doctor's first care, and a suspect is the pack's best cover.
+            is_guarded = seen.role_claims[seat] == SEER and seen.cast[DOCTOR] > 0 and seen.day < 2
             was_saved = seats_with(seen.targets, seat) != 0
-            shielded = was_saved or (claims and seen.cast[DOCTOR] > 0 and seen.day < 2)
-            shunned = shielded or is_reported(seen, seat, seen.day)
-            values[seat] = 4 * is_suggested(seen, seat) + posterior.seer[seat] - shunned
+            shunned = is_guarded or was_saved or is_reported(seen, seat, seen.day)
+            values[seat] += 4 * is_suggested(seen, seat) - shunned
     return values
 
 
 @compiled
-def _speech(seen: View, mask: Mask, targets: Array, stream: Stream) -> int:
-    me, target = seen.seat, best(stream, targets, seen.alive)
-    if report(seen, mask) != PASS:
-        return report(seen, mask)
+def _speech(seen: View, mask: Mask, target: int, bluffs: bool) -> int:
     if seen.role == WEREWOLF:
         # A false seer is found out in time, so it waits until one wrong vote wins the game.
         # Beside a seer who has spoken first, it would only show the village where to look.
         alive = living(seen)
         pack = seats_with(seen.known_werewolf, 1) & alive
         decisive = werewolves_win(count_seats(pack), count_seats(alive) - 2)
-        is_first = seats_with(seen.role_claims, SEER) & ~(1 << me) == 0
-        if decisive and is_first and may_denounce(seen, mask, target):
+        is_first = seats_with(seen.role_claims, SEER) & ~(1 << seen.seat) == 0
+        if (decisive or bluffs) and is_first and may_denounce(seen, mask, target):
             return REPORT + 2 * target + 1
-    return accusation(seen, target)
+    return remark_action(ACCUSE, target)

@@ -19,4 +19,4 @@ class Bayes(BayesPolicy):
 
     def __init__(self, game: Game, seed: int | None = None) -> None:
         super().__init__(game, seed)
-        self.model = (game.wording.has_speech,)
+        self.model = (bayes.Habits(game.wording.has_speech),)

@@ -1,8 +1,13 @@
 """How Werewolf players are measured."""
 
+from functools import cached_property
+
 from llm_envs.baselines.social.judge import APPROVED, SocialJudge
+from llm_envs.baselines.social.luck import SocialLuckRemover
 from llm_envs.baselines.social.scoring import SocialScoring, explanations, social_metrics
+from llm_envs.baselines.werewolf.grading import WerewolfGrader, play_outs
 from llm_envs.core.scoring import Task
+from llm_envs.games.werewolf.game import Werewolf
 from llm_envs.games.werewolf.state import CAST, MAX_PLAYERS, VOTE, Ending, Verdict
 
 
@@ -14,7 +19,17 @@ class WerewolfJudge(SocialJudge):
 
 
 class WerewolfScoring(SocialScoring):
+    game: Werewolf
     judge = WerewolfJudge
+    eval_opponent = "bayes"
     metrics = tuple(each for each in social_metrics(CAST.roles, Ending) if each != APPROVED)
     tasks = (Task("werewolf", 119),)
     remarks = explanations("a member of the village", "a werewolf")
+
+    @cached_property
+    def grader(self) -> WerewolfGrader:
+        return WerewolfGrader(play_outs(self.game))
+
+    @cached_property
+    def luck_remover(self) -> SocialLuckRemover:
+        return SocialLuckRemover(play_outs(self.game))

@@ -34,7 +34,7 @@ class PlayOuts:
     """A game's rules and its policies, joined in one compiled loop."""
 
     def __init__(self, game: CompiledGame[Any], choose: Callable[..., int], tables: Any) -> None:
-        self.game, self._tables = game, tables
+        self.game, self.choose, self.tables = game, choose, tables
         self._play = _play_outs(game.rules, game.view, choose)
 
     def rewards(
@@ -58,7 +58,7 @@ class PlayOuts:
             np.empty(game.actions, np.int8),
             np.empty(game.seats + 2, np.uint64),
         )
-        players = np.array(styles, np.int64), self._tables
+        players = np.array(styles, np.int64), self.tables
         self._play(worlds, steps, amounts, players, workspace, game.max_moves, seed, rewards)
         return rewards
 

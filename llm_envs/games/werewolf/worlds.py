@@ -76,7 +76,7 @@ def known_sides(table: Public, own: Secrets) -> tuple[int, int]:
     guilty = seats_with(own.known_werewolf, 1) | seats_with(table.revealed_werewolf, 1)
     innocent = seats_with(own.known_werewolf, 0) | seats_with(table.revealed_werewolf, 0)
     for day in range(table.day + 1):
-        innocent |= _as_set(table.victims[day])
+        innocent |= as_set(table.victims[day])
     return guilty, innocent
 
 
@@ -117,7 +117,7 @@ def seat_roles(state: WerewolfState, seat: int, pack: int, seers: int) -> bool:
     for day in range(_nights_over(state)):
         if not _possible_prey(state, seat, day, alive):
             return False
-        alive &= ~_as_set(state.victims[day]) & ~_as_set(state.eliminated[day])
+        alive &= ~as_set(state.victims[day]) & ~as_set(state.eliminated[day])
     return True
 
 
@@ -142,7 +142,7 @@ def redraw_secrets(state: WerewolfState, seat: int) -> None:
     alive = (1 << state.players) - 1
     for day in range(_nights_over(state)):
         _redraw_night(state, seat, day, alive)
-        alive &= ~_as_set(state.victims[day]) & ~_as_set(state.eliminated[day])
+        alive &= ~as_set(state.victims[day]) & ~as_set(state.eliminated[day])
     for other in range(state.players):
         if other != seat:
             state.ballots[other] = NONE
@@ -166,7 +166,7 @@ def _redraw_night(state: WerewolfState, seat: int, day: int, alive: int) -> None
         if theirs.role == WEREWOLF or other == saviour:
             theirs.targets[day] = prey
         elif theirs.role == DOCTOR:
-            patients = _patients(state, seat, other, day, alive) & ~_as_set(state.victims[day])
+            patients = _patients(state, seat, other, day, alive) & ~as_set(state.victims[day])
             theirs.targets[day] = random_seat(state.rng, patients)
         elif theirs.role == SEER:
             target = random_seat(state.rng, _likeliest_inspections(state, other, day, alive))
@@ -190,12 +190,12 @@ def _possible_prey(state: WerewolfState, seat: int, day: int, alive: int) -> int
     """Whom the pack may have attacked that night."""
     own = state.secrets[seat]
     if state.victims[day] != NONE:
-        return _as_set(state.victims[day])
+        return as_set(state.victims[day])
     saved = 0
     for doctor in range(state.players):
         saved |= _patients(state, seat, doctor, day, alive)
     if own.role == WEREWOLF and alive >> seat & 1:
-        saved &= _as_set(own.targets[day])
+        saved &= as_set(own.targets[day])
     return saved & ~role_holders(state, WEREWOLF, WEREWOLF)
 
 
@@ -205,7 +205,7 @@ def _patients(state: WerewolfState, seat: int, doctor: int, day: int, alive: int
     if state.roles[doctor] != DOCTOR or not alive >> doctor & 1:
         return 0
     if doctor == seat:
-        return _as_set(state.secrets[seat].targets[day])
+        return as_set(state.secrets[seat].targets[day])
     return alive if state.self_protect else alive & ~(1 << doctor)
 
 
@@ -229,6 +229,6 @@ def _nights_over(table: Public) -> int:
 
 
 @compiled
-def _as_set(seat: int) -> int:
+def as_set(seat: int) -> int:
     """The set of one seat, which for NONE is empty."""
     return 0 if seat == NONE else 1 << seat

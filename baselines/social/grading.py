@@ -1,0 +1,71 @@
+"""Grades for a social game's moves, in points of win rate."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from llm_envs.baselines.grading import PlayOutGrader
+from llm_envs.baselines.social.styles import BAYES, CARELESS, LOYAL
+from llm_envs.compiled.record import view_as
+from llm_envs.core.types import Array, Observation
+from llm_envs.games.social.base import SocialGame
+
+# The power to which each opinion raises the posterior: the second makes less of how others play.
+_TRUST = (1.0, 0.5)
+
+
+class SocialGrader(PlayOutGrader):
+    """The roles are drawn from the seat's `bayes` posterior, and `bayes` plays on for it.
+
+    In the first opinion the others are `bayes` too. In the second they are by turns `loyal` and a
+    careless `bayes`.
+    """
+
+    game: SocialGame[Any]
+    unit = "points of win rate"
+    worst = 100.0
+    scale = 50.0
+    opinions = len(_TRUST)
+
+    kinds: ClassVar[dict[int, str]]
+    """The kind of decision in each phase."""
+    play_outs_per_grade: ClassVar[int]
+    """Shared out among the legal moves."""
+    fewest_worlds: ClassVar[int] = 64
+
+    @abstractmethod
+    def redraw_likely(self, worlds: Array, view: Array, trust: float, stream: Array) -> None:
+        """Redraw each row's roles by the posterior to the power `trust`; reopen its ballot."""
+
+    def kind(self, observation: Observation) -> str:
+        return self.kinds[self._seen(observation).phase]
+
+    def role(self, observation: Observation) -> str:
+        role: str = self.game.cast.roles[self._seen(observation).role]
+        return role
+
+    def styles(self, seat: int, opinion: int) -> Sequence[int]:
+        others = (LOYAL, CARELESS) if opinion else (BAYES, BAYES)
+        return [BAYES if each == seat else others[each % 2] for each in range(self.game.seats)]
+
+    def world_count(self, observation: Observation) -> int:
+        moves = int(observation["action_mask"].sum())
+        return max(self.play_outs_per_grade // moves, self.fewest_worlds)
+
+    def worlds(
+        self, observation: Observation, record: Array, count: int, seed: int, opinion: int
+    ) -> Array:
+        worlds = np.tile(record, (count, 1))
+        view = np.ascontiguousarray(observation["observation"], np.int8)
+        self.redraw_likely(worlds, view, _TRUST[opinion], np.array([seed], np.uint64))
+        return worlds
+
+    def sample_values(self, *arguments: Any, **keywords: Any) -> Array | None:
+        values = super().sample_values(*arguments, **keywords)
+        return None if values is None else values + self.scale  # A loss is -1, and so 0 points.
+
+    def _seen(self, observation: Observation) -> Any:
+        view = np.ascontiguousarray(observation["observation"], np.int8)
+        return view_as(self.game.view_type, view)

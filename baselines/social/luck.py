@@ -1,0 +1,46 @@
+"""A social game's results without the luck of the deal, of the table, or of a blind guess."""
+
+from collections.abc import Sequence
+from copy import copy
+from math import ceil
+
+from llm_envs.baselines.luck import Decision, PlayOutLuckRemover
+from llm_envs.baselines.social import styles as known
+from llm_envs.baselines.social.particles import ParticleFilter
+from llm_envs.core.grading import UNKNOWN
+from llm_envs.core.moves import GameRecord
+from llm_envs.core.policy import Policy
+from llm_envs.core.seeds import derive
+from llm_envs.core.types import Array
+
+
+class SocialLuckRemover(PlayOutLuckRemover):
+    """Values an unknown player's move over the roles that it could not rule out."""
+
+    stand_ins: Sequence[int] = (known.BAYES,)
+    deals = 2000
+    pairs = 500
+    """Of play-outs, for each move."""
+    particles = 3000
+    _filter: ParticleFilter | None = None
+
+    def style_of(self, policy: Policy) -> int:
+        return known.style_of(policy)
+
+    def world_count(self, decision: Decision) -> int:
+        return self.pairs
+
+    def rewards(self, record: GameRecord, styles: Sequence[int], effort: float = 1.0) -> Array:
+        # Threads share a remover, and a filter follows one game.
+        remover = copy(self)
+        if UNKNOWN in styles and not record.setup:
+            size, seed = 1 + ceil(self.particles * effort), derive(record.seed, "particles")
+            remover._filter = ParticleFilter(self.play_outs, styles, size, seed)
+        return PlayOutLuckRemover.rewards(remover, record, styles, effort)
+
+    def worlds(
+        self, history: Sequence[Decision], styles: Sequence[int], count: int, seed: int
+    ) -> Array:
+        if self._filter is None:
+            return super().worlds(history, styles, count, seed)
+        return self._filter.worlds(history, count, derive(seed, "worlds"))
