@@ -133,11 +133,13 @@ def play(
     logs: str | Path | None = None,
     out: str | Path | None = "results",
     budget: float | None = None,
+    grade: bool = True,
     **defaults: Unpack[ModelDefaults],
 ) -> StoredGame:
     """Show one game as the table sees it or, if a player is "human", as that seat does.
 
-    `secrets` shows hidden events and the models' reasoning as they happen.
+    `secrets` shows hidden events and the models' reasoning as they happen. `grade` grades the
+    moves of models and people after the game.
     """
     human = human_seat(players)
     if human is not None and secrets:
@@ -145,7 +147,9 @@ def play(
     console = plain_console()
     person = Player(HUMAN, HUMAN, lambda game: Human(game, console))
     seated = [person if each == HUMAN else each for each in players]
-    match = SingleGame(game, seated, options=options, seed=seed, budget=budget, defaults=defaults)
+    match = SingleGame(
+        game, seated, options=options, seed=seed, budget=budget, grade=grade, defaults=defaults
+    )
     reader = SPECTATOR if human is None else human
     commentary = Commentary(console, match.players, reader, secrets, live=True)
     commentary.logs = None if logs is None else Logs(Path(logs).expanduser(), match.players)

@@ -27,6 +27,7 @@ def play(
     logs: Annotated[
         Path | None, Option(metavar="DIR", help="Write public, private and full logs as it goes.")
     ] = None,
+    grade: Annotated[bool, Option(help="Grade models' and people's moves afterwards.")] = True,
     out: takes.Out = Path("results"),
     budget: takes.Budget = None,
     prices: takes.Prices = None,
@@ -55,6 +56,7 @@ def play(
         logs=logs,
         out=out,
         budget=budget,
+        grade=grade,
         **defaults,
     )
     if not seated:

@@ -75,7 +75,9 @@ def tournament(
     games: Annotated[int | None, Option(help="Games in all.", show_default="100")] = None,
     seed: Annotated[int | None, Option(help="Picks the deals.", show_default="0")] = None,
     assignments: takes.Assignments = None,
-    grade: Annotated[bool | None, Option("--grade/--no-grade", help="Grade models' moves.")] = None,
+    grade: Annotated[
+        bool | None, Option("--grade/--no-grade", help="Grade models' moves and remove luck.")
+    ] = None,
     out: Annotated[Path | None, Option(help="Where runs are kept.", show_default="results")] = None,
     as_json: takes.AsJson = False,
     dry_run: takes.DryRun = False,

@@ -33,14 +33,15 @@ _POINTS_PER_STAKE = 400
 _SEATS = """
     CREATE OR REPLACE TEMP TABLE rated AS
     SELECT place, number, seed, seat, entrant, part[1] AS side, part[2] AS role, reward,
-        coalesce(truncated, false) AS truncated
+        coalesce(reward - adjusted, 0) AS luck, coalesce(truncated, false) AS truncated
     FROM (
         SELECT run, section, number, deal, seed, truncated, unnest(range(len(players))) AS seat,
-            unnest(players) AS player, unnest(parts) AS part, unnest(rewards) AS reward
+            unnest(players) AS player, unnest(parts) AS part, unnest(rewards) AS reward,
+            unnest(adjusted) AS adjusted
         FROM stored_games WHERE counted
     ) JOIN entrants USING (run, section, player) WHERE deal < deals"""
 _CODED = """
-    SELECT place::BIGINT * 2147483648 + number AS game, seed, entrant, reward, truncated,
+    SELECT place::BIGINT * 2147483648 + number AS game, seed, entrant, reward, luck, truncated,
         list_position($sides, side) - 1 AS side, list_position($roles, role) - 1 AS role
     FROM rated ORDER BY game, seat"""
 _MEASURES = """
@@ -202,8 +203,8 @@ def _board(
     present, player = np.unique(found["entrant"], return_inverse=True)
     section = list(sections.values())[-1]
     game, deal = (np.unique(found[name], return_inverse=True)[1] for name in ("game", "seed"))
-    side, role, reward = (np.asarray(found[name]) for name in ("side", "role", "reward"))
-    seats = Seats(game, deal, player, side, reward, section.margin)
+    side, role, reward, luck = (np.asarray(found[n]) for n in ("side", "role", "reward", "luck"))
+    seats = Seats(game, deal, player, side, reward, section.margin, luck)
     if margin := _default_margin(section, seats):
         section = section.model_copy(update={"margin": margin})
         seats = replace(seats, margin=margin)
@@ -236,7 +237,7 @@ def _board(
             if one.versions.get(name) == version and (key := (*place, name)) in used
         )
         metrics = {rate.name: NEVER for rate in RATES} | measures.get(int(present[each]), {})
-        metrics |= {"rating": centred[each], **_outcomes(deal[mine], reward[mine])}
+        metrics |= {"rating": centred[each], **_outcomes(seats, mine)}
         standings.append(
             Standing(
                 labels[each],
@@ -298,23 +299,32 @@ def _level(ratings: Ratings, first: int, second: int) -> bool:
     return abs(gap.mean) <= gap.half_width
 
 
-def _outcomes(deal: Array, reward: Array) -> dict[str, Estimate]:
-    deal = np.unique(deal, return_inverse=True)[1]
-    counts = np.bincount(deal)
-    found = {
-        "win_rate": estimate(np.bincount(deal, reward > 0), counts, 0, 1),
-        "reward": estimate(np.bincount(deal, reward), counts),
-    }
+def _outcomes(seats: Seats, mine: Array) -> dict[str, Estimate]:
+    """One player's mean results. Those with luck removed have their raw twins."""
+    deal = np.unique(seats.deal[mine], return_inverse=True)[1]
+    counts, reward = np.bincount(deal), seats.reward[mine]
+    wins, rewards = np.bincount(deal, reward > 0), np.bincount(deal, reward)
+    found = {"win_rate": estimate(wins, counts, 0, 1), "reward": estimate(rewards, counts)}
+    if seats.luck is not None and (luck := np.bincount(deal, seats.luck[mine])).any():
+        found |= {"reward_raw": found["reward"], "reward": estimate(rewards - luck, counts)}
+        # Only where every win pays the same does luck in reward say what it was in wins.
+        if not seats.margin and len(pays := np.unique(seats.reward)) == 2:
+            found["win_rate_raw"] = found["win_rate"]
+            found["win_rate"] = estimate(wins - luck / np.ptp(pays), counts, 0, 1)
     return {name: each for name, each in found.items() if each}
 
 
 def _role_ratings(
     seats: Seats, role: Array, roles: Sequence[str], groups: Array
 ) -> defaultdict[int, dict[str, Estimate]]:
-    """The same fit with a rating for each player in each role. Each role's mean is 1200."""
+    """The same fit with a rating for each player in each role. Each role's mean is 1200.
+
+    It is of the raw results, since the role itself is part of the luck that is taken out.
+    """
     cast, part = np.unique(seats.player * len(roles) + role, return_inverse=True)
     players, played = np.divmod(cast, len(roles))
-    ratings = Ratings(replace(seats, player=part)).centred(groups[players] * len(roles) + played)
+    in_roles = replace(seats, player=part, luck=None)
+    ratings = Ratings(in_roles).centred(groups[players] * len(roles) + played)
     by_role: defaultdict[int, dict[str, Estimate]] = defaultdict(dict)
     for player, each, rating in zip(players.tolist(), played, ratings, strict=True):
         by_role[player][roles[each]] = rating

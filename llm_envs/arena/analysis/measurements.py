@@ -25,12 +25,14 @@ class Sums:
     metric: Metric
     totals: Array
     counts: Array
+    simulated: bool = False
+    """Whether they come from play-outs that knew every player."""
 
     def estimate(self) -> Estimate | None:
-        metric = self.metric
-        if metric.by_game:
-            return estimate(self.totals.ravel(), self.counts.ravel(), metric.low, metric.high)
-        return estimate(self.totals.sum(axis=1), self.counts.sum(axis=1), metric.low, metric.high)
+        metric, totals, counts = self.metric, self.totals, self.counts
+        if not metric.by_game:
+            totals, counts = totals.sum(axis=1), counts.sum(axis=1)
+        return estimate(totals.ravel(), counts.ravel(), metric.low, metric.high, self.simulated)
 
     def by_deal(self) -> Array:
         """Each deal's share in the pooled mean, which is the mean of these."""
@@ -79,8 +81,9 @@ def read_sums(
         order = np.argsort(found["number"])
         for number, metric in enumerate(some):
             totals, counts = (found[f"m{number}_{part}"][order].reshape(shape) for part in (1, 2))
+            simulated = section.simulated_tables if metric == section.metrics[0] else ()
             yield {
-                name: Sums(metric, totals[:, place], counts[:, place])
+                name: Sums(metric, totals[:, place], counts[:, place], name in simulated)
                 for place, name in enumerate(section.evaluated)
             }
 

@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 import scipy  # Its parts load on first use, which a command without ratings is spared.
@@ -34,6 +35,8 @@ class Seats:
     side: Array
     reward: Array
     margin: Margin | None = None
+    luck: Array | None = None
+    """The reward less the adjusted reward, and 0 in a game that has only the first."""
 
     @cached_property
     def teams(self) -> tuple[Array, Array]:
@@ -70,6 +73,30 @@ class Seats:
         sides: Array = np.bincount(game)[game[self.meetings[0]]]
         return sides
 
+    def shares(self, by_meeting: Array) -> Array:
+        """Each seat's share of a quantity that a meeting's first team gains from its second."""
+        (firsts, team), (first, second) = self.teams, self.meetings
+        gained, lost = (np.bincount(each, by_meeting, len(firsts)) for each in (first, second))
+        shares: Array = ((gained - lost) / np.bincount(team))[team]
+        return shares
+
+    def luck_shares(self, outcomes: Array) -> Array:
+        """The part of `shares(outcomes)` that was luck.
+
+        A share is a multiple of the seat's lead over the table's mean reward, so the same multiple
+        of its luck comes off. Adjusted rewards cannot simply stand in for the real ones: they
+        average over deals, and so belong to no side.
+        """
+        if self.luck is None:
+            return np.zeros(len(self.reward))
+        seats = np.bincount(self.game)
+        lead, luck = (
+            each - (np.bincount(self.game, each) / seats)[self.game]
+            for each in (self.reward, self.luck)
+        )
+        shares: Array = luck * (self.shares(outcomes) @ lead) / max(lead @ lead, 1e-12)
+        return shares
+
     def groups(self) -> Array:
         """For each player, a number that it shares with those that a chain of games connects."""
         played = scipy.sparse.csr_array((np.ones(len(self.game)), (self.game, self.player)))
@@ -88,15 +115,12 @@ class Ratings:
         design, sides = _design(seats), seats.sides_met
         weights = 2 / sides  # n sides make n(n-1)/2 meetings, but only n-1 independent ones.
         prior = np.eye(design.shape[1]) / PRIOR_SPREAD**2
-        if seats.margin:
-            gains = seats.gaps * (sides - 1) / sides * seats.margin.points
-            self._values, residuals, curvature = _fit_margins(design, gains, weights, prior)
-        else:
-            wins = (np.sign(seats.gaps) + 1) / 2
-            self._values, residuals, curvature = _fit_wins(design, wins, weights, prior)
+        fit = _fit_margins if seats.margin else _fit_wins
+        self._values, residuals, curvature, luck, self._noise = fit(seats, design, weights, prior)
         self._independent = np.linalg.inv(_gram(design, curvature) + prior)
         deal = seats.deal[seats.teams[0]][seats.meetings[0]]
         by_deal = scipy.sparse.csr_array((residuals, (deal, np.arange(len(deal))))) @ design
+        by_deal -= scipy.sparse.csr_array((luck, (seats.deal, seats.player)), by_deal.shape)
         spread = (by_deal.T @ by_deal).toarray() + prior
         self._clustered = self._independent @ spread @ self._independent
         dealt = np.unique(seats.deal.astype(np.int64) * players + seats.player)
@@ -108,21 +132,28 @@ class Ratings:
         for player, group in enumerate(groups):
             contrast = -1.0 * (groups == group) / (groups == group).sum()
             contrast[player] += 1
-            members = np.arange(self._count)
-            estimates.append(self._estimate(members, contrast, self._deals[player], MEAN))
+            members, deals, noise = np.arange(self._count), self._deals[player], self._noise[player]
+            estimates.append(self._estimate(members, contrast, deals, MEAN, noise))
         return estimates
 
     def difference(self, first: int, second: int) -> Estimate:
         deals = min(self._deals[first], self._deals[second])
-        return self._estimate(np.array([first, second]), np.array([1.0, -1.0]), deals, 0.0)
+        noise = max(self._noise[first], self._noise[second])
+        return self._estimate(np.array([first, second]), np.array([1.0, -1.0]), deals, 0.0, noise)
 
     def advantages(self) -> list[Estimate]:
         """For each side, over the mean side."""
         sides = np.arange(self._count, len(self._values))
         contrasts = np.eye(len(sides)) - 1 / len(sides)
-        return [self._estimate(sides, each, self._deals.max(), 0.0) for each in contrasts]
+        return [
+            self._estimate(sides, each, self._deals.max(), 0.0, self._noise[-1])
+            for each in contrasts
+        ]
 
-    def _estimate(self, terms: Array, contrast: Array, deals: int, offset: float) -> Estimate:
+    def _estimate(
+        self, terms: Array, contrast: Array, deals: int, offset: float, noise: float
+    ) -> Estimate:
+        """`noise` scales the variance of independent games to the luck that is left in them."""
         independent, clustered = (
             float(contrast @ covariance[np.ix_(terms, terms)] @ contrast)
             for covariance in (self._independent, self._clustered)
@@ -133,7 +164,7 @@ class Ratings:
         doubt = max(
             _ENOUGH_DEALS / deals, 0 if self._is_linear else _ENOUGH_INFORMATION / information
         )
-        variance = clustered + min(doubt, 1) * max(independent - clustered, 0)
+        variance = clustered + min(doubt, 1) * max(noise * independent - clustered, 0)
         mean = offset + float(contrast @ self._values[terms])
         reach = t_quantile(deals) * math.sqrt(max(variance, 0))
         # Rounding hides the last bits, which depend on the order of the sums.
@@ -156,30 +187,60 @@ def _gram(design: scipy.sparse.csr_array, weights: Array) -> Array:
     return gram
 
 
-def _fit_wins(
-    design: scipy.sparse.csr_array, wins: Array, weights: Array, prior: Array
-) -> tuple[Array, Array, Array]:
-    """The ratings; and for each meeting the slope and the curvature of its log-likelihood."""
+class _Fit(NamedTuple):
+    values: Array
+    """The players' ratings, and then the sides' advantages."""
+    slopes: Array
+    """Of each meeting's log-likelihood."""
+    curvatures: Array
+    luck: Array
+    """For each seat, the luck in its share of the slopes."""
+    noise: Array
+    """For each value, the variance of its results over that which the curvatures assume."""
+
+
+def _noise_left(shares: Array, luck: Array, groups: Array, count: int) -> Array:
+    """For each group of seats, the part of their shares' variance that outlasts their luck."""
+    left, raw = (np.bincount(groups, each**2, count) for each in (shares - luck, shares))
+    part: Array = np.divide(left, raw, out=np.ones(count), where=left < raw)
+    return part
+
+
+def _fit_wins(seats: Seats, design: scipy.sparse.csr_array, weights: Array, prior: Array) -> _Fit:
     scale = _POINTS_PER_LOGIT
     stiffness = prior * scale**2
+    wins = (np.sign(seats.gaps) + 1) / 2
+    luck = seats.luck_shares(weights * (wins - 0.5))
+    # Adjusted results can add up to more than winning every game, which no rating would fit.
+    won, most = design.T @ (weights * (wins - 0.5)), abs(design).T @ weights / 2
+    total_luck = np.clip(np.bincount(seats.player, luck, len(prior)), won - most, won + most)
 
     def slope(logits: Array) -> tuple[Array, Array]:
         chances = scipy.special.expit(design @ logits)
-        gradient = design.T @ (weights * (chances - wins)) + stiffness @ logits
+        gradient = design.T @ (weights * (chances - wins)) + total_luck + stiffness @ logits
         return gradient, _gram(design, weights * chances * (1 - chances)) + stiffness
 
     logits = scipy.optimize.root(slope, np.zeros(len(prior)), jac=True, method="lm", tol=1e-13).x
     chances = scipy.special.expit(design @ logits)
     residuals, curvature = weights * (wins - chances), weights * chances * (1 - chances)
-    return logits * scale, residuals / scale, curvature / scale**2
+    noise = _noise_left(seats.shares(residuals), luck, seats.player, len(prior))
+    return _Fit(logits * scale, residuals / scale, curvature / scale**2, luck / scale, noise)
 
 
 def _fit_margins(
-    design: scipy.sparse.csr_array, gains: Array, weights: Array, prior: Array
-) -> tuple[Array, Array, Array]:
-    precision = weights / max(float(np.average(gains**2, weights=weights)), 1e-9)
-    values = np.linalg.solve(_gram(design, precision) + prior, design.T @ (precision * gains))
-    return values, precision * (gains - design @ values), precision
+    seats: Seats, design: scipy.sparse.csr_array, weights: Array, prior: Array
+) -> _Fit:
+    assert seats.margin is not None
+    sides = seats.sides_met
+    gains = seats.gaps * (sides - 1) / sides * seats.margin.points
+    shares, luck = seats.shares(weights * gains), seats.luck_shares(weights * gains)
+    overall = max(_noise_left(shares, luck, np.zeros_like(seats.player), 1)[0], 1e-9)
+    noise = _noise_left(shares, luck, seats.player, len(prior)) / overall
+    variance = max(overall * float(np.average(gains**2, weights=weights)), 1e-9)
+    precision, luck = weights / variance, luck / variance
+    gained = design.T @ (precision * gains) - np.bincount(seats.player, luck, len(prior))
+    values = np.linalg.solve(_gram(design, precision) + prior, gained)
+    return _Fit(values, precision * (gains - design @ values), precision, luck, noise)
 
 
 def running_elo(seats: Seats) -> list[float]:

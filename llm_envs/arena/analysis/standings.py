@@ -24,7 +24,7 @@ class StoredStandings:
 
     def lead(self, numbers: range, first: str, second: str) -> float | None:
         query = f"""
-            SELECT DISTINCT ON (number) players, rewards FROM stored_games
+            SELECT DISTINCT ON (number) players, coalesce(adjusted, rewards) FROM stored_games
             WHERE number >= {numbers.start} AND number < {numbers.stop} AND counted"""
         games = Store(self.folder.path).read(lambda db: db.execute(query).fetchall(), views=False)
         if len(games) < len(numbers):

@@ -10,6 +10,8 @@ from llm_envs.core.types import Array
 
 _TAIL = 0.025
 _UNSEEN_RESULTS = 0.2
+_IMAGINED_GAMES = 10
+"""The fewest games that a simulated result is taken to be the mean of."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +31,16 @@ class Estimate:
 
 
 def estimate(
-    totals: Array, counts: Array, low: float = -math.inf, high: float = math.inf
+    totals: Array,
+    counts: Array,
+    low: float = -math.inf,
+    high: float = math.inf,
+    simulated: bool = False,
 ) -> Estimate | None:
-    """The mean of a quantity within [low, high], from its sum and count in each deal."""
+    """The mean of a quantity within [low, high], from its sum and count in each deal.
+
+    Results are `simulated` if play-outs knew every player, so that each stands for many games.
+    """
     totals, counts = totals[counts > 0], counts[counts > 0]
     deals = len(counts)
     if deals == 0:
@@ -39,14 +48,17 @@ def estimate(
     mean = float(totals.sum() / counts.sum())
     deviations = (totals - mean * counts) / counts.mean()
     mean = min(max(mean, low), high)  # With their luck removed, results can stray past a bound.
-    if np.allclose(deviations, 0, atol=1e-12):
+    agree = np.allclose(deviations, 0, atol=1e-12)
+    if agree and not (simulated and deals > 1):
         # Deals that differ may still be this common, and as different as the bounds allow.
         unseen = 1 - _TAIL ** (1 / deals) if deals > 1 else 1.0
         ends = mean - unseen * (mean - low), mean + unseen * (high - mean)
     else:
-        below, above = _skewed_t(deviations)
+        below, above = (0.0, 0.0) if agree else _skewed_t(deviations)
         # A rare, large result, such as an all-in, may not have come up yet.
         unseen = _UNSEEN_RESULTS * t_quantile(deals) ** 2 / counts.sum()
+        if simulated:
+            unseen /= _IMAGINED_GAMES
         rare = (unseen * room if math.isfinite(room) else 0 for room in (mean - low, high - mean))
         below, above = map(math.hypot, (below, above), rare)
         ends = mean - below, mean + above

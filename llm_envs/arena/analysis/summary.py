@@ -22,6 +22,7 @@ from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.reader import Store
 from llm_envs.arena.store.steps import FALLBACK_RATE, FAULT_RATES, MOST_FALLBACKS
 from llm_envs.core.errors import UsageError
+from llm_envs.core.scoring import REGRET
 from llm_envs.core.types import Array
 
 RATES = (*FAULT_RATES.values(), FALLBACK_RATE)
@@ -45,7 +46,7 @@ def _evaluation(folder: RunFolder, index: int) -> Evaluation:
     if results:
         scale = find_scale(section, results, is_lower_better(folder, index))
         results = with_scores(results, section.metrics[0].name, scale)
-    remarks = list(section.remarks)
+    remarks = [*_about_grading(section, results), *section.remarks]
     if not finished:
         remarks.append(f"The run is unfinished. This is its first {deals:,} complete deals.")
     if section.against in section.prompts and section.against not in section.players:
@@ -128,9 +129,19 @@ def _differences(section: Section, results: Mapping[str, PlayerResult]) -> list[
     differences = []
     for first, second in combinations(names, 2) if few else pairwise(names):
         gaps = results[first].by_deal[metric.name] - results[second].by_deal[metric.name]
-        if found := estimate(gaps, np.ones(len(gaps)), -span, span):
+        simulated = {first, second} <= {*section.simulated_tables}
+        if found := estimate(gaps, np.ones(len(gaps)), -span, span, simulated):
             differences.append(Difference(first, second, found))
     return differences
+
+
+def _about_grading(section: Section, results: Mapping[str, PlayerResult]) -> list[str]:
+    measured = {name for result in results.values() for name in result.metrics}
+    return [
+        f"Regret is a move's mean loss against the best move ({metric.unit})."
+        for metric in section.metrics
+        if metric.name == REGRET.name and metric.unit and metric.name in measured
+    ]
 
 
 def _about_opponent(folder: RunFolder, index: int) -> list[str]:

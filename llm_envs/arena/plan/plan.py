@@ -83,6 +83,11 @@ class Section(Settings):
         """The players, then the yardsticks that are not among them."""
         return list(dict.fromkeys(filter(None, (*self.players, *self.blind, self.strongest))))
 
+    @property
+    def simulated_tables(self) -> list[str]:
+        """The evaluated players at whose table the luck remover knows every seat."""
+        return self.simulated if self.against in (None, *self.simulated) else []
+
 
 class Plan(Settings):
     """The contents of plan.json."""

@@ -18,13 +18,16 @@ from llm_envs.core.events import SPECTATOR, SPEECH, agent_name
 from llm_envs.core.settings import as_typed
 from llm_envs.core.wording import quote
 
+_COSTLIEST_SHOWN = 5
+
 
 def retell(stored: StoredGame, seat: int | None = None, secrets: bool = False) -> None:
     """Print what the table saw, or `seat`, with its reasoning; with `secrets`, everything."""
     if seat is not None and not 0 <= seat < len(stored.players):
         raise UsageError(f"This game's seats are 0 to {len(stored.players) - 1}, not {seat}.")
     console = plain_console()
-    stored.replay(Commentary(console, stored.players, SPECTATOR if seat is None else seat, secrets))
+    reader, unit = SPECTATOR if seat is None else seat, stored.regret_unit if stored.grades else ""
+    stored.replay(Commentary(console, stored.players, reader, secrets, regret_unit=unit))
     console.print()
     console.print(_results(stored, secrets))
 
@@ -46,7 +49,9 @@ class Commentary(Listener):
         reader: int,
         secrets: bool,
         live: bool = False,
+        regret_unit: str = "",
     ) -> None:
+        self._regret_unit = regret_unit
         self._withheld: list[str] = []
         self._console, self._players, self._reader = console, players, reader
         self._secrets, self._has_human = secrets, live and reader != SPECTATOR
@@ -82,6 +87,9 @@ class Commentary(Listener):
             elif (self._secrets or own) and (decision.reasoning or decision.notes):
                 notes = (f" {name}: {quote(str(note))}" for name, note in decision.notes.items())
                 self._secret(f"{who} thinks: {quote(decision.reasoning)}{''.join(notes)}", own)
+        # The best move says what the seat held, so a grade is as secret as its reasoning.
+        if step.grade and step.grade.regret and (self._secrets or step.seat == self._reader):
+            self._secret(_loss(step, self._regret_unit), own=True)
         self._tell_events()
 
     def conclude(self, stored: StoredGame) -> None:
@@ -90,6 +98,9 @@ class Commentary(Listener):
         if self._withheld:
             console.print("\nWhat was hidden", style="bold")
             console.print("\n".join(self._withheld))
+        if costly := _costliest_moves(stored):
+            console.print("\nThe costliest moves", style="bold")
+            console.print("\n".join(costly))
         console.print()
         console.print(_results(stored))
         console.print(f"\nSeed {stored.row['seed']}. {_totals(stored.calls, seconds)}")
@@ -109,6 +120,30 @@ class Commentary(Listener):
             self._console.print(f"[secret] {line}", style="magenta")
         else:
             self._withheld.append(line)
+
+
+def _loss(step: PlayedMove, unit: str) -> str:
+    assert step.grade is not None
+    best = f"; the best move was {step.grade.best}" if step.grade.best else ""
+    regret = f"a regret of {step.grade.regret:.2f} {unit}".rstrip()
+    return f"{agent_name(step.seat)} played {step.name}, with {regret}{best}."
+
+
+class _MoveList(Listener):
+    def __init__(self) -> None:
+        self.steps: list[PlayedMove] = []
+
+    def moved(self, step: PlayedMove) -> None:
+        self.steps.append(step)
+
+
+def _costliest_moves(stored: StoredGame) -> list[str]:
+    losses = {number: grade.regret for number, grade in stored.grades.items() if grade.regret}
+    if not losses:
+        return []
+    stored.replay(moves := _MoveList())
+    worst = sorted(losses, key=losses.__getitem__, reverse=True)[:_COSTLIEST_SHOWN]
+    return [f"Move {n + 1}: {_loss(moves.steps[n], stored.regret_unit)}" for n in worst]
 
 
 def _results(stored: StoredGame, with_calls: bool = True) -> Table:
