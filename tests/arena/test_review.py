@@ -12,7 +12,7 @@ from scipy.special import expit
 import llm_envs
 from llm_envs.arena import Store, evaluate, leaderboard, play, resume, tournament
 from llm_envs.arena.analysis.rating import Ratings, Seats
-from llm_envs.arena.analysis.statistics import estimate
+from llm_envs.arena.analysis.statistics import estimate, relative_score, with_tails
 from llm_envs.arena.plan.planning import load_scoring
 from llm_envs.arena.reports.commentary import retell
 from llm_envs.arena.run import referee, review, runner
@@ -53,6 +53,7 @@ def test_luck_removal_narrows_the_interval_around_the_exact_value():
     adjusted, raw = (result["stranger"].metrics[name] for name in ("reward", "reward_raw"))
     assert exact.half_width < 0.01 < adjusted.half_width < raw.half_width
     assert adjusted.low < exact.mean < adjusted.high
+    assert result["stranger"].metrics["score"].half_width > adjusted.half_width
     assert raw == result["known"].metrics["reward_raw"]
     assert all("regret" not in each.metrics for each in result.yardsticks)
     assert "(chips)" in str(result)
@@ -60,10 +61,10 @@ def test_luck_removal_narrows_the_interval_around_the_exact_value():
 
 def test_a_precision_is_reached_sooner_without_the_luck():
     graded, raw = (
-        evaluate("kuhn_poker", [NearNash], precision=0.08, grade=grade, **QUIET).players[0]
+        evaluate("kuhn_poker", [NearNash], precision=0.04, grade=grade, **QUIET).players[0]
         for grade in (True, False)
     )
-    assert graded.games < raw.games / 2
+    assert graded.games < 0.6 * raw.games
     assert "regret" not in raw.metrics
     assert raw.metrics["reward"].mean == raw.metrics["reward_raw"].mean
 
@@ -219,6 +220,17 @@ def test_adjusted_win_rates_beyond_the_bounds_give_an_interval_within_them():
     assert 0 < found.low < found.mean == found.high == 1
 
 
+def test_the_score_covers_when_only_rare_blunders_are_left():
+    rng, covered = np.random.default_rng(0), []
+    weak, strong = np.full(50, -1.0), np.zeros(50)
+    for _ in range(300):
+        player = np.where(rng.random(50) < 0.04, -rng.exponential(2, 50), 0)
+        own = estimate(player + 1, np.ones(50), -12, 14)
+        score = with_tails(relative_score(player, weak, strong), own, player)
+        covered.append(score.low <= 1 - 0.04 * 2 <= score.high)
+    assert np.mean(covered) > 0.93
+
+
 def team_games(rng, strengths, deals, noise):
     """Four against three, with roles dealt at random and each deal played in every rotation."""
     sides = np.array([0, 0, 0, 0, 1, 1, 1])
@@ -256,6 +268,5 @@ def test_ratings_of_teams_are_narrower_without_the_luck_and_still_cover(deals):
         for one, other, value in zip(adjusted, raw, 1200 + truth - truth.mean(), strict=True):
             covered.append(one.low <= value <= one.high)
             narrowing.append(one.half_width / other.half_width)
-    print(np.mean(covered), np.mean(narrowing))
     assert np.mean(covered) > 0.92
-    assert np.mean(narrowing) < (0.7 if deals > 20 else 1)
+    assert np.mean(narrowing) < 0.6

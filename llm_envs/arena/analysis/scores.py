@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from llm_envs.arena.analysis.results import SCORE, PlayerResult
-from llm_envs.arena.analysis.statistics import Estimate, relative_score
+from llm_envs.arena.analysis.statistics import Estimate, relative_score, with_tails
 from llm_envs.arena.plan.plan import Section
 
 
@@ -36,19 +36,27 @@ def find_scale(
 
 
 def with_scores(
-    results: Mapping[str, PlayerResult], metric: str, scale: Scale
+    results: Mapping[str, PlayerResult], metric: str, scale: Scale, is_adjusted: bool = False
 ) -> dict[str, PlayerResult]:
-    """The results with the metric `score`, if the scale allows one."""
+    """The results with the metric `score`, if the scale allows one.
+
+    `is_adjusted` says that the luck has been taken out of `metric`.
+    """
     scored = dict(results)
     if scale.flaw:
         return scored
     weak, strong = (results[name].by_deal[metric] for name in (scale.zero, scale.one))
+    span = float((strong - weak).mean())
     for name, result in results.items():
         if (score := relative_score(result.by_deal[metric], weak, strong)) is None:
             continue
-        if score.half_width == 0 and name not in (scale.zero, scale.one):
-            # Matching an end of the scale on every deal so far does not make it that player.
-            score = _rescaled(result.metrics[metric], score.mean, float((strong - weak).mean()))
+        if name not in (scale.zero, scale.one):
+            own = _rescaled(result.metrics[metric], score.mean, span)
+            if is_adjusted:
+                score = with_tails(score, own, result.by_deal[metric] / span)
+            elif score.half_width == 0:
+                # Matching an end of the scale on every deal so far does not make it that player.
+                score = own
         scored[name] = replace(result, metrics={**result.metrics, SCORE.name: score})
     return scored
 

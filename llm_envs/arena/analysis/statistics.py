@@ -88,6 +88,23 @@ def relative_score(player: Array, weak: Array, strong: Array) -> Estimate | None
     return Estimate(score, min(float(centre - reach), score), max(float(centre + reach), score))
 
 
+def with_tails(score: Estimate, own: Estimate, values: Array) -> Estimate:
+    """A score's interval, widened by what `own`, that of the player's `values`, adds to Student's.
+
+    Once the luck is out, most of the spread comes from a few blunders. Fieller's interval allows
+    neither for that skew, nor for blunders that have not come up yet.
+    """
+    student = t_quantile(len(values)) * float(values.std(ddof=1)) / math.sqrt(len(values))
+
+    def widened(end: float | None, own_end: float | None, side: int) -> float | None:
+        if end is None or own_end is None:
+            return None
+        added = max((own_end - own.mean) ** 2 - student**2, 0)
+        return score.mean + side * math.sqrt((end - score.mean) ** 2 + added)
+
+    return Estimate(score.mean, widened(score.low, own.low, -1), widened(score.high, own.high, 1))
+
+
 def _skewed_t(deviations: Array) -> tuple[float, float]:
     """Student's reach below and above, longer on the long tail's side by Johnson's correction."""
     deals = len(deviations)

@@ -45,7 +45,7 @@ def _evaluation(folder: RunFolder, index: int) -> Evaluation:
     results, scale = _player_results(folder, index, deals, spending), None
     if results:
         scale = find_scale(section, results, is_lower_better(folder, index))
-        results = with_scores(results, section.metrics[0].name, scale)
+        results = with_scores(results, section.metrics[0].name, scale, bool(section.simulated))
     remarks = [*_about_grading(section, results), *section.remarks]
     if not finished:
         remarks.append(f"The run is unfinished. This is its first {deals:,} complete deals.")
