@@ -1,7 +1,7 @@
 """What users call: `evaluate`, `tournament`, `resume` and `play`."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -14,24 +14,29 @@ from llm_envs.arena.plan.evaluations import plan_evaluation, plan_suite
 from llm_envs.arena.plan.plan import FORMAT
 from llm_envs.arena.plan.planning import Prepared
 from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, Players
+from llm_envs.arena.plan.positions import PositionSource, plan_positions, refuse_game_settings
 from llm_envs.arena.plan.resuming import replan
 from llm_envs.arena.plan.settings import RunSettings, model_defaults
 from llm_envs.arena.plan.tournaments import plan_tournament
 from llm_envs.arena.reports.commentary import Commentary, plain_console
 from llm_envs.arena.reports.logs import Logs
 from llm_envs.arena.run.budget import BudgetReached
-from llm_envs.arena.run.progress import Bars
+from llm_envs.arena.run.progress import Bars, counted
 from llm_envs.arena.run.runner import Runner
 from llm_envs.arena.run.session import Session, connect_models
 from llm_envs.arena.run.single_game import SingleGame
 from llm_envs.arena.run.terminal import HUMAN, Human, human_seat
-from llm_envs.arena.run.workers import open_workers
+from llm_envs.arena.run.workers import check_workers, open_workers
 from llm_envs.arena.store.folder import PRIVATE_FILE, STATE, SUMMARY, RunFolder
 from llm_envs.arena.store.health import findings
+from llm_envs.arena.store.positions import read_positions, write_positions
 from llm_envs.arena.store.replay import StoredGame
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import SPECTATOR
+from llm_envs.core.scoring import Scoring
 from llm_envs.llm import loop
+from llm_envs.positions.blocks import MAX_POSITIONS, Series
+from llm_envs.positions.position import Position
 
 Outcome: TypeAlias = Evaluation | Scorecard | Tournament
 
@@ -42,6 +47,7 @@ def evaluate(
     *,
     against: PlayerLike | None = None,
     games: int | None = None,
+    positions: int | None = None,
     precision: float | None = None,
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
@@ -52,11 +58,18 @@ def evaluate(
 
     A player is what the command line takes, a Policy class or object, a model's settings, or a
     function from messages to text. A mapping gives the players names. With `precision`, play goes
-    on until every interval of the first metric is within that much on either side.
+    on until every interval of the first metric is within that much on either side. With
+    `positions`, each player answers so many graded positions in place of playing games.
     """
-    prepared = plan_evaluation(
-        game, players, against, games, precision, seed, options, grade, model_defaults(running)
-    )
+    defaults = model_defaults(running)
+    if positions is None:
+        prepared = plan_evaluation(
+            game, players, against, games, precision, seed, options, grade, defaults
+        )
+    else:
+        refuse_game_settings(against, games, precision, grade)
+        source = position_source(running)
+        prepared = plan_positions(game, players, positions, seed, options, defaults, source)
     outcome = run_plan(prepared, running)
     assert isinstance(outcome, Evaluation)
     return outcome
@@ -120,6 +133,7 @@ def resume(
     if running.get("budget") is None:
         running["budget"] = _earlier_budget(folder)
     prepared = replan(plan, players or {}, game, defaults, may_import=folder.is_own)
+    prepared = replace(prepared, positions=read_positions(folder))
     return run_plan(prepared, running | {"out": out}, folder)
 
 
@@ -177,6 +191,8 @@ def run_plan(prepared: Prepared, running: RunSettings, folder: RunFolder | None 
         )
         is_resumed = folder is not None
         folder = folder or stack.enter_context(RunFolder.new(out, prepared.plan))
+        if not is_resumed:
+            write_positions(folder, prepared.positions)
         notes = []
         try:
             with (
@@ -197,6 +213,20 @@ def run_plan(prepared: Prepared, running: RunSettings, folder: RunFolder | None 
         if isinstance(outcome, Evaluation):
             outcome = replace(outcome, remarks=[*outcome.remarks, *notes])
         return replace(outcome, folder=None) if out is None else _saved(outcome, folder)
+
+
+def position_source(running: RunSettings, most: int = MAX_POSITIONS) -> PositionSource:
+    """The source of a seed's fair positions, which gives no more than `most` of them."""
+    workers = running.get("workers", 1)
+    check_workers(workers, running.get("cluster"))
+
+    def source(scoring: Scoring, count: int, seed: int) -> Iterator[Position]:
+        count = min(count, most)
+        made = Series(scoring, seed).first(count, workers)
+        label = f"{scoring.game.name} positions"
+        return counted(made, count, label) if running.get("progress", True) else made
+
+    return source
 
 
 def read_outcome(folder: RunFolder) -> Outcome:

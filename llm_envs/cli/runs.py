@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _ASK_ABOVE_DOLLARS = 10
 # Enough games for a forecast that nobody asked for, which should not hold the run up.
 _QUICK_SAMPLE = 8
+_FORECAST_POSITIONS = 40
 
 
 def evaluate(
@@ -25,6 +26,9 @@ def evaluate(
     players: Annotated[list[str], Option("--player", "-p", help=PLAYER_HELP)],
     against: Annotated[str | None, Option(help="Who takes the other seats.")] = None,
     games: Annotated[int | None, Option(help="Games for each player.", show_default="100")] = None,
+    positions: Annotated[
+        int | None, Option(help="Ask so many graded positions, in place of whole games.")
+    ] = None,
     precision: Annotated[
         float | None, Option(help="Play until the first metric is known to within this much.")
     ] = None,
@@ -47,23 +51,29 @@ def evaluate(
     cluster: takes.Cluster = None,
 ) -> None:
     """Compare players on the same deals, against the same opponents."""
+    from llm_envs.arena.api import position_source
     from llm_envs.arena.plan.evaluations import plan_evaluation, plan_suite
+    from llm_envs.arena.plan.positions import plan_positions, refuse_game_settings
 
     defaults = model_flags(prices, rpm, tpm, template, personality, max_tokens, reasoning_effort)
-    if game != "all":
-        options = read_assignments(assignments)
-        prepared = plan_evaluation(
-            game, players, against, games, precision, seed, options, grade, defaults
-        )
-    elif against or assignments or precision is not None:
-        raise UsageError(
-            "The suite's tasks are fixed: it takes no --against, --set or --precision."
-        )
-    else:
-        prepared = plan_suite(players, games, seed, grade, defaults)
     running = given(
         out=out, budget=budget, concurrency=concurrency, workers=workers, cluster=cluster
     )
+    options = read_assignments(assignments)
+    if game != "all" and positions is not None:
+        refuse_game_settings(against, games, precision, grade)
+        source = position_source(running, _FORECAST_POSITIONS if dry_run else positions)
+        prepared = plan_positions(game, players, positions, seed, options, defaults, source)
+    elif game != "all":
+        prepared = plan_evaluation(
+            game, players, against, games, precision, seed, options, grade, defaults
+        )
+    elif against or assignments or precision is not None or positions is not None:
+        raise UsageError(
+            "The suite's tasks are fixed: it takes no --against, --set, --positions or --precision."
+        )
+    else:
+        prepared = plan_suite(players, games, seed, grade, defaults)
     _start(prepared, running, dry_run, as_json)
 
 

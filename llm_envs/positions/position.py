@@ -79,10 +79,8 @@ class Position(Settings):
             )
         return observation
 
-    def mark(self, move: Move | None, observation: Observation, scoring: Scoring) -> Mark:
-        """The mark of a named, legal move. No move at all counts as the worst."""
-        if move is None:
-            return Mark(0.0, self._stake)
+    def mark(self, move: Move, observation: Observation, scoring: Scoring) -> Mark:
+        """The mark of a named, legal move."""
         if (value := self.values.get(move.name)) is None:
             value = self._unlisted_value(move, observation, grader_of(scoring))
         return Mark(_reward(value, self.values), max(self.values[self.best] - value, 0.0))
@@ -90,11 +88,18 @@ class Position(Settings):
     @property
     def random_mark(self) -> Mark:
         """The mean mark of a random move."""
-        return Mark(self.chance, (1 - self.chance) * self._stake)
+        return Mark(self.chance, (1 - self.chance) * self.worst_mark.regret)
 
     @property
-    def _stake(self) -> float:
-        return self.values[self.best] - min(self.values.values())
+    def worst_mark(self) -> Mark:
+        """That of the worst move listed, and of no move at all."""
+        return Mark(0.0, self.values[self.best] - min(self.values.values()))
+
+    @property
+    def chance_of_best(self) -> float:
+        """How often a random move is one of the best."""
+        share = fmean(value == self.values[self.best] for value in self.values.values())
+        return min(share, self.chance)
 
     def _unlisted_value(self, move: Move, observation: Observation, grader: Grader) -> float:
         """Value a move such as an odd bet size, in the worlds that valued the listed ones."""

@@ -11,8 +11,8 @@ from llm_envs.core.registry import load_game, scoring_class
 from llm_envs.core.scoring import Scoring
 from llm_envs.positions.blocks import Series, checked_count
 from llm_envs.positions.position import Position, grader_of
+from llm_envs.wrappers.llm_policy import LLMPolicy
 from llm_envs.wrappers.parsing.reply import read_reply
-from llm_envs.wrappers.prompt import Prompter
 
 Row: TypeAlias = dict[str, Any]
 
@@ -55,12 +55,12 @@ def reward(row: Mapping[str, Any], reply: str | Sequence[Mapping[str, Any]]) -> 
 
 def _rows(scoring: Scoring, positions: Iterator[Position], seed: int) -> Iterator[Row]:
     game = scoring.game
-    env, prompter = GameEnv(game), Prompter(game.wording)
+    env, player = GameEnv(game), LLMPolicy(lambda messages: "", game)
     for number, position in enumerate(positions):
         yield {
             "id": f"{game.name}-{seed}-{number}",
             "game": game.name,
-            "prompt": prompter.request(position.replay(env)).messages,
+            "prompt": player.request(position.replay(env)).messages,
             **position.model_dump(include=_OWN_COLUMNS),
             "unit": grader_of(scoring).unit,
             # As text, these two keep their shape and every digit in any table.

@@ -94,7 +94,7 @@ class Catalogue:
             for index, section in enumerate(folder.plan.sections)
             if wanted.game in ("", section.game) and wanted.player in ("", *section.versions)
         }
-        conditions = ["run || '.' || section IN (SELECT unnest($sections))"]
+        conditions = ["run || '.' || section IN (SELECT unnest($sections))", "question IS NULL"]
         parameters: dict[str, Any] = {"sections": list(sections)}
         if wanted.player:
             parameters["player"] = wanted.player
@@ -179,6 +179,7 @@ def _described(folder: RunFolder) -> Json:
         "reason": state.reason,
         "games": state.games,
         "planned_games": state.planned_games,
+        "counting": plan.sections[0].row_noun,
         # A rising cost would show which of the models' moves were forced.
         "cost": None if is_seated else state.cost,
         "budget": state.budget,

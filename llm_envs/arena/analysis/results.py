@@ -131,6 +131,7 @@ class Evaluation(Result):
             "options": section.options,
             "seed": self.seed,
             "against": section.against,
+            "positions": section.games if section.positions else None,
             "zero": self.zero,
             "strongest": section.strongest,
             "no_score": self.no_score or None,

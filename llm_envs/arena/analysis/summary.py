@@ -43,12 +43,13 @@ def _evaluation(folder: RunFolder, index: int) -> Evaluation:
     spending = {player: usage for (_, place, player), usage in used.items() if place == index}
     finished, deals = folder.state.status == "finished", deals_to_count(folder, index)
     results, scale = _player_results(folder, index, deals, spending), None
-    if results:
+    if results and not section.positions:  # Those have their score among their metrics.
         scale = find_scale(section, results, is_lower_better(folder, index))
         results = with_scores(results, section.metrics[0].name, scale, bool(section.simulated))
     remarks = [*_about_grading(section, results), *section.remarks]
     if not finished:
-        remarks.append(f"The run is unfinished. This is its first {deals:,} complete deals.")
+        counted = "positions" if section.positions else "complete deals"
+        remarks.append(f"The run is unfinished. This is its first {deals:,} {counted}.")
     if section.against in section.prompts and section.against not in section.players:
         remarks += _about_opponent(folder, index)
     return Evaluation(
@@ -63,7 +64,7 @@ def _evaluation(folder: RunFolder, index: int) -> Evaluation:
         finished=finished,
         folder=folder.path,
         zero=scale.zero if scale else None,
-        no_score=scale.flaw if scale else "no complete deal counts",
+        no_score=scale.flaw if scale else "" if results else "no complete deal counts",
     )
 
 

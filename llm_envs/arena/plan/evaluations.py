@@ -79,12 +79,12 @@ def _section(
 ) -> tuple[Section, Scoring, list[Player]]:
     scoring = load_scoring(game, {**scoring_class(game).eval_options, **task.options})
     if scoring.game.seats > 1:
-        opponent = opponent or _baseline(scoring.eval_opponent or scoring.opponent, entered)
+        opponent = opponent or baseline_player(scoring.eval_opponent or scoring.opponent, entered)
     elif opponent:
         raise UsageError(f"There is nobody to play against: this {game} game has one seat.")
     # The score needs both ends of its scale, whether or not the user listed them.
-    blind = [_baseline(name, entered) for name in scoring.blind]
-    strongest = _baseline(scoring.strongest, entered)
+    blind = [baseline_player(name, entered) for name in scoring.blind]
+    strongest = baseline_player(scoring.strongest, entered)
     everyone = list(by_name([*entered, *blind, strongest, *filter(None, [opponent])]).values())
     section = make_section(
         game,
@@ -101,7 +101,7 @@ def _section(
     return section, scoring, everyone
 
 
-def _baseline(name: str, entered: Sequence[Player]) -> Player:
+def baseline_player(name: str, entered: Sequence[Player]) -> Player:
     """The named baseline as a player: the user's own entry of it, if there is one."""
     if listed := next((player for player in entered if player.source == name), None):
         return listed

@@ -63,6 +63,8 @@ class Section(Settings):
     """For each model, a digest of its prompt."""
     simulated: list[str] = Field(default_factory=list)
     """The players whose policies the luck remover knows."""
+    positions: str | None = None
+    """In a section of graded positions, their digest. Each is then a deal, and an answer a game."""
     metrics: list[Metric] = Field(min_length=1)
     distribution: Distribution | None
     margin: Margin | None
@@ -77,6 +79,10 @@ class Section(Settings):
             if isinstance(ends := fields.pop("ends"), list) and ends:
                 fields |= {"blind": ends[:1], "strongest": ends[-1]}
         return fields
+
+    @property
+    def row_noun(self) -> str:
+        return "answer" if self.positions else "game"
 
     @property
     def evaluated(self) -> list[str]:

@@ -52,11 +52,12 @@ def sheets(result: Result) -> list[Sheet]:
 def _(result: Evaluation) -> list[Sheet]:
     section, everyone = result.section, (*result.players, *result.yardsticks)
     against = f" against {section.against}" if section.against else ""
-    games = _count(result.players[0].games if result.players else 0, "game")
+    noun, shared = ("position", "prompts") if section.positions else ("game", "deals")
+    games = _count(result.players[0].games if result.players else 0, noun)
     grids = _metric_grids(section.metrics, everyone, result.yardsticks)
     if grids:
         grids[0] = _joined(grids[0], _conduct(everyone))
-    if not result.no_score:
+    if not (result.no_score or section.positions):
         scores = [[_cell(each.metrics.get(SCORE.name), SCORE.style)] for each in everyone]
         grids[0] = _joined(grids[0], TextTable([SCORE.label], scores))
     if result.differences:
@@ -77,7 +78,7 @@ def _(result: Evaluation) -> list[Sheet]:
         notes.append(f"With the opponent's calls, the cost is {result.spending}.")
     if result.plot or result.folder:
         notes.append(f"Plot: {result.plot}" if result.plot else f"Saved in {result.folder}")
-    title = f"{section.task}{against}: {games} each, the same deals"
+    title = f"{section.task}{against}: {games} each, the same {shared}"
     return [Sheet(result, title, section.changed_options, grids, notes)]
 
 
@@ -189,7 +190,7 @@ def _(result: Forecast) -> list[Sheet]:
         " Unusable replies add calls, and cached prompts cost less.",
         "No model was called for this, and nothing was stored.",
     ]
-    games = _count(result.games, "game")
+    games = _count(result.games, result.counting)
     if result.is_upper_limit:
         games = f"at most {games}"
     if not rows:
@@ -323,6 +324,11 @@ def _warnings(warnings: Sequence[str]) -> list[str]:
 
 def _scale_note(result: Evaluation) -> str:
     section = result.section
+    if section.positions and result.players:
+        return (
+            "Score: 0 is a random move, and 1 the best. A reply with no legal move counts as the"
+            f" worst. Regret's unit: {next(each.unit for each in section.metrics if each.unit)}."
+        )
     if not result.zero:
         return f"No score: {result.no_score}."
     ends = f"0 is {result.zero}, 1 is {section.strongest}."

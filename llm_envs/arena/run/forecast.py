@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import islice
+from statistics import fmean
 from typing import Any
 
 from llm_envs.arena.analysis.results import Result
@@ -22,12 +23,14 @@ from llm_envs.core.types import Observation
 from llm_envs.core.wording import FreeformWording
 from llm_envs.llm import Request, loop
 from llm_envs.llm.prices import cost
+from llm_envs.positions import Position
 from llm_envs.wrappers import LLMPolicy, prompt
 from llm_envs.wrappers.game_loop import play_game
 
 USUAL_REPLY_TOKENS = 100
 THINKING_REPLY_TOKENS = 2000
 _MOST_SCANNED = 20_000
+_MOST_POSITIONS_READ = 200
 _REMARK = (
     "I have been watching how everyone has played so far, and a few of the choices do not add up."
     " I would like to hear the reasons for them before we go on. For now, this seems the best move."
@@ -58,6 +61,8 @@ class Forecast(Result):
     games: int
     players: Sequence[CostEstimate]
     is_upper_limit: bool
+    counting: str = "game"
+    """What `games` counts: games, or answers to positions."""
 
     def as_dict(self) -> dict[str, Any]:
         totals = {
@@ -146,6 +151,11 @@ def forecast(prepared: Prepared, sample_size: int = 60) -> Forecast:
     needs: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
     for (index, name), matches in samples.items():
         scoring = prepared.scorings[index]
+        if positions := prepared.positions.get(index):
+            tokens = _tokens_per_position(scoring.game, prepared.players[name], positions)
+            needs[name][0] += seats[index, name]
+            needs[name][1] += seats[index, name] * tokens
+            continue
         sample = random.Random(0).sample(matches, min(sample_size, len(matches)))
         # Weak play makes some games longer and others shorter, so the longer of two is taken.
         per_seat = max(
@@ -155,7 +165,13 @@ def forecast(prepared: Prepared, sample_size: int = 60) -> Forecast:
         for place, amount in enumerate(per_seat):
             needs[name][place] += amount * seats[index, name]
     estimates = [_estimate(prepared.players[name], *need) for name, need in needs.items()]
-    return Forecast(plan.game, planned_games(plan), estimates, plan.precision is not None)
+    return Forecast(
+        plan.game,
+        planned_games(plan),
+        estimates,
+        plan.precision is not None,
+        plan.sections[0].row_noun,
+    )
 
 
 def _per_seat(
@@ -175,6 +191,13 @@ def _per_seat(
         loop.run(play_game(env, policies, derive(match.number)))
     seats = sum(match.players.count(name) for match in matches)
     return counts["calls"] / seats, counts["tokens"] / seats
+
+
+def _tokens_per_position(game: Game, player: Player, positions: Sequence[Position]) -> float:
+    env, prompter = GameEnv(game), player.policy(game, NO_MODEL)
+    assert isinstance(prompter, LLMPolicy)
+    sample = positions[:_MOST_POSITIONS_READ]
+    return fmean(count_tokens(prompter.request(position.replay(env))) for position in sample)
 
 
 def _estimate(player: Player, calls: float, tokens: float) -> CostEstimate:

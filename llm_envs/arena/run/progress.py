@@ -67,13 +67,15 @@ class Bars:
         if not self._bars.disable:
             self._bars.stop()
 
-    def add(self, name: str, paid: bool, games: int, done: int) -> Callable[[int], None]:
+    def add(self, name: str, paid: bool, games: int, done: int, noun: str) -> Callable[[int], None]:
         """Add games to a bar, `done` of them from before. Returns a function to count the rest."""
         for (earlier_name, _), earlier_bar in self._tasks.items():
             self._bars.update(earlier_bar, visible=earlier_name == name)
         if (name, paid) not in self._tasks:
             label = f"{name}, {'models' if paid else 'baselines'}"
-            self._tasks[name, paid] = self._bars.add_task(label, total=0, paid=paid, earlier=0)
+            self._tasks[name, paid] = self._bars.add_task(
+                label, total=0, paid=paid, earlier=0, noun=noun
+            )
         bar = self._tasks[name, paid]
         self._latest_paid = bar if paid else self._latest_paid
         task = self._bars.tasks[bar]
@@ -90,7 +92,7 @@ class Bars:
         return advance
 
     def _status(self, task: Task) -> str:
-        parts = ["games"]
+        parts = [f"{task.fields['noun']}s"]
         if task.fields["paid"] and task.id == self._latest_paid:
             spent = self._journal.cost
             limit = "" if self._budget is None else f" of {dollars(self._budget)}"

@@ -2,6 +2,7 @@
 
 import json
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -73,8 +74,29 @@ def reviewed_rows(games: Sequence[PlayedGame]) -> bytes:
     return b"".join(game.row(game.request and review(game.scoring, game.request)) for game in games)
 
 
-class Referee:
+class Official(ABC):
     """Plays the matches of one section, one at a time."""
+
+    @abstractmethod
+    async def play(
+        self, match: Match, client_for: Callable[[Match, int], Model] | None = None
+    ) -> PlayedGame: ...
+
+    def play_scripted(self, matches: Sequence[Match]) -> list[PlayedGame]:
+        """Play matches without a model, which never wait and so need no event loop."""
+        games = []
+        for match in matches:
+            try:
+                self.play(match).send(None)
+            except StopIteration as finished:
+                games.append(finished.value)
+            else:
+                raise TypeError("A policy that waits for its answer must be a model.")
+        return games
+
+
+class Referee(Official):
+    """Plays whole games."""
 
     def __init__(
         self,
@@ -100,18 +122,6 @@ class Referee:
         self._env = GameEnv(scoring.game)
         self._policies: dict[tuple[int, str], Policy] = {}
         self._tables: dict[tuple[str, ...], tuple[list[Policy], bool, bool]] = {}
-
-    def play_scripted(self, matches: Sequence[Match]) -> list[PlayedGame]:
-        """Play matches without a model, which never wait and so need no event loop."""
-        games = []
-        for match in matches:
-            try:
-                self.play(match).send(None)
-            except StopIteration as finished:
-                games.append(finished.value)
-            else:
-                raise TypeError("A policy that waits for its answer must be a model.")
-        return games
 
     async def play(
         self,
@@ -164,7 +174,7 @@ class Referee:
             "parts": scoring.parts(env),
             "rewards": rewards,
             "finished_at": time.time(),
-            **_written_moves(env.moves),
+            **written_moves(env.moves),
         }
         if match.stage or setup:
             row |= {"stage": match.stage, "setup": setup and json.dumps(setup)}
@@ -225,7 +235,7 @@ def _show_judge(judge: Judge, turn: Turn, decision: Decision | None) -> None:
     judge.watch(turn)
 
 
-def _written_moves(moves: list[int | Move]) -> dict[str, Any]:
+def written_moves(moves: list[int | Move]) -> dict[str, Any]:
     """A row's `actions` and, for moves that are more than an action, its `details`."""
     if Move not in map(type, moves):
         return {"actions": moves}
@@ -281,10 +291,10 @@ class Transcript:
             }
             for moves, event in self._events
         ]
-        return {"steps": list(map(_written_step, self.steps)), "events": events}
+        return {"steps": list(map(written_step, self.steps)), "events": events}
 
 
-def _written_step(step: PlayedMove) -> dict[str, Any]:
+def written_step(step: PlayedMove) -> dict[str, Any]:
     written: dict[str, Any] = {"seat": step.seat, "name": step.name}
     if not (decision := step.decision) or not decision.attempts:
         return written

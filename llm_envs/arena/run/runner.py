@@ -12,9 +12,10 @@ from llm_envs.arena.analysis.standings import StoredStandings
 from llm_envs.arena.plan.planning import Prepared, opening_request
 from llm_envs.arena.plan.schedules import Match, Stage, stages
 from llm_envs.arena.run.budget import BudgetReached
+from llm_envs.arena.run.examiner import Examiner
 from llm_envs.arena.run.journal import TRIAL
 from llm_envs.arena.run.progress import Bars
-from llm_envs.arena.run.referee import PlayedGame, Referee
+from llm_envs.arena.run.referee import Official, PlayedGame, Referee
 from llm_envs.arena.run.session import Session
 from llm_envs.arena.run.workers import Workers
 from llm_envs.core.errors import UsageError
@@ -24,10 +25,12 @@ MOST_UNREVIEWED = 1000
 """The finished games that may wait in memory for their review, before calls wait too."""
 
 
-def referee_maker(prepared: Prepared, index: int, with_models: bool) -> Callable[[], Referee]:
+def referee_maker(prepared: Prepared, index: int, with_models: bool) -> Callable[[], Official]:
     """Without models it can be pickled, and holds nothing about them."""
     plan, scoring = prepared.plan, prepared.scorings[index]
     players = {name: each for name, each in prepared.players.items() if with_models or each.make}
+    if plan.sections[index].positions:
+        return partial(Examiner, scoring, players, prepared.positions[index])
     return partial(Referee, scoring, plan.sections[index], players, plan.seed, plan.grade)
 
 
@@ -80,9 +83,9 @@ class Runner:
             waiting, done = counts[paid, False], counts[paid, True]
             if not waiting + done:
                 continue
-            task = self.prepared.plan.sections[index].task
+            section = self.prepared.plan.sections[index]
             work = referee_maker(self.prepared, index, paid), left(paid)
-            advance = self.bars.add(task, paid, waiting + done, done)
+            advance = self.bars.add(section.task, paid, waiting + done, done, section.row_noun)
             if paid:
                 lanes += self._paid_lanes(*work, advance, min(self.concurrency, waiting))
             else:
@@ -110,7 +113,7 @@ class Runner:
 
     def _paid_lanes(
         self,
-        make: Callable[[], Referee],
+        make: Callable[[], Official],
         matches: Iterator[Match],
         advance: Callable[[int], None],
         count: int,
@@ -158,7 +161,7 @@ class Runner:
 
     async def _free_lane(
         self,
-        make: Callable[[], Referee],
+        make: Callable[[], Official],
         matches: Iterator[Match],
         advance: Callable[[int], None],
         held: bool,

@@ -14,7 +14,7 @@ from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 from llm_envs.arena.plan.schedules import Match
-from llm_envs.arena.run.referee import PlayedGame, Referee, reviewed_rows
+from llm_envs.arena.run.referee import Official, PlayedGame, reviewed_rows
 from llm_envs.arena.run.review import Review, ReviewRequest, review
 from llm_envs.core.errors import UsageError, needs_extra
 from llm_envs.core.scoring import Scoring
@@ -43,7 +43,7 @@ class Workers:
         self._thread = ThreadPoolExecutor(1, "review")
 
     async def play(
-        self, make: Callable[[], Referee], matches: Sequence[Match]
+        self, make: Callable[[], Official], matches: Sequence[Match]
     ) -> tuple[bytes, float]:
         """The matches' rows, and the seconds that they took."""
         await asyncio.sleep(0)
@@ -74,7 +74,7 @@ class _Remote(Workers):
         self.lanes = 2 * size  # So that each worker has its next piece at hand.
 
     async def play(
-        self, make: Callable[[], Referee], matches: Sequence[Match]
+        self, make: Callable[[], Official], matches: Sequence[Match]
     ) -> tuple[bytes, float]:
         return await self._send(_play, make, matches, matches[0].number)
 
@@ -151,8 +151,8 @@ def _review(packed: bytes, request: ReviewRequest) -> Review:
 
 
 @lru_cache(64)
-def _referee(packed: bytes, thread: int) -> Referee:
-    referee: Referee = pickle.loads(packed)()
+def _referee(packed: bytes, thread: int) -> Official:
+    referee: Official = pickle.loads(packed)()
     return referee
 
 

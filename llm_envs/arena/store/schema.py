@@ -28,6 +28,8 @@ GAMES = {
     " notes VARCHAR, rejections STRUCT(fault VARCHAR, problem VARCHAR)[], fault VARCHAR,"
     " regret DOUBLE, attempts INTEGER[], played_attempt INTEGER)[]",
     "grades": "STRUCT(move INTEGER, seat INTEGER, regret DOUBLE, best VARCHAR)[]",
+    # Only a row that is no game, but an answer to a graded position, has this.
+    "question": "STRUCT(kind VARCHAR, role VARCHAR)",
     "events": "STRUCT(moves_before INTEGER, kind VARCHAR, audience INTEGER, seat INTEGER,"
     " text VARCHAR)[]",
     "finished_at": "DOUBLE",
@@ -93,7 +95,14 @@ SELECT run || '.' || number AS game_id, run, section, task, game, options, rules
     stage, seed, players, rewards, len(actions) AS moves, actions,
     coalesce(truncated, false) AS truncated, counted,
     as_time(finished_at) AS finished_at
-FROM stored_games JOIN sections USING (run, section);
+FROM stored_games JOIN sections USING (run, section) WHERE question IS NULL;
+
+CREATE VIEW answers AS
+SELECT run || '.' || number AS game_id, run, section, game, deal AS position, question.kind,
+    question.role, players[1] AS player, steps[1].name AS move, grades[1].best AS best_move,
+    rewards[1] AS reward, grades[1].regret AS regret, steps[1].fault AS fault,
+    as_time(finished_at) AS finished_at
+FROM stored_games JOIN sections USING (run, section) WHERE question IS NOT NULL;
 
 CREATE VIEW seats AS
 SELECT run || '.' || number AS game_id, run, section, game, number, deal, seed, seat, player,
@@ -104,7 +113,7 @@ FROM (
         unnest(range(len(players))) AS seat,
         unnest(players) AS player, unnest(parts) AS part, unnest(rewards) AS reward,
         unnest(adjusted) AS adjusted_reward
-    FROM stored_games
+    FROM stored_games WHERE question IS NULL
 ) JOIN sections USING (run, section);
 
 CREATE VIEW measures AS
@@ -196,6 +205,7 @@ PUBLIC = [
     "sections",
     "players",
     "games",
+    "answers",
     "seats",
     "measures",
     "moves",

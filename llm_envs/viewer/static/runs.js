@@ -42,9 +42,10 @@ function progress(run) {
     max: run.planned_games || 1,
     "aria-label": "Games played",
   });
-  if (run.status === "finished") return count(run.games, "game");
+  if (run.status === "finished") return count(run.games, run.counting);
   if (run.kind === "play") return run.status === "running" ? "in play" : "unfinished";
-  return el("div.progress", `${number(run.games)} of ${count(run.planned_games, "game")}`, share);
+  const planned = count(run.planned_games, run.counting);
+  return el("div.progress", `${number(run.games)} of ${planned}`, share);
 }
 
 function spend(run) {
@@ -202,7 +203,8 @@ export async function runPage(page, id, signal) {
   );
   const all = el("a", { href: `#/games${query({ run: id })}` }, "All of this run’s games");
   await watch(path, signal, (run) => {
-    if (!facts.isConnected) fill(page, facts, results, card(["Latest games", all], games));
+    const latest = run.counting === "game" && card(["Latest games", all], games);
+    if (!facts.isConnected) fill(page, facts, results, latest);
     fill(
       facts,
       heading(`${runTitle(run)}, ${runKind(run)}`, run.run),
