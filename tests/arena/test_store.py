@@ -47,7 +47,8 @@ def game_id(out):
 def test_every_table_answers_with_and_without_runs(out, tmp_path):
     for table in PUBLIC:
         full, empty = (Store(folder).sql(f"FROM {table}") for folder in (out, tmp_path / "none"))
-        assert (len(full) > 0, len(empty), list(empty)) == (True, 0, list(full)), table
+        has_rows = table != "answers"  # These runs are of whole games.
+        assert (len(full) > 0, len(empty), list(empty)) == (has_rows, 0, list(full)), table
 
 
 def test_the_tables_agree(out, game_id):
