@@ -122,7 +122,7 @@ async def _ask_together(
     for seat, (agent, policy) in enumerate(zip(env.possible_agents, policies, strict=True)):
         is_waiting_model = isinstance(policy, LLMPolicy) and env.waits_for(agent)
         if isinstance(policy, AsyncPolicy) and (seat == on_turn or is_waiting_model):
-            asked[seat] = _decide(policy, env.observe(agent))
+            asked[seat] = decide(policy, env.observe(agent))
     if len(asked) == 1:
         return {on_turn: await asked[on_turn]}
     # One failure must not abandon the other calls, which are being paid for.
@@ -135,7 +135,8 @@ async def _ask_together(
     return decided
 
 
-async def _decide(policy: AsyncPolicy, observation: Observation) -> ChosenMove:
+async def decide(policy: AsyncPolicy, observation: Observation) -> ChosenMove:
+    """A model's or a person's move, with the calls that led to it."""
     if type(policy).act is AsyncPolicy.act:
         decision = await policy.decide(observation)
     else:

@@ -13,7 +13,7 @@ from llm_envs.core.types import Observation
 from llm_envs.llm import ChatFunction, FunctionModel, Model, ModelConfig, Request, connect, loop
 from llm_envs.wrappers.dialogue import Attempt as Attempt
 from llm_envs.wrappers.dialogue import Decision as Decision
-from llm_envs.wrappers.dialogue import Dialogue
+from llm_envs.wrappers.dialogue import RETRIES, Dialogue
 from llm_envs.wrappers.memory import Memories
 from llm_envs.wrappers.prompt import Prompter, without_prompt
 from llm_envs.wrappers.template import Template
@@ -50,6 +50,9 @@ class LLMPolicy(AsyncPolicy):
     A subclass may override `request`, to change the prompt, or `decide`, to ask in another way.
     Use it in a `with` block, or call `close`, to release a server's connections.
     """
+
+    retries = RETRIES
+    """How often an unusable reply is asked for again."""
 
     def __init__(
         self,
@@ -111,7 +114,7 @@ class LLMPolicy(AsyncPolicy):
     async def _decide(self, observation: Observation) -> Decision:
         if "text" not in observation or not observation["action_mask"].any():
             raise UsageError("An LLM policy needs the observation, with text, of a seat to move.")
-        dialogue = Dialogue(self.wording, observation, self.request, self.rng.choice)
+        dialogue = Dialogue(self.wording, observation, self.request, self.rng.choice, self.retries)
         while dialogue.decision is None:
             dialogue.hear(await self.model.complete(dialogue.request))
         self._memories.keep(self.wording, observation, dialogue.decision.notes)

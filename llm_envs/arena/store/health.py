@@ -151,6 +151,8 @@ def _false_games(folder: RunFolder, rows: str) -> list[tuple[int, int]]:
         logging.getLogger(__name__).warning("Checking the games of %s, once.", folder.plan.run)
     false = []
     for index, section in enumerate(folder.plan.sections):
+        if section.positions:
+            continue  # Its rows are single answers.
         if section.found_as not in built_in_games():
             continue  # Reading results must not import what a plan names.
         try:

@@ -54,6 +54,11 @@ class StoredGame:
         if not rows:
             missing = f"The run {run} has no finished game number {number}."
             raise UsageError("\n".join([missing, *store.warnings()]))
+        if rows[0]["question"]:
+            raise UsageError(
+                f"{game_id} is an answer to a graded position, not a game. See it with: llm-envs"
+                f" sql \"FROM answers LEFT JOIN calls USING (game_id) WHERE game_id = '{game_id}'\""
+            )
         return cls(store.folders()[0].plan, rows[0], calls)
 
     @property
