@@ -83,9 +83,9 @@ def _read(row: Mapping[str, Any]) -> tuple[Scoring, Position]:
         raise UsageError(f"This is not a row of `positions.generate`: {error}.") from None
     if ":" in game:
         raise UsageError(f"A row cannot have {game!r} imported. Register the game yourself.")
-    return _scoring(scoring_class(game), game, options), Position.read(fields, "position field")
+    return _scoring(game, options), Position.read(fields, "position field")
 
 
 @lru_cache(maxsize=32)
-def _scoring(scoring_type: type[Scoring], game: str, options: str) -> Scoring:
-    return scoring_type(load_game(game, json.loads(options)))
+def _scoring(game: str, options: str) -> Scoring:
+    return scoring_class(game)(load_game(game, json.loads(options)))

@@ -25,7 +25,7 @@ MOST_UNREVIEWED = 1000
 """The finished games that may wait in memory for their review, before calls wait too."""
 
 
-def referee_maker(prepared: Prepared, index: int, with_models: bool) -> Callable[[], Official]:
+def official_maker(prepared: Prepared, index: int, with_models: bool) -> Callable[[], Official]:
     """Without models it can be pickled, and holds nothing about them."""
     plan, scoring = prepared.plan, prepared.scorings[index]
     players = {name: each for name, each in prepared.players.items() if with_models or each.make}
@@ -84,7 +84,7 @@ class Runner:
             if not waiting + done:
                 continue
             section = self.prepared.plan.sections[index]
-            work = referee_maker(self.prepared, index, paid), left(paid)
+            work = official_maker(self.prepared, index, paid), left(paid)
             advance = self.bars.add(section.task, paid, waiting + done, done, section.row_noun)
             if paid:
                 lanes += self._paid_lanes(*work, advance, min(self.concurrency, waiting))

@@ -10,9 +10,8 @@ from typing import Any
 from llm_envs.arena.plan.planning import by_name, load_scoring, make_section, prepare
 from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, check_prices, read_player
 from llm_envs.arena.plan.schedules import Match
-from llm_envs.arena.run.referee import PlayedGame
+from llm_envs.arena.run.referee import PlayedGame, Referee
 from llm_envs.arena.run.review import review
-from llm_envs.arena.run.runner import referee_maker
 from llm_envs.arena.run.session import Session, connect_models
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.replay import StoredGame
@@ -61,12 +60,15 @@ class SingleGame:
         self._budget, self._models = budget, connect_models(everyone, budget, MAX_SEATS)
 
     async def play(self, listener: Listener, out: str | Path | None = "results") -> StoredGame:
-        prepared = self._prepared
+        prepared, plan = self._prepared, self._prepared.plan
+        referee = Referee(
+            prepared.scorings[0], plan.sections[0], prepared.players, plan.seed, plan.grade
+        )
         with RunFolder.new(out, prepared.plan) as folder:
             with Session(
                 folder, prepared.players, self._models, self._budget, MAX_SEATS
             ) as session:
-                gateway, referee = session.gateway, referee_maker(prepared, 0, True)()
+                gateway = session.gateway
                 try:
                     match = Match(0, 0, 0, 0, self.players)
                     played = await referee.play(match, gateway.client, listener, self.seed)
