@@ -14,7 +14,13 @@ from llm_envs.arena.plan.evaluations import plan_evaluation, plan_suite
 from llm_envs.arena.plan.plan import FORMAT
 from llm_envs.arena.plan.planning import Prepared
 from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, Players
-from llm_envs.arena.plan.positions import PositionSource, plan_positions, refuse_game_settings
+from llm_envs.arena.plan.positions import (
+    PositionSource,
+    plan_positions,
+    positions_of,
+    refuse_game_settings,
+    with_positions,
+)
 from llm_envs.arena.plan.resuming import replan
 from llm_envs.arena.plan.settings import RunSettings, model_defaults
 from llm_envs.arena.plan.tournaments import plan_tournament
@@ -133,7 +139,7 @@ def resume(
     if running.get("budget") is None:
         running["budget"] = _earlier_budget(folder)
     prepared = replan(plan, players or {}, game, defaults, may_import=folder.is_own)
-    prepared = replace(prepared, positions=read_positions(folder))
+    prepared = with_positions(prepared, read_positions(folder))
     return run_plan(prepared, running | {"out": out}, folder)
 
 
@@ -192,7 +198,7 @@ def run_plan(prepared: Prepared, running: RunSettings, folder: RunFolder | None 
         is_resumed = folder is not None
         folder = folder or stack.enter_context(RunFolder.new(out, prepared.plan))
         if not is_resumed:
-            write_positions(folder, prepared.positions)
+            write_positions(folder, positions_of(prepared))
         notes = []
         try:
             with (
