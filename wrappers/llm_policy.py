@@ -11,9 +11,9 @@ from llm_envs.core.moves import Move
 from llm_envs.core.policy import Policy
 from llm_envs.core.types import Observation
 from llm_envs.llm import ChatFunction, FunctionModel, Model, ModelConfig, Request, connect, loop
+from llm_envs.wrappers.dialogue import RETRIES, Dialogue
 from llm_envs.wrappers.dialogue import Attempt as Attempt
 from llm_envs.wrappers.dialogue import Decision as Decision
-from llm_envs.wrappers.dialogue import RETRIES, Dialogue
 from llm_envs.wrappers.memory import Memories
 from llm_envs.wrappers.prompt import Prompter, without_prompt
 from llm_envs.wrappers.template import Template
