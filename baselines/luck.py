@@ -102,14 +102,19 @@ class PlayOutLuckRemover(LuckRemover):
     def mean_rewards(
         self, worlds: Array, moves: Sequence[Move], styles: Sequence[int], seed: int
     ) -> Array:
-        """V after each move, by seat. The stand-ins share out the worlds."""
-        means = []
+        """V after each move, by seat."""
+        mean: Array = self.world_rewards(worlds, moves, styles, seed).mean(axis=0)
+        return mean
+
+    def world_rewards(
+        self, worlds: Array, moves: Sequence[Move], styles: Sequence[int], seed: int
+    ) -> Array:
+        """By world, move and seat. The stand-ins share out the worlds."""
+        rewards = []
         for index, share in enumerate(np.split(worlds, len(self.stand_ins))):
             model = [self.stand_ins[index] if style == UNKNOWN else style for style in styles]
-            rewards = self.play_outs.rewards(share, moves, model, derive(seed, "play", index))
-            means.append(rewards.mean(axis=0))
-        mean: Array = np.mean(means, axis=0)
-        return mean
+            rewards.append(self.play_outs.rewards(share, moves, model, derive(seed, "play", index)))
+        return np.concatenate(rewards)
 
     def _decisions(self, record: GameRecord, undealt: Array) -> Iterator[Decision]:
         game, state, log = self.game, undealt.copy(), new_log(listening=False)

@@ -1,4 +1,4 @@
-"""`python -m benchmarks.poker_strength [ladder|luck|bias|exploit]`: the poker pages' figures."""
+"""`python -m benchmarks.poker_strength [ladder|luck|bias|regret|exploit]`: poker's figures."""
 
 import sys
 from itertools import pairwise
@@ -6,11 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 import llm_envs
-from llm_envs.baselines import make_policy
+from llm_envs.baselines import make_policy, make_scoring
 from llm_envs.baselines.poker.best_response import local_best_response
 from llm_envs.baselines.poker.odds import equity_of
-from llm_envs.baselines.poker.policies import CFR, Call, DrawCFR, Equity
-from llm_envs.baselines.poker.scoring import PokerJudge
+from llm_envs.baselines.poker.policies import CFR, Call, DrawCFR, Equity, Shark
 from llm_envs.baselines.uniform import Random
 from llm_envs.core.seeds import derive
 from llm_envs.games.poker.observe import TO_CALL
@@ -44,28 +43,59 @@ class Crude(Equity):
         return CALL if guess > 0.4 or not view[TO_CALL] else FOLD
 
 
-def winnings(game, player, opponent, deals, effort=1.0, setup=None, **options):
-    """Big blinds in each game, raw and without luck: two arrays of shape (deals, seats)."""
-    env = llm_envs.make(game, text=False, **options)
+def with_slips(policy, share):
+    """That policy, with a share of its moves made at random."""
+
+    class Slipping(policy):
+        def act(self, observation):
+            if self.rng.random() < share:
+                return int(self.rng.choice(np.flatnonzero(observation["action_mask"])))
+            return super().act(observation)
+
+    Slipping.__name__ = f"{policy.__name__}, {share:.0%} random"
+    return Slipping
+
+
+def games(env, player, opponent, deals, setup=None):
+    """Plays each deal from each seat, and yields the seat, the policies and its own moves."""
     ours, theirs, seats = player(env.game, 0), opponent(env.game, 1), env.game.seats
-    raw, adjusted = np.zeros((2, deals, seats))
     for deal, seat in np.ndindex(deals, seats):
-        env.reset(seed=(seed := derive(0, "deal", deal)), options=setup)
-        judge = PokerJudge(env, seat, seed, True)
-        judge.effort = effort
-        judge.policies = [ours if each == seat else theirs for each in range(seats)]
+        env.reset(seed=derive(0, "deal", deal), options=setup)
+        policies, won, moves = [ours if each == seat else theirs for each in range(seats)], 0, []
         for agent in env.agent_iter():
             observation, reward, over, _, _ = env.last()
             mover = env.possible_agents.index(agent)
-            raw[deal, seat] += reward * (mover == seat)
-            env.step(None if over else judge.policies[mover].act(observation))
-        adjusted[deal, seat] = judge.measures(raw[deal, seat])["bb_per_100"][0] / 100
-    return raw, adjusted
+            action = None if over else policies[mover].act(observation)
+            if mover == seat:
+                won += reward
+                moves += [] if over else [(observation, action)]
+            env.step(action)
+        yield seat, policies, won, moves
 
 
-def per_100(games):
+def winnings(game, player, opponent, deals, effort=1.0, setup=None, **options):
+    """Big blinds in each game, raw and without luck: two arrays of shape (deals, seats)."""
+    env = llm_envs.make(game, text=False, **options)
+    remover, results = make_scoring(env).luck_remover, []
+    for seat, policies, won, _ in games(env, player, opponent, deals, setup):
+        styles = [remover.style_of(policy) for policy in policies]
+        results.append((won, remover.rewards(env.record(), styles, effort)[seat]))
+    return np.reshape(np.transpose(results), (2, deals, -1))
+
+
+def regrets(game, player, opponent, deals, **options):
+    """The sum of the player's regrets in each game, and the number of its graded moves."""
+    env = llm_envs.make(game, text=False, **options)
+    grader, results = make_scoring(env).grader, []
+    for *_, moves in games(env, player, opponent, deals):
+        grades = [grade for move in moves if (grade := grader.grade(*move))]
+        results.append((sum(grade.regret for grade in grades), len(grades)))
+    return np.reshape(np.transpose(results), (2, deals, -1))
+
+
+def per_100(hands):
     """The mean, and the half-width of its 95% interval over deals."""
-    by_deal = 100 * games.mean(axis=1)
+    by_deal = 100 * hands.mean(axis=1)
     return by_deal.mean(), 1.96 * by_deal.std(ddof=1) / len(by_deal) ** 0.5
 
 
@@ -74,49 +104,51 @@ def fewer_hands(raw, adjusted):
     return raw.var() / (adjusted.mean(axis=1).var() * adjusted.shape[1])
 
 
-def _cell(games):
-    return "{:,.0f} ± {:.0f}".format(*per_100(games))
+def _cell(hands):
+    return "{:,.0f} ± {:.0f}".format(*per_100(hands))
 
 
 def print_ladder():
     print("bb/100 without luck, and raw, over 4,000 hands")
-    for game, rungs in (
-        ("holdem", (Random, Call, Equity, CFR)),
-        ("draw_poker", (Random, Call, Equity, DrawCFR)),
-    ):
+    for game, best in (("holdem", CFR), ("draw_poker", DrawCFR)):
+        rungs = (Random, Call, Equity, Shark, best)
         for players in (2, 6):
-            for below, above in pairwise(rungs[: 3 if players > 2 else None]):
-                raw, adjusted = winnings(game, above, below, 4000 // players, players=players)
+            for below, above in pairwise(rungs if players == 2 else rungs[:-1]):
+                deals = 4000 // players
+                raw, adjusted = winnings(game, above, below, deals, 1 / 16, players=players)
                 names = game, players, above.__name__, below.__name__
                 print(*names, _cell(adjusted), _cell(raw), sep=" | ", flush=True)
 
 
-def print_luck():
-    print("Against equity, over 4,000 hands: without luck, raw, times fewer hands")
-    for game, players, player in (
-        ("holdem", 2, CFR),
-        ("holdem", 2, UnknownCFR),
-        ("holdem", 2, Sloppy),
-        ("holdem", 2, Crude),
-        ("holdem", 6, Crude),
-        ("draw_poker", 2, Sloppy),
-        ("draw_poker", 2, Crude),
-    ):
-        raw, adjusted = winnings(game, player, Equity, 4000 // players, players=players)
-        names = game, players, player.__name__
-        gain = f"{fewer_hands(raw, adjusted):.1f}"
-        print(*names, _cell(adjusted), _cell(raw), gain, sep=" | ", flush=True)
+TABLES = (("holdem", 2, CFR), ("holdem", 6, Shark), ("draw_poker", 2, DrawCFR))
+"""The suite's, each with its opponent."""
 
 
-def print_bias():
-    print("Crude against equity, 10 big blinds deep, 30,000 hands: raw, and without luck less raw")
-    for game, players, hands in (("holdem", 2, 1), ("holdem", 4, 5), ("draw_poker", 2, 1)):
-        options = {"players": players, "hands": hands, "stack": 100}
-        deals = 30_000 // (players * hands)
-        raw, adjusted = (
-            each / hands for each in winnings(game, Crude, Equity, deals, False, **options)
-        )
-        print(game, options, _cell(raw), _cell(adjusted - raw), sep=" | ", flush=True)
+def print_luck(hands=1200):
+    print(f"Over {hands:,} hands: without luck, raw, times fewer hands")
+    for game, players, best in TABLES:
+        for player in (with_slips(best, 0.1), Sloppy, Crude):
+            raw, adjusted = winnings(game, player, best, hands // players, players=players)
+            names = game, players, player.__name__
+            gain = f"{fewer_hands(raw, adjusted):.1f}"
+            print(*names, _cell(adjusted), _cell(raw), gain, sep=" | ", flush=True)
+
+
+def print_bias(hands=6000):
+    print(f"Crude, 10 big blinds deep, {hands:,} hands: raw, and without luck less raw")
+    for game, players, best in TABLES:
+        options = {"players": players, "stack": 100}
+        raw, adjusted = winnings(game, Crude, best, hands // players, 1 / 64, **options)
+        print(game, players, _cell(raw), _cell(adjusted - raw), sep=" | ", flush=True)
+
+
+def print_regret(hands=300):
+    print(f"Over {hands:,} hands: regret in bb/100, and in big blinds a move")
+    for game, players, best in TABLES:
+        for player in (best, *(with_slips(best, share) for share in (0.1, 0.3)), Call, Random):
+            lost, moves = regrets(game, player, best, hands // players, players=players)
+            names = game, players, player.__name__
+            print(*names, _cell(lost), f"{lost.sum() / moves.sum():.2f}", sep=" | ", flush=True)
 
 
 def print_exploit():
@@ -136,6 +168,7 @@ if __name__ == "__main__":
         "ladder": print_ladder,
         "luck": print_luck,
         "bias": print_bias,
+        "regret": print_regret,
         "exploit": print_exploit,
     }
     for figure in sys.argv[1:] or figures:

@@ -1,8 +1,15 @@
 """Five-card draw's baselines, weakest first, and how its players are measured."""
 
-from llm_envs.baselines.poker.policies import Call, DrawCFR, Equity, Fold
+from llm_envs.baselines.poker.policies import Call, DrawCFR, Equity, Fold, Shark
 from llm_envs.baselines.poker.scoring import DrawScoring
 from llm_envs.baselines.ppo.player import PPO
 
-POLICIES = {"call": Call, "fold": Fold, "equity": Equity, "ppo": PPO, "cfr": DrawCFR}
+POLICIES = {
+    "call": Call,
+    "fold": Fold,
+    "equity": Equity,
+    "ppo": PPO,
+    "shark": Shark,
+    "cfr": DrawCFR,
+}
 SCORING = DrawScoring

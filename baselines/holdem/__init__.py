@@ -1,8 +1,8 @@
 """Hold'em's baselines, weakest first, and how its players are measured."""
 
-from llm_envs.baselines.poker.policies import CFR, Call, Equity, Fold
+from llm_envs.baselines.poker.policies import CFR, Call, Equity, Fold, Shark
 from llm_envs.baselines.poker.scoring import HoldemScoring
 from llm_envs.baselines.ppo.player import PPO
 
-POLICIES = {"call": Call, "fold": Fold, "equity": Equity, "ppo": PPO, "cfr": CFR}
+POLICIES = {"call": Call, "fold": Fold, "equity": Equity, "ppo": PPO, "shark": Shark, "cfr": CFR}
 SCORING = HoldemScoring

@@ -41,11 +41,11 @@ def draw_equity(
     deck, size = _unseen(hand | discards)
     share = 0.0
     for _ in range(trials):
-        final, left = _after_draw(hand, deck, size, stream) if will_draw else (hand, size)
+        final, left = after_draw(hand, deck, size, stream) if will_draw else (hand, size)
         mine, best, ties = strength(final), 0, 1
         for _ in range(rivals):
             dealt = _take(deck, left, 5, stream)
-            theirs = strength(_after_draw(dealt, deck, left - 5, stream)[0])
+            theirs = strength(after_draw(dealt, deck, left - 5, stream)[0])
             best, ties = max(best, theirs), ties + (theirs == mine)
         share += (mine >= best) / ties
     return share / trials
@@ -78,7 +78,7 @@ def four_in_a_row(ranks: int) -> int:
 
 
 @compiled
-def _after_draw(hand: int, deck: Array, left: int, stream: Stream) -> tuple[int, int]:
+def after_draw(hand: int, deck: Array, left: int, stream: Stream) -> tuple[int, int]:
     kept = worth_keeping(hand)
     wanted = 5
     for ranks in suits_of(kept):

@@ -33,12 +33,17 @@ def play_the_odds(view: Array, mask: Mask, stream: Stream) -> int:
     even = 1 / (live_rivals(view) + 1)
     edge = (equity - even) / (1 - even)
     if mask[MIN_RAISE] and edge > (_POT_EDGE if bets else _HALF_POT_EDGE):
-        action = POT if edge > _POT_EDGE else HALF_POT
-        while not mask[action]:
-            action -= 1
-        return action
+        return at_most(mask, POT if edge > _POT_EDGE else HALF_POT)
     to_call = view[layout.TO_CALL]
     return CALL if equity * (view[layout.POT] + to_call) >= to_call else FOLD
+
+
+@compiled
+def at_most(mask: Mask, action: int) -> int:
+    """That raise, or the nearest size below it on offer, or else a call."""
+    while not mask[action]:
+        action -= 1
+    return action
 
 
 @compiled

@@ -5,9 +5,12 @@ from typing import ClassVar
 from llm_envs.baselines.compiled import CompiledPolicy
 from llm_envs.baselines.poker.cfr.player import CFR as CFR
 from llm_envs.baselines.poker.cfr.player import DrawCFR as DrawCFR
+from llm_envs.baselines.poker.rankings import load_rankings
+from llm_envs.baselines.poker.shark import SHARK, play_the_ranges
 from llm_envs.baselines.poker.styles import PlayingStyle, decide
 from llm_envs.baselines.uniform import Random
 from llm_envs.core.game import Game
+from llm_envs.core.grading import UNKNOWN
 from llm_envs.core.policy import Policy
 from llm_envs.core.types import Array, Mask
 
@@ -41,11 +44,24 @@ class Equity(PokerPolicy):
     style = PlayingStyle.EQUITY
 
 
+class Shark(PokerPolicy):
+    """Tight and aggressive: its equity against the ranges that the betting shows, with bluffs."""
+
+    style = PlayingStyle.SHARK
+
+    def choose(self, view: Array, mask: Mask) -> int:
+        return play_the_ranges(SHARK, view, mask, self.stream, load_rankings(self.game.name))
+
+
 # By exact class, since a user's subclass may play differently.
 _STYLES = {Random: PlayingStyle.RANDOM, CFR: PlayingStyle.CFR, DrawCFR: PlayingStyle.CFR} | {
-    policy: policy.style for policy in (Fold, Call, Equity)
+    policy: policy.style for policy in (Fold, Call, Equity, Shark)
 }
 
 
-def style_of(policy: Policy) -> PlayingStyle:
-    return _STYLES.get(type(policy), PlayingStyle.UNKNOWN)  # type: ignore[arg-type]
+def cfr_plays(game: Game) -> bool:
+    return CFR.plays(game) or DrawCFR.plays(game)
+
+
+def style_of(policy: Policy) -> int:
+    return _STYLES.get(type(policy), UNKNOWN)  # type: ignore[arg-type]

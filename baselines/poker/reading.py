@@ -24,6 +24,11 @@ def street_of(view: Array) -> int:
 
 
 @compiled
+def seats_of(view: Array) -> int:
+    return (len(view) - SEATS) // SEAT_SIZE
+
+
+@compiled
 def of_seat(view: Array, place: int, feature: int) -> float:
     """One feature of the seat that is `place` to the observer's left."""
     return float(view[SEATS + place * SEAT_SIZE + feature])
@@ -32,7 +37,7 @@ def of_seat(view: Array, place: int, feature: int) -> float:
 @compiled
 def sum_over_rivals(view: Array, feature: int) -> float:
     total = 0.0
-    for place in range(1, (len(view) - SEATS) // SEAT_SIZE):
+    for place in range(1, seats_of(view)):
         total += of_seat(view, place, feature)
     return total
 

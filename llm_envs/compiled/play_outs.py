@@ -7,7 +7,7 @@ A play-out ends with the game, or where the rules pause with AGAIN, as between t
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from math import prod
 from types import ModuleType
 from typing import Any
@@ -33,9 +33,21 @@ CARRY_ON = Move(0)
 class PlayOuts:
     """A game's rules and its policies, joined in one compiled loop."""
 
+    run_outs = 1
+    """How often a last step that draws on chance is played, as the board after an all-in is.
+
+    More than one suits a game that pays only in its last step, and whose chance in a step does not
+    decide whether that step is the last.
+    """
+
     def __init__(self, game: CompiledGame[Any], choose: Callable[..., int], tables: Any) -> None:
-        self.game, self.choose, self.tables = game, choose, tables
-        self._play = _play_outs(game.rules, game.view, choose)
+        """`tables` may be a function, which is then called for them when they are first needed."""
+        self.game, self.choose, self._tables = game, choose, tables
+        self._play = _play_outs(game.rules, game.view, choose, self.run_outs)
+
+    @cached_property
+    def tables(self) -> Any:
+        return self._tables() if callable(self._tables) else self._tables
 
     def rewards(
         self, worlds: Array, moves: Sequence[Move], styles: Sequence[int], seed: int
@@ -52,7 +64,7 @@ class PlayOuts:
         rewards = np.zeros((len(worlds), len(moves), game.seats))
         view = np.empty(prod(game.view_space.shape), game.view_space.dtype)
         workspace = (
-            np.empty_like(game.blank),
+            np.empty((2, len(game.blank)), np.uint8),
             new_log(listening=False),
             view,
             np.empty(game.actions, np.int8),
@@ -64,7 +76,9 @@ class PlayOuts:
 
 
 @cache
-def _play_outs(rules: ModuleType, views: ModuleType, choose: Callable[..., int]) -> Any:
+def _play_outs(
+    rules: ModuleType, views: ModuleType, choose: Callable[..., int], run_outs: int
+) -> Any:
     @compiled
     def choice(state: Any, players: Any, view: Array, mask: Mask, streams: Array) -> int:
         styles, tables = players
@@ -74,6 +88,17 @@ def _play_outs(rules: ModuleType, views: ModuleType, choose: Callable[..., int])
         views.observe(state, seat, view)
         rules.legal(state, seat, mask)
         return choose(styles[seat], view, mask, stream, tables)
+
+    @compiled
+    def run_out_again(state: Any, before: Any, log: Log, action: int, amount: int) -> int:
+        """Repeat the last step if it drew on chance. Gives how many times it has been paid."""
+        if state.turn >= 0 or state.rng[0] == before.rng[0]:
+            return 1
+        for _ in range(run_outs - 1):
+            before.rng[0] = state.rng[0]
+            copy_record(state, before)
+            rules.step(state, log, action, amount)
+        return run_outs
 
     @long_running
     def play_outs(
@@ -86,8 +111,9 @@ def _play_outs(rules: ModuleType, views: ModuleType, choose: Callable[..., int])
         seed: int,
         rewards: Array,
     ) -> None:
-        record, log_bytes, view, mask, streams = workspace
-        state, log = view_as(rules.STATE, record), view_as(Log, log_bytes)
+        records, log_bytes, view, mask, streams = workspace
+        state, before = view_as(rules.STATE, records[0]), view_as(rules.STATE, records[1])
+        log = view_as(Log, log_bytes)
         seeds, seats = streams[-1:], rewards.shape[2]
         seed_stream(seeds, np.uint64(seed))
         for world in range(len(worlds)):
@@ -97,6 +123,7 @@ def _play_outs(rules: ModuleType, views: ModuleType, choose: Callable[..., int])
                 clear_rewards(log)
                 for seat in range(seats):
                     seed_stream(streams[seat : seat + 1], shared_seed + np.uint64(seat))
+                last, amount = NO_MOVE, NO_AMOUNT
                 for made in range(max_moves):
                     action = steps[move, made] if made < steps.shape[1] else NO_MOVE
                     if action == NO_MOVE:
@@ -105,8 +132,14 @@ def _play_outs(rules: ModuleType, views: ModuleType, choose: Callable[..., int])
                         action = choice(state, players, view, mask, streams)
                     elif state.turn != AGAIN:
                         random_bits(streams[state.turn : state.turn + 1])
-                    rules.step(state, log, action, amounts[move] if made == 0 else NO_AMOUNT)
+                    last, amount = action, amounts[move] if made == 0 else NO_AMOUNT
+                    if run_outs > 1:
+                        copy_record(before, state)
+                    rules.step(state, log, action, amount)
+                times = 1
+                if run_outs > 1 and last != NO_MOVE:
+                    times = run_out_again(state, before, log, last, amount)
                 for seat in range(seats):
-                    rewards[world, move, seat] = log.rewards[seat]
+                    rewards[world, move, seat] = log.rewards[seat] / times
 
     return play_outs

@@ -89,11 +89,11 @@ class Grader(ABC):
         It is chosen on half of the rows and valued on the rest, or noise would count as loss.
         """
         choosing, valuing = np.array_split(samples - samples[:, [played]], 2)
-        best = int(choosing.mean(axis=0).argmax())
+        # A noisy move, such as an all-in, may lead by chance. It must not hide one that is clear.
+        leaders = [move for move, leads in enumerate(choosing.T) if is_clear_lead(leads)]
+        best = max(leaders, key=lambda move: choosing[:, move].mean(), default=played)
         regret = float(valuing[:, best].mean())
-        if regret > 0 and is_clear_lead(choosing[:, best]):
-            return best, regret
-        return played, 0.0
+        return (best, regret) if regret > 0 else (played, 0.0)
 
 
 def is_clear_lead(differences: Array) -> bool:

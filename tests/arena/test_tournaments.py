@@ -78,7 +78,9 @@ def test_poker_is_rated_from_chips_not_pots():
         def act(self, observation):
             return observation["action_mask"].nonzero()[0][-1]
 
-    result = tournament("holdem", ["equity", Shover], games=2000, out=None, progress=False)
+    result = tournament(
+        "holdem", ["equity", Shover], games=2000, grade=False, out=None, progress=False
+    )
     equity, shover = result["equity"], result["Shover"]
     assert shover.wins > equity.wins
     lead = equity.rating.mean - shover.rating.mean

@@ -61,17 +61,6 @@ def exchange(state: Table, seat: int, chosen: int) -> None:
 
 
 @compiled
-def redraw_hand(state: Table, seat: int) -> None:
-    """For a simulation: put the seat's cards back in the deck, and deal it new ones."""
-    for index in short_range(state.hand_size, MAX_CARDS):
-        state.deck[state.deck_size] = state.hole_cards[seat, index]
-        state.deck_size += 1
-    for index in short_range(state.hand_size, MAX_CARDS):
-        state.hole_cards[seat, index] = random_card(state)
-    sort_hand(state, seat)
-
-
-@compiled
 def fill_deck(state: Table, cards: int) -> None:
     """Make the deck hold just this set of cards."""
     state.deck_size = 0

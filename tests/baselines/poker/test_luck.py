@@ -6,7 +6,7 @@ import pytest
 import llm_envs
 from benchmarks.poker_strength import Crude, Sloppy, UnknownCFR, fewer_hands, per_100, winnings
 from llm_envs.arena import evaluate
-from llm_envs.baselines.poker.policies import CFR, Call, Equity
+from llm_envs.baselines.poker.policies import CFR, Call, DrawCFR, Equity, Shark
 from llm_envs.baselines.uniform import Random
 
 
@@ -41,6 +41,9 @@ CASES = {
     "sessions": ("holdem", Crude, Equity, 150, {"players": 3, "hands": 4}),
     "draw": ("draw_poker", Crude, Equity, 1000, {}),
     "multiway draw": ("draw_poker", Sloppy, Call, 200, {"players": 4, "betting": "fixed_limit"}),
+    "solved rivers": ("holdem", Crude, CFR, 800, {}),
+    "draw's table": ("draw_poker", Crude, DrawCFR, 1000, {}),
+    "reshuffles": ("draw_poker", Crude, Shark, 100, {"players": 8}),
     "scripted": ("holdem", Crude, Equity, 400, {"setup": SCRIPT}),
 }
 
@@ -49,7 +52,7 @@ CASES = {
 @pytest.mark.slow
 def test_the_mean_is_kept(case):
     game, player, opponent, deals, options = CASES[case]
-    raw, adjusted = winnings(game, player, opponent, deals, effort=1 / 8, stack=100, **options)
+    raw, adjusted = winnings(game, player, opponent, deals, effort=1 / 64, stack=100, **options)
     for seat in range(raw.shape[1]):
         bias, error = per_100((adjusted - raw)[:, seat : seat + 1])
         assert abs(bias) < 1.7 * error  # 3.3 standard errors
@@ -58,7 +61,7 @@ def test_the_mean_is_kept(case):
 
 
 def test_always_folding_loses_the_blinds():
-    raw, adjusted = winnings("holdem", Folder, Shover, 300, effort=1 / 8, stack=40)
+    raw, adjusted = winnings("holdem", Folder, Shover, 300, effort=1 / 64, stack=40)
     mean, error = per_100(adjusted)
     assert raw.mean() == -0.75
     assert mean == pytest.approx(-75, abs=1.7 * error)
@@ -67,14 +70,14 @@ def test_always_folding_loses_the_blinds():
 @pytest.mark.parametrize(("player", "deals", "least"), [(CFR, 150, 10), (UnknownCFR, 300, 3)])
 @pytest.mark.slow
 def test_far_fewer_hands_are_needed(player, deals, least):
-    assert fewer_hands(*winnings("holdem", player, Equity, deals)) > least
+    assert fewer_hands(*winnings("holdem", player, Equity, deals, 1 / 8)) > least
 
 
 def test_a_baseline_breaks_even_against_itself():
-    result = evaluate("holdem", ["equity"], against="equity", games=60, out=None, progress=False)
+    result = evaluate("holdem", ["equity"], against="equity", games=10, out=None, progress=False)
     adjusted, raw = (result["equity"].metrics[name] for name in ("bb_per_100", "bb_per_100_raw"))
-    assert adjusted.low < 0 < adjusted.high
-    assert adjusted.high - adjusted.low < (raw.high - raw.low) / 2
+    assert adjusted.mean == pytest.approx(0, abs=1e-6)
+    assert raw.low < 0 < raw.high
 
 
 def test_a_game_that_ends_at_the_deal_is_judged():

@@ -19,7 +19,7 @@ def styles(game, moves, setup, **options):
     for seat in range(env.game.seats):
         judge = scoring_class(game).judge(env, seat, 0, False)
         judge.policies = [make_policy("random", env)] * env.game.seats
-        measures = judge.measures(0.0)
+        measures = judge.outcome(0.0)
         yield [measures[name] for name in STYLE]
 
 
@@ -62,7 +62,7 @@ def test_each_seat_is_its_own_side_and_its_role_is_its_position():
 
 
 @pytest.mark.parametrize(
-    ("game", "strongest"), [("holdem", ["cfr", "equity"]), ("draw_poker", ["cfr"])]
+    ("game", "strongest"), [("holdem", ["cfr", "shark"]), ("draw_poker", ["cfr"])]
 )
 def test_each_task_has_a_yardstick_that_plays_it(game, strongest):
     scoring = scoring_class(game)
