@@ -21,7 +21,6 @@ class SmallPokerScoring(Scoring):
     judge = SmallPokerJudge
     blind = ("random", "fold", "call", "raise")
     opponent = strongest = "nash"
-    grading_changes_outcome = True
 
     def __init__(self, game: SmallPoker) -> None:
         super().__init__(game)
