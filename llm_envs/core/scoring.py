@@ -123,9 +123,6 @@ class Judge:
         """The finished game's metrics, luck and all. One that does not apply is left out."""
         return {REWARD.name: reward, WIN_RATE.name: float(reward > 0)}
 
-    def measures(self, reward: float) -> dict[str, Measure]:
-        return self.outcome(reward)
-
 
 class Scoring:
     """How a game is evaluated and rated. By default, by mean reward against `random`."""

@@ -85,7 +85,9 @@ async def _store(game: PlayedGame, session: Session) -> None:
     found = None
     try:
         if game.request and game.request.graded:
-            found = await asyncio.to_thread(review, game.scoring, game.request)
+            # It counts on no leaderboard, so its luck can stay in.
+            request = game.request._replace(styles=None)
+            found = await asyncio.to_thread(review, game.scoring, request)
     finally:
         session.record(game.row(found), 1)
 
