@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from llm_envs.cli.arguments import AsJson, Out
+from llm_envs.cli.own_game import OwnGames, import_games
 from llm_envs.core.errors import UsageError
 from llm_envs.core.extensions import history_formats
 
@@ -21,6 +22,7 @@ def replay(
     seat: Annotated[int | None, Option(help="Tell a stored game as this seat saw it.")] = None,
     secrets: Annotated[bool, Option("--secrets", help="Show all that was hidden.")] = False,
     out: Out = Path("results"),
+    own_games: OwnGames = None,
     as_json: AsJson = False,
 ) -> None:
     """Retell a stored game, or play another program's game history through the engine."""
@@ -36,4 +38,5 @@ def replay(
 
     if as_json:
         raise UsageError("For a stored game as JSON, query the table events with llm-envs sql.")
+    import_games(own_games)
     retell(StoredGame.load(source, out), seat, secrets)

@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 from llm_envs.cli.arguments import AsJson, OnlyRun, Out
 from llm_envs.cli.output import show
+from llm_envs.cli.own_game import OwnGames, import_games
 from llm_envs.core.errors import UsageError
 from llm_envs.core.extensions import history_formats
 
@@ -111,11 +112,13 @@ def export(
     run: OnlyRun = None,
     game: Annotated[str | None, Option(metavar="GAME_ID", help=f"For chat, {_ONE_GAME}.")] = None,
     player: Annotated[str | None, Option(help="For chat: only this player's replies.")] = None,
+    own_games: OwnGames = None,
     out: Out = Path("results"),
 ) -> None:
     """Write the stored runs for other programs."""
     from llm_envs import arena
 
+    import_games(own_games)
     print(arena.export(format, to, out=out, run=run, game_id=game, player=player))
 
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from llm_envs.cli import arguments as takes
 from llm_envs.cli.arguments import given, model_flags
+from llm_envs.cli.own_game import OwnGames, import_games
 from llm_envs.core.errors import UsageError
 
 _PLAYER = "A model, or any player that eval takes, for the page to seat; repeatable."
@@ -22,6 +23,7 @@ def view(
     port: Annotated[int | None, Option(help="0 for any free one.", show_default="8642")] = None,
     open_browser: Annotated[bool, Option("--open", help="Open it in a browser.")] = False,
     players: Annotated[list[str] | None, Option("--player", "-p", help=_PLAYER)] = None,
+    own_games: OwnGames = None,
     budget: takes.Budget = None,
     prices: takes.Prices = None,
     template: takes.TemplateFile = None,
@@ -44,6 +46,7 @@ def view(
     """Browse results, step through games and play, in a browser."""
     from llm_envs import viewer
 
+    import_games(own_games)
     if save:
         if not game_id:
             raise UsageError("Name the game to save: llm-envs view GAME_ID --save FILE")

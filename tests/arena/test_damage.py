@@ -11,6 +11,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from typer.testing import CliRunner
 
 from llm_envs import UsageError
 from llm_envs.arena import (
@@ -24,7 +25,9 @@ from llm_envs.arena import (
 )
 from llm_envs.arena.store import folder as folder_module
 from llm_envs.arena.store import health
+from llm_envs.cli.main import app
 from llm_envs.llm import ModelError
+from llm_envs.viewer.catalogue import Catalogue
 from tests.arena.test_evaluation import SMALL, run
 from tests.command import llm_envs_command
 from tests.provider import Response
@@ -254,6 +257,33 @@ def test_a_run_is_private_to_its_user(stopped):
             0
         }
         resume(stopped.name, out=stopped.parent, budget=1)
+
+
+def test_a_game_from_elsewhere_is_not_imported_until_it_is_named(tmp_path, monkeypatch):
+    (tmp_path / "their_game.py").write_text("from tests.arena.own_games import Kuhn\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("llm_envs.core.registry.OUTSIDE_GAMES", known := {})
+    monkeypatch.setattr("llm_envs.core.registry._register_ids", lambda name: None)
+    played = tournament("their_game:Kuhn", ["random", "b=random"], games=2, out=tmp_path / "here")
+    game_id, copy = f"{played.run}.0", shutil.copytree(tmp_path / "here", tmp_path / "elsewhere")
+    commands = (
+        ["replay", game_id],
+        ["export", "logs", "--game", game_id, "--to", str(tmp_path / "logs")],
+        ["view", game_id, "--save", str(tmp_path / "game.html")],
+    )
+    for command in commands:
+        known.clear()
+        del sys.modules["their_game"]
+        refused = CliRunner().invoke(app, [*command, "--out", str(copy)])
+        assert "--own-game 'their_game:Kuhn'" in str(refused.exception)
+        with pytest.raises(UsageError, match="begun elsewhere"):
+            Catalogue(copy).recording(game_id)
+        assert "their_game" not in sys.modules
+        named = [*command, "--out", str(copy), "--own-game", "their_game:Kuhn"]
+        assert CliRunner().invoke(app, named).exception is None
+    known.clear()
+    assert StoredGame.load(game_id, tmp_path / "here").replay().moves
+    del sys.modules["their_game"]
 
 
 def test_a_run_from_elsewhere_imports_nothing_until_it_is_named(provider, tmp_path, monkeypatch):

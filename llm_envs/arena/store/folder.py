@@ -24,6 +24,7 @@ from llm_envs.arena.store import memory
 from llm_envs.arena.store.database import connect, count_rows, literal, select_archives, select_log
 from llm_envs.arena.store.schema import ROWS
 from llm_envs.core.errors import UsageError, unknown
+from llm_envs.core.registry import game_names
 from llm_envs.core.settings import Settings
 
 PLAN = "plan.json"
@@ -144,6 +145,22 @@ class RunFolder:
     def is_own(self) -> bool:
         """Whether this user, here, named the modules that the plan does."""
         return memory.recall(self.path) == _imports_note(self.plan)
+
+    def plan_to_replay(self) -> Plan:
+        """The plan. If it is from elsewhere, its games are found only among those already known."""
+        if self.is_own:
+            return self.plan
+        sections = []
+        for section in self.plan.sections:
+            if ":" in section.found_as and section.game not in game_names():
+                raise UsageError(
+                    f"The run {self.plan.run} was begun elsewhere, and names code to import. If you"
+                    f" trust that code, name it again: --own-game {section.found_as!r} (in Python,"
+                    " register the game first)."
+                )
+            name = section.game if ":" in section.found_as else section.found_as
+            sections.append(section.model_copy(update={"found_as": name}))
+        return self.plan.model_copy(update={"sections": sections})
 
     def log(self, table: str) -> Path:
         return self.path / f"{table}.jsonl"

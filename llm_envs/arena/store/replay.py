@@ -59,7 +59,7 @@ class StoredGame:
                 f"{game_id} is an answer to a graded position, not a game. See it with: llm-envs"
                 f" sql \"FROM answers LEFT JOIN calls USING (game_id) WHERE game_id = '{game_id}'\""
             )
-        return cls(store.folders()[0].plan, rows[0], calls)
+        return cls(store.folders()[0].plan_to_replay(), rows[0], calls)
 
     @property
     def id(self) -> str:
