@@ -56,6 +56,7 @@ DECLARED = {
         '{"action": {"type": "raise", "amount": 40}}', "I raise to 40 with this hand.",
         "Move: fold\nNo, the button should attack.\nMove: raise to 40",
         '{"move": "fold"}\nThe button can do better.\nMove: raise to 40',
+        "I raise to 40 as a bluff.", "Therefore I choose: raise to 40",
         "Initial decision: call\nFinal decision: raise to 40",
     ],
     ("bet", None): [
@@ -94,6 +95,7 @@ DECLARED = {
         "Either \\boxed{fold} or \\boxed{call}", "I call. I should probably fold.",
         "I fold to keep it cheap when he raises.", "For player_1, the best move is: fold",
         "Move: call\nHmm, let me reconsider. The odds are poor", "I fold now and then.",
+        "[ANALYSIS]\nMove: fold\n[/ANALYSIS]",
     ],
     ("kuhn", "bet"): ["bet 1", "I bet 1 chip.", '{"move": "bet", "amount": 1}', "Bet to 2"],
     ("kuhn", None): [
@@ -251,6 +253,9 @@ THINKING = [
     ("<inner_monologue>", "</inner_monologue>"),
     ("<think><plan>Hm.</plan>", "</think>"),
     ("[THINK]", "[/THINK]"),
+    ("<\uff5cbegin▁of▁thinking\uff5c>", "<\uff5cend▁of▁thinking\uff5c>"),
+    ("<unused94>thought\n", "<unused95>"),
+    ('<details type="reasoning">', "</details>"),
     ("◁think▷", "◁/think▷"),
     ("<|channel>thought\n", "<channel|>"),
     ("<|begin_of_thought|>", "<|end_of_thought|><|begin_of_solution|>"),

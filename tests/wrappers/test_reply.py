@@ -180,10 +180,10 @@ def test_a_further_private_field_is_neither_spoken_nor_played(reply):
 
 
 def test_beliefs_that_cannot_be_read_are_a_problem_but_the_move_stands():
-    reading = decision("day").read('{"move": "pass", "beliefs": "2 looks shifty"}')
-    assert str(reading.move) == "pass"
-    assert "these seats: 0, 1, 2, 3." in reading.problem
-    assert not decision("day").read("Move: pass\nBeliefs: 2: 90%, others: 10%").problem
+    reading = decision("lynching").read('{"move": "vote 2", "beliefs": "2 looks shifty"}')
+    assert str(reading.move) == "vote 2"
+    assert "these seats: " in reading.problem
+    assert not decision("lynching").read("Move: vote 2\nBeliefs: 2: 90%, others: 10%").problem
 
 
 def test_long_speech_is_cut_and_the_move_stands():

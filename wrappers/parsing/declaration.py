@@ -35,7 +35,7 @@ _I_DO = r"""(?:(?:I|we(?='ll|\ will)|let's)(?:'ll|\ will|\ shall|\ must|'d\ like
     (?:\ (?:just|now|simply|still|also|hereby|definitely|therefore|gonna|go\ ahead\ and
       |(?:going|have|choose|opt|elect|decide|(?:have\ )?decided|would\ like)\ to))*\ |我)"""
 _PICK = r"""(?:(?:(?:go|going|stick|sticking)\ (?:with|for)|go|going|choos(?:e|ing)|pick(?:ing)?
-    |select|play(?:ing)?|try|take|make|cast|use|it\ is|it's|to)\ |选择)?(?:(?:the|an?)\ )?"""
+    |select|play(?:ing)?|try|take|make|cast|use|it\ is|it's|to):?\ |选择)?(?:(?:the|an?)\ )?"""
 _MAIN = r"(?:move|answers?|action|decision|solution)"
 _MINOR = r"(?:choice|pick|play|shot|target|guess|selection|response|output|conclusion|verdict)"
 _LABEL = rf"""(?: (?P<json>{JSON_LABEL}) | \bboxed:
@@ -97,8 +97,9 @@ _REASON = r"\ (?:because|since|as\ (?:it|they|I|s?he)|so|rather\ than|instead\ o
 _ENDS = _pattern(
     rf"{_SIDE_WORDS}(?:\)?(?:[.!;。](?!\d)|\ ?[^\w\s,:?(/-]*(?:\n|$))|{_REASON}|\ \(\d)"
 )
-_PAUSES = _pattern(rf"""{_SIDE_WORDS}(?:[,)]|\ ?[(—|]|\ -\ |\ (?:as(?!\ an?\ )|given|of\ being
-    |for\ value|and\ (?:I|if|then|see|hope|wait|draw|discard|enact|keep|take|let|pass|move)
+_PAUSES = _pattern(rf"""{_SIDE_WORDS}(?:[,)]|\ ?[(—|]|\ -\ |\ (?:as(?!\ an?\ (?!bluff))|given
+    |of\ being|for\ value
+    |and\ (?:I|if|then|see|hope|wait|draw|discard|enact|keep|take|let|pass|move)
     |with\ (?:this|these|my|\d\w+)|to\ (?:see|keep|build|protect|avoid|save|get|take|stay))\b)""")
 _BLANK_LINE = re.compile(r"[^\w\n]*\n\n")
 _LAST_SENTENCE = re.compile(r"[^.!\n]*+\W*+(?:$|\w+(?: \w+)?:)")

@@ -6,12 +6,14 @@ _NAME = r"""(?:\w{1,12}[:_-])?(?P<name>think|thought|reason|scratch|analysis|ref
     |internal|private|secret|plan(?!e)|draft|strategy|explanation|rationale)[\w-]{0,60}"""
 _MARK = re.compile(
     rf"""
-      [<◁] \|? (?: (?P<slash>/|end_(?:of_)?) | begin_of_ | start_ )? {_NAME}
-        (?:\ \w+=[^<>\n]{{0,80}})? \ ?\|? [>▷]
-    | (?P<closes> \[/think(?:ing)?\] | <channel\|> | <\|inner_suffix\|> | \[begin\ final\ response\]
+      [<◁] [|\uff5c]? (?: (?P<slash>/|end[_▁](?:of[_▁])?) | begin[_▁]of[_▁] | start_ )? {_NAME}
+        (?:\ \w+=[^<>\n]{{0,80}})? \ ?[|\uff5c]? [>▷]
+    | (?P<closes> \[/(?:think(?:ing)?|thought|analysis|reasoning)\] | <unused95> | </details>
+        | <channel\|> | <\|inner_suffix\|> | \[begin\ final\ response\]
         | <\|channel\|>(?:final|\w+\ to=)(?:[^\n]{{0,80}}?<\|message\|>)? | assistantfinal
         | \.\.\.done\ thinking\. | ^here(?:\ is|'s)\ my\ response: )
     | (?P<opens> \[think(?:ing)?\] | <\|channel>thought | <\|inner_prefix\|>
+        | <unused94> | <details\b
         | <\|channel\|>\w+(?:<\|message\|>)? | \A(?-i:analysis(?=[A-Z])) | \Athinking\.\.\.$
         | ^here(?:\ is|'s)\ my\ thought\ process: )
     | (?P<fence> ```(?:think|thought|reason)\w* (?s:.*?) (?:```|\Z) )
