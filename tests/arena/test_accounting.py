@@ -82,6 +82,15 @@ def test_an_odd_200_is_stored_and_bought_three_times_at_most(provider, tmp_path)
     assert result.cost == pytest.approx(0.0002 * len(provider.requests))
 
 
+def test_a_filtered_prompt_is_not_budgeted_for_a_reply(provider):
+    player = {"m": provider.settings(price=PRICE)}
+    provider.answer = lambda body: Response({"error": {"code": "invalid_prompt"}}, 400)
+    assert run(player, games=1, budget=0.5)["m"].usage["refused_replies"] > 10
+    provider.answer = lambda body: Response("Output blocked by content filtering policy", 400)
+    with pytest.raises(ModelError, match="of it the worst case of calls of unknown cost"):
+        run(player, games=1, budget=0.5)
+
+
 def test_a_filtered_prompt_is_a_refusal_and_thinking_is_counted(provider, tmp_path):
     usage = chat("").body["usage"] | {"completion_tokens_details": {"reasoning_tokens": 7}}
     provider.script.append(Response({"error": {"code": "content_filter"}}, 400))

@@ -30,7 +30,7 @@ from llm_envs.llm import ModelError
 from llm_envs.viewer.catalogue import Catalogue
 from tests.arena.test_evaluation import SMALL, run
 from tests.command import llm_envs_command
-from tests.provider import Response
+from tests.provider import Response, any_legal_move, chat
 from tests.viewer.served import served
 
 # Release 0.1.0 wrote these in one process, after separate processes had compiled the games.
@@ -257,6 +257,38 @@ def test_a_run_is_private_to_its_user(stopped):
             0
         }
         resume(stopped.name, out=stopped.parent, budget=1)
+
+
+def stopped_beside_a_finished_run(provider, out):
+    settings = {"games": 8, "grade": False, "out": out, "progress": False}
+    finished = tournament("kuhn_poker", ["random", "call"], **settings)
+    provider.script += [chat("check")] * 4 + [Response("no credit", 402)]
+    provider.answer = any_legal_move
+    with pytest.raises(ModelError):
+        tournament("kuhn_poker", ["call", provider.settings()], concurrency=1, **settings)
+    return next(path for path in out.iterdir() if path.name != finished.run)
+
+
+@pytest.mark.parametrize("change", [{"section": 7}, {"players": ["call", "nobody"]}])
+def test_a_row_that_is_not_of_the_plan_is_noticed_and_played_again(provider, tmp_path, change):
+    log = stopped_beside_a_finished_run(provider, tmp_path) / "games.jsonl"
+    first, *rest = log.read_text().splitlines(keepends=True)
+    log.write_text("".join([json.dumps(json.loads(first) | change), "\n", *rest]))
+    assert "damaged lines (1)" in Store(tmp_path).warnings()[0]
+    assert resume(out=tmp_path, progress=False)["call"].games == 8
+
+
+def test_an_unopenable_log_or_an_absurd_state_stops_no_other_run(provider, tmp_path):
+    path = stopped_beside_a_finished_run(provider, tmp_path)
+    state = json.loads((path / "state.json").read_text())
+    for name in ("longest_line", "games"):
+        (path / "state.json").write_text(json.dumps(state | {name: 10**30}))
+        assert len(Store(tmp_path).rows("FROM games")) > 8
+        assert "state.json is missing or damaged" in Store(tmp_path).warnings()[0]
+    (path / "calls.jsonl").unlink()
+    (path / "calls.jsonl").mkdir()
+    assert len(Store(tmp_path).rows("FROM games")) == 8
+    assert "calls.jsonl" in Store(tmp_path).warnings()[0]
 
 
 def test_a_game_from_elsewhere_is_not_imported_until_it_is_named(tmp_path, monkeypatch):

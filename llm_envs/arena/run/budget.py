@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ from llm_envs.llm.prices import cost, with_cost
 _SHORTEST_CAP = 256
 # What a provider may add to a prompt's own tokens, for a schema and its chat format.
 _ADDED_TOKENS_FACTOR = 1.5
+# How a content filter's error says that it stopped the prompt, before any reply was written.
+_BLAMES_PROMPT = re.compile(r"prompt|\binput\b", re.IGNORECASE)
 
 
 class BudgetReached(ModelError):
@@ -64,6 +67,8 @@ class Budget:
         self.spent = 0.0
         """With each call of unknown cost at its worst case."""
         self.reserved = 0.0
+        self._assumed = 0.0
+        """The part of `spent` that is only a worst case."""
         self._reservations = 0
         self._released = asyncio.Event()
         self._largest: defaultdict[str | None, _Largest] = defaultdict(_Largest)
@@ -96,7 +101,9 @@ class Budget:
         """Count a call as spent, and return for how much. An unknown cost is the worst case."""
         amount = reply.cost or 0.0
         if config and reply.cost is None:
-            amount = self._worst(config, request, request.max_tokens)
+            is_unwritten = reply.ending == "refused" and _BLAMES_PROMPT.search(reply.error or "")
+            amount = self._worst(config, request, 1 if is_unwritten else request.max_tokens)
+            self._assumed += amount
         largest = self._largest[config.name if config else None]
         if reply.cost and reply.cost > largest.cost:
             largest.cost, largest.service_tier = reply.cost, reply.service_tier
@@ -113,8 +120,11 @@ class Budget:
         self.charge(config, request, with_cost(reply, config) if config else reply)
 
     def reached(self) -> BudgetReached:
+        spent = f"{dollars(self.spent)} is spent"
+        if self._assumed:
+            spent += f" ({dollars(self._assumed)} of it the worst case of calls of unknown cost)"
         return BudgetReached(
-            f"The budget of {dollars(self.limit)} is reached: {dollars(self.spent)} is spent, and"
+            f"The budget of {dollars(self.limit)} is reached: {spent}, and"
             " another call could cost more than is left. Resume with a larger --budget."
         )
 

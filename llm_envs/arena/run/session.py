@@ -135,6 +135,8 @@ class Session:
             kept = "No reply is lost."
             if unanswered := self.journal.unanswered:
                 kept = f"Every call is stored, with {unanswered:,} that brought no reply."
+            if self._state.lost_calls:
+                kept = f"{self._state.lost_calls:,} earlier calls have gone from its files."
             error.add_note(f"{kept} To continue: llm-envs resume {where}")
 
     def _reopen(self) -> None:

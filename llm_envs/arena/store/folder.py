@@ -14,10 +14,10 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
 import duckdb
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from llm_envs.arena.plan.plan import FORMAT, Plan
 from llm_envs.arena.store import memory
@@ -38,6 +38,7 @@ _SILENT_SECONDS = 60
 _ROW_FILES = [f"{table}.{kind}" for table in ROWS for kind in ("jsonl", "parquet")]
 
 Stored = TypeVar("Stored", bound=Settings)
+_Count = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class RunState(Settings):
@@ -45,17 +46,17 @@ class RunState(Settings):
 
     status: Literal["running", "stopped", "finished"] = "stopped"
     reason: str = ""
-    games: int = 0
-    planned_games: int = 0
-    calls: int = 0
+    games: _Count = 0
+    planned_games: _Count = 0
+    calls: _Count = 0
     cost: float | None = None
     budget: float | None = None
     charged: float = 0.0
     """What counts against the budget, with the calls in flight at their worst case."""
-    lost_calls: int = 0
+    lost_calls: _Count = 0
     """Those that were made, but have since gone missing from the run's files."""
     updated_at: float = 0.0
-    longest_line: int = 2**24
+    longest_line: int = Field(2**24, le=2**31)
     """In bytes. DuckDB must be told before it reads."""
 
 
@@ -82,7 +83,7 @@ class RunFolder:
 
     @classmethod
     def scan(cls, out: Path) -> tuple[list[Self], list[str]]:
-        """The runs in `out`, oldest first, and a warning for each whose plan cannot be read.
+        """The runs in `out`, oldest first, and a warning for each that cannot be opened.
 
         A copy of a run's folder does not count twice.
         """
@@ -92,11 +93,15 @@ class RunFolder:
                 if not cls._holds_run(path):
                     continue
                 folder = cls(path)
+                for table in ROWS:
+                    with suppress(FileNotFoundError):
+                        folder.log(table).open("rb").close()
                 folders.append((folder.plan.started_at, folder.state.games, folder))
             except UsageError as error:
                 warnings.append(f"{error} The run is left out.")
             except OSError as error:
-                warnings.append(f"Cannot read {path}: {error.strerror}. It is left out.")
+                where = error.filename or path
+                warnings.append(f"Cannot read {where}: {error.strerror}. The run is left out.")
         folders.sort(key=lambda each: each[:2])
         return list({folder.plan.run: folder for *_, folder in folders}.values()), warnings
 
@@ -173,7 +178,13 @@ class RunFolder:
         path.replace(path.with_name(f"{path.name}.{time.time_ns()}.damaged"))
 
     def select_log(self, table: str) -> str:
-        return select_log(table, self.plan.run, self.log(table), self._line_limit(table))
+        """The log's rows that are whole, and name only what the plan has."""
+        plan = self.plan
+        rows = select_log(table, plan.run, self.log(table), self._line_limit(table))
+        is_planned = f"section < {len(plan.sections)}"
+        if table == "games":
+            is_planned += f" AND list_has_all([{', '.join(map(literal, plan.entrants))}], players)"
+        return f"SELECT * FROM ({rows}) WHERE {is_planned}"
 
     def count_lines(self, table: str) -> int:
         """The log's complete lines that are not blank."""
