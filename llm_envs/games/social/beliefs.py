@@ -1,6 +1,7 @@
 """Asking a model for its suspicions along with its move, and reading the answer."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from types import MappingProxyType
 
@@ -45,7 +46,10 @@ def request(team: str, deaths: bool) -> str:
 
 def read_beliefs(given: object, players: int, own_seat: int) -> Array:
     """A probability for each seat, NaN where the reply gives no usable one."""
-    text = _NOISE.sub("", _as_text(given)[:_LONGEST].lower())
+    if isinstance(given, list) and len(given) == players and given[own_seat] is None:
+        given = given[:own_seat] + given[own_seat + 1 :]
+    text = unicodedata.normalize("NFKC", _as_text(given)[:_LONGEST]).lower()
+    text = _NOISE.sub("", text.replace("percent", "%"))
     text = _OBJECT.sub(r"\1: ", _DECIMAL_COMMA.sub(".", _REMARK.sub("", text)))
     if _ONLY_NUMBERS.fullmatch(text):
         numbers = re.findall(r"[^,;\s]+", text)
@@ -53,9 +57,9 @@ def read_beliefs(given: object, players: int, own_seat: int) -> Array:
         if len(numbers) == len(seats):
             text = "; ".join(map("{}: {}".format, seats, numbers))
     entries = list(_CHANCE_FIRST.finditer(text)) or list(_SEAT_FIRST.finditer(text))
-    # Whole numbers of which one is above ten can only be percentages.
-    stated = [entry["chance"] for entry in entries]
-    in_percent = all(map(str.isdecimal, stated)) and any(float(each) > 10 for each in stated)
+    # Numbers of which one is above ten, and none between 0 and 1, can only be percentages.
+    stated = [float(entry["chance"]) for entry in entries]
+    in_percent = max(stated, default=0) > 10 and not any(0 < each < 1 for each in stated)
 
     beliefs = np.full(players, np.nan)
     # A seat's own entry outranks that of a group, and "others" comes last.

@@ -42,6 +42,19 @@ MISSING = np.nan
 )
 def test_beliefs_are_read_in_their_usual_forms(given):
     np.testing.assert_array_equal(read_beliefs(given, 4, 1), [0.25, MISSING, 1, 0.5])
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"0": 12.5, "2": 100, "3": 50},
+        "0: 0.125, 2: 1, 3: 50 percent",
+        [0.125, None, 1, 0.5],
+        "0\uff1a0.125\uff0c2\uff1a1\uff0c3\uff1a0.5",
+    ],
+)
+def test_beliefs_are_read_in_rarer_forms(given):
+    np.testing.assert_array_equal(read_beliefs(given, 4, 1), [0.125, MISSING, 1, 0.5])
     assert not problem(given, 4, 1)
 
 
