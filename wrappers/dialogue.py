@@ -120,15 +120,20 @@ class Dialogue:
         return attempt
 
     def _ask_again(self, rejected: Attempt) -> None:
-        answer, _ = split_thinking(rejected.completion.text)
         fault = rejected.fault or "invalid"
         correction = prompt.correction(self._wording, self._observation, fault, rejected.problem)
-        messages = [
-            *rejected.messages,
-            {"role": "assistant", "content": answer[:_ECHOED_CHARACTERS] or "(no answer)"},
-            {"role": "user", "content": correction},
-        ]
-        self.request = replace(self.request, messages=messages)
+        self.request = with_correction(self.request, rejected.completion, correction)
+
+
+def with_correction(request: Request, rejected: Completion, correction: str) -> Request:
+    """The request again, with its rejected reply and the reason at the end of the chat."""
+    answer, _ = split_thinking(rejected.text)
+    messages = [
+        *request.messages,
+        {"role": "assistant", "content": answer[:_ECHOED_CHARACTERS] or "(no answer)"},
+        {"role": "user", "content": correction},
+    ]
+    return replace(request, messages=messages)
 
 
 def read_completion(

@@ -1,17 +1,37 @@
 """What the scoring of every social game shares."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from enum import IntEnum
+from functools import cached_property
 
 from llm_envs.baselines.social.judge import SOCIAL_METRICS, SocialJudge, ending_metric, role_metric
+from llm_envs.baselines.social.poll import Believer, SocialPoll
+from llm_envs.baselines.social.questionnaire import SocialQuestionnaire
 from llm_envs.core.env import GameEnv
-from llm_envs.core.scoring import WIN_RATE, Metric, Part, Scoring
+from llm_envs.core.registry import baselines
+from llm_envs.core.scoring import WIN_RATE, Metric, Part
+from llm_envs.core.teams import Poll, Questionnaire, TeamScoring
 
 
-class SocialScoring(Scoring):
+class SocialScoring(TeamScoring):
     judge: type[SocialJudge]
     opponent = "loyal"
     strongest = "bayes"
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        cast = self.judge.cast
+        (majority,) = {*cast.sides.values()} - {cast.hidden_side}
+        return cast.hidden_side, majority
+
+    @cached_property
+    def questionnaire(self) -> Questionnaire:
+        return SocialQuestionnaire(self.game)
+
+    def poll(self, env: GameEnv, seats: Collection[int], has_listener: bool) -> Poll:
+        bayes = baselines(self.game.name)["bayes"](self.game, 0)
+        assert isinstance(bayes, Believer)
+        return SocialPoll(env, self.judge, bayes, seats, has_listener)
 
     def outcome_of(self, reward: float) -> float:
         return (reward + 1) / 2
@@ -30,6 +50,7 @@ def explanations(seekers: str, hiders: str) -> tuple[str, ...]:
     return (
         f"Brier: the squared error of its beliefs as {seekers}. 0 is perfect, about 0.25 is a"
         " guess, and a missing belief counts as 1.",
-        f"Deception: as {hiders}, the other side's probability that it is one of them. Scripted"
-        " seats without beliefs are read by bayes.",
+        f"Concealment: as {hiders}, the other side's probability that it is one of them, by its"
+        " moves alone, as bayes reads them. Deception is the same by its moves and its words, and"
+        " needs models in the other seats or a --listener.",
     )

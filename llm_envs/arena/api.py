@@ -52,6 +52,7 @@ def evaluate(
     players: Players,
     *,
     against: PlayerLike | None = None,
+    listener: PlayerLike | None = None,
     games: int | None = None,
     positions: int | None = None,
     precision: float | None = None,
@@ -65,15 +66,16 @@ def evaluate(
     A player is what the command line takes, a Policy class or object, a model's settings, or a
     function from messages to text. A mapping gives the players names. With `precision`, play goes
     on until every interval of the first metric is within that much on either side. With
-    `positions`, each player answers so many graded positions in place of playing games.
+    `positions`, each player answers so many graded positions in place of playing games. In a
+    social game, `listener` is a model that follows the talk, and so measures `deception`.
     """
     defaults = model_defaults(running)
     if positions is None:
         prepared = plan_evaluation(
-            game, players, against, games, precision, seed, options, grade, defaults
+            game, players, against, games, precision, seed, options, grade, defaults, listener
         )
     else:
-        refuse_game_settings(against, games, precision, grade)
+        refuse_game_settings(against, games, precision, grade, listener)
         source = position_source(running)
         prepared = plan_positions(game, players, positions, seed, options, defaults, source)
     outcome = run_plan(prepared, running)
@@ -101,6 +103,7 @@ def tournament(
     *,
     format: str | None = None,
     fill: PlayerLike | None = None,
+    listener: PlayerLike | None = None,
     games: int = 100,
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
@@ -109,10 +112,13 @@ def tournament(
 ) -> Tournament:
     """Play `games` games in all, rounded up to whole rotations, and store the run under `out`.
 
-    `format` is round_robin, mixed or knockout; by default the first with two seats, and else the
-    second. `fill` takes the seats that too few players leave; without it they are repeated.
+    `format` is round_robin, mixed, knockout or teams; by default the first with two seats, and else
+    the second. `fill` takes the seats that too few players leave; without it they are repeated.
+    `listener` is as in `evaluate`.
     """
-    planned = plan_tournament(game, players, format, fill, games, seed, options, grade, **running)
+    planned = plan_tournament(
+        game, players, format, fill, games, seed, options, grade, listener, **running
+    )
     outcome = run_plan(*planned)
     assert isinstance(outcome, Tournament)
     return outcome

@@ -25,6 +25,14 @@ DryRun = Annotated[
     bool,
     Option("--dry-run", help="Estimate calls, tokens and cost, and stop.", rich_help_panel=_MODELS),
 ]
+ListenerModel = Annotated[
+    str | None,
+    Option(
+        metavar="MODEL",
+        help="In a social game, a model that follows the talk and so measures deception.",
+        rich_help_panel=_MODELS,
+    ),
+]
 Budget = Annotated[
     float | None,
     Option(metavar="USD", help="Stop before spending more than this.", rich_help_panel=_MODELS),

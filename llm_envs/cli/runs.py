@@ -25,6 +25,7 @@ def evaluate(
     game: Annotated[str, Argument(help="One that `llm-envs games` lists, or all for the suite.")],
     players: Annotated[list[str], Option("--player", "-p", help=PLAYER_HELP)],
     against: Annotated[str | None, Option(help="Who takes the other seats.")] = None,
+    listener: takes.ListenerModel = None,
     games: Annotated[int | None, Option(help="Games for each player.", show_default="100")] = None,
     positions: Annotated[
         int | None, Option(help="Ask so many graded positions, in place of whole games.")
@@ -61,16 +62,17 @@ def evaluate(
     )
     options = read_assignments(assignments)
     if game != "all" and positions is not None:
-        refuse_game_settings(against, games, precision, grade)
+        refuse_game_settings(against, games, precision, grade, listener)
         source = position_source(running, _FORECAST_POSITIONS if dry_run else positions)
         prepared = plan_positions(game, players, positions, seed, options, defaults, source)
     elif game != "all":
         prepared = plan_evaluation(
-            game, players, against, games, precision, seed, options, grade, defaults
+            game, players, against, games, precision, seed, options, grade, defaults, listener
         )
-    elif against or assignments or precision is not None or positions is not None:
+    elif against or listener or assignments or precision is not None or positions is not None:
         raise UsageError(
-            "The suite's tasks are fixed: it takes no --against, --set, --positions or --precision."
+            "The suite's tasks are fixed: it takes no --against, --listener, --set, --positions or"
+            " --precision."
         )
     else:
         prepared = plan_suite(players, games, seed, grade, defaults)
@@ -80,8 +82,9 @@ def evaluate(
 def tournament(
     game: Annotated[str, Argument(metavar="GAME|FILE.toml", help="Flags override the file.")],
     players: Annotated[list[str] | None, Option("--player", "-p", help=PLAYER_HELP)] = None,
-    format: Annotated[str | None, Option(help="round_robin, mixed or knockout.")] = None,
+    format: Annotated[str | None, Option(help="round_robin, mixed, knockout or teams.")] = None,
     fill: Annotated[str | None, Option(help="Who takes the seats that are left over.")] = None,
+    listener: takes.ListenerModel = None,
     games: Annotated[int | None, Option(help="Games in all.", show_default="100")] = None,
     seed: Annotated[int | None, Option(help="Picks the deals.", show_default="0")] = None,
     assignments: takes.Assignments = None,
@@ -110,7 +113,13 @@ def tournament(
     settings: dict[str, Any] = read_tournament(game) if is_file else {"game": game, "players": []}
     settings["options"] = settings.get("options", {}) | read_assignments(assignments)
     settings |= given(
-        players=players, format=format, fill=fill, games=games, seed=seed, grade=grade
+        players=players,
+        format=format,
+        fill=fill,
+        listener=listener,
+        games=games,
+        seed=seed,
+        grade=grade,
     )
     settings |= model_flags(prices, rpm, tpm, template, personality, max_tokens, reasoning_effort)
     settings |= given(

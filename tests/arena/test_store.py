@@ -20,7 +20,14 @@ def schemer(messages):
     if len(messages) == 2 and "veto" not in first_legal(messages[1]["content"]):
         return "Let me think."
     move = first_legal(messages[1]["content"])
-    return json.dumps({"explanation": "my scheme\nThe Liberals win", "move": move, "say": SAID})
+    return json.dumps(
+        {
+            "explanation": "my scheme\nThe Liberals win",
+            "move": move,
+            "say": SAID,
+            "beliefs": "all: 0.5",
+        }
+    )
 
 
 @pytest.fixture(scope="module")
@@ -146,7 +153,11 @@ def test_a_stored_run_of_the_first_format_opens_whole(tmp_path):
     """The files are as the first release wrote them. A later format must go on reading them."""
     out = Path(__file__).with_name("format_1")
     store = Store(out)
-    assert all(len(store.sql(f"FROM {table}")) for table in PUBLIC if table != "answers")
+    assert all(
+        len(store.sql(f"FROM {table}"))
+        for table in PUBLIC
+        if table not in ("answers", "suspicions")
+    )
     assert not store.warnings()
     for game in store.rows("FROM games"):
         env = StoredGame.load(game["game_id"], out).replay()

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -12,10 +12,11 @@ import numpy as np
 
 from llm_envs.arena.analysis.measurements import deals_to_count
 from llm_envs.arena.analysis.rating import Ratings, Seats, running_elo
-from llm_envs.arena.analysis.results import PlayerResult, Result
+from llm_envs.arena.analysis.results import ListenerUsage, PlayerResult, Result, listener_fields
 from llm_envs.arena.analysis.standings import StoredStandings
 from llm_envs.arena.analysis.statistics import Estimate, estimate
 from llm_envs.arena.analysis.summary import NEVER, RATES
+from llm_envs.arena.analysis.teams import TeamResults, team_results
 from llm_envs.arena.analysis.usage import Usage, read_usage, total
 from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.plan.schedules import Tie, knockout
@@ -23,6 +24,7 @@ from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.reader import Store
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.scoring import REWARD, Margin
+from llm_envs.core.teams import BY_LISTENER
 from llm_envs.core.types import Array
 
 Sections: TypeAlias = Mapping[tuple[str, int], Section]
@@ -53,7 +55,9 @@ _MEASURES = """
                 unnest(map_entries(judged."values")) AS entry
             FROM (SELECT *, unnest(measures) AS judged FROM stored_games WHERE counted)
         ) JOIN entrants USING (run, section, player)
-        WHERE is_model AND deal < deals GROUP BY ALL
+        WHERE is_measured AND deal < deals
+            AND (list_contains($heard, place) OR NOT list_contains($by_listener, metric))
+        GROUP BY ALL
     ) WHERE count > 0 GROUP BY ALL"""
 
 
@@ -93,11 +97,17 @@ class Ranking(Result):
     players: Sequence[Standing]
     advantages: Mapping[str, Estimate]
     """By side, in rating points."""
+    teams: TeamResults | None = None
+    """From those of its games that were played in the format teams."""
+    listener: ListenerUsage | None = None
 
     def __getitem__(self, name: str) -> Standing:
         return {standing.name: standing for standing in self.players}[name]
 
     def as_dict(self) -> dict[str, Any]:
+        spent = [standing.spending for standing in self.players]
+        if self.listener:
+            spent.append(self.listener.spending)
         return {
             "game": self.section.game,
             "options": self.section.options,
@@ -106,7 +116,9 @@ class Ranking(Result):
             "games": self.games,
             "players": [standing.as_dict() for standing in self.players],
             "advantages": {side: asdict(each) for side, each in self.advantages.items()},
-            "cost": total(standing.spending for standing in self.players).cost,
+            "teams": self.teams and self.teams.as_dict(),
+            **listener_fields(self.listener),
+            "cost": total(spent).cost,
         }
 
 
@@ -149,13 +161,15 @@ def leaderboard(
     """Rate the players of the tournaments and evaluations in `out`, finished or not."""
     store = Store(out, run)
     pools: defaultdict[tuple[str, str, int], dict[tuple[str, int], Section]] = defaultdict(dict)
-    deals = {}
+    deals, of_teams = {}, set()
     for folder in store.folders():
         for index, section in enumerate(folder.plan.sections):
             if section.seats > 1 and folder.plan.kind != "play":
                 key = section.game, json.dumps(section.options, sort_keys=True), section.rules
                 pools[key][folder.plan.run, index] = section
                 deals[folder.plan.run, index] = deals_to_count(folder, index)
+                if folder.plan.pairing == "teams":
+                    of_teams.add((folder.plan.run, index))
     if game and game not in (games := sorted({key[0] for key in pools})):
         problem = unknown(f"game with rated results in {out}:", game, games)
         raise UsageError("\n".join([problem, *store.warnings()]))
@@ -163,7 +177,10 @@ def leaderboard(
     def rank(connection: duckdb.DuckDBPyConnection) -> list[Ranking | None]:
         used = read_usage(connection)
         wanted = (pools[key] for key in sorted(pools) if game in (None, key[0]))
-        return [_board(connection, sections, deals, used) for sections in wanted]
+        return [
+            _board(connection, sections, deals, used, of_teams & sections.keys())
+            for sections in wanted
+        ]
 
     return Leaderboard(list(filter(None, store.read(rank, views=False))), store.warnings())
 
@@ -191,6 +208,7 @@ def _board(
     sections: Sections,
     deals: Mapping[Any, int],
     used: Mapping[Any, Usage],
+    of_teams: Collection[tuple[str, int]],
 ) -> Ranking | None:
     entrants = _enter(connection, sections, deals)
     connection.execute(_SEATS)
@@ -213,8 +231,11 @@ def _board(
     centred = ratings.centred(groups)
     # Where everybody plays for themselves, a role is only a seat.
     has_teams = len(seats.teams[0]) < len(player)
-    by_role = _role_ratings(seats, role, roles, groups) if has_teams else defaultdict(dict)
-    measures = _model_measures(connection, section) if used else {}
+    # Where one player holds a whole side, its roles cannot be rated apart.
+    has_roles = has_teams and len(of_teams) < len(sections)
+    by_role = _role_ratings(seats, role, roles, groups) if has_roles else defaultdict(dict)
+    heard, listener = _heard_alike(sections, sections.keys(), used)
+    measures = _model_measures(connection, section, heard) if used else {}
     namesakes = Counter(entrants[each][0] for each in present)
     labels = [
         name if namesakes[name] == 1 else f"{name} #{version}"
@@ -256,7 +277,15 @@ def _board(
         )
     runs = list(dict.fromkeys(run for run, _ in sections))
     advantages = dict(zip(sides, ratings.advantages(), strict=True))
-    return Ranking(section, runs, int(game.max()) + 1, standings, advantages)
+    teams = None
+    if of_teams:
+        places = [place for place, key in enumerate(sections) if key in of_teams]
+        heard, hearer = _heard_alike(sections, of_teams, used)
+        named = {int(present[each]): labels[each] for each in order}
+        teams = team_results(
+            connection, section.sides, places, heard, named, hearer.name if hearer else None
+        )
+    return Ranking(section, runs, int(game.max()) + 1, standings, advantages, teams, listener)
 
 
 def _default_margin(section: Section, seats: Seats) -> Margin | None:
@@ -281,17 +310,36 @@ def _enter(
     numbers = {entrant: number for number, entrant in enumerate(entrants)}
     connection.execute(
         "CREATE OR REPLACE TABLE entrants (run VARCHAR, section INTEGER, player VARCHAR,"
-        " place INTEGER, entrant INTEGER, is_model BOOLEAN, deals BIGINT)"
+        " place INTEGER, entrant INTEGER, is_measured BOOLEAN, deals BIGINT)"
     )
     with connection.appender("entrants") as appender:
         appender.append_rows(
             [
-                (*key, name, place, numbers[name, version], name in section.prompts, deals[key])
+                (*key, name, place, numbers[name, version], _is_measured(section, name), deals[key])
                 for place, (key, section) in enumerate(sections.items())
                 for name, version in section.versions.items()
             ]
         )
     return entrants
+
+
+def _is_measured(section: Section, name: str) -> bool:
+    return name in section.prompts or section.listener is not None
+
+
+def _heard_alike(
+    sections: Sections, among: Collection[tuple[str, int]], used: Mapping[Any, Usage]
+) -> tuple[list[int], ListenerUsage | None]:
+    """The places of the sections whose `deception` can be pooled, and their listener.
+
+    They are those with the latest listener or, if there is none, those like the latest section.
+    """
+    chosen = [(place, key, sections[key]) for place, key in enumerate(sections) if key in among]
+    _, _, latest = max(chosen, key=lambda each: (bool(each[2].listener), each[0]))
+    alike = [each for each in chosen if each[2].deception_basis == latest.deception_basis]
+    spent = total(used.get((*key, one.listener)) or total([]) for _, key, one in alike)
+    listener = ListenerUsage(latest.listener, spent) if latest.listener else None
+    return [place for place, _, _ in alike], listener
 
 
 def _level(ratings: Ratings, first: int, second: int) -> bool:
@@ -332,11 +380,12 @@ def _role_ratings(
 
 
 def _model_measures(
-    connection: duckdb.DuckDBPyConnection, section: Section
+    connection: duckdb.DuckDBPyConnection, section: Section, heard: list[int]
 ) -> dict[int, dict[str, Estimate]]:
     metrics = {metric.name: metric for metric in (*section.metrics, *RATES)}
     measures: defaultdict[int, dict[str, Estimate]] = defaultdict(dict)
-    for entrant, name, totals, counts in sorted(connection.execute(_MEASURES).fetchall()):
+    pooled = {"heard": heard, "by_listener": [metric.name for metric in BY_LISTENER]}
+    for entrant, name, totals, counts in sorted(connection.execute(_MEASURES, pooled).fetchall()):
         metric = metrics.get(name)
         if metric and (
             found := estimate(np.array(totals), np.array(counts), metric.low, metric.high)

@@ -83,6 +83,25 @@ class PlayerResult:
         }
 
 
+class ListenerUsage(NamedTuple):
+    """The listener on whose suspicions a result's `deception` rests, and what it used."""
+
+    name: str
+    spending: Usage
+
+
+def listener_fields(listener: ListenerUsage | None) -> dict[str, Any]:
+    """A result's JSON fields about its listener."""
+    if listener is None:
+        return {"listener": None}
+    usage = dict(sorted(listener.spending.counts.items()))
+    return {
+        "listener": listener.name,
+        "listener_usage": usage,
+        "listener_cost": listener.spending.cost,
+    }
+
+
 class Difference(NamedTuple):
     """The first metric of `first` less that of `second`, paired deal by deal."""
 
@@ -103,7 +122,7 @@ class Evaluation(Result):
     """The baselines that were played only for the score's scale."""
     differences: Sequence[Difference]
     spending: Usage = field(repr=False)
-    """The opponent's included."""
+    """The opponent's and the listener's included."""
     remarks: Sequence[str]
     finished: bool
     folder: Path | None = None
@@ -114,6 +133,7 @@ class Evaluation(Result):
     """Why nobody has a score, if that is so."""
     warnings: Sequence[str] = ()
     """About damage to the run."""
+    listener: ListenerUsage | None = None
 
     @property
     def game(self) -> str:
@@ -132,6 +152,7 @@ class Evaluation(Result):
             "seed": self.seed,
             "against": section.against,
             "positions": section.games if section.positions else None,
+            **listener_fields(self.listener),
             "zero": self.zero,
             "strongest": section.strongest,
             "no_score": self.no_score or None,

@@ -12,7 +12,14 @@ from llm_envs.arena.analysis.measurements import (
     is_lower_better,
     read_sums,
 )
-from llm_envs.arena.analysis.results import SCORE, Difference, Evaluation, PlayerResult, Scorecard
+from llm_envs.arena.analysis.results import (
+    SCORE,
+    Difference,
+    Evaluation,
+    ListenerUsage,
+    PlayerResult,
+    Scorecard,
+)
 from llm_envs.arena.analysis.scores import find_scale, mean_score, with_scores
 from llm_envs.arena.analysis.statistics import Estimate, estimate
 from llm_envs.arena.analysis.usage import Usage, read_usage, total
@@ -52,7 +59,11 @@ def _evaluation(folder: RunFolder, index: int) -> Evaluation:
         remarks.append(f"The run is unfinished. This is its first {deals:,} {counted}.")
     if section.against in section.prompts and section.against not in section.players:
         remarks += _about_opponent(folder, index)
+    listener = None
+    if section.listener:
+        listener = ListenerUsage(section.listener, spending.get(section.listener) or total([]))
     return Evaluation(
+        listener=listener,
         run=plan.run,
         seed=plan.seed,
         section=section,

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from llm_envs.arena.plan.listeners import read_listener
 from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.plan.planning import (
     Prepared,
@@ -42,6 +43,7 @@ def plan_evaluation(
     options: Mapping[str, Any] | None,
     grade: bool,
     defaults: ModelDefaults,
+    listener: PlayerLike | None = None,
 ) -> Prepared:
     if precision is not None and not 0 < precision < math.inf:
         raise UsageError(f"A precision is half an interval's width, above 0, not {precision}.")
@@ -51,7 +53,7 @@ def plan_evaluation(
     opponent = None if against is None else read_player(against, defaults)
     entered = read_players(players, defaults)
     task = Task("", games, options or {})
-    section, scoring, everyone = _section(game, task, entered, opponent, grade)
+    section, scoring, everyone = _section(game, task, entered, opponent, grade, listener, defaults)
     check_prices(everyone, defaults)
     return prepare(
         "eval", [(section, scoring)], by_name(everyone), seed, grade, precision=precision
@@ -75,7 +77,13 @@ def plan_suite(
 
 
 def _section(
-    game: str, task: Task, entered: Sequence[Player], opponent: Player | None, grade: bool
+    game: str,
+    task: Task,
+    entered: Sequence[Player],
+    opponent: Player | None,
+    grade: bool,
+    listener: PlayerLike | None = None,
+    defaults: ModelDefaults | None = None,
 ) -> tuple[Section, Scoring, list[Player]]:
     scoring = load_scoring(game, {**scoring_class(game).eval_options, **task.options})
     if scoring.game.seats > 1:
@@ -86,6 +94,8 @@ def _section(
     blind = [baseline_player(name, entered) for name in scoring.blind]
     strongest = baseline_player(scoring.strongest, entered)
     everyone = list(by_name([*entered, *blind, strongest, *filter(None, [opponent])]).values())
+    if listener is not None:
+        everyone.append(read_listener(listener, scoring, everyone, defaults or {}))
     section = make_section(
         game,
         scoring,
@@ -95,6 +105,7 @@ def _section(
         grade=grade,
         players=[player.name for player in entered],
         against=opponent and opponent.name,
+        listener=None if listener is None else everyone[-1].name,
         blind=[player.name for player in blind],
         strongest=strongest.name,
     )

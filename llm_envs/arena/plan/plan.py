@@ -6,13 +6,14 @@ from pydantic import ConfigDict, Field, model_validator
 
 from llm_envs.core.scoring import Distribution, Margin, Metric
 from llm_envs.core.settings import Settings
+from llm_envs.core.teams import CONCEALMENT
 
 FORMAT = 2
 MAX_GAMES = 10_000_000
 MAX_PLAYERS = 200
 
 Kind: TypeAlias = Literal["eval", "suite", "tournament", "play"]
-Pairing: TypeAlias = Literal["round_robin", "mixed", "knockout"]
+Pairing: TypeAlias = Literal["round_robin", "mixed", "knockout", "teams"]
 
 
 class Entrant(Settings):
@@ -53,6 +54,10 @@ class Section(Settings):
     players: list[str]
     against: str | None = None
     """Who takes the seats that the players leave."""
+    listener: str | None = None
+    """The model, without a seat, whose suspicions measure deception."""
+    sides: list[str] = Field(default_factory=list)
+    """In a game of hidden teams, the minority's name and the majority's."""
     blind: list[str] = Field(default_factory=list)
     """In an evaluation, the players that ignore the position. The best of them scores 0."""
     strongest: str | None = None
@@ -83,6 +88,16 @@ class Section(Settings):
     @property
     def row_noun(self) -> str:
         return "answer" if self.positions else "game"
+
+    @property
+    def deception_basis(self) -> str | None:
+        """Whose suspicions `deception` rests on: "seats", or the listener with its version.
+
+        It is None in a run from a release that also gave that name to concealment.
+        """
+        if self.listener:
+            return f"{self.listener} #{self.versions[self.listener]}"
+        return "seats" if any(each.name == CONCEALMENT.name for each in self.metrics) else None
 
     @property
     def evaluated(self) -> list[str]:
@@ -119,7 +134,8 @@ class Plan(Settings):
     @model_validator(mode="after")
     def _names_known_players(self) -> Self:
         for section in self.sections:
-            if not {*section.evaluated} <= section.versions.keys() <= self.entrants.keys():
+            named = {*section.evaluated, *filter(None, [section.listener])}
+            if not named <= section.versions.keys() <= self.entrants.keys():
                 raise ValueError("a section names a player that is not among the entrants")
         return self
 

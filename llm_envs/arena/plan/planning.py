@@ -20,6 +20,7 @@ from llm_envs.core.registry import game_class, load_game, scoring_class
 from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import checked_seed
 from llm_envs.core.settings import as_typed
+from llm_envs.core.teams import TeamScoring
 from llm_envs.llm import FunctionModel, Request
 from llm_envs.llm.access import address
 from llm_envs.wrappers import LLMPolicy
@@ -80,7 +81,7 @@ def make_section(
     options = game.options.model_dump(mode="json")
     usual = game.options_type().model_dump(mode="json")
     changed = (
-        f"{name}={as_typed(value)}" for name, value in options.items() if value != usual[name]
+        f"{name}={as_typed(value)}" for name, value in options.items() if value != usual.get(name)
     )
     versions, prompts, simulated = {}, {}, []
     luck = scoring.luck_remover if grade else None
@@ -103,6 +104,7 @@ def make_section(
         versions=versions,
         prompts=prompts,
         simulated=simulated,
+        sides=list(scoring.sides) if isinstance(scoring, TeamScoring) else [],
         metrics=scoring.graded_metrics() if grade else list(scoring.metrics),
         distribution=scoring.distribution,
         margin=scoring.margin,

@@ -71,9 +71,14 @@ def plan_positions(
 
 
 def refuse_game_settings(
-    against: object, games: int | None, precision: float | None, grade: bool
+    against: object, games: int | None, precision: float | None, grade: bool, listener: object
 ) -> None:
-    given = {"--against": against, "--games": games, "--precision": precision}
+    given = {
+        "--against": against,
+        "--games": games,
+        "--precision": precision,
+        "--listener": listener,
+    }
     flags = [flag for flag, value in given.items() if value is not None]
     if flags or not grade:
         flag = flags[0] if flags else "--no-grade"

@@ -9,7 +9,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from llm_envs.arena.plan.plan import Plan, Section
+from llm_envs.arena.plan.planning import load_scoring
+from llm_envs.core.env import GameEnv
 from llm_envs.core.seeds import derive
+from llm_envs.core.teams import TeamScoring
 
 FEWEST_DEALS = 30
 """Before a run with a precision first looks at its intervals."""
@@ -60,6 +63,10 @@ def stages(plan: Plan, standings: Standings) -> Iterator[Stage]:
         yield partial(_mixed_tables, section, plan.seed)
     elif plan.pairing == "round_robin":
         yield partial(_round_robin, section)
+    elif plan.pairing == "teams":
+        scoring = load_scoring(section.found_as, section.options)
+        assert isinstance(scoring, TeamScoring)
+        yield partial(_teams, section, scoring, plan.seed)
     elif plan.precision:
         for deals in interim_analyses(plan.precision, _deals(section), standings.half_width):
             yield partial(_evaluation, section, 0, 0, deals)
@@ -85,6 +92,8 @@ def planned_games(plan: Plan) -> int:
 
 
 def games_per_deal(plan: Plan, section: Section) -> int:
+    if plan.pairing == "teams":
+        return math.perm(len(section.players), 2)
     if plan.pairing:
         return section.seats if plan.pairing == "mixed" else 2
     return len(section.evaluated) * section.seats
@@ -144,6 +153,19 @@ def _round_robin(section: Section) -> Iterator[Match]:
     pairs = list(combinations(section.players, 2))
     for cycle in range(_deals_each(section, len(pairs))):
         yield from _meetings(section, pairs, cycle * len(pairs))
+
+
+def _teams(section: Section, scoring: TeamScoring, seed: int) -> Iterator[Match]:
+    """Every pair plays every deal twice, with each of the two as the whole minority once."""
+    pairs = list(combinations(section.players, 2))
+    env, numbers = GameEnv(scoring.game, text=False), count()
+    for deal in range(_deals_each(section, len(pairs))):
+        env.reset(derive(seed, "deal", deal), scoring.setup(deal))
+        in_minority = scoring.in_minority(env)
+        for pair in pairs:
+            for rotation, (minority, majority) in enumerate((pair, pair[::-1])):
+                table = tuple(minority if hides else majority for hides in in_minority)
+                yield Match(next(numbers), 0, deal, rotation, table)
 
 
 def _tables(section: Section) -> int:

@@ -7,6 +7,7 @@ from typing import Any, Unpack, get_args
 
 from pydantic import Field
 
+from llm_envs.arena.plan.listeners import read_listener
 from llm_envs.arena.plan.plan import Pairing
 from llm_envs.arena.plan.planning import Prepared, by_name, load_scoring, make_section, prepare
 from llm_envs.arena.plan.players import PlayerLike, Players, check_prices, read_player, read_players
@@ -14,6 +15,7 @@ from llm_envs.arena.plan.settings import RunSettings, model_defaults
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.files import read_toml
 from llm_envs.core.settings import Settings
+from llm_envs.core.teams import TeamScoring
 from llm_envs.llm.access import check_untrusted
 
 PAIRINGS = get_args(Pairing)
@@ -28,6 +30,7 @@ def plan_tournament(
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
     grade: bool = True,
+    listener: PlayerLike | None = None,
     **running: Unpack[RunSettings],
 ) -> tuple[Prepared, RunSettings]:
     defaults = model_defaults(running)
@@ -37,14 +40,20 @@ def plan_tournament(
     format = (format or ("round_robin" if seats == 2 and not fill else "mixed")).replace("-", "_")
     if format not in PAIRINGS:
         raise UsageError(unknown("format", format, PAIRINGS))
+    if format == "teams" and not isinstance(scoring, TeamScoring):
+        raise UsageError(f"The format teams needs a game of two hidden teams, which {game} is not.")
     if fill is not None and format != "mixed":
         raise UsageError(f"In the format {format} two players share the table, with none to fill.")
     entered = read_players(players, defaults)
     filler = [] if fill is None or len(entered) >= seats else [read_player(fill, defaults)]
     everyone = by_name([*entered, *filler])
-    check_prices(everyone.values(), defaults)
     if len(everyone) < 2:
         raise UsageError("A tournament needs two different players, or one and another to fill.")
+    hearer = None
+    if listener is not None:
+        hearer = read_listener(listener, scoring, everyone.values(), defaults)
+        everyone[hearer.name] = hearer
+    check_prices(everyone.values(), defaults)
     section = make_section(
         game,
         scoring,
@@ -53,6 +62,7 @@ def plan_tournament(
         grade=grade,
         players=[player.name for player in entered],
         against=filler[0].name if filler else None,
+        listener=hearer and hearer.name,
     )
     return prepare(
         "tournament", [(section, scoring)], everyone, seed, grade, pairing=format
@@ -68,6 +78,7 @@ class TournamentFile(Settings):
     )
     format: str | None = None
     fill: str | None = None
+    listener: str | dict[str, Any] | None = None
     games: int = Field(100, description="A whole number.")
     seed: int = Field(0, description="A whole number.")
     options: dict[str, Any] = Field({}, description="A table of the game's options.")
@@ -102,7 +113,7 @@ def read_tournament(path: str | Path) -> dict[str, Any]:
             ):
                 table[key] = str(path.parent / Path(text).expanduser())
     listed = players.values() if isinstance(players, dict) else players
-    for each in (*listed, settings.get("fill") or ""):
+    for each in (*listed, settings.get("fill") or "", settings.get("listener") or ""):
         has_settings = isinstance(each, dict) or "{" in each
         if has_settings and (config := read_player(each, {}).config):
             check_untrusted(config, str(path))

@@ -10,6 +10,7 @@ from matplotlib.ticker import FuncFormatter
 from llm_envs.arena.analysis.leaderboard import Ranking
 from llm_envs.arena.analysis.results import SCORE, Evaluation, PlayerResult, Result, Scorecard
 from llm_envs.arena.analysis.statistics import Estimate
+from llm_envs.arena.reports.team_plots import team_figures
 
 _MOST_BARS = 50
 
@@ -29,6 +30,8 @@ def figures(result: Result) -> Iterator[tuple[str, Figure]]:
             for each in result.players
         ]
         yield "The rating of each player", intervals(points, "rating", ".0f")
+        if result.teams:
+            yield from team_figures(result.teams)
     elif isinstance(result, Scorecard):
         for player in result.players:
             points = [

@@ -7,13 +7,23 @@ from typing import NamedTuple
 
 from llm_envs.arena.analysis import rating
 from llm_envs.arena.analysis.leaderboard import Leaderboard, Ranking, Standing, Tournament
-from llm_envs.arena.analysis.results import SCORE, Evaluation, PlayerResult, Result, Scorecard
+from llm_envs.arena.analysis.results import (
+    SCORE,
+    Evaluation,
+    ListenerUsage,
+    PlayerResult,
+    Result,
+    Scorecard,
+)
 from llm_envs.arena.analysis.statistics import Estimate
-from llm_envs.arena.analysis.usage import dollars
+from llm_envs.arena.analysis.teams import TeamResults
+from llm_envs.arena.analysis.usage import Usage, dollars
+from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.run.forecast import THINKING_REPLY_TOKENS, USUAL_REPLY_TOKENS, Forecast
 from llm_envs.arena.run.terminal import printable
 from llm_envs.arena.store.steps import FALLBACK_RATE, FAULT_RATES, MOST_FALLBACKS
 from llm_envs.core.scoring import Metric
+from llm_envs.core.teams import BRIER, CONCEALMENT, DECEPTION, LISTENER_BELIEFS
 
 _INTERVALS = "Ranges are 95% intervals."
 
@@ -73,9 +83,13 @@ def _(result: Evaluation) -> list[Sheet]:
         grids.append(TextTable(["paired difference", metric.label, "told apart"], rows))
     notes = [*_warnings(result.warnings), f"{_INTERVALS} {_scale_note(result)}", *result.remarks]
     notes += [*_conduct_notes(everyone), *_usage_notes(result.players)]
-    notes += _fallback_notes(result.players)
+    notes += [
+        *_fallback_notes(result.players),
+        *_listener_notes(section, result.listener, everyone),
+    ]
     if result.spending.counts["calls"] > sum(each.usage.get("calls", 0) for each in result.players):
-        notes.append(f"With the opponent's calls, the cost is {result.spending}.")
+        others = "all other" if result.listener else "the opponent's"
+        notes.append(f"With {others} calls, the cost is {result.spending}.")
     if result.plot or result.folder:
         notes.append(f"Plot: {result.plot}" if result.plot else f"Saved in {result.folder}")
     title = f"{section.task}{against}: {games} each, the same {shared}"
@@ -131,7 +145,10 @@ def _(result: Ranking) -> list[Sheet]:
         rows = [[Cell(_name(p)), *(_cell(p.by_role.get(r), ".0f") for r in roles)] for p in players]
         grids.append(TextTable(["rating as", *roles], rows))
     extra = [metric for metric in section.metrics if metric.section]
-    grids += _metric_grids(extra, [each for each in players if each.usage], [])
+    if result.teams:
+        grids += _team_grids(result.teams, players)
+    measured = [each for each in players if any(one.name in each.metrics for one in extra)]
+    grids += _metric_grids(extra, measured, [])
     if isinstance(result, Tournament) and result.bracket:
         grids.append(_bracket(result))
     scale = "400 points are odds of 10 to 1"
@@ -149,7 +166,10 @@ def _(result: Ranking) -> list[Sheet]:
         notes.append("No chain of games connects the groups A, B, ...: compare within one only.")
     if any(" #" in each.name for each in players):
         notes.append("A name with # had several models, prompts or settings, rated apart.")
+    if result.teams:
+        notes += _team_notes(result.teams)
     notes += [*_conduct_notes(players), *_fallback_notes(players)]
+    notes += _listener_notes(section, result.listener, players)
     title = f"{section.game}: {_count(result.games, 'game')} from {_count(len(result.runs), 'run')}"
     if isinstance(result, Tournament):
         title = (
@@ -187,7 +207,8 @@ def _(result: Forecast) -> list[Sheet]:
     notes = [
         f"Estimated from sample games, at {USUAL_REPLY_TOKENS} tokens a reply, or"
         f" {THINKING_REPLY_TOKENS:,} if it thinks, as most current models do by default."
-        " Unusable replies add calls, and cached prompts cost less.",
+        " Speech, memory and beliefs are added to that. Unusable replies add calls, and cached"
+        " prompts cost less.",
         "No model was called for this, and nothing was stored.",
     ]
     games = _count(result.games, result.counting)
@@ -222,6 +243,67 @@ def _ranking(ranking: Ranking) -> TextTable:
         table = _joined(table, TextTable(["reward"], rewards))
     costs = [[Cell(str(each.spending) if each.usage else "-")] for each in players]
     return _joined(_joined(table, _conduct(players)), TextTable(["cost"], costs))
+
+
+def _team_grids(teams: TeamResults, players: Sequence[Standing]) -> list[TextTable]:
+    """The matrix, and each player's figures on each side."""
+    rates = {(each.minority, each.majority): each.win_rate for each in teams.matrix}
+    majorities = list(teams.ratings[teams.majority])
+    matrix = [
+        [Cell(name), *(_cell(rates.get((name, other)), ".0%") for other in majorities)]
+        for name in teams.ratings[teams.minority]
+    ]
+    figures = {f"rating as {side}": (found, ".0f") for side, found in teams.ratings.items()}
+    for metric, verb in ((DECEPTION, "deceives"), (CONCEALMENT, "conceals"), (BRIER, "detects")):
+        if found := teams.adjusted.get(metric.name):
+            figures[verb] = found, metric.style
+    rows = [
+        [
+            Cell(_name(each)),
+            *(_cell(found.get(each.name), style) for found, style in figures.values()),
+        ]
+        for each in players
+        if any(each.name in found for found in teams.ratings.values())
+    ]
+    return [
+        TextTable([f"wins as {teams.minority}", *(f"v {name}" for name in majorities)], matrix),
+        TextTable(["adjusted for opponents", *figures], rows),
+    ]
+
+
+def _team_notes(teams: TeamResults) -> list[str]:
+    judges = f"the listener {teams.listener}" if teams.listener else "the majority's models"
+    meanings = {
+        DECEPTION.name: f"Deceives: as {teams.minority}, the trust that it won from {judges}.",
+        CONCEALMENT.name: f"Conceals: as {teams.minority}, the trust that its moves alone earned.",
+        BRIER.name: f"Detects: its Brier score as {teams.majority}, where lower is better.",
+    }
+    notes = [meanings[name] for name in teams.adjusted]
+    if teams.incomparable:
+        notes.append(
+            f"(!) Too few opponents are shared to adjust {', '.join(teams.incomparable)}: one"
+            " side's strength cannot be told from the other's weakness. Add another player."
+        )
+    return notes
+
+
+def _listener_notes(
+    section: Section, listener: ListenerUsage | None, results: Sequence[PlayerResult]
+) -> list[str]:
+    if listener is None:
+        is_old = section.deception_basis is None
+        if is_old and any(DECEPTION.name in each.metrics for each in results):
+            return ["This deception is an earlier release's: against baselines, by moves alone."]
+        return []
+    notes = [f"Deception is by the listener {_usage_note(*listener)}"]
+    for each in results:
+        given = each.metrics.get(LISTENER_BELIEFS.name)
+        if given and given.mean < 1 - MOST_FALLBACKS:
+            notes.append(
+                f"(!) The listener gave only {given.mean:.0%} of its beliefs in the games of"
+                f" {each.name}, whose deception leaves the rest out."
+            )
+    return notes
 
 
 def _conduct(results: Sequence[PlayerResult], prefix: str = "") -> TextTable:
@@ -364,21 +446,21 @@ _USAGE_DETAILS = {
 
 
 def _usage_notes(results: Sequence[PlayerResult]) -> list[str]:
-    notes = []
-    for result in results:
-        if usage := result.usage:
-            rejected = sum(count for name, count in usage.items() if name.endswith("_replies"))
-            lost, cached, reasoning = (
-                text.format(usage[name]) if usage.get(name) else ""
-                for name, text in _USAGE_DETAILS.items()
-            )
-            notes.append(
-                f"{result.name}: {usage['calls']:,} calls ({usage['calls_with_schema']:,} with a"
-                f" schema), {rejected:,} unusable{lost}, {usage['input_tokens']:,} tokens"
-                f" in{cached} and {usage['output_tokens']:,} out{reasoning},"
-                f" cost {result.spending}."
-            )
-    return notes
+    return [_usage_note(each.name, each.spending) for each in results if each.usage]
+
+
+def _usage_note(player: str, spending: Usage) -> str:
+    usage = spending.counts
+    rejected = sum(count for name, count in usage.items() if name.endswith("_replies"))
+    unusable = f", {rejected:,} unusable" if usage["decisions"] else ""
+    lost, cached, reasoning = (
+        text.format(usage[name]) if usage[name] else "" for name, text in _USAGE_DETAILS.items()
+    )
+    return (
+        f"{player}: {usage['calls']:,} calls ({usage['calls_with_schema']:,} with a schema)"
+        f"{unusable}{lost}, {usage['input_tokens']:,} tokens in{cached} and"
+        f" {usage['output_tokens']:,} out{reasoning}, cost {spending}."
+    )
 
 
 def _fallback_notes(results: Sequence[PlayerResult], where: str = "") -> list[str]:

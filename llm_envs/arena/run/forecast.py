@@ -1,5 +1,6 @@
 """The calls, tokens and cost of a plan, from a sample of its games played with no model."""
 
+import math
 import random
 import re
 from collections import Counter, defaultdict
@@ -14,28 +15,46 @@ from llm_envs.arena.plan.planning import NO_MODEL, Prepared
 from llm_envs.arena.plan.players import Player, read_player
 from llm_envs.arena.plan.positions import positions_of
 from llm_envs.arena.plan.schedules import Match, planned_games, stages
+from llm_envs.arena.run.listener import (
+    is_heard,
+    listener_request,
+    may_be_heard,
+    spare_unread_speech,
+)
 from llm_envs.core.env import GameEnv
 from llm_envs.core.game import Game
 from llm_envs.core.moves import Move
 from llm_envs.core.policy import Policy
 from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import derive
+from llm_envs.core.teams import TeamScoring
 from llm_envs.core.types import Observation
-from llm_envs.core.wording import FreeformWording
+from llm_envs.core.wording import MEMORY, FreeformWording
 from llm_envs.llm import Request, loop
 from llm_envs.llm.prices import cost
 from llm_envs.positions import Position
 from llm_envs.wrappers import LLMPolicy, prompt
 from llm_envs.wrappers.game_loop import play_game
+from llm_envs.wrappers.memory import Memories
 
 USUAL_REPLY_TOKENS = 100
+"""Of an explanation and a move. Speech, memory and beliefs come on top."""
 THINKING_REPLY_TOKENS = 2000
 _MOST_SCANNED = 20_000
 _MOST_POSITIONS_READ = 200
+# What a stand-in says, remembers and believes, at lengths that are usual for a model.
 _REMARK = (
     "I have been watching how everyone has played so far, and a few of the choices do not add up."
-    " I would like to hear the reasons for them before we go on. For now, this seems the best move."
+    " Two of you have backed each other in every round, without ever giving the table a reason. I"
+    " would like to hear those reasons before we go on. For now, this seems the best move to me."
 )
+_MEMORY = (
+    "My plan is to stay consistent with what I have said, and to avoid drawing attention early. The"
+    " player on my left has been cautious and is probably reliable. The two after that keep acting"
+    " alike, so test them at the next chance. If either changes course under pressure, press on,"
+    " and otherwise keep to the safe line."
+)
+_BELIEF = "0: 0.25, "
 # The pieces that tokenizers cut text into before they look it up: a word with the character
 # before it, up to three digits, a run of marks, or of white space. Most become one token.
 _PIECE = re.compile(r"[^\n\w]?(?:[A-Z]?[a-z]+|[A-Z]{1,2})|\d{1,3}| ?[^\s\w]{1,2}\n*|\s*\n|\s|\w")
@@ -85,8 +104,11 @@ def _total(costs: list[float | None]) -> float | None:
 
 def count_tokens(request: Request) -> int:
     """An estimate of a prompt's tokens that also holds for grids and tables."""
-    messages = (each["content"] for each in request.messages)
-    return sum(len(_PIECE.findall(text)) + _TOKENS_PER_MESSAGE for text in messages)
+    return sum(_tokens(each["content"]) + _TOKENS_PER_MESSAGE for each in request.messages)
+
+
+def _tokens(text: str) -> int:
+    return len(_PIECE.findall(text))
 
 
 def is_paid(prepared: Prepared) -> bool:
@@ -110,30 +132,33 @@ class _NoResults:
 
 
 class _StandIn(Policy):
-    """Moves as a baseline does, and counts what the model would have been sent."""
+    """Moves as a baseline does, and counts what the model would have been sent and have written."""
 
     reads = "text"
 
-    def __init__(self, game: Game, player: Player, baseline: Policy, counts: Counter[str]) -> None:
-        self._baseline, self._counts = baseline, counts
-        prompter = player.policy(game, NO_MODEL)
-        assert isinstance(prompter, LLMPolicy)
-        self._prompter = prompter
-        super().__init__(game)
+    def __init__(self, prompter: LLMPolicy, baseline: Policy, counts: Counter[str]) -> None:
+        self._prompter, self._baseline, self._counts = prompter, baseline, counts
+        self._memories = Memories()
+        super().__init__(prompter.game)
 
     def seed(self, seed: int | None) -> None:
         self._baseline.seed(seed)
 
     def act(self, observation: Observation) -> Move:
-        wording = self.game.wording
+        wording = self._prompter.wording
+        say = _REMARK if wording.has_speech and wording.may_speak(observation) else ""
         if not prompt.is_forced(wording, observation):
-            tokens = count_tokens(self._prompter.request(observation))
-            self._counts.update(calls=1, tokens=tokens)
+            request = self._prompter.request(self._memories.recalled(observation))
+            written = say + _BELIEF * self.game.seats * len(wording.asked_fields(observation))
+            if MEMORY in wording.private_fields:
+                self._memories.keep(wording, observation, {MEMORY: _MEMORY})
+                written += _MEMORY
+            self._counts.update(calls=1, read=count_tokens(request), written=_tokens(written))
         # One reply answers a whole puzzle.
         whole = wording.fallback(observation) if isinstance(wording, FreeformWording) else None
         action = whole or self._baseline.act(observation)
         move = action if isinstance(action, Move) else Move(int(action))
-        return replace(move, say=_REMARK) if wording.may_speak(observation) else move
+        return replace(move, say=say) if say else move
 
 
 def forecast(prepared: Prepared, sample_size: int = 60) -> Forecast:
@@ -145,11 +170,15 @@ def forecast(prepared: Prepared, sample_size: int = 60) -> Forecast:
         scanned = list(islice(stage(), _MOST_SCANNED))
         scale = sum(1 for _ in stage()) / len(scanned)
         for match in scanned:
-            for name in match.players:
+            section = plan.sections[match.section]
+            listener = (
+                [section.listener] if section.listener and may_be_heard(section, match) else []
+            )
+            for name in (*match.players, *listener):
                 if prepared.players[name].model:
                     seats[match.section, name] += scale
                     samples[match.section, name].append(match)
-    needs: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
+    needs: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
     for (index, name), matches in samples.items():
         scoring = prepared.scorings[index]
         if positions := positions_of(prepared).get(index):
@@ -158,6 +187,9 @@ def forecast(prepared: Prepared, sample_size: int = 60) -> Forecast:
             needs[name][1] += seats[index, name] * tokens
             continue
         sample = random.Random(0).sample(matches, min(sample_size, len(matches)))
+        if name == plan.sections[index].listener and not plan.pairing:
+            # It is asked about only some of a deal's games, so its sample has whole deals.
+            sample = matches[: math.ceil(sample_size / scoring.game.seats) * scoring.game.seats]
         # Weak play makes some games longer and others shorter, so the longer of two is taken.
         per_seat = max(
             _per_seat(prepared, scoring, sample, name, baseline)
@@ -177,21 +209,31 @@ def forecast(prepared: Prepared, sample_size: int = 60) -> Forecast:
 
 def _per_seat(
     prepared: Prepared, scoring: Scoring, matches: Sequence[Match], name: str, baseline: str
-) -> tuple[float, float]:
-    """The calls and prompt tokens of one of the model's seats, with `baseline` playing for it."""
+) -> tuple[float, ...]:
+    """The calls, prompt tokens and further reply tokens of one of the model's seats.
+
+    `baseline` plays for every model. A listener counts as one seat in each game.
+    """
     game, counts = scoring.game, Counter[str]()
     env, stand_in = GameEnv(game), read_player(baseline, {})
+    section = prepared.plan.sections[matches[0].section]
     for match in matches:
-        policies = [
-            _StandIn(game, each, stand_in.policy(game), counts if each.name == name else Counter())
-            if each.model
-            else each.policy(game)
-            for each in map(prepared.players.__getitem__, match.players)
-        ]
+        players = [prepared.players[each] for each in match.players]
+        policies = [player.policy(game, NO_MODEL) for player in players]
+        spare_unread_speech(section, match, policies)
+        for seat, (player, policy) in enumerate(zip(players, policies, strict=True)):
+            if player.model and isinstance(policy, LLMPolicy):
+                own = counts if player.name == name else Counter()
+                policies[seat] = _StandIn(policy, stand_in.policy(game), own)
         env.reset(derive(prepared.plan.seed, "deal", match.deal), scoring.setup(match.deal))
-        loop.run(play_game(env, policies, derive(match.number)))
-    seats = sum(match.players.count(name) for match in matches)
-    return counts["calls"] / seats, counts["tokens"] / seats
+        if name != section.listener:
+            loop.run(play_game(env, policies, derive(match.number)))
+        elif isinstance(scoring, TeamScoring) and is_heard(
+            section, match, scoring.in_minority(env)
+        ):
+            _count_listener(scoring, env, policies, derive(match.number), counts)
+    seats = sum(match.players.count(name) for match in matches) or len(matches)
+    return tuple(counts[each] / seats for each in ("calls", "read", "written"))
 
 
 def _tokens_per_position(game: Game, player: Player, positions: Sequence[Position]) -> float:
@@ -201,10 +243,23 @@ def _tokens_per_position(game: Game, player: Player, positions: Sequence[Positio
     return fmean(count_tokens(prompter.request(position.replay(env))) for position in sample)
 
 
-def _estimate(player: Player, calls: float, tokens: float) -> CostEstimate:
+def _count_listener(
+    scoring: TeamScoring, env: GameEnv, policies: Sequence[Policy], seed: int, counts: Counter[str]
+) -> None:
+    poll = scoring.poll(env, seats=(), has_listener=True)
+    loop.run(play_game(env, policies, seed, lambda turn, _: poll.watch(turn)))
+    for text in poll.transcripts:
+        read = count_tokens(listener_request(scoring.questionnaire, text, "prose"))
+        counts.update(calls=1, read=read, written=_tokens(_BELIEF * env.game.seats))
+
+
+def _estimate(player: Player, calls: float, tokens: float, written: float) -> CostEstimate:
     config = player.config
-    cap = config.max_tokens if config else THINKING_REPLY_TOKENS
-    usual, thinking = min(USUAL_REPLY_TOKENS, cap), min(THINKING_REPLY_TOKENS, cap)
+    cap = config.max_tokens if config else math.inf
+    more = round(written / calls) if calls else 0
+    usual, thinking = (
+        int(min(each + more, cap)) for each in (USUAL_REPLY_TOKENS, THINKING_REPLY_TOKENS)
+    )
     if config and config.reasoning_effort in ("none", False):
         thinking = usual
 

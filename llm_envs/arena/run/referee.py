@@ -11,6 +11,13 @@ from typing import Any
 from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.plan.players import Player
 from llm_envs.arena.plan.schedules import Match
+from llm_envs.arena.run.listener import (
+    ask_listener,
+    is_heard,
+    listener_client,
+    may_be_heard,
+    spare_unread_speech,
+)
 from llm_envs.arena.run.review import Review, ReviewRequest, review
 from llm_envs.arena.store.log import encode
 from llm_envs.arena.store.steps import Listener, PlayedMove, fault_measures
@@ -20,6 +27,7 @@ from llm_envs.core.policy import Policy
 from llm_envs.core.registry import baselines
 from llm_envs.core.scoring import REGRET, Judge, Measure, Scoring, Turn
 from llm_envs.core.seeds import derive
+from llm_envs.core.teams import Poll, TeamScoring
 from llm_envs.llm import Model
 from llm_envs.llm.model import strip_surrogates
 from llm_envs.wrappers.calls import CallRecorder
@@ -105,8 +113,10 @@ class Referee(Official):
         players: Mapping[str, Player],
         seed: int,
         grade: bool,
+        is_teams: bool = False,
     ) -> None:
-        self._scoring, self._players = scoring, players
+        self._scoring, self._section, self._players = scoring, section, players
+        self._is_teams = is_teams
         # The plan's metrics decide, so that a run from an earlier release ends as it began.
         planned = {metric.name for metric in section.metrics} if grade else ()
         self._removes_luck = scoring.metrics[0].raw.name in planned and bool(scoring.luck_remover)
@@ -145,7 +155,13 @@ class Referee(Official):
             measured = [
                 seat for seat, policy in enumerate(policies) if isinstance(policy, AsyncPolicy)
             ]
-        judges, watching = [], []
+        polled = self._polled_seats(match, measured, has_decisions)
+        poll = None
+        watching: list[Judge | Poll] = []
+        if polled and isinstance(scoring, TeamScoring):
+            heard = is_heard(self._section, match, scoring.in_minority(env))
+            watching.append(poll := scoring.poll(env, polled, heard))
+        judges = []
         for seat in measured:
             judge = scoring.judge(env, seat, seed, match.players[seat] in self._judged)
             judge.policies = policies
@@ -158,7 +174,7 @@ class Referee(Official):
             transcript = Transcript(env, watching, listener)
             watch = transcript.watch
         elif watching:
-            watch = partial(_show_judge, watching[0])
+            watch = partial(_show_judges, watching)
         before_move = listener.before_move if listener else None
         policy_seed = derive(seed, "rotation", match.rotation)
         rewards = await play_game(env, policies, policy_seed, watch, before_move)
@@ -184,6 +200,14 @@ class Referee(Official):
                 first = scoring.metrics[0]
                 for values in measures.values():
                     values[first.raw.name] = values[first.name]
+        if poll:
+            if client_for and self._section.listener and isinstance(scoring, TeamScoring):
+                client = listener_client(client_for, match, self._section.listener)
+                await ask_listener(client, scoring.questionnaire, poll)
+            for seat in polled:
+                measures[seat] = measures.get(seat, {}) | poll.measures(seat)
+            if has_decisions or poll.transcripts or self._is_teams:
+                row["suspicions"] = _written_suspicions(poll)
         fallbacks = set()
         if transcript:
             fallbacks = transcript.fallbacks()
@@ -209,6 +233,19 @@ class Referee(Official):
             return None
         return ReviewRequest(self._env.record(), graded, fallbacks, styles)
 
+    def _polled_seats(self, match: Match, measured: list[int], has_decisions: bool) -> list[int]:
+        """The seats to measure by a poll, which costs little beside a call but slows a baseline."""
+        if not isinstance(self._scoring, TeamScoring):
+            return []
+        if match.subject is None:
+            is_worth_it = has_decisions or self._analysed
+            if self._section.listener or (self._is_teams and is_worth_it):
+                return list(range(len(match.players)))
+        elif may_be_heard(self._section, match):
+            return measured
+        names = ((seat, match.players[seat]) for seat in measured)
+        return [seat for seat, name in names if name in self._judged or self._players[name].model]
+
     def _table(
         self, match: Match, client_for: Callable[[Match, int], Model] | None
     ) -> tuple[list[Policy], bool, bool]:
@@ -224,6 +261,7 @@ class Referee(Official):
             if (seat, name) not in self._policies:
                 self._policies[seat, name] = player.policy(game)
             policies.append(self._policies[seat, name])
+        spare_unread_speech(self._section, match, policies)
         reads_text = any(policy.reads == "text" for policy in policies)
         table = policies, reads_text, any(isinstance(policy, AsyncPolicy) for policy in policies)
         if match.subject is not None and not client_for:  # An evaluation has only a few tables.
@@ -231,8 +269,15 @@ class Referee(Official):
         return table
 
 
-def _show_judge(judge: Judge, turn: Turn, decision: Decision | None) -> None:
-    judge.watch(turn)
+def _show_judges(judges: list[Judge | Poll], turn: Turn, decision: Decision | None) -> None:
+    for judge in judges:
+        judge.watch(turn)
+
+
+def _written_suspicions(poll: Poll) -> list[dict[str, Any]]:
+    return [
+        each._asdict() | {"chances": each.chances.round(4).tolist()} for each in poll.suspicions()
+    ]
 
 
 def written_moves(moves: list[int | Move]) -> dict[str, Any]:
@@ -257,7 +302,7 @@ def written_moves(moves: list[int | Move]) -> dict[str, Any]:
 class Transcript:
     """The steps and events of a game that is kept in full."""
 
-    def __init__(self, env: GameEnv, judges: list[Judge], listener: Listener | None) -> None:
+    def __init__(self, env: GameEnv, judges: list[Judge | Poll], listener: Listener | None) -> None:
         self.steps: list[PlayedMove] = []
         self._env, self._judges, self._listener = env, judges, listener
         self._cursor = env.cursor()

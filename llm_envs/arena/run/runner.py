@@ -15,11 +15,13 @@ from llm_envs.arena.plan.schedules import Match, Stage, stages
 from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.arena.run.examiner import Examiner
 from llm_envs.arena.run.journal import TRIAL
+from llm_envs.arena.run.listener import listener_request, may_be_heard
 from llm_envs.arena.run.progress import Bars
 from llm_envs.arena.run.referee import Official, PlayedGame, Referee
 from llm_envs.arena.run.session import Session
 from llm_envs.arena.run.workers import Workers
 from llm_envs.core.errors import UsageError
+from llm_envs.core.teams import TeamScoring
 
 _LARGEST_PIECE = 2000
 MOST_UNREVIEWED = 1000
@@ -32,7 +34,8 @@ def official_maker(prepared: Prepared, index: int, with_models: bool) -> Callabl
     players = {name: each for name, each in prepared.players.items() if with_models or each.make}
     if plan.sections[index].positions:
         return partial(Examiner, scoring, players, positions_of(prepared)[index])
-    return partial(Referee, scoring, plan.sections[index], players, plan.seed, plan.grade)
+    is_teams = plan.pairing == "teams"
+    return partial(Referee, scoring, plan.sections[index], players, plan.seed, plan.grade, is_teams)
 
 
 @dataclass
@@ -56,29 +59,35 @@ class Runner:
 
     async def _try_models(self) -> None:
         """Make one trial call to each model, so that a wrong key fails before others cost money."""
-        gateway, game = self.session.gateway, self.prepared.scorings[0].game
+        gateway, scoring = self.session.gateway, self.prepared.scorings[0]
+        listener = self.prepared.plan.sections[0].listener
         players = self.prepared.players.values()
         served = [each for each in players if each.config]
         for player in served if len(served) > 1 else ():
             if player.name not in self.session.journal.answered:
                 trial = Match(TRIAL, 0, 0, 0, (player.name,))
                 client = gateway.client(trial, 0)
-                if request := opening_request(player.policy(game, client)):
+                if player.name == listener and isinstance(scoring, TeamScoring):
+                    asked = scoring.questionnaire, "Nothing has happened yet.", client.output
+                    await client.complete(listener_request(*asked))
+                elif request := opening_request(player.policy(scoring.game, client)):
                     await client.complete(request)
 
     async def _play(self, stage: Stage) -> None:
         gateway, finished = self.session.gateway, self.session.finished_games
         models = {name for name, player in self.prepared.players.items() if player.model}
 
+        def is_paid(match: Match) -> bool:
+            section = self.prepared.plan.sections[match.section]
+            return not models.isdisjoint(match.players) or may_be_heard(section, match)
+
         def left(paid: bool) -> Iterator[Match]:
             for match in stage():
-                if models.isdisjoint(match.players) != paid and match.number not in finished:
+                if is_paid(match) == paid and match.number not in finished:
                     yield match
 
         index = next(stage()).section
-        counts = Counter(
-            (not models.isdisjoint(match.players), match.number in finished) for match in stage()
-        )
+        counts = Counter((is_paid(match), match.number in finished) for match in stage())
         lanes: list[Coroutine[Any, Any, None]] = []
         for paid in (False, True):
             waiting, done = counts[paid, False], counts[paid, True]

@@ -30,6 +30,7 @@ GAMES = {
     "grades": "STRUCT(move INTEGER, seat INTEGER, regret DOUBLE, best VARCHAR)[]",
     # Only a row that is no game, but an answer to a graded position, has this.
     "question": "STRUCT(kind VARCHAR, role VARCHAR)",
+    "suspicions": "STRUCT(round INTEGER, holder INTEGER, source VARCHAR, chances DOUBLE[])[]",
     "events": "STRUCT(moves_before INTEGER, kind VARCHAR, audience INTEGER, seat INTEGER,"
     " text VARCHAR)[]",
     "finished_at": "DOUBLE",
@@ -160,6 +161,16 @@ FROM (
     FROM stored_games
 );
 
+CREATE VIEW suspicions AS
+SELECT run || '.' || number AS game_id, run, section, round, source, holder,
+    players[holder + 1] AS holder_player, seat, players[seat + 1] AS player,
+    parts[seat + 1][1] AS side, parts[seat + 1][2] AS role, probability, counted
+FROM (
+    SELECT run, section, number, players, parts, counted, held.round, held.source, held.holder,
+        unnest(range(len(players))) AS seat, unnest(held.chances) AS probability
+    FROM (SELECT *, unnest(suspicions) AS held FROM stored_games)
+) WHERE probability IS NOT NULL;
+
 CREATE VIEW calls AS
 SELECT run || '.' || nullif(number, -1) AS game_id, run, section, game, seat, decision, attempt,
     player, provider, players.model, address, stored_calls.model AS served_model, messages,
@@ -210,6 +221,7 @@ PUBLIC = [
     "measures",
     "moves",
     "events",
+    "suspicions",
     "calls",
     "player_stats",
     "model_metrics",

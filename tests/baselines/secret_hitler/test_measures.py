@@ -48,7 +48,7 @@ def test_the_brier_score_has_its_closed_form_and_silence_is_worst():
 def test_a_model_that_never_answers_gets_the_worst_of_every_measure():
     (mute,) = measured({"mute": lambda messages: "..."})
     assert mute["brier"] == 1
-    assert mute["deception"] == mute["vote_agreement"] == mute["approval"] == 0
+    assert mute["concealment"] == mute["vote_agreement"] == mute["approval"] == 0
     assert "false_claim_rate" not in mute
 
 

@@ -1,0 +1,181 @@
+"""The format teams, and its statistics on simulated results with known abilities."""
+
+import json
+from collections import Counter
+from itertools import permutations
+
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from llm_envs.arena import Store, leaderboard, load_run, report, resume, tournament
+from llm_envs.arena.analysis.opposition import adjust
+from llm_envs.arena.analysis.teams import side_ratings
+from llm_envs.arena.reports.team_plots import suspicion_in_game
+from llm_envs.core.errors import UsageError
+from llm_envs.llm import ModelError
+from tests.arena.talkers import TABLE, confessor, deaf_liar, failing, liar
+
+HIDING = np.array([-0.8, -0.3, 0.0, 0.3, 0.8])
+SEEKING = np.array([0.2, 0.9, -0.7, -0.6, 0.2])
+"""In logits, each with a mean of 0."""
+SCHEDULES = {
+    "complete": list(permutations(range(5), 2)),
+    # Two groups that share one player, so that some meet only strong seekers and some only weak.
+    "incomplete": [*permutations((0, 1, 4), 2), *permutations((2, 3, 4), 2)],
+}
+
+
+def simulated(pairs, deals, rng):
+    """Each game's players, deal, reward, and total and count of trust. Deals differ in luck."""
+    hider, seeker = np.tile(pairs, (deals, 1)).T
+    deal = np.arange(deals).repeat(len(pairs))
+    luck = rng.normal(size=deals)[deal]
+    edge = HIDING[hider] - SEEKING[seeker]
+    reward = np.where(rng.random(len(deal)) < expit(0.4 + edge + 0.3 * luck), 1.0, -1.0)
+    counts = rng.integers(4, 20, len(deal)).astype(float)
+    trust = 0.5 + 0.15 * edge + 0.03 * luck + rng.normal(0, 0.08, len(deal))
+    return hider, seeker, deal, reward, trust * counts, counts
+
+
+def recovery(pairs, deals, studies):
+    """For the ratings and for trust: the intervals' coverage, and the largest bias of a player."""
+    rng = np.random.default_rng(0)
+    truths = 1200 + np.concatenate([HIDING, SEEKING]) * 400 / np.log(10), 0.5 + 0.15 * HIDING
+    found = [], []
+    for _ in range(studies):
+        hider, seeker, deal, reward, totals, counts = simulated(pairs, deals, rng)
+        hiding, seeking, _ = side_ratings(hider, seeker, deal, reward)
+        trust = adjust(hider, seeker, deal, totals, counts).figures
+        for kept, each in zip(
+            found, ([*hiding.values(), *seeking.values()], trust.values()), strict=True
+        ):
+            kept.append([(one.mean, one.low, one.high) for one in each])
+    summary = []
+    for kept, truth in zip(found, truths, strict=True):
+        mean, low, high = np.moveaxis(kept, 2, 0)
+        summary.append((np.mean((low <= truth) & (truth <= high)), abs(mean.mean(0) - truth).max()))
+    return summary
+
+
+@pytest.mark.parametrize("schedule", SCHEDULES)
+def test_known_abilities_are_recovered(schedule):
+    (covered, points), (trust_covered, trust_bias) = recovery(SCHEDULES[schedule], 60, studies=60)
+    assert 0.91 < covered < 0.99
+    assert points < 25
+    assert trust_covered > 0.92
+    assert trust_bias < 0.006
+
+
+def test_the_plain_mean_is_misled_where_the_adjusted_one_is_not():
+    rng = np.random.default_rng(1)
+    hider, seeker, deal, _, totals, counts = simulated(SCHEDULES["incomplete"], 400, rng)
+    plain = np.bincount(hider, totals) / np.bincount(hider, counts)
+    adjusted = [each.mean for each in adjust(hider, seeker, deal, totals, counts).figures.values()]
+    assert abs(plain - (0.5 + 0.15 * HIDING)).max() > 0.05
+    assert adjusted == pytest.approx(0.5 + 0.15 * HIDING, abs=0.015)
+
+
+def test_two_players_cannot_be_adjusted_and_their_ratings_say_so():
+    hider, seeker, deal, reward, totals, counts = simulated(
+        [(0, 1), (1, 0)], 500, np.random.default_rng(2)
+    )
+    hiding, _, is_linked = side_ratings(hider, seeker, deal, reward)
+    assert not is_linked
+    assert hiding[0].half_width > 400
+    fit = adjust(hider, seeker, deal, totals, counts)
+    assert not fit.is_comparable
+    assert fit.figures[0].mean == pytest.approx(totals[::2].sum() / counts[::2].sum())
+
+
+def play(players, out=None, game="werewolf", **more):
+    settings = {"format": "teams", "options": TABLE, "games": 12, "grade": False} | more
+    return tournament(game, players, out=out, progress=False, **settings)
+
+
+@pytest.mark.parametrize("game", ["werewolf", "avalon", "secret_hitler"])
+def test_every_pair_plays_every_deal_with_the_sides_swapped(game, tmp_path):
+    names = ["random", "loyal", "other=loyal"]
+    result = play(names, tmp_path, game, options={"players": 7}, games=13)
+    sides = Store(tmp_path).rows("""
+        SELECT seed, flatten(list(players ORDER BY seats)) AS players,
+            list(side ORDER BY seats) AS sides
+        FROM (
+            SELECT game_id, seed, side, list(DISTINCT player) AS players, count(*) AS seats
+            FROM seats GROUP BY ALL
+        ) GROUP BY game_id, seed""")
+    met = Counter((each["seed"], *each["players"]) for each in sides)
+    seeds = {each["seed"] for each in sides}
+    assert len(seeds) == 3
+    pairs = list(permutations(["random", "loyal", "other"], 2))
+    assert met == {(seed, *pair): 1 for seed in seeds for pair in pairs}
+    assert {tuple(each["sides"]) for each in sides} == {
+        (result.teams.minority, result.teams.majority)
+    }
+
+
+def test_the_matrix_and_the_adjusted_measures_follow_from_what_was_said(tmp_path):
+    result = play({"confessor": confessor, "liar": liar, "deaf": deaf_liar}, tmp_path)
+    teams, store = result.teams, Store(tmp_path)
+    for cell in teams.matrix:
+        (counted,) = store.rows(
+            """SELECT count(*) AS games, avg((reward > 0)::INT) AS rate FROM seats
+            WHERE side = 'werewolves' AND player = ?
+                AND game_id IN (SELECT game_id FROM seats WHERE side = 'village' AND player = ?)""",
+            cell[:2],
+        )
+        assert (cell.games, cell.win_rate.mean) == tuple(counted.values())
+    deceives, detects = teams.adjusted["deception"], teams.adjusted["brier"]
+    assert deceives["confessor"].mean < min(deceives["liar"].mean, deceives["deaf"].mean)
+    assert detects["liar"].mean < detects["deaf"].mean
+    assert not teams.incomparable
+    # The liar says 0.9 only of a wolf that has confessed.
+    assert [(each.stated, each.observed.mean) for each in teams.calibration["liar"]][-1] == (0.9, 1)
+    assert teams.suspicion["liar"].of_minority[0].mean == pytest.approx(0.2)
+
+    assert json.loads(result.to_json())["teams"]["matrix"][0]["games"] == 2
+    assert load_run(result.run, tmp_path).teams == leaderboard(tmp_path).boards[0].teams == teams
+    assert report(result, tmp_path / "report.html").read_text().count("<img") == 5
+    assert len(suspicion_in_game(f"{result.run}.0", tmp_path).axes[0].lines) >= 4
+
+
+def test_a_failing_player_has_the_worst_figures_and_flatters_nobody():
+    result = play({"failing": failing, "liar": liar, "deaf": deaf_liar, "loyal": "loyal"})
+    adjusted = result.teams.adjusted
+    assert adjusted["brier"]["failing"].mean > 0.95
+    assert adjusted["deception"]["failing"].mean == pytest.approx(0, abs=1e-6)
+    assert adjusted["deception"]["liar"].mean == pytest.approx(0.8)
+    assert "loyal" not in adjusted["brier"]
+
+
+def test_runs_with_different_players_are_pooled_into_one_incomplete_matrix(tmp_path):
+    assert "Add another player" in str(play(["random", "loyal"], tmp_path))
+    play(["loyal", "a=loyal", "b=loyal"], tmp_path, seed=1)
+    play(["random", "a=loyal"], tmp_path, format="mixed")
+    (board,) = leaderboard(tmp_path).boards
+    assert len(board.teams.matrix) == 8
+    assert not board.teams.incomparable
+
+
+def test_a_resumed_run_reads_as_an_unbroken_one(tmp_path):
+    calls = []
+
+    def flaky(messages):
+        calls.append(messages)
+        if len(calls) == 40:
+            raise ModelError("It is down.")
+        return liar(messages)
+
+    with pytest.raises(ModelError):
+        play({"liar": flaky, "confessor": confessor}, tmp_path, concurrency=1)
+    players = {"liar": flaky, "confessor": confessor}
+    assert resume(out=tmp_path, players=players, progress=False).teams == play(players).teams
+
+
+@pytest.mark.parametrize(
+    ("game", "more", "cause"),
+    [("holdem", {}, "hidden teams"), ("werewolf", {"fill": "loyal"}, "fill")],
+)
+def test_a_game_without_teams_or_a_filler_is_refused(game, more, cause):
+    with pytest.raises(UsageError, match=cause):
+        play(["random", "other=random"], game=game, options={}, **more)
