@@ -37,7 +37,7 @@ FEWEST_HANDS = 4
 _RANGE_QUESTIONS = 600
 _FOLD_QUESTIONS = 200
 # Before the river, equity against a range is taken over about this many showdowns.
-_SHOWDOWNS = 6000
+_SHOWDOWNS = 20_000
 # Before the turn, an all-in must be worth this many pots more than a call.
 _EARLY_GAIN = 2
 
@@ -93,54 +93,83 @@ class _Response:
         self._range = np.ones(len(HOLDINGS))
 
     def play(self, deal: int, seat: int) -> float:
-        """Big blinds won in one hand, with what luck can be taken out of its showdown."""
+        """Big blinds won in one hand, less the luck that can be told from it.
+
+        An exact range is the true chance of each holding. So the mean over it may stand for the
+        real holding, and each card's and each reply's luck can be taken out, as AIVAT does.
+        """
         env = self._env
         env.reset(seed=deal)
         self._policy.reset()
         me, rival = env.possible_agents[seat], env.possible_agents[1 - seat]
         hand = int(HOLDING_BITS[holding_of(env.observe(me)["observation"])])
         self._range = (HOLDING_BITS & hand == 0).astype(float)
+        board, edge, luck = -1, 0.0, 0.0
         while not env.terminations[me]:
             observation = env.observe(env.agent_selection)
             view = observation["observation"]
-            board = boards_of(view)[-1]
-            self._range[HOLDING_BITS & board != 0] = 0
-            if not self._range.any():  # Sampling has lost the policy's true holding.
-                self._range = (HOLDING_BITS & (hand | board) == 0).astype(float)
+            if boards_of(view)[-1] != board:
+                board = boards_of(view)[-1]
+                self._range[HOLDING_BITS & board != 0] = 0
+                if not self._range.any():  # Sampling has lost the policy's true holding.
+                    self._range = (HOLDING_BITS & (hand | board) == 0).astype(float)
+                edges = self._edges(hand, board)
+                if self._exact:
+                    luck += (self._mean(edges) - edge) * self._committed(view, THEIRS)
             if env.agent_selection == me:
-                action: Action = self._best_action(observation, hand, board)
+                action: Action = self._best_action(observation, edges, board.bit_count() < 4)
             else:
                 action = self._policy.act(observation)
-                self._narrow_range(observation, index_of(action))
+                if self._exact:
+                    chances = self._exact.holding_probabilities(observation)
+                    luck += self._luck_of_reply(view, chances, edges, index_of(action))
+                    self._range *= chances[:, index_of(action)]
+                else:
+                    self._narrow_range(observation, index_of(action))
+            edge = self._mean(edges)
             env.step(action)
         if index_of(action) != CALL:
-            return float(env.rewards[me])
-        # An exact range is the true chance of each holding, so its mean may stand for the real one.
+            return float(env.rewards[me] - luck)
         if not self._exact:
             shown = holding_of(env.observe(rival)["observation"])
             self._range = (np.arange(len(HOLDINGS)) == shown).astype(float)
-        edge = np.average(self._edges(hand, board), weights=self._range)
-        return float(edge * self._committed(view, THEIRS) / view[layout.BIG_BLIND])
+        return self._mean(self._edges(hand, board)) * self._committed(view, THEIRS) - luck
 
-    def _best_action(self, observation: Observation, hand: int, board: int) -> int:
+    def _luck_of_reply(self, view: Array, chances: Array, edges: Array, reply: int) -> float:
+        """How much more the policy's reply is worth to the response than its average reply."""
+        stake = max(self._committed(view, MINE), self._committed(view, THEIRS))
+        shares = self._range @ chances / self._range.sum()
+        values = np.zeros(len(shares))
+        for action in np.flatnonzero(shares).tolist():
+            edge = np.average(edges, weights=self._range * chances[:, action])
+            if action == FOLD:
+                values[action] = self._committed(view, MINE)
+            elif action == CALL:
+                values[action] = stake * edge
+            else:
+                raised = self._committed(self._after(action)["observation"], THEIRS)
+                values[action] = max(raised * edge, -stake)
+        return float(values[reply] - shares @ values)
+
+    def _best_action(self, observation: Observation, edges: Array, early: bool) -> int:
         view, mask = observation["observation"], observation["action_mask"]
         pot, to_call = view[layout.POT], view[layout.TO_CALL]
-        early = board.bit_count() < 4
-        edges, theirs = self._edges(hand, board), self._committed(view, THEIRS)
-        values = {CALL: theirs * np.average(edges, weights=self._range)}
+        theirs = self._committed(view, THEIRS)
+        values = {CALL: theirs * self._mean(edges)}
         if to_call and (not early or 2 * to_call > pot or not view[THEIRS + layout.STACK]):
             values[FOLD] = -self._committed(view, MINE)
         raises = [action for action in range(MIN_RAISE, len(mask)) if mask[action]]
+        margin = _EARLY_GAIN * pot / view[layout.BIG_BLIND] if early else 0
         for action in raises[-1:] if early else raises:
             facing = self._after(action)
             weights, folds = self._folds(facing)
             stake = self._committed(facing["observation"], THEIRS)
             value = np.average(folds * theirs + (1 - folds) * stake * edges, weights=weights)
-            values[action] = value - _EARLY_GAIN * pot if early else value
+            values[action] = value - margin
         return max(values, key=values.__getitem__)
 
     def _after(self, action: int) -> Observation:
-        """What the policy would see after that raise."""
+        """What the other player would see after that raise."""
         record = self._env.record()
         self._trial.reset(seed=record.seed)
         for move in (*record.moves, action):
@@ -155,9 +184,6 @@ class _Response:
         return np.bincount(asked, minlength=len(HOLDINGS)), self._share(observation, asked, FOLD)
 
     def _narrow_range(self, observation: Observation, action: int) -> None:
-        if self._exact:
-            self._range *= self._exact.holding_probabilities(observation)[:, action]
-            return
         possible = np.flatnonzero(self._range)
         asked = possible.repeat(max(_RANGE_QUESTIONS // len(possible), 1))
         if (likelihood := self._share(observation, asked, action)).any():
@@ -188,8 +214,12 @@ class _Response:
         edges[possible] = _showdowns(hand, rivals, board, to_come, boards, self._stream)
         return edges
 
+    def _mean(self, edges: Array) -> float:
+        return float(self._range @ edges / self._range.sum())
+
     def _committed(self, view: Array, seat: int) -> float:
-        return float(self._stack - view[seat + layout.STACK])
+        """What a seat has put in, in big blinds."""
+        return float(self._stack - view[seat + layout.STACK]) / float(view[layout.BIG_BLIND])
 
 
 @compiled
