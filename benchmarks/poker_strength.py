@@ -154,12 +154,12 @@ def print_regret(hands=300):
 def print_exploit():
     print("A local best response's bb/100")
     for name, stack, hands in (
-        ("call", 2000, 4000),
-        *((name, 1000, 2000) for name in ("random", "call", "fold", "equity", "ppo")),
-        ("cfr", 1000, 6000),
+        ("call", 2000, 1200),
+        *((name, 1000, 400) for name in ("fold", "random", "call", "ppo", "equity")),
+        ("cfr", 1000, 2000),
     ):
         env = llm_envs.make("holdem", text=False, stack=stack)
-        mean, _, high, _ = local_best_response(env.game, make_policy(name, env), hands)
+        mean, _, high, _ = local_best_response(env.game, make_policy(name, env), hands, 7)
         print(name, stack, hands, f"{mean:,.0f} ± {high - mean:.0f}", sep=" | ", flush=True)
 
 
