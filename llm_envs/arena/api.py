@@ -27,9 +27,10 @@ from llm_envs.arena.plan.tournaments import plan_tournament
 from llm_envs.arena.reports.commentary import Commentary, plain_console
 from llm_envs.arena.reports.logs import Logs
 from llm_envs.arena.run.budget import BudgetReached
+from llm_envs.arena.run.forecast import confirm_cost
 from llm_envs.arena.run.progress import Bars, counted
 from llm_envs.arena.run.runner import Runner
-from llm_envs.arena.run.session import Session, connect_models
+from llm_envs.arena.run.session import Session, connect_models, finished_games
 from llm_envs.arena.run.single_game import SingleGame
 from llm_envs.arena.run.terminal import HUMAN, Human, human_seat
 from llm_envs.arena.run.workers import check_workers, open_workers
@@ -176,6 +177,7 @@ def play(
     match = SingleGame(
         game, seated, options=options, seed=seed, budget=budget, grade=grade, defaults=defaults
     )
+    match.confirm_cost()
     reader = SPECTATOR if human is None else human
     commentary = Commentary(console, match.players, reader, secrets, live=True)
     commentary.logs = None if logs is None else Logs(Path(logs).expanduser(), match.players)
@@ -197,6 +199,7 @@ def run_plan(prepared: Prepared, running: RunSettings, folder: RunFolder | None 
     concurrency = running.get("concurrency", loop.DEFAULT_CONCURRENCY)
     models = connect_models(prepared.players, budget, concurrency)
     prepared = replace(prepared, plan=prepared.plan.model_copy(update={"budget": budget}))
+    confirm_cost(prepared, finished_games(folder) if folder else ())
     with ExitStack() as stack:
         workers = stack.enter_context(
             open_workers(running.get("workers", 1), running.get("cluster"))

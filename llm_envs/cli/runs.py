@@ -1,10 +1,9 @@
 """`eval`, `tournament` and `resume`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Exit, Option
+from typer import Argument, Option
 
 from llm_envs.cli import arguments as takes
 from llm_envs.cli.arguments import PLAYER_HELP, given, model_flags, read_assignments
@@ -15,9 +14,6 @@ if TYPE_CHECKING:
     from llm_envs.arena.plan.planning import Prepared
     from llm_envs.arena.plan.settings import RunSettings
 
-_ASK_ABOVE_DOLLARS = 10
-# Enough games for a forecast that nobody asked for, which should not hold the run up.
-_QUICK_SAMPLE = 8
 _FORECAST_POSITIONS = 40
 
 
@@ -161,29 +157,6 @@ def resume(
 
 def _start(prepared: "Prepared", running: "RunSettings", dry_run: bool, as_json: bool) -> None:
     from llm_envs.arena.api import run_plan
-    from llm_envs.arena.run.forecast import forecast, is_paid
-
-    if not dry_run and running.get("budget") is None and is_paid(prepared):
-        _confirm_cost(prepared)
-    show(forecast(prepared) if dry_run else run_plan(prepared, running), as_json)
-
-
-def _confirm_cost(prepared: "Prepared") -> None:
-    """Print the forecast of a run that has no budget and, at a terminal, ask before a dear one."""
-    from llm_envs.arena.analysis.usage import dollars
     from llm_envs.arena.run.forecast import forecast
-    from llm_envs.llm.access import access
 
-    for player in prepared.players.values():
-        if player.config and prepared.plan.entrants[player.name].address:
-            access(player.config)  # A missing key is told before the question.
-    expected = forecast(prepared, _QUICK_SAMPLE)
-    print(expected, "This run has no --budget.\n", sep="\n", file=sys.stderr)
-    if expected.highest_cost > _ASK_ABOVE_DOLLARS and sys.stdin and sys.stdin.isatty():
-        question = f"It may cost about {dollars(expected.highest_cost)}. Go on? [y/N] "
-        print(question, end="", file=sys.stderr, flush=True)
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            print(
-                "Nothing was spent. --budget USD sets a limit, and asks nothing.", file=sys.stderr
-            )
-            raise Exit(1)
+    show(forecast(prepared) if dry_run else run_plan(prepared, running), as_json)

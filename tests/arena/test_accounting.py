@@ -11,6 +11,7 @@ import threading
 import time
 from dataclasses import replace
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
@@ -266,6 +267,25 @@ def test_a_run_from_elsewhere_cannot_choose_where_a_key_goes(provider, tmp_path,
         resume(out=tmp_path / "mine")
     assert len(provider.requests) == 1
     assert resume(out=tmp_path / "mine", players=player)["m"].games == 1
+
+
+def test_python_play_and_resume_show_a_forecast_and_ask(provider, tmp_path, monkeypatch, capsys):
+    player = provider.settings(price={"input": 1, "output": 10_000})
+    settings = {"games": 20, "grade": False, "out": tmp_path, "progress": False}
+    stop_after(provider, 12)
+    with pytest.raises(ModelError, match="credit"):
+        tournament("kuhn_poker", ["call", player], concurrency=1, **settings)
+    assert "kuhn_poker: 20 games" in capsys.readouterr().err
+    left, made = 20 - len(Store(tmp_path).rows("FROM games")), len(provider.requests)
+    monkeypatch.setattr("sys.stdin", SimpleNamespace(isatty=lambda: True, readline=lambda: "n"))
+    with pytest.raises(UsageError, match="Nothing was spent"):
+        resume(out=tmp_path)
+    assert f"kuhn_poker: {left} games" in capsys.readouterr().err
+    with pytest.raises(UsageError, match="Nothing was spent"):
+        play("kuhn_poker", ["human", player], out=None)
+    assert len(provider.requests) == made
+    provider.answer = any_legal_move
+    assert resume(out=tmp_path, budget=1000, progress=False)["call"].games == 20
 
 
 def test_a_grid_counts_for_more_tokens_than_prose():

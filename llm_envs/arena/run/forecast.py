@@ -3,14 +3,17 @@
 import math
 import random
 import re
+import sys
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from itertools import islice
 from statistics import fmean
 from typing import Any
 
 from llm_envs.arena.analysis.results import Result
+from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.plan.planning import NO_MODEL, Prepared
 from llm_envs.arena.plan.players import Player, read_player
 from llm_envs.arena.plan.positions import positions_of
@@ -22,9 +25,11 @@ from llm_envs.arena.run.listener import (
     spare_unread_speech,
 )
 from llm_envs.core.env import GameEnv
+from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.moves import Move
 from llm_envs.core.policy import Policy
+from llm_envs.core.registry import baselines
 from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import derive
 from llm_envs.core.teams import TeamScoring
@@ -41,6 +46,9 @@ USUAL_REPLY_TOKENS = 100
 """Of an explanation and a move. Speech, memory and beliefs come on top."""
 THINKING_REPLY_TOKENS = 2000
 _MOST_SCANNED = 20_000
+_ASK_ABOVE_DOLLARS = 10
+# Enough games for a forecast that nobody asked for, which should not hold the run up.
+_QUICK_SAMPLE = 8
 _MOST_POSITIONS_READ = 200
 # What a stand-in says, remembers and believes, at lengths that are usual for a model.
 _REMARK = (
@@ -111,7 +119,22 @@ def _tokens(text: str) -> int:
     return len(_PIECE.findall(text))
 
 
-def is_paid(prepared: Prepared) -> bool:
+def confirm_cost(
+    prepared: Prepared, finished: Collection[int] = (), only: Match | None = None
+) -> None:
+    """Print the forecast of a paid run that has no budget. At a terminal, ask before a dear one."""
+    if prepared.plan.budget is not None or not _is_paid(prepared):
+        return
+    expected = forecast(prepared, _QUICK_SAMPLE, finished, only)
+    print(expected, "This run has no --budget.\n", sep="\n", file=sys.stderr)
+    if expected.highest_cost > _ASK_ABOVE_DOLLARS and sys.stdin and sys.stdin.isatty():
+        question = f"It may cost about {dollars(expected.highest_cost)}. Go on? [y/N] "
+        print(question, end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise UsageError("Nothing was spent. --budget USD sets a limit, and asks nothing.")
+
+
+def _is_paid(prepared: Prepared) -> bool:
     """Whether any of a plan's models has a price, or is run by a hosted service."""
     for player in prepared.players.values():
         if config := player.config:
@@ -161,14 +184,23 @@ class _StandIn(Policy):
         return replace(move, say=say) if say else move
 
 
-def forecast(prepared: Prepared, sample_size: int = 60) -> Forecast:
-    """Estimate a plan from up to `sample_size` games for each model in each task."""
+def forecast(
+    prepared: Prepared,
+    sample_size: int = 60,
+    finished: Collection[int] = (),
+    only: Match | None = None,
+) -> Forecast:
+    """Estimate a plan from up to `sample_size` games for each model in each task.
+
+    The `finished` games are left out. `only` is the game of a plan that has no schedule.
+    """
     plan = prepared.plan
     seats: defaultdict[tuple[int, str], float] = defaultdict(float)
     samples: defaultdict[tuple[int, str], list[Match]] = defaultdict(list)
-    for stage in stages(plan, _NoResults()):
-        scanned = list(islice(stage(), _MOST_SCANNED))
-        scale = sum(1 for _ in stage()) / len(scanned)
+    for stage in [partial(iter, [only])] if only else stages(plan, _NoResults()):
+        left = (match for match in stage() if match.number not in finished)
+        scanned = list(islice(left, _MOST_SCANNED))
+        scale = 1 + sum(1 for _ in left) / _MOST_SCANNED
         for match in scanned:
             section = plan.sections[match.section]
             listener = (
@@ -200,7 +232,7 @@ def forecast(prepared: Prepared, sample_size: int = 60) -> Forecast:
     estimates = [_estimate(prepared.players[name], *need) for name, need in needs.items()]
     return Forecast(
         plan.game,
-        planned_games(plan),
+        max(planned_games(plan) - len(finished), 0),
         estimates,
         plan.precision is not None,
         plan.sections[0].row_noun,
@@ -217,8 +249,11 @@ def _per_seat(
     game, counts = scoring.game, Counter[str]()
     env, stand_in = GameEnv(game), read_player(baseline, {})
     section = prepared.plan.sections[matches[0].section]
+    # A person must not be asked, and the caller's own policy may keep state or spend money.
+    known = list(baselines(game.name))
     for match in matches:
-        players = [prepared.players[each] for each in match.players]
+        seated = map(prepared.players.__getitem__, match.players)
+        players = [each if each.model or each.source in known else stand_in for each in seated]
         policies = [player.policy(game, NO_MODEL) for player in players]
         spare_unread_speech(section, match, policies)
         for seat, (player, policy) in enumerate(zip(players, policies, strict=True)):

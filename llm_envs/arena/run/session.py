@@ -46,6 +46,13 @@ def connect_models(
     return models
 
 
+def finished_games(folder: RunFolder) -> set[int]:
+    """The numbers of the games that the run has stored."""
+    if not (folder.log("games").exists() or folder.archive("games").exists()):
+        return set()
+    return set(Store(folder.path).columns("SELECT number FROM stored_games")["number"].tolist())
+
+
 class Session:
     """Holds a run's lock, appends its rows and keeps its state up to date."""
 
@@ -71,7 +78,7 @@ class Session:
             self._logs = [
                 RowLog(folder.log(table), self._allow_for) for table in ("games", "calls")
             ]
-            self.finished_games = self._finished_games()
+            self.finished_games = finished_games(folder)
             self._budget = Budget(budget)
             self.journal = Journal(
                 self._logs[1],
@@ -163,11 +170,6 @@ class Session:
         if state.cost is not None:
             self.journal.cost = max(self.journal.cost or 0.0, state.cost)
         self._budget.spent = max(self._budget.spent, state.charged, state.cost or 0.0)
-
-    def _finished_games(self) -> set[int]:
-        if not (self.folder.log("games").exists() or self.folder.archive("games").exists()):
-            return set()
-        return set(self.store.columns("SELECT number FROM stored_games")["number"].tolist())
 
     def _allow_for(self, size: int) -> None:
         if size > self._state.longest_line:

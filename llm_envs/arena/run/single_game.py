@@ -10,6 +10,7 @@ from typing import Any
 from llm_envs.arena.plan.planning import by_name, load_scoring, make_section, prepare
 from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, check_prices, read_player
 from llm_envs.arena.plan.schedules import Match
+from llm_envs.arena.run.forecast import confirm_cost
 from llm_envs.arena.run.referee import PlayedGame, Referee
 from llm_envs.arena.run.review import review
 from llm_envs.arena.run.session import Session, connect_models
@@ -47,6 +48,7 @@ class SingleGame:
         seated = _told_apart([read_player(each, defaults or {}) for each in given])
         check_prices(seated, defaults or {})
         self.players = tuple(player.name for player in seated)
+        self._match = Match(0, 0, 0, 0, self.players)
         self.seed = checked_seed(None) % 10**9 if seed is None else seed  # Short, to type again.
         everyone = by_name(seated)
         section = make_section(
@@ -59,6 +61,9 @@ class SingleGame:
         self.id = f"{self.plan.run}.0"
         self._budget, self._models = budget, connect_models(everyone, budget, MAX_SEATS)
 
+    def confirm_cost(self) -> None:
+        confirm_cost(self._prepared, only=self._match)
+
     async def play(self, listener: Listener, out: str | Path | None = "results") -> StoredGame:
         prepared, plan = self._prepared, self._prepared.plan
         referee = Referee(
@@ -70,8 +75,7 @@ class SingleGame:
             ) as session:
                 gateway = session.gateway
                 try:
-                    match = Match(0, 0, 0, 0, self.players)
-                    played = await referee.play(match, gateway.client, listener, self.seed)
+                    played = await referee.play(self._match, gateway.client, listener, self.seed)
                     await _store(played, session)
                 except Exception as error:
                     raise gateway.failure or error from None
