@@ -145,8 +145,6 @@ class Scoring:
     eval_opponent: str | None = None
     """The baseline that takes them in an evaluation, if that is another."""
     distribution: Distribution | None = None
-    grading_changes_outcome = False
-    """Whether the first metric is measured otherwise when graded, as when luck is removed."""
     margin: Margin | None = None
     most_deals: int | None = None
     """How many deals there are, if the game draws on a fixed stock."""

@@ -6,10 +6,11 @@ from numbers import Integral
 from typing import Any
 
 from llm_envs.core.errors import IllegalMove, UsageError
+from llm_envs.core.grading import Grader
 from llm_envs.core.registry import scoring_class
 from llm_envs.core.spaces import AnyText
 from llm_envs.core.types import Observation
-from llm_envs.core.wording import quote
+from llm_envs.core.wording import Wording, quote
 from llm_envs.llm import Completion, Message, Request
 from llm_envs.wrappers import prompt
 from llm_envs.wrappers.dialogue import Decision, Dialogue
@@ -37,6 +38,8 @@ class TextSeatEnv(SingleSeat[str, str | Completion]):
 
     needs_text = True
     _dialogue: Dialogue
+    _grader: Grader | None
+    _wording: Wording
 
     def __init__(
         self,

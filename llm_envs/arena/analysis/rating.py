@@ -94,7 +94,7 @@ class Seats:
             each - (np.bincount(self.game, each) / seats)[self.game]
             for each in (self.reward, self.luck)
         )
-        shares: Array = luck * (self.shares(outcomes) @ lead) / max(lead @ lead, 1e-12)
+        shares: Array = luck * (self.shares(outcomes) @ lead) / max(float(lead @ lead), 1e-12)
         return shares
 
     def groups(self) -> Array:

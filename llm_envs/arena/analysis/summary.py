@@ -149,7 +149,10 @@ def _differences(section: Section, results: Mapping[str, PlayerResult]) -> list[
 
 def _about_grading(section: Section, results: Mapping[str, PlayerResult]) -> list[str]:
     measured = {name for result in results.values() for name in result.metrics}
-    return [
+    first, remarks = section.metrics[0], []
+    if section.simulated:
+        remarks.append(f"The luck is taken out of {first.label}; {first.raw.label} is as played.")
+    return remarks + [
         f"Regret is a move's mean loss against the best move ({metric.unit})."
         for metric in section.metrics
         if metric.name == REGRET.name and metric.unit and metric.name in measured

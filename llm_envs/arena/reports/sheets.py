@@ -158,6 +158,9 @@ def _(result: Ranking) -> list[Sheet]:
         f"{_INTERVALS} Rating: the mean is {rating.MEAN:.0f}; {scale}.",
         '"Level with" gives the ranks from which a rating cannot be told apart.',
     ]
+    if any("reward_raw" in each.metrics for each in players):
+        mean = "reward" if section.margin else "win rate"
+        notes.append(f"Rating and {mean} have the luck taken out of graded games.")
     if len(result.advantages) == 2:
         side, edge = max(result.advantages.items(), key=lambda each: each[1].mean)
         both = _cell(Estimate(2 * edge.mean, 2 * (edge.low or 0), 2 * (edge.high or 0)), ".0f")

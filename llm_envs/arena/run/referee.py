@@ -123,9 +123,6 @@ class Referee(Official):
         self._grades_moves = REGRET.name in planned and bool(scoring.grader)
         # A yardstick that the user did not list serves the score alone.
         self._analysed = section.players if grade else []
-        self._judged = self._analysed
-        if grade and scoring.grading_changes_outcome:
-            self._judged = section.evaluated
         self._baselines = list(baselines(section.found_as))
         # A deal's games come one after another.
         self._deal_seed = lru_cache(1)(partial(derive, seed, "deal"))
@@ -163,7 +160,7 @@ class Referee(Official):
             watching.append(poll := scoring.poll(env, polled, heard))
         judges = []
         for seat in measured:
-            judge = scoring.judge(env, seat, seed, match.players[seat] in self._judged)
+            judge = scoring.judge(env, seat, seed, match.players[seat] in self._analysed)
             judge.policies = policies
             judges.append(judge)
             if judge.watches:
@@ -244,7 +241,7 @@ class Referee(Official):
         elif may_be_heard(self._section, match):
             return measured
         names = ((seat, match.players[seat]) for seat in measured)
-        return [seat for seat, name in names if name in self._judged or self._players[name].model]
+        return [seat for seat, name in names if name in self._analysed or self._players[name].model]
 
     def _table(
         self, match: Match, client_for: Callable[[Match, int], Model] | None
