@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
+from llm_envs.baselines.small_poker.exploiting import TreeExploiter
 from llm_envs.core.grading import Grader, LuckRemover
 from llm_envs.core.scoring import Judge, Margin, Measure, Metric, Scoring, Task
 from llm_envs.games.small_poker.base import SmallPoker
@@ -39,6 +40,9 @@ class SmallPokerScoring(Scoring):
         from llm_envs.baselines.small_poker.grading import ExactLuckRemover
 
         return ExactLuckRemover(self.game)
+
+    def exploiter(self) -> TreeExploiter:
+        return TreeExploiter(self.game)
 
 
 class KuhnScoring(SmallPokerScoring):

@@ -9,7 +9,7 @@ from llm_envs.arena.analysis.leaderboard import (
 )
 from llm_envs.arena.analysis.results import Evaluation, PlayerResult, Scorecard
 from llm_envs.arena.analysis.statistics import Estimate
-from llm_envs.arena.api import evaluate, evaluate_all, load_run, play, resume, tournament
+from llm_envs.arena.api import evaluate, evaluate_all, exploit, load_run, play, resume, tournament
 from llm_envs.arena.plan.tournaments import read_tournament
 from llm_envs.arena.reports.exporting import export
 from llm_envs.arena.reports.page import report
@@ -29,6 +29,7 @@ __all__ = [
     "Tournament",
     "evaluate",
     "evaluate_all",
+    "exploit",
     "export",
     "leaderboard",
     "load_run",

@@ -7,13 +7,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, Unpack
 
+from llm_envs.arena.analysis.exploitability import Exploitation, stored_exploitation
 from llm_envs.arena.analysis.leaderboard import Tournament, tournament_result
 from llm_envs.arena.analysis.results import Evaluation, Scorecard
 from llm_envs.arena.analysis.summary import scorecard, summarise
 from llm_envs.arena.plan.evaluations import plan_evaluation, plan_suite
+from llm_envs.arena.plan.exploits import checked_samples, exploitable, plan_exploit
 from llm_envs.arena.plan.plan import FORMAT
 from llm_envs.arena.plan.planning import Prepared
-from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, Players
+from llm_envs.arena.plan.players import (
+    ModelDefaults,
+    Player,
+    PlayerLike,
+    Players,
+    check_prices,
+    read_players,
+)
 from llm_envs.arena.plan.positions import (
     PositionSource,
     plan_positions,
@@ -45,7 +54,7 @@ from llm_envs.llm import loop
 from llm_envs.positions.blocks import MAX_POSITIONS, Series
 from llm_envs.positions.position import Position
 
-Outcome: TypeAlias = Evaluation | Scorecard | Tournament
+Outcome: TypeAlias = Evaluation | Scorecard | Tournament | Exploitation
 
 
 def evaluate(
@@ -123,6 +132,38 @@ def tournament(
     outcome = run_plan(*planned)
     assert isinstance(outcome, Tournament)
     return outcome
+
+
+def exploit(
+    game: str,
+    players: Players,
+    *,
+    samples: int | None = None,
+    seed: int = 0,
+    options: Mapping[str, Any] | None = None,
+    **running: Unpack[RunSettings],
+) -> Exploitation:
+    """Find how much a best response wins from each player. Only models' answers are stored.
+
+    `samples` is how many hands are played, or how often each information state is asked.
+    """
+    scoring, exploiter = exploitable(game, options or {})
+    samples, defaults = checked_samples(samples), model_defaults(running)
+    entered = read_players(players, defaults)
+    check_prices(entered, defaults)
+    # The scripted players go first, so that a mistake in one costs no call.
+    found = {
+        player.name: exploiter.of_policy(player.policy(scoring.game), samples, seed)
+        for player in entered
+        if not player.model
+    }
+    result: Outcome = Exploitation.of(scoring.game.name, exploiter)
+    if models := [player for player in entered if player.model]:
+        result = run_plan(plan_exploit(game, options or {}, models, samples, seed), running)
+    assert isinstance(result, Exploitation)
+    for name, exploitability in found.items():
+        result = result.adding(name, exploitability, None)
+    return result
 
 
 def resume(
@@ -248,6 +289,8 @@ def read_outcome(folder: RunFolder) -> Outcome:
     kind = folder.plan.kind
     if kind == "play":
         raise UsageError(f"{folder.plan.run} is one game. See: llm-envs replay {folder.plan.run}.0")
+    if folder.plan.exploit:
+        return stored_exploitation(folder)
     if kind == "tournament":
         return tournament_result(folder)
     return scorecard(folder) if kind == "suite" else summarise(folder)

@@ -9,7 +9,7 @@ from typing import Any
 
 import typer
 
-from llm_envs.cli import games, play, positions, replay, results, runs, train, view
+from llm_envs.cli import exploit, games, play, positions, replay, results, runs, train, view
 from llm_envs.core.errors import UsageError
 from llm_envs.core.extensions import game_commands
 from llm_envs.llm import ModelError
@@ -46,6 +46,7 @@ app.command("play")(_plays(play.play))
 app.command("eval")(_plays(runs.evaluate))
 app.command("tournament")(_plays(runs.tournament))
 app.command("resume")(_plays(runs.resume))
+app.command("exploit")(_plays(exploit.exploit))
 app.command("positions")(_plays(positions.positions))
 app.command("leaderboard")(results.leaderboard)
 app.command("report")(results.report)

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from llm_envs.core.env import GameEnv
 from llm_envs.core.events import agent_name
+from llm_envs.core.exploiting import Exploiter
 from llm_envs.core.game import Game
 from llm_envs.core.grading import Grader, LuckRemover
 from llm_envs.core.moves import Action
@@ -167,6 +168,10 @@ class Scoring:
     @cached_property
     def luck_remover(self) -> LuckRemover | None:
         """What takes the luck out of the game's results, if anything does."""
+        return None
+
+    def exploiter(self) -> Exploiter | None:
+        """What finds a player's exploitability, if anything does."""
         return None
 
     def outcome_of(self, reward: float) -> float:

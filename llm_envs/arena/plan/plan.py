@@ -128,6 +128,8 @@ class Plan(Settings):
     precision: float | None = None
     suite: str | None = None
     """The version of the suite, for `eval all`."""
+    exploit: bool = False
+    """Whether its positions are a game's information states, asked to find exploitability."""
     budget: float | None = None
     """The latest that was given, in US dollars."""
 

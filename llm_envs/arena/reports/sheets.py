@@ -6,6 +6,7 @@ from functools import singledispatch
 from typing import NamedTuple
 
 from llm_envs.arena.analysis import rating
+from llm_envs.arena.analysis.exploitability import Exploitation
 from llm_envs.arena.analysis.leaderboard import Leaderboard, Ranking, Standing, Tournament
 from llm_envs.arena.analysis.results import (
     SCORE,
@@ -194,6 +195,23 @@ def _(result: Leaderboard) -> list[Sheet]:
     if result.warnings:
         shown.append(Sheet(result, "Damaged runs", "", [], _warnings(result.warnings)))
     return shown
+
+
+@sheets.register
+def _(result: Exploitation) -> list[Sheet]:
+    players = result.players
+    (grid,) = _metric_grids([result.metric], players, [])
+    if any(each.usage for each in players):
+        grid = _joined(grid, _conduct(players))
+    notes = [
+        f"{_INTERVALS} Exploitability is what a best response wins, in {result.metric.unit}.",
+        *(f"{each.name}: {method}" for each, method in zip(players, result.methods, strict=True)),
+        *_usage_notes(players),
+        *_fallback_notes(players),
+    ]
+    if result.folder:
+        notes.append(f"Saved in {result.folder}")
+    return [Sheet(result, f"{result.game}: exploitability", "", [grid], notes)]
 
 
 @sheets.register
