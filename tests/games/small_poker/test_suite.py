@@ -35,7 +35,7 @@ def test_a_wrong_deal_is_refused(cards):
 def test_a_move_is_read_by_its_name_at_this_point():
     env = TextWrapper(llm_envs.make("leduc_poker"))
     env.reset(seed=0)
-    replies = ["I call.", "Move: raise to 2", "I will bet 2 chips."]
+    replies = ["I call.", "Move: raise by 2", "I will bet 2 chips."]
     assert [str(env.parse(reply)) for reply in replies] == ["check", "bet", "bet"]
     env.step("bet")
     assert [str(env.parse(reply)) for reply in replies] == ["call", "raise", "raise"]
