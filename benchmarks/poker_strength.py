@@ -155,7 +155,7 @@ def print_exploit():
     print("A local best response's bb/100")
     for name, stack, hands in (
         ("call", 2000, 1200),
-        *((name, 1000, 400) for name in ("fold", "random", "call", "ppo", "equity")),
+        *((name, 1000, 400) for name in ("fold", "random", "call", "ppo", "equity", "shark")),
         ("cfr", 1000, 2000),
     ):
         env = llm_envs.make("holdem", text=False, stack=stack)

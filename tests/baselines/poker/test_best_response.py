@@ -1,9 +1,11 @@
+import numpy as np
 import pytest
+from scipy.stats import ttest_rel
 
 import llm_envs
 from llm_envs import Move, Policy, UsageError
 from llm_envs.baselines import make_policy
-from llm_envs.baselines.poker.best_response import local_best_response
+from llm_envs.baselines.poker.best_response import _Response, local_best_response
 from llm_envs.baselines.poker.cfr.player import CFR
 from llm_envs.games.poker.table import CALL, MIN_RAISE
 
@@ -59,14 +61,15 @@ def test_the_result_follows_from_the_seed(betting):
 
 
 @pytest.mark.slow
-def test_exact_ranges_keep_the_mean():
-    class Unknown(CFR):
-        """Is asked about sampled holdings, as any other policy is."""
-
+def test_taking_out_the_luck_keeps_the_mean():
     game = holdem(stack=100)
-    exact, sampled = (local_best_response(game, each(game), 400) for each in (CFR, Unknown))
-    assert sampled.low < exact.high < 70
-    assert exact.low < sampled.high
+    response, results = _Response(game, CFR(game, 0), 0), []
+    for hand in range(1500):
+        adjusted = response.play(hand, hand % 2)
+        results.append((adjusted, response._env.rewards[f"player_{hand % 2}"]))
+    adjusted, raw = np.transpose(results)
+    assert ttest_rel(adjusted, raw).pvalue > 0.001
+    assert adjusted.std() < raw.std() / 2
 
 
 @pytest.mark.parametrize(

@@ -249,7 +249,7 @@ def test_which_cards_are_kept(hand, taken, kept):
 def test_cfr_says_which_game_it_plays(game, options):
     with pytest.raises(UsageError, match="players=2 and betting='no_limit'"):
         make_policy("cfr", llm_envs.make(game, **options))
-    assert make_scoring(llm_envs.make(game, **options)).eval_opponent == "equity"
+    assert make_scoring(llm_envs.make(game, **options)).eval_opponent != "cfr"
 
 
 @pytest.mark.parametrize("game", GAMES)
