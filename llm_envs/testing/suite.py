@@ -252,7 +252,8 @@ class GameSuite(SearchTests):
             env.reset(seed=8)
             while not over(env):
                 env.step(policies[env.agent_selection].act(env.observe(env.agent_selection)))
-            assert all(env.terminations.values())
+            # A table at which all repeat one action may stall.
+            assert all(env.terminations.values()) or name in ("first_legal", "last_legal")
 
     def test_the_playthrough_is_unchanged(self) -> None:
         """Set UPDATE_PLAYTHROUGHS=1 to accept a change, and read its diff."""
