@@ -1,8 +1,11 @@
 """Arguments that several commands take."""
 
 import json
+from collections.abc import Callable, Mapping
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 from typer import Argument, Option
 
@@ -74,25 +77,50 @@ Cluster = Annotated[
     str | None, Option(metavar="ADDRESS", help="A Dask scheduler.", rich_help_panel=_SCALE)
 ]
 
+# By the names that the Python API gives them.
+LIMITS = {
+    "budget": Budget,
+    "prices": Prices,
+    "requests_per_minute": RequestsPerMinute,
+    "tokens_per_minute": TokensPerMinute,
+}
+PERSONALITY = {"personality": Personality}
+MODEL_SETTINGS = {
+    "template": TemplateFile,
+    "max_tokens": MaxTokens,
+    "reasoning_effort": ReasoningEffort,
+}
+SCALE = {"concurrency": Concurrency, "workers": Workers, "cluster": Cluster}
+
+Command: TypeAlias = Callable[..., None]
+
 
 def given(**arguments: Any) -> Any:
     """Those that the user gave, so that the Python API's defaults hold for the rest."""
     return {name: value for name, value in arguments.items() if value is not None}
 
 
-def model_flags(
-    prices: Path | None,
-    rpm: float | None,
-    tpm: float | None,
-    template: Path | None = None,
-    personality: str | None = None,
-    max_tokens: int | None = None,
-    reasoning_effort: str | None = None,
-) -> Any:
-    """The flags for models, under the names that the Python API gives them."""
-    limits = given(requests_per_minute=rpm, tokens_per_minute=tpm)
-    limits |= given(max_tokens=max_tokens, reasoning_effort=reasoning_effort)
-    return given(prices=prices, template=template, personality=personality) | limits
+def with_flags(*groups: Mapping[str, Any]) -> Callable[[Command], Command]:
+    """Add groups of flags to a command, which gets those that were given as `**running`."""
+
+    def add(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            running = given(**{name: arguments.pop(name) for group in groups for name in group})
+            command(**arguments, **running)
+
+        *own, _ = signature(command).parameters.values()
+        flags = (
+            Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=flag)
+            for group in groups
+            for name, flag in group.items()
+        )
+        parameters = [*own, *flags]
+        run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return add
 
 
 def read_assignments(assignments: list[str] | None) -> dict[str, Any]:

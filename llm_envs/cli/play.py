@@ -1,12 +1,12 @@
 """The command `play`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 from llm_envs.cli import arguments as takes
-from llm_envs.cli.arguments import model_flags, read_assignments
+from llm_envs.cli.arguments import given, read_assignments, with_flags
 
 _PLAYER = (
     "The next seat: human, or any player that eval takes; repeatable."
@@ -15,6 +15,7 @@ _PLAYER = (
 _MODEL = "Seat this model twice, once angry and once calm, after any other players."
 
 
+@with_flags(takes.LIMITS, takes.PERSONALITY, takes.MODEL_SETTINGS)
 def play(
     game: takes.GameName,
     players: Annotated[list[str] | None, Option("--player", "-p", help=_PLAYER)] = None,
@@ -29,20 +30,14 @@ def play(
     ] = None,
     grade: Annotated[bool, Option(help="Grade models' and people's moves afterwards.")] = True,
     out: takes.Out = Path("results"),
-    budget: takes.Budget = None,
-    prices: takes.Prices = None,
-    personality: takes.Personality = None,
-    template: takes.TemplateFile = None,
-    max_tokens: takes.MaxTokens = None,
-    reasoning_effort: takes.ReasoningEffort = None,
-    rpm: takes.RequestsPerMinute = None,
-    tpm: takes.TokensPerMinute = None,
+    **running: Any,
 ) -> None:
     """Watch one game, or take a seat in it."""
     from llm_envs import arena
     from llm_envs.arena.plan.players import PlayerLike, read_player
+    from llm_envs.arena.plan.settings import model_defaults
 
-    defaults = model_flags(prices, rpm, tpm, template, personality, max_tokens, reasoning_effort)
+    defaults = model_defaults(given(**running))
     seated: list[PlayerLike] = list(players or ())
     for mood in ("angry", "calm") if model else ():
         seated.append(read_player(model or "", defaults | {"personality": mood}, mood))
@@ -55,9 +50,8 @@ def play(
         secrets=secrets,
         logs=logs,
         out=out,
-        budget=budget,
         grade=grade,
-        **defaults,
+        **running,
     )
     if not seated:
         print(f"To watch an angry and a calm model: llm-envs play {game} --model ollama:llama3")

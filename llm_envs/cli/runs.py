@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from llm_envs.cli import arguments as takes
-from llm_envs.cli.arguments import PLAYER_HELP, given, model_flags, read_assignments
+from llm_envs.cli.arguments import PLAYER_HELP, given, read_assignments, with_flags
 from llm_envs.cli.output import show
 from llm_envs.core.errors import UsageError
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _FORECAST_POSITIONS = 40
 
 
+@with_flags(takes.LIMITS, takes.PERSONALITY, takes.MODEL_SETTINGS, takes.SCALE)
 def evaluate(
     game: Annotated[str, Argument(help="One that `llm-envs games` lists, or all for the suite.")],
     players: Annotated[list[str], Option("--player", "-p", help=PLAYER_HELP)],
@@ -35,31 +36,20 @@ def evaluate(
     out: takes.Out = Path("results"),
     as_json: takes.AsJson = False,
     dry_run: takes.DryRun = False,
-    budget: takes.Budget = None,
-    prices: takes.Prices = None,
-    personality: takes.Personality = None,
-    template: takes.TemplateFile = None,
-    max_tokens: takes.MaxTokens = None,
-    reasoning_effort: takes.ReasoningEffort = None,
-    rpm: takes.RequestsPerMinute = None,
-    tpm: takes.TokensPerMinute = None,
-    concurrency: takes.Concurrency = None,
-    workers: takes.Workers = None,
-    cluster: takes.Cluster = None,
+    **running: Any,
 ) -> None:
     """Compare players on the same deals, against the same opponents."""
     from llm_envs.arena.api import position_source
     from llm_envs.arena.plan.evaluations import plan_evaluation, plan_suite
     from llm_envs.arena.plan.positions import plan_positions, refuse_game_settings
+    from llm_envs.arena.plan.settings import model_defaults
 
-    defaults = model_flags(prices, rpm, tpm, template, personality, max_tokens, reasoning_effort)
-    running = given(
-        out=out, budget=budget, concurrency=concurrency, workers=workers, cluster=cluster
-    )
+    defaults = model_defaults(given(**running))
+    settings: RunSettings = given(out=out, **running)
     options = read_assignments(assignments)
     if game != "all" and positions is not None:
         refuse_game_settings(against, games, precision, grade, listener)
-        source = position_source(running, _FORECAST_POSITIONS if dry_run else positions)
+        source = position_source(settings, _FORECAST_POSITIONS if dry_run else positions)
         prepared = plan_positions(game, players, positions, seed, options, defaults, source)
     elif game != "all":
         prepared = plan_evaluation(
@@ -72,9 +62,10 @@ def evaluate(
         )
     else:
         prepared = plan_suite(players, games, seed, grade, defaults)
-    _start(prepared, running, dry_run, as_json)
+    _start(prepared, settings, dry_run, as_json)
 
 
+@with_flags(takes.LIMITS, takes.PERSONALITY, takes.MODEL_SETTINGS, takes.SCALE)
 def tournament(
     game: Annotated[str, Argument(metavar="GAME|FILE.toml", help="Flags override the file.")],
     players: Annotated[list[str] | None, Option("--player", "-p", help=PLAYER_HELP)] = None,
@@ -90,17 +81,7 @@ def tournament(
     out: Annotated[Path | None, Option(help="Where runs are kept.", show_default="results")] = None,
     as_json: takes.AsJson = False,
     dry_run: takes.DryRun = False,
-    budget: takes.Budget = None,
-    prices: takes.Prices = None,
-    personality: takes.Personality = None,
-    template: takes.TemplateFile = None,
-    max_tokens: takes.MaxTokens = None,
-    reasoning_effort: takes.ReasoningEffort = None,
-    rpm: takes.RequestsPerMinute = None,
-    tpm: takes.TokensPerMinute = None,
-    concurrency: takes.Concurrency = None,
-    workers: takes.Workers = None,
-    cluster: takes.Cluster = None,
+    **running: Any,
 ) -> None:
     """Play the players against each other, and rate them."""
     from llm_envs.arena.plan.tournaments import plan_tournament, read_tournament
@@ -117,13 +98,10 @@ def tournament(
         seed=seed,
         grade=grade,
     )
-    settings |= model_flags(prices, rpm, tpm, template, personality, max_tokens, reasoning_effort)
-    settings |= given(
-        out=out, budget=budget, concurrency=concurrency, workers=workers, cluster=cluster
-    )
-    _start(*plan_tournament(**settings), dry_run, as_json)
+    _start(*plan_tournament(**settings | given(out=out, **running)), dry_run, as_json)
 
 
+@with_flags(takes.LIMITS, takes.SCALE)
 def resume(
     run: Annotated[str | None, Argument(help="By default the latest unfinished one.")] = None,
     players: Annotated[
@@ -135,24 +113,16 @@ def resume(
     ] = None,
     out: takes.Out = Path("results"),
     as_json: takes.AsJson = False,
-    budget: takes.Budget = None,
-    prices: takes.Prices = None,
-    rpm: takes.RequestsPerMinute = None,
-    tpm: takes.TokensPerMinute = None,
-    concurrency: takes.Concurrency = None,
-    workers: takes.Workers = None,
-    cluster: takes.Cluster = None,
+    **running: Any,
 ) -> None:
     """Finish a stopped run, without paying for any reply again."""
     from llm_envs import arena
     from llm_envs.arena.plan.players import read_players
+    from llm_envs.arena.plan.settings import model_defaults
 
-    running = given(
-        out=out, budget=budget, concurrency=concurrency, workers=workers, cluster=cluster
-    )
-    defaults = model_flags(prices, rpm, tpm)
+    defaults = model_defaults(given(**running))
     named = {player.name: player for player in read_players(players, defaults)} if players else {}
-    show(arena.resume(run, players=named, game=game, **running, **defaults), as_json)
+    show(arena.resume(run, players=named, game=game, out=out, **running), as_json)
 
 
 def _start(prepared: "Prepared", running: "RunSettings", dry_run: bool, as_json: bool) -> None:

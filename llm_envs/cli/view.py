@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from llm_envs.cli import arguments as takes
-from llm_envs.cli.arguments import given, model_flags
+from llm_envs.cli.arguments import given, with_flags
 from llm_envs.cli.own_game import OwnGames, import_games
 from llm_envs.core.errors import UsageError
 
@@ -15,6 +15,7 @@ _PLAYER = "A model, or any player that eval takes, for the page to seat; repeata
 _SAVING = "Saving a replay"
 
 
+@with_flags(takes.LIMITS, takes.MODEL_SETTINGS)
 def view(
     game_id: Annotated[
         str | None, Argument(metavar="[GAME_ID]", help="A stored game to open or save.")
@@ -24,13 +25,6 @@ def view(
     open_browser: Annotated[bool, Option("--open", help="Open it in a browser.")] = False,
     players: Annotated[list[str] | None, Option("--player", "-p", help=_PLAYER)] = None,
     own_games: OwnGames = None,
-    budget: takes.Budget = None,
-    prices: takes.Prices = None,
-    template: takes.TemplateFile = None,
-    max_tokens: takes.MaxTokens = None,
-    reasoning_effort: takes.ReasoningEffort = None,
-    rpm: takes.RequestsPerMinute = None,
-    tpm: takes.TokensPerMinute = None,
     save: Annotated[
         Path | None,
         Option(metavar="FILE", help="Write the game as one HTML file.", rich_help_panel=_SAVING),
@@ -42,6 +36,7 @@ def view(
         bool,
         Option("--secrets", help="Save every view, prompt and thought.", rich_help_panel=_SAVING),
     ] = False,
+    **running: Any,
 ) -> None:
     """Browse results, step through games and play, in a browser."""
     from llm_envs import viewer
@@ -56,7 +51,6 @@ def view(
         return
     if secrets or seat is not None:
         raise UsageError("--seat and --secrets go with --save. The page has a choice of views.")
-    settings = given(port=port, budget=budget)
-    settings |= model_flags(prices, rpm, tpm, template, None, max_tokens, reasoning_effort)
+    settings = given(port=port, **running)
     with suppress(KeyboardInterrupt):  # It is the usual way to end.
         viewer.view(out, players or (), game_id=game_id, open_browser=open_browser, **settings)

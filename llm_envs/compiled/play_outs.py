@@ -3,7 +3,7 @@
 The policies of a game are one compiled function, `choose(style, view, mask, stream, tables)`. It
 gives the action of the policy with that number, and `tables` is whatever it needs to read.
 
-A play-out ends with the game, or where the rules pause with AGAIN, as between two hands of poker.
+A play-out ends with the game, or where the rules pause with AGAIN, as before a further deal.
 """
 
 from collections.abc import Callable, Sequence

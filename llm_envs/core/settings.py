@@ -15,7 +15,7 @@ class Settings(BaseModel):
 
     @classmethod
     def read(cls, values: Mapping[str, Any], kind: str) -> Self:
-        """Validate `values`. `kind` is what an error calls a field, such as "battleship option"."""
+        """Validate `values`. `kind` is what an error calls a field, such as "model setting"."""
         try:
             return cls.model_validate(values)
         except ValidationError as error:

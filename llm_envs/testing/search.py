@@ -17,7 +17,7 @@ def needs_resampling(env: GameEnv) -> None:
     try:
         llm_envs.resample(env.game, env.observe(env.agent_selection), 0)
     except llm_envs.UsageError as error:
-        if env.game.name in built_in_games() and getattr(env.game, "worlds", None):  # TRANSITION
+        if env.game.name in built_in_games():
             raise
         pytest.skip(str(error))
 

@@ -152,13 +152,15 @@ class GameSuite(SearchTests):
                 assert np.array_equal(observation["observation"], step.observation[index])
                 assert np.array_equal(observation["action_mask"], step.action_mask[index])
             # A batch pays what a deal paid with the game's first step.
-            opening = [np.array(list(env.rewards.values())) * (not env.moves) for env in envs]
+            opening = [0.0 if env.moves else np.array(list(env.rewards.values())) for env in envs]
             actions = batch.sample()
             step = batch.step(actions)
             last_views = iter(step.final_observation)
             for index, env in enumerate(envs):
                 env.step(actions[index])
-                assert np.allclose(opening[index] + list(env.rewards.values()), step.rewards[index])
+                assert np.allclose(
+                    opening[index] + np.array(list(env.rewards.values())), step.rewards[index]
+                )
                 assert over(env) == step.done[index]
                 if over(env):
                     views = [env.observe(agent)["observation"] for agent in env.agents]

@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from llm_envs.arena import Store, evaluate, evaluate_all
+from llm_envs.arena import Store, evaluate, evaluate_all, load_run
+from llm_envs.llm import ModelError
 from tests.provider import any_legal_move, chat
 from tests.viewer.served import served
 
@@ -40,3 +41,19 @@ def test_each_game_of_the_suite_gives_what_it_gives_alone_and_opens_in_the_viewe
         for game in games:
             assert len(client.ask(f"games/{game['game_id']}")["frames"]) == 1 + game["moves"]
             assert client.ask(f"games/{game['game_id']}/position", step=game["moves"])["text"]
+
+
+def test_a_stopped_suite_gives_no_mean_of_the_tasks_that_it_reached(tmp_path, monkeypatch):
+    games = ["kuhn_poker", "leduc_poker"]
+    monkeypatch.setattr("llm_envs.arena.plan.evaluations.built_in_games", lambda: games)
+
+    def model(messages):
+        if "Leduc" in messages[0]["content"]:
+            raise ModelError("down")
+        return "call"
+
+    with pytest.raises(ModelError):
+        evaluate_all({"m": model}, out=tmp_path)
+    stopped = load_run(Store(tmp_path).folders()[0].plan.run, tmp_path)
+    assert "score" in stopped["kuhn_poker"]["m"].metrics
+    assert "score" not in stopped.players[0].metrics

@@ -91,7 +91,7 @@ def scorecard(folder: RunFolder) -> Scorecard:
             for rate in RATES
         }
         scores = [each.metrics[SCORE.name] for each in results if SCORE.name in each.metrics]
-        if scores:
+        if scores and tasks[0].finished:  # The tasks played so far would give another measure.
             metrics[SCORE.name] = mean_score(scores)
         games = sum(each.games for each in results)
         spending = total(each.spending for each in results)

@@ -168,7 +168,7 @@ class Referee(Official):
         transcript = None
         watch: Watcher | None = None
         if has_decisions or listener:
-            transcript = Transcript(env, watching, listener)
+            transcript = MoveLog(env, watching, listener)
             watch = transcript.watch
         elif watching:
             watch = partial(_show_judges, watching)
@@ -296,7 +296,7 @@ def written_moves(moves: list[int | Move]) -> dict[str, Any]:
     return {"actions": actions, "details": details}
 
 
-class Transcript:
+class MoveLog:
     """The steps and events of a game that is kept in full."""
 
     def __init__(self, env: GameEnv, judges: list[Judge | Poll], listener: Listener | None) -> None:
