@@ -181,6 +181,8 @@ class Scoring:
     def graded_metrics(self) -> list[Metric]:
         """The metrics, with those that luck removal and grading add."""
         first, *others = self.metrics
+        if self.luck_remover:  # Without its luck, it no longer shows its direction by the rewards.
+            first = replace(first, lower_is_better=self.outcome_of(1) < self.outcome_of(0))
         if self.luck_remover and all(each.name != first.raw.name for each in others):
             others.insert(0, first.raw)
         if grader := self.grader:

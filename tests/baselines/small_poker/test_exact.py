@@ -3,6 +3,7 @@ import pyspiel
 import pytest
 
 import llm_envs
+from llm_envs.arena import evaluate
 from llm_envs.baselines import make_policy, make_scoring
 from llm_envs.baselines.small_poker.equilibrium import equilibrium
 from llm_envs.baselines.small_poker.tree import tree_of
@@ -86,3 +87,10 @@ def test_removing_luck_keeps_the_exact_mean(name, seat):
     for results in (raw, adjusted):
         assert np.mean(results) == pytest.approx(truth, abs=3.5 * np.std(results) / 1500**0.5)
     assert np.var(adjusted) < np.var(raw) / 3
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_score_runs_from_the_best_blind_player_to_nash(seed):
+    result = evaluate("kuhn_poker", ["call"], games=20, seed=seed, out=None)
+    scores = {name: result[name].metrics["score"].mean for name in ("call", "raise", "nash")}
+    assert scores == pytest.approx({"call": -1, "raise": 0, "nash": 1})
