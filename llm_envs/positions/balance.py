@@ -1,6 +1,6 @@
-"""Keeping a set of positions from rewarding a player who always gives the same answer."""
+"""Keeping a set of positions from favouring one answer, one kind of decision or one role."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,6 +12,16 @@ _ALLOWED_SCORE = 0.05
 _SLACK = 1.0
 """In rewards: the first position of a set cannot but favour some answer."""
 _EVERY_KIND = ""
+_CROWDED = 1.5
+"""Times an even share."""
+
+
+def crowded(labels: Sequence[str]) -> set[str]:
+    """The kinds, or roles, that have well over their share of a set's positions."""
+    counts = Counter(labels)
+    return {
+        label for label, count in counts.items() if count > _CROWDED * len(labels) / len(counts)
+    }
 
 
 class Balance:

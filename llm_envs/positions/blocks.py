@@ -1,5 +1,6 @@
 """A seed's endless series of positions, made in blocks that do not depend on each other."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import count
@@ -12,7 +13,7 @@ from llm_envs.core.game import Game
 from llm_envs.core.grading import seed_of
 from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import checked_seed, derive
-from llm_envs.positions.balance import Balance
+from llm_envs.positions.balance import Balance, crowded
 from llm_envs.positions.cache import Block, BlockCache
 from llm_envs.positions.decisions import VariedPlay
 from llm_envs.positions.fairness import assess
@@ -20,9 +21,14 @@ from llm_envs.positions.position import Position, grader_of
 
 BLOCK_SIZE = 100
 MAX_POSITIONS = 10_000_000
+_GAMES_BEFORE_CROWDING = 6
+"""After so many games without a position, one of a kind or role that has its share will do."""
 _GAMES_BEFORE_REPEATING = 100
 """After so many games without a new position, a small game's positions may come up again."""
 _GAMES_BEFORE_GIVING_UP = 5000
+_BARREN = 1.5
+_BARREN_TRIED_EVERY = 5
+"""In games."""
 _MOST_REPEATS_DROPPED = 10
 """From one block, for being in an earlier one. A game with more has too few positions for that."""
 
@@ -92,36 +98,49 @@ class Series:
         for position in block.positions:
             moves = self._grader.candidates(position.replay(env))
             balance.add(position.kind, moves, np.array(list(position.values.values())))
-        taken = {position.view_digest for position in block.positions}
         while len(block.positions) < size:
-            for tried in range(_GAMES_BEFORE_GIVING_UP):
-                may_repeat = block.repeats or tried >= _GAMES_BEFORE_REPEATING
-                game_seed = derive(seed, len(block.positions), tried)
-                if found := self._fair_position(game_seed, balance, set() if may_repeat else taken):
-                    break
-            else:
-                raise UsageError(
-                    f"{_GAMES_BEFORE_GIVING_UP:,} games of {env.game.name} gave no further fair"
-                    " position. Under these options no move is clearly best, or the same one is"
-                    " always."
-                )
-            block.repeats |= found.view_digest in taken
+            found, screened = self._search(block, derive(seed, len(block.positions)), balance)
+            block.screened += screened
+            block.repeats |= any(found.view_digest == each.view_digest for each in block.positions)
             block.positions.append(found)
-            taken.add(found.view_digest)
 
-    def _fair_position(self, seed: int, balance: Balance, taken: set[int]) -> Position | None:
-        """At most one from a game, so that positions are independent."""
-        grader = self._grader
-        for env in self._play.decisions(seed):
-            observation = env.observe(env.agent_selection)
-            kind, moves = grader.kind(observation), grader.candidates(observation)
-            if seed_of(observation) in taken or len(moves) < 2:
-                continue
-            if verdict := assess(grader, observation, moves, partial(balance.allows, kind, moves)):
-                balance.add(kind, moves, verdict.values)
-                values = dict(zip(map(str, moves), verdict.values.tolist(), strict=True))
-                return Position.at(env, grader, values, str(moves[verdict.best]))
-        return None
+    def _search(self, block: Block, seed: int, balance: Balance) -> tuple[Position, Counter[str]]:
+        """The block's next position, and what was screened. A game gives at most one."""
+        grader, screened, barren = self._grader, Counter[str](), _barren_kinds(block)
+        taken = set() if block.repeats else {each.view_digest for each in block.positions}
+        crowded_kinds = crowded([each.kind for each in block.positions])
+        crowded_roles = crowded([each.role for each in block.positions])
+        for game in range(_GAMES_BEFORE_GIVING_UP):
+            for env in self._play.decisions(derive(seed, game)):
+                observation = env.observe(env.agent_selection)
+                kind, role = grader.kind(observation), grader.role(observation)
+                is_crowded = kind in crowded_kinds or role in crowded_roles
+                if is_crowded and game < _GAMES_BEFORE_CROWDING:
+                    continue
+                if seed_of(observation) in taken and game < _GAMES_BEFORE_REPEATING:
+                    continue
+                if kind in barren and (game + len(block.positions)) % _BARREN_TRIED_EVERY:
+                    continue
+                screened[kind] += 1
+                moves = grader.candidates(observation)
+                is_wanted = partial(balance.allows, kind, moves)
+                if verdict := assess(grader, observation, moves, is_wanted):
+                    balance.add(kind, moves, verdict.values)
+                    values = dict(zip(map(str, moves), verdict.values.tolist(), strict=True))
+                    return Position.at(env, grader, values, str(moves[verdict.best])), screened
+        raise UsageError(
+            f"{_GAMES_BEFORE_GIVING_UP:,} games of {grader.game.name} gave no further fair"
+            " position. Under these options no move is clearly best, or the same one always is."
+        )
+
+
+def _barren_kinds(block: Block) -> set[str]:
+    """The kinds of decision that take far more screening for a position than the others do."""
+    kept = Counter(position.kind for position in block.positions)
+    usual = block.screened.total() / (kept.total() + 1)
+    return {
+        kind for kind, tried in block.screened.items() if tried / (kept[kind] + 1) > _BARREN * usual
+    }
 
 
 def _block(scoring: type[Scoring], game: Game, seed: int, number: int, size: int) -> Block:

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -26,6 +27,8 @@ class Block(BaseModel):
     """The positions of one block, as far as they have been made."""
 
     positions: list[Position] = []
+    screened: Counter[str] = Counter()
+    """How many decisions of each kind were screened to find them."""
     repeats: bool = False
     """Whether the game has run out of new ones."""
 

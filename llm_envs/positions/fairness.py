@@ -1,7 +1,7 @@
 """Whether a decision makes a fair question, and if so what its moves are worth.
 
 A cheap sample screens it, and more are added if they are needed to choose the best moves. Those
-must then stand clear on a fresh sample, which gives the values, and under every other opinion.
+must stay ahead under every other opinion, and stand clear on a fresh sample that gives the values.
 """
 
 from collections.abc import Callable
@@ -47,6 +47,12 @@ def assess(
     choosing = sample("screen", _SCREENING_EFFORT)
     if choosing is None or (top := _leaders(choosing)).all() or not is_wanted(choosing.mean(0)):
         return None
+    other_opinions = []
+    for opinion in range(1, grader.opinions):
+        samples = sample("opinion", _OPINION_EFFORT, opinion)
+        if samples is None or not top[samples.mean(axis=0).argmax()] or _leaders(samples).all():
+            return None
+        other_opinions.append(samples)
     if top.sum() > 1:
         if (more := sample("choose", _CHOOSING_EFFORT)) is None:
             return None
@@ -54,24 +60,23 @@ def assess(
         top = _leaders(choosing)
     if top.all() or not _stand_clear(choosing, top, least):
         return None
+    if not all(_stay_ahead(samples, top) for samples in other_opinions):
+        return None
 
     valuing = valuing_samples(grader, observation, moves)
     if valuing is None or not _stand_clear(valuing, top, least) or (_leaders(valuing) != top).any():
         return None
     values = valuing.mean(axis=0)
-    preference = values.copy()
     values[top] = values[top].mean()  # What differences they show are noise.
-    if not is_wanted(values):
-        return None
+    preference = sum(samples.mean(axis=0) for samples in (valuing, *other_opinions))
+    best = int(np.where(top, preference, -np.inf).argmax())
+    return Verdict(values, best) if is_wanted(values) else None
 
-    for opinion in range(1, grader.opinions):
-        if (samples := sample("opinion", _OPINION_EFFORT, opinion)) is None:
-            return None
-        means = samples.mean(axis=0)
-        if means[top].min() <= means[~top].max():
-            return None
-        preference += means
-    return Verdict(values, int(np.where(top, preference, -np.inf).argmax()))
+
+def _stay_ahead(samples: Array, top: Array) -> bool:
+    """Whether each top move is ahead of the rest, and the best of them clearly so."""
+    means = samples.mean(axis=0)
+    return bool(means[top].min() > means[~top].max() and not _leaders(samples)[~top].any())
 
 
 def _leaders(samples: Array) -> Array:
