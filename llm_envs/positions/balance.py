@@ -8,7 +8,8 @@ import numpy as np
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Array
 
-_ALLOWED_SCORE = 0.05
+_ALLOWED_SCORE = 0.12
+"""It cannot be 0: where one answer, such as all in, is mostly bad, the others must gain."""
 _SLACK = 1.0
 """In rewards: the first position of a set cannot but favour some answer."""
 _EVERY_KIND = ""
