@@ -20,9 +20,10 @@ from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.play_outs import OWN_CHOICE, PlayOuts
 from llm_envs.compiled.record import view_as
 from llm_envs.compiled.rng import pick
+from llm_envs.compiled.seats import count_seats
 from llm_envs.games.avalon import state as avalon
 from llm_envs.games.avalon.observe import View as AvalonView
-from llm_envs.games.social.table import seats_with
+from llm_envs.games.social.table import living, seats_with
 from llm_envs.games.social.talk import ACCUSE, PASS, remark_action
 from llm_envs.games.werewolf import state as werewolf
 from llm_envs.games.werewolf.observe import View as WerewolfView
@@ -30,16 +31,18 @@ from llm_envs.games.werewolf.observe import View as WerewolfView
 SCRIPT = -2
 """The style of the script's seat."""
 
+_APPROVES = ("no failed members", "its own teams", "both", "everything", "nothing", "openly")
 AVALON_RULES = {
-    "approves": ("no failed members", "its own teams", "both", "everything"),
-    "Merlin": ("as a Servant", "openly"),
-    "Evil votes": ("as a Servant", "openly", "no", "yes"),
+    "a Servant approves": _APPROVES[:4],
+    "Merlin approves": _APPROVES,
+    "Evil approves": _APPROVES,
+    "Merlin proposes": ("as a Servant", "openly"),
     "fails": ("always", "after the first quest"),
     "accuses": ("nobody", "a failed member", "by what it knows"),
     "assassinates": ("at random", "who voted best"),
 }
 WEREWOLF_RULES = {
-    "suspects": ("the reported, then the most accused", "the most accused", "the first seat"),
+    "suspects": ("the reported, then the most accused", "the most accused", "the latest accused"),
     "speaks": ("accuses", "passes"),
     "seer": ("reports", "hides", "reports werewolves"),
     "werewolf": ("answers a report", "poses as a seer", "never reports"),
@@ -51,7 +54,7 @@ WEREWOLF_RULES = {
 
 @compiled
 def avalon_script(style, view, mask, stream, tables):
-    habits, (approves, merlin, evil_votes, fails, accuses, assassinates) = tables
+    habits, (servant_votes, merlin_votes, evil_votes, merlin, fails, accuses, assassinates) = tables
     if style != SCRIPT:
         return avalon_grading.choose(style, view, mask, stream, habits)
     seen = view_as(AvalonView, view)
@@ -64,10 +67,10 @@ def avalon_script(style, view, mask, stream, tables):
     if seen.phase == avalon.Phase.QUEST:
         return avalon.CARD + (evil and seen.quest >= fails)
     if seen.phase == avalon.Phase.VOTE:
-        clean, own = team & shunned == 0, team >> me & 1 == 1
-        if evil and evil_votes:
-            return avalon.VOTE + (team & known != 0, False, True)[evil_votes - 1]
-        return avalon.VOTE + (seen.rejections == 4 or (clean, own, clean and own, True)[approves])
+        clean, own, knowing = team & failed == 0, team >> me & 1 == 1, (team & known != 0) == evil
+        rule = evil_votes if evil else merlin_votes if known else servant_votes
+        yields = seen.rejections == 4 and not (evil and rule > 3)
+        return avalon.VOTE + (yields or (clean, own, clean and own, True, False, knowing)[rule])
     if seen.phase == avalon.Phase.PROPOSAL:
         for action in range(avalon.PROPOSE, len(mask)):
             for seat in range(seen.players):
@@ -104,8 +107,11 @@ def werewolf_script(style, view, mask, stream, tables):
             values[seat] = seat == seen.seat if doctor else claims
         elif is_night:
             values[seat] = 2 * werewolf_loyal.is_suggested(seen, seat) + (claims != kills)
-        elif suspects and abs(values[seat]) < 5:
-            values[seat] = werewolf_loyal.accusers(seen, seat) if suspects == 1 else -seat / 20
+        elif suspects == 1 and abs(values[seat]) < 5:
+            values[seat] = werewolf_loyal.accusers(seen, seat)
+        elif suspects == 2 and abs(values[seat]) < 5:
+            latest = seats_with(seen.remarks, remark_action(ACCUSE, seat))
+            values[seat] = count_seats(latest & living(seen))
     if is_night or seen.phase == werewolf.Phase.VOTE:
         first = werewolf_loyal.first_action(seen)
         return first + best(stream, values, mask[first:])

@@ -6,7 +6,7 @@ import numpy as np
 
 from llm_envs.baselines.avalon.loyal import known_evil
 from llm_envs.baselines.avalon.posterior import Posterior, infer, merlin_chances
-from llm_envs.baselines.social.inference import best, memberships, surest_remark
+from llm_envs.baselines.social.inference import best, memberships, sample, surest_remark, temper
 from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.record import view_as
 from llm_envs.compiled.rng import Stream, uniform
@@ -31,27 +31,29 @@ from llm_envs.games.social.talk import ACCUSE, remark_action
 
 # How much likelier the assassin finds a seat to be Merlin when an ally names it.
 _ADVICE = 1.3
+# The assassin draws its target by this power of the chances. If it always took the likeliest,
+# Merlin could make himself safe with one foolish vote.
+_SHARPNESS = 3.0
 
 
 class Habits(NamedTuple):
     """Chances, for each move. Merlin and Evil otherwise do what a Servant in their seat would."""
 
-    merlin_steers: float = 0.3
-    """Merlin votes or proposes by what he knows."""
-    evil_steers: float = 0.3
-    merlin_hints: float = 0.15
-    """Merlin makes a true remark."""
-    evil_smears: float = 0.15
-    """Evil makes a false one."""
-    lies_low: float = 0.0
+    open_votes: float = 0.05
+    """Merlin or Evil votes by what it knows. Both always do once Evil lacks only one quest."""
+    open_teams: float = 0.5
+    """Merlin proposes by what he knows."""
+    open_remarks: float = 0.1
+    """Merlin makes a true remark, or Evil a false one."""
+    lies_low: float = 0.5
     """Evil lets the first quest succeed."""
-    content: float = 0.7
+    content: float = 0.85
     """A Servant approves a team with this share of the safety of the one that it would pick."""
     slips: float = 0.0
     """In play-outs, a move is made at random."""
 
 
-HABITS = (Habits(), Habits(0.8, 0.8, 0.5, 0.5, 0.5, 0.4, 0.1))
+HABITS = (Habits(), Habits(0.6, 1.0, 0.5, 0.2, 0.5, 0.1))
 """Of the styles BAYES and CARELESS."""
 
 
@@ -76,15 +78,15 @@ def choose(view: Array, mask: Mask, habits: Habits, stream: Stream) -> int:
         return _hunt(seen, mask, posterior, stream)
     has_secret = evil or seen.role == MERLIN
     if seen.phase == Phase.DISCUSSION:
-        openly = not has_secret or luck < (habits.evil_smears if evil else habits.merlin_hints)
+        openly = not has_secret or luck < habits.open_remarks
         shown = memberships(sets, chances if openly else cover, seen.players)
         for seat in range(seen.players if evil and openly else 0):
             shown[seat] = 1 - shown[seat]
         return surest_remark(seen, seen.seat, mask, shown, stream)
 
-    steers = luck < (habits.evil_steers if evil else habits.merlin_steers)
-    openly = not has_secret or steers or seen.score[1] == GOAL - 1
+    openly = not has_secret or seen.score[1] == GOAL - 1
     if seen.phase == Phase.VOTE:
+        openly |= luck < habits.open_votes
         if evil and openly:
             return VOTE + (safety(sets, chances, team, needed) < 0.5)
         held = chances if openly else cover
@@ -92,6 +94,7 @@ def choose(view: Array, mask: Mask, habits: Habits, stream: Stream) -> int:
         return VOTE + (
             seen.rejections == ATTEMPTS - 1 or safety(sets, held, team, needed) >= wanted
         )
+    openly |= not evil and luck < habits.open_teams
     values = np.zeros(len(mask))
     for action in range(PROPOSE, len(mask)):
         if mask[action]:
@@ -127,7 +130,7 @@ def _own_team(seen: View, sets: Array, chances: Array) -> int:
 
 @compiled
 def _hunt(seen: View, mask: Mask, posterior: Posterior, stream: Stream) -> int:
-    """Name the likeliest Merlin, in the conference or in earnest."""
+    """Name a likely Merlin, in the conference or in earnest."""
     chances = merlin_chances(posterior)
     if seen.phase == Phase.CONFERENCE:
         first = remark_action(ACCUSE, 0)
@@ -136,7 +139,8 @@ def _hunt(seen: View, mask: Mask, posterior: Posterior, stream: Stream) -> int:
         for seat in range(seen.players):
             if seen.seen_evil[ally] and seen.remarks[ally] == remark_action(ACCUSE, seat):
                 chances[seat] *= _ADVICE
-    return ASSASSINATE + best(stream, chances, mask[ASSASSINATE:])
+    temper(chances, _SHARPNESS)
+    return ASSASSINATE + sample(stream, chances)
 
 
 @compiled

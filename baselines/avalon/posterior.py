@@ -1,8 +1,8 @@
 """The posterior over which seats are Evil and which is Merlin, from one seat's view.
 
-Nothing is expected of a Servant but to vote much as the others do, so no way of reasoning looks
-guilty. Merlin and Evil each have a tell: the share of their votes, teams and remarks that follow
-from what they know. A seat's tell is slight or blatant, and which it is gets inferred too.
+A Servant is expected only to like its own teams and to vote much as the others do, not to reason
+as `bayes` does. Merlin and Evil each have a tell: the share of their votes, teams and remarks that
+follow from what they know. A seat's tell is slight or blatant, and which it is gets inferred too.
 """
 
 from math import comb
@@ -31,13 +31,17 @@ from llm_envs.games.avalon.worlds import evil_seats
 from llm_envs.games.social.table import NONE, seats_with
 from llm_envs.games.social.talk import ACCUSE, VOUCH
 
-# Slight tells: of Merlin, of Evil, and of either once Evil lacks only one quest.
-_MERLIN_TELL, _EVIL_TELL, _LATE_TELL = 0.3, 0.12, 0.35
+# The slight tells in votes: of Merlin, of Evil, and of Evil once it lacks only one quest.
+_MERLIN_TELL, _EVIL_TELL, _LATE_TELL = 0.1, 0.12, 0.3
 _BLATANT_TELL, _BLATANT_SEATS = 0.85, 0.08
+# Merlin's tell in the teams that he proposes.
+_MERLIN_LEADS = 0.5
+# The Evil seats that reject nearly every team, and how nearly.
+_OBSTRUCTIVE_SEATS, _OBSTRUCTS = 0.1, 0.93
 # Mordred and Oberon blur what Merlin and Evil know.
 _BLURRED = 0.6
 # How much likelier a remark is from Merlin if it is true, and from Evil if it is false.
-_MERLIN_HINTS, _EVIL_SMEARS = 0.25, 0.15
+_MERLIN_HINTS, _EVIL_SMEARS = 0.2, 0.15
 # How much likelier a claim to an Evil role is from an Evil seat. Any other claim is cheap talk.
 _CONFESSION = 5.0
 # How often a Servant's own team is free of Evil.
@@ -48,17 +52,19 @@ _CARD_PRIORS = np.array([0.2, 0.1, 0.35, 0.35])
 def _card_chances() -> Array:
     """By whether it is the first quest, Fails needed less 1, Evil members, Fails and style.
 
-    The styles: each always fails; each tosses a coin; just enough of them fail; as people do.
+    The styles: each always fails; each tosses a coin; as `bayes` does; as people do.
     """
     chances = np.zeros((2, 2, LARGEST_TEAM + 1, LARGEST_TEAM + 1, len(_CARD_PRIORS)))
     for is_first, more, evil, fails in np.ndindex(*chances.shape[:-1]):
         if fails <= evil:
             needed, coins = more + 1, comb(evil, fails) * 0.5**evil
             each = 0.3 if is_first else 0.75 if evil <= needed else 0.5
+            agreed = fails == (needed if evil >= needed else 0)
+            as_agreed = (agreed + (fails == 0)) / 2 if is_first else agreed
             chances[is_first, more, evil, fails] = (
                 0.95 * (fails == evil) + 0.05 * coins,
                 coins,
-                0.7 * (fails == (needed if evil >= needed else 0)) + 0.3 * coins,
+                0.85 * as_agreed + 0.15 * coins,
                 comb(evil, fails) * each**fails * (1 - each) ** (evil - fails),
             )
     return chances
@@ -190,19 +196,21 @@ def _conduct(seen: View, record: _Record, evil: int, seat: int) -> float:
     is_member = evil >> seat & 1 == 1
     blur = _BLURRED if seen.cast[OBERON if is_member else MORDRED] else 1.0
     early_tell = _EVIL_TELL if is_member else _MERLIN_TELL
-    slight, blatant = 1 - _BLATANT_SEATS, _BLATANT_SEATS
+    blatant, obstructive = _BLATANT_SEATS, _OBSTRUCTIVE_SEATS if is_member else 0.0
+    slight, leads = 1 - blatant - obstructive, 1.0
     for at in range(len(record.teams)):
-        tell = early_tell if at < record.late_from else _LATE_TELL
-        is_clean = record.teams[at] & evil == 0
+        tell = _LATE_TELL if is_member and at >= record.late_from else early_tell
+        is_clean, vote = record.teams[at] & evil == 0, seen.votes[at, seat]
         approves = not is_clean if is_member else is_clean or record.hammers >> at & 1 == 1
-        lift = blur * (record.surprises[seat, at] * (seen.votes[at, seat] == approves) - 1)
+        lift = blur * (record.surprises[seat, at] * (vote == approves) - 1)
         slight, blatant = slight * (1 + tell * lift), blatant * (1 + _BLATANT_TELL * lift)
+        obstructive *= record.surprises[seat, at] * (1 - _OBSTRUCTS if vote else _OBSTRUCTS)
         if seat == seen.leaders[at] and not is_member:
-            lift = blur * (is_clean / _CLEAN_BY_CHANCE - 1)
-            slight, blatant = slight * (1 + tell * lift), blatant * (1 + _BLATANT_TELL * lift)
+            leads *= 1 + blur * _MERLIN_LEADS * (is_clean / _CLEAN_BY_CHANCE - 1)
     accused, vouched = record.stances[seat, ACCUSE], record.stances[seat, VOUCH]
     true = count_seats(accused & evil | vouched & ~evil)
-    odds, lean = slight + blatant, blur * (-_EVIL_SMEARS if is_member else _MERLIN_HINTS)
+    odds = leads * (slight + blatant + obstructive)
+    lean = blur * (-_EVIL_SMEARS if is_member else _MERLIN_HINTS)
     for remark in range(count_seats(accused | vouched)):
         odds *= 1 + lean if remark < true else 1 - lean
     return odds * _CONFESSION if is_member and is_evil(seen.role_claims[seat]) else odds

@@ -32,15 +32,18 @@ from llm_envs.games.werewolf.state import (
     werewolves_win,
 )
 
+# A doctor protects itself, unless another is a seer with more than this chance.
+_SELF_CARE = 0.3
+
 
 class Habits(NamedTuple):
     talk: bool
     """Whether the game has any. Without it, a seer's silence means nothing."""
-    seconded: float = 0.04
+    seconded: float = 0.05
     """What a remark adds to a suspect's claim on its vote, or takes. A split village loses."""
     bluffs: float = 0.0
     """The chance that a werewolf poses as a seer before that could win the game."""
-    betrays: float = 0.0
+    betrays: float = 1.0
     """The chance that a werewolf goes with the crowd against another."""
     slips: float = 0.0
     """In play-outs, the chance that a move is made at random."""
@@ -108,10 +111,10 @@ def _targets_by_night(seen: View, habits: Habits) -> Array:
         if seen.role == SEER:
             values[seat] -= 2 * (seen.known_werewolf[seat] != NONE)
         elif seen.role == DOCTOR:
-            values[seat] = 0.3 if seat == seen.seat else values[seat]
+            values[seat] = _SELF_CARE if seat == seen.seat else values[seat]
         else:
             # A seer in the open is the doctor's first care, and a suspect is the pack's best cover.
-            is_guarded = seen.role_claims[seat] == SEER and seen.cast[DOCTOR] > 0 and seen.day < 2
+            is_guarded = seen.role_claims[seat] == SEER and seen.cast[DOCTOR] > 0
             was_saved = seats_with(seen.targets, seat) != 0
             shunned = is_guarded or was_saved or is_reported(seen, seat, seen.day)
             values[seat] += 4 * is_suggested(seen, seat) - shunned

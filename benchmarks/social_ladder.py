@@ -1,0 +1,100 @@
+"""Luck removal and grades in Avalon and Werewolf, against win rates that are known.
+
+`python -m benchmarks.social_ladder GAME [DEALS [EFFORT]]` seats each player of a ladder in every
+seat of each deal, at the `bayes` table. The luck remover is not told who the player is. The true
+win rates come from compiled play-outs.
+"""
+
+import sys
+import time
+
+import numpy as np
+
+import llm_envs
+from benchmarks.social_scripts import win_rate
+from llm_envs.arena.analysis.statistics import estimate
+from llm_envs.baselines import make_policy, make_scoring
+from llm_envs.baselines.social.styles import BAYES, CARELESS, LOYAL
+from llm_envs.compiled.play_outs import PlayOuts
+from llm_envs.core.grading import UNKNOWN
+
+LADDER = {
+    "bayes, 10% random": ("bayes", 0.1),
+    "bayes, 20% random": ("bayes", 0.2),
+    "loyal": ("loyal", 0.0),
+    "random": ("bayes", 1.0),
+}
+GRADED_A_GAME = 2
+TRUTH_GAMES = 40_000
+
+
+def play(env, deal, seat, player, slips):
+    """Play a game. Gives the seat's unforced moves, each with its observation."""
+    table, rng = make_policy("bayes", env, deal), np.random.default_rng([deal, seat])
+    own, moves = make_policy(player, env, deal + 1), []
+    env.reset(seed=deal)
+    while not env.over:
+        seen = env.observe(env.agent_selection)
+        if env.agent_selection == env.possible_agents[seat]:
+            legal = np.flatnonzero(seen["action_mask"])
+            action = int(rng.choice(legal)) if rng.random() < slips else own.act(seen)
+            moves += [(seen, action)] if len(legal) > 1 else []
+        else:
+            action = table.act(seen)
+        env.step(action)
+    return moves
+
+
+def results(env, player, slips, deals, effort, graded=GRADED_A_GAME):
+    """By deal and seat: the raw win, the adjusted one, and the regret of a few of its moves."""
+    scoring, seats, rng = make_scoring(env), env.game.seats, np.random.default_rng(0)
+    found = np.full((3, deals, seats), np.nan)
+    for deal, seat in np.ndindex(deals, seats):
+        moves = play(env, deal, seat, player, slips)
+        styles = [UNKNOWN if each == seat else BAYES for each in range(seats)]
+        adjusted = scoring.luck_remover.rewards(env.record(), styles, effort)[seat]
+        found[:2, deal, seat] = env.rewards[f"player_{seat}"] > 0, scoring.outcome_of(adjusted)
+        if picked := rng.permutation(len(moves))[:graded].tolist():
+            regrets = [scoring.grader.grade(*moves[each]).regret for each in picked]
+            found[2, deal, seat] = np.mean(regrets)
+    return found
+
+
+def true_win_rate(env, player, slips, games=TRUTH_GAMES):
+    usual = make_scoring(env).grader.play_outs
+    habits = usual.tables[0], usual.tables[0]._replace(slips=slips)
+    play_outs = PlayOuts(env.game, usual.choose, habits)
+    return win_rate(play_outs, LOYAL if player == "loyal" else CARELESS, games, seed=1)
+
+
+def coverage(by_deal, truth, deals=6, trials=500):
+    """How often the interval from a few deals, drawn from those played, holds the true rate."""
+    samples = np.random.default_rng(0).choice(by_deal, (trials, deals))
+    found = (estimate(each, np.ones(deals), 0, 1) for each in samples)
+    return np.mean([each.low <= truth <= each.high for each in found])
+
+
+def shown(by_deal, scale=100):
+    error = 1.96 * by_deal.std(ddof=1) / np.sqrt(len(by_deal))
+    return f"{scale * by_deal.mean():.2f} ± {scale * error:.2f}"
+
+
+def main(game, deals="40", effort="1"):
+    env, kept = llm_envs.make(game, text=False), []
+    print("| Player | True win rate | Raw | Luck removed | Fewer games | Covers | Regret |")
+    for name, player in LADDER.items():
+        started = time.process_time()
+        raw, adjusted, regret = np.nanmean(results(env, *player, int(deals), float(effort)), axis=2)
+        truth, gain = true_win_rate(env, *player), raw.var() / adjusted.var()
+        cells = f"{100 * truth:.1f}", shown(raw), shown(adjusted), f"{gain:.0f}x"
+        cells += f"{coverage(adjusted, truth):.0%}", shown(regret, 1)
+        print(f"| {name} | {' | '.join(cells)} | {time.process_time() - started:.0f} s", flush=True)
+        kept.append((truth, np.array([raw, adjusted])))
+    (first, one), (second, other) = kept[:2]
+    variances = env.game.seats * (one - other).var(axis=1, ddof=1)
+    raw, adjusted = 2.8**2 * variances / (first - second) ** 2
+    print(f"Paired games to tell the first two apart: {raw:,.0f} raw, {adjusted:,.0f} adjusted.")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
