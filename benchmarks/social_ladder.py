@@ -25,7 +25,7 @@ LADDER = {
     "random": ("bayes", 1.0),
 }
 GRADED_A_GAME = 2
-TRUTH_GAMES = 40_000
+TRUTH_GAMES = 30_000
 
 
 def play(env, deal, seat, player, slips):

@@ -6,7 +6,7 @@ from llm_envs.baselines.avalon import bayes, loyal
 from llm_envs.baselines.avalon.posterior import infer
 from llm_envs.baselines.social.grading import SocialGrader
 from llm_envs.baselines.social.inference import sample, temper
-from llm_envs.baselines.social.styles import joined
+from llm_envs.baselines.social.styles import joined, posterior_work
 from llm_envs.compiled.game import CompiledGame
 from llm_envs.compiled.jit import long_running
 from llm_envs.compiled.play_outs import PlayOuts
@@ -14,7 +14,7 @@ from llm_envs.compiled.record import view_as
 from llm_envs.compiled.rng import Stream, random_bits, seed_stream
 from llm_envs.core.types import Array
 from llm_envs.games.avalon.observe import View
-from llm_envs.games.avalon.state import MERLIN, AvalonState, Phase
+from llm_envs.games.avalon.state import EVIL_SEATS, MERLIN, AvalonState, Phase
 from llm_envs.games.avalon.worlds import redraw_secrets, seat_roles
 from llm_envs.games.social.ballot import reopen_ballot
 from llm_envs.games.social.table import living, seats_with
@@ -24,6 +24,11 @@ choose = joined(loyal.choose, bayes.choose)
 
 def play_outs(game: CompiledGame[Any]) -> PlayOuts:
     return PlayOuts(game, choose, bayes.HABITS)
+
+
+def play_out_cost(game: CompiledGame[Any]) -> float:
+    """In play-outs of five-player Avalon."""
+    return posterior_work(game.seats, EVIL_SEATS[game.seats], game.options.talk) / 250
 
 
 @long_running
@@ -57,5 +62,4 @@ class AvalonGrader(SocialGrader):
         Phase.CONFERENCE: "conference",
         Phase.ASSASSINATION: "assassination",
     }
-    play_outs_per_grade = 1600
     redraw_likely = staticmethod(_redraw_likely)

@@ -1,7 +1,7 @@
 """The Avalon players."""
 
 from llm_envs.baselines.avalon import bayes, loyal
-from llm_envs.baselines.social.policies import BayesPolicy, RulePolicy
+from llm_envs.baselines.social.policies import HabitPolicy, RulePolicy
 
 
 class Loyal(RulePolicy):
@@ -11,7 +11,7 @@ class Loyal(RulePolicy):
     code = loyal
 
 
-class Bayes(BayesPolicy):
+class Bayes(HabitPolicy):
     """Keeps a posterior over who is Evil and who is Merlin. In either part it mostly passes
     for a Servant."""
 

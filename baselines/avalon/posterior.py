@@ -40,8 +40,8 @@ _MERLIN_LEADS = 0.5
 _OBSTRUCTIVE_SEATS, _OBSTRUCTS = 0.1, 0.93
 # Mordred and Oberon blur what Merlin and Evil know.
 _BLURRED = 0.6
-# How much likelier a remark is from Merlin if it is true, and from Evil if it is false.
-_MERLIN_HINTS, _EVIL_SMEARS = 0.2, 0.15
+# What a true remark gains in likelihood, and a false one loses: from a Servant, Merlin or Evil.
+_SERVANT_INSIGHT, _MERLIN_INSIGHT, _EVIL_INSIGHT = 0.12, 0.28, -0.08
 # How much likelier a claim to an Evil role is from an Evil seat. Any other claim is cheap talk.
 _CONFESSION = 5.0
 # How often a Servant's own team is free of Evil.
@@ -119,7 +119,11 @@ def infer(seen: View) -> Posterior:
         anybody = candidates = 0.0
         for seat in range(players):
             # One's own conduct is no evidence about the others.
-            odds = 1.0 if seat == me else _conduct(seen, record, members, seat)
+            odds = 1.0
+            if seat != me:
+                as_servant = _remarks(record, members, seat, _SERVANT_INSIGHT)
+                odds = _conduct(seen, record, members, seat) / as_servant
+                weight *= as_servant
             if members >> seat & 1:
                 weight *= odds
             else:
@@ -192,7 +196,7 @@ def _cards(seen: View, record: _Record, evil: int) -> float:
 
 @inlined
 def _conduct(seen: View, record: _Record, evil: int, seat: int) -> float:
-    """How much likelier a seat's play is than from a Servant: as Evil if it is, else as Merlin."""
+    """The likelihood of a seat's play as Evil if it is, else as Merlin, over a Servant's votes."""
     is_member = evil >> seat & 1 == 1
     blur = _BLURRED if seen.cast[OBERON if is_member else MORDRED] else 1.0
     early_tell = _EVIL_TELL if is_member else _MERLIN_TELL
@@ -207,10 +211,16 @@ def _conduct(seen: View, record: _Record, evil: int, seat: int) -> float:
         obstructive *= record.surprises[seat, at] * (1 - _OBSTRUCTS if vote else _OBSTRUCTS)
         if seat == seen.leaders[at] and not is_member:
             leads *= 1 + blur * _MERLIN_LEADS * (is_clean / _CLEAN_BY_CHANCE - 1)
-    accused, vouched = record.stances[seat, ACCUSE], record.stances[seat, VOUCH]
-    true = count_seats(accused & evil | vouched & ~evil)
     odds = leads * (slight + blatant + obstructive)
-    lean = blur * (-_EVIL_SMEARS if is_member else _MERLIN_HINTS)
-    for remark in range(count_seats(accused | vouched)):
-        odds *= 1 + lean if remark < true else 1 - lean
+    odds *= _remarks(record, evil, seat, _EVIL_INSIGHT if is_member else _MERLIN_INSIGHT)
     return odds * _CONFESSION if is_member and is_evil(seen.role_claims[seat]) else odds
+
+
+@inlined
+def _remarks(record: _Record, evil: int, seat: int, insight: float) -> float:
+    """The likelihood of a seat's latest stances on the others."""
+    accused, vouched = record.stances[seat, ACCUSE], record.stances[seat, VOUCH]
+    true, likelihood = count_seats(accused & evil | vouched & ~evil), 1.0
+    for remark in range(count_seats(accused | vouched)):
+        likelihood *= 1 + insight if remark < true else 1 - insight
+    return likelihood

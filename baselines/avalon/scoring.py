@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from functools import cached_property
 
-from llm_envs.baselines.avalon.grading import AvalonGrader, play_outs
+from llm_envs.baselines.avalon.grading import AvalonGrader, play_out_cost, play_outs
 from llm_envs.baselines.social.judge import SocialJudge
 from llm_envs.baselines.social.luck import SocialLuckRemover
 from llm_envs.baselines.social.scoring import SocialScoring, explanations, social_metrics
@@ -38,8 +38,8 @@ class AvalonScoring(SocialScoring):
 
     @cached_property
     def grader(self) -> AvalonGrader:
-        return AvalonGrader(play_outs(self.game))
+        return AvalonGrader(play_outs(self.game), play_out_cost(self.game))
 
     @cached_property
-    def luck_remover(self) -> SocialLuckRemover:
-        return SocialLuckRemover(play_outs(self.game))
+    def luck_remover(self) -> SocialLuckRemover | None:
+        return SocialLuckRemover.within_budget(play_outs(self.game), play_out_cost(self.game))

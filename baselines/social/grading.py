@@ -7,20 +7,26 @@ from typing import Any, ClassVar
 import numpy as np
 
 from llm_envs.baselines.grading import PlayOutGrader
-from llm_envs.baselines.social.styles import BAYES, CARELESS, LOYAL
+from llm_envs.baselines.social.styles import BAYES, CARELESS, LOYAL, RANDOM
+from llm_envs.compiled.play_outs import PlayOuts
 from llm_envs.compiled.record import view_as
 from llm_envs.core.types import Array, Observation
 from llm_envs.games.social.base import SocialGame
 
 # The power to which each opinion raises the posterior: the second makes less of how others play.
 _TRUST = (1.0, 0.5)
+# A grade shares out this many play-outs of cost 1 among the legal moves.
+_PLAY_OUTS = 1600
+_FEWEST_WORLDS = 24
+_DEAREST = 8
 
 
 class SocialGrader(PlayOutGrader):
     """The roles are drawn from the seat's `bayes` posterior, and `bayes` plays on for it.
 
     In the first opinion the others are `bayes` too. In the second they are by turns `loyal` and a
-    careless `bayes`.
+    careless `bayes`. At a table too large for that, `loyal` plays on in place of `bayes`, and
+    `random` in place of the careless one.
     """
 
     game: SocialGame[Any]
@@ -31,9 +37,12 @@ class SocialGrader(PlayOutGrader):
 
     kinds: ClassVar[dict[int, str]]
     """The kind of decision in each phase."""
-    play_outs_per_grade: ClassVar[int]
-    """Shared out among the legal moves."""
-    fewest_worlds: ClassVar[int] = 64
+
+    def __init__(self, play_outs: PlayOuts, cost: float) -> None:
+        """`cost` is that of a `bayes` play-out, in those of five-player Avalon."""
+        super().__init__(play_outs)
+        self._is_large = cost > _DEAREST
+        self._budget = _PLAY_OUTS / (1 if self._is_large else max(cost, 1 / 3))
 
     @abstractmethod
     def redraw_likely(self, worlds: Array, view: Array, trust: float, stream: Array) -> None:
@@ -47,12 +56,13 @@ class SocialGrader(PlayOutGrader):
         return role
 
     def styles(self, seat: int, opinion: int) -> Sequence[int]:
-        others = (LOYAL, CARELESS) if opinion else (BAYES, BAYES)
-        return [BAYES if each == seat else others[each % 2] for each in range(self.game.seats)]
+        usual, careless = (LOYAL, RANDOM) if self._is_large else (BAYES, CARELESS)
+        others = (LOYAL, careless) if opinion else (usual, usual)
+        return [usual if each == seat else others[each % 2] for each in range(self.game.seats)]
 
     def world_count(self, observation: Observation) -> int:
         moves = int(observation["action_mask"].sum())
-        return max(self.play_outs_per_grade // moves, self.fewest_worlds)
+        return max(int(self._budget / moves), _FEWEST_WORLDS)
 
     def worlds(
         self, observation: Observation, record: Array, count: int, seed: int, opinion: int

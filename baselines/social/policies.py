@@ -48,6 +48,15 @@ class BayesPolicy(CompiledPolicy):
         return chances
 
 
+class HabitPolicy(BayesPolicy):
+    """A `BayesPolicy` whose model is one tuple of habits. It plays a batch in compiled code."""
+
+    def choose_each(self, views: Array, masks: Mask) -> Array:
+        if not masks.any(axis=1).all():
+            return np.full(len(masks), -1)
+        return _rows_by_habit(self.code.choose)(_as_bytes(views), masks, *self.model, self.stream)
+
+
 def _as_bytes(views: Array) -> Array:
     """Views as contiguous `int8`. A trainer may have turned them into floats."""
     return np.ascontiguousarray(views, np.int8)
@@ -62,6 +71,18 @@ def _row_by_row(
         actions = np.empty(len(views), np.int64)
         for row in range(len(views)):
             actions[row] = choose(views[row], masks[row], stream)
+        return actions
+
+    return choose_each
+
+
+@cache
+def _rows_by_habit(choose: Callable[..., int]) -> Callable[..., Array]:
+    @compiled
+    def choose_each(views: Array, masks: Mask, habits: object, stream: Stream) -> Array:
+        actions = np.empty(len(views), np.int64)
+        for row in range(len(views)):
+            actions[row] = choose(views[row], masks[row], habits, stream)
         return actions
 
     return choose_each

@@ -1,6 +1,7 @@
 """The players that a social game's play-outs know, as one compiled `choose`."""
 
 from collections.abc import Callable
+from math import comb
 from typing import Any
 
 from llm_envs.baselines.social.policies import BayesPolicy, RulePolicy
@@ -33,6 +34,11 @@ def joined(loyal: Callable[..., int], bayes: Callable[..., int]) -> Callable[...
         return bayes(view, mask, habits[style - BAYES], stream)
 
     return choose
+
+
+def posterior_work(players: int, minority: int, talk: int) -> float:
+    """What the time of a `bayes` play-out is proportional to: sets, times seats, times moves."""
+    return comb(players, minority) * players**2 * (1 + talk) / 2
 
 
 def style_of(policy: Policy) -> int:

@@ -39,7 +39,7 @@ _SELF_CARE = 0.3
 class Habits(NamedTuple):
     talk: bool
     """Whether the game has any. Without it, a seer's silence means nothing."""
-    seconded: float = 0.05
+    seconded: float = 0.035
     """What a remark adds to a suspect's claim on its vote, or takes. A split village loses."""
     bluffs: float = 0.0
     """The chance that a werewolf poses as a seer before that could win the game."""
@@ -114,7 +114,7 @@ def _targets_by_night(seen: View, habits: Habits) -> Array:
             values[seat] = _SELF_CARE if seat == seen.seat else values[seat]
         else:
             # A seer in the open is the doctor's first care, and a suspect is the pack's best cover.
-            is_guarded = seen.role_claims[seat] == SEER and seen.cast[DOCTOR] > 0
+            is_guarded = seen.role_claims[seat] == SEER and seen.cast[DOCTOR] > 0 and seen.day < 2
             was_saved = seats_with(seen.targets, seat) != 0
             shunned = is_guarded or was_saved or is_reported(seen, seat, seen.day)
             values[seat] += 4 * is_suggested(seen, seat) - shunned

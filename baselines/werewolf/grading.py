@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from llm_envs.baselines.social.grading import SocialGrader
 from llm_envs.baselines.social.inference import sample, temper
-from llm_envs.baselines.social.styles import joined
+from llm_envs.baselines.social.styles import joined, posterior_work
 from llm_envs.baselines.werewolf import bayes, loyal
 from llm_envs.baselines.werewolf.posterior import infer
 from llm_envs.compiled.game import CompiledGame
@@ -26,6 +26,11 @@ _BY_NIGHT = {"seer": "inspection", "doctor": "protection", "werewolf": "kill"}
 
 def play_outs(game: CompiledGame[Any]) -> PlayOuts:
     return PlayOuts(game, choose, bayes.habits_for(game.wording.has_speech))
+
+
+def play_out_cost(game: CompiledGame[Any]) -> float:
+    """In play-outs of five-player Avalon."""
+    return posterior_work(game.seats, game.options.werewolves, game.options.talk) / 3000
 
 
 @long_running
@@ -57,7 +62,6 @@ class WerewolfGrader(SocialGrader):
         Phase.LAST_WORD: "remark",
         Phase.VOTE: "vote",
     }
-    play_outs_per_grade = 3000
     redraw_likely = staticmethod(_redraw_likely)
 
     def kind(self, observation: Observation) -> str:

@@ -1,6 +1,6 @@
 """The Werewolf players."""
 
-from llm_envs.baselines.social.policies import BayesPolicy, RulePolicy
+from llm_envs.baselines.social.policies import HabitPolicy, RulePolicy
 from llm_envs.baselines.werewolf import bayes, loyal
 from llm_envs.core.game import Game
 
@@ -12,7 +12,7 @@ class Loyal(RulePolicy):
     code = loyal
 
 
-class Bayes(BayesPolicy):
+class Bayes(HabitPolicy):
     """Keeps a posterior over the werewolves and the seers. As a werewolf it may pose as a seer."""
 
     code = bayes

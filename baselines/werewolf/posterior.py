@@ -25,9 +25,10 @@ _BABBLES = 0.45
 # What a report says: from anybody but a seer or from a seer, of a villager or of a werewolf, and
 # that the target is innocent or is a werewolf.
 _REPORTS = np.array([[[0.15, 0.72], [0.1, 0.03]], [[0.44, 0.005], [0.005, 0.55]]])
-# How much likelier a remark is than from a villager: by role, of a villager or of a werewolf, and
-# whether it accuses or vouches.
+# How much likelier a remark is than by chance: by role, of a villager or of a werewolf, and whether
+# it accuses or vouches.
 _REMARKS = np.ones((WEREWOLF + 1, 2, 2))
+_REMARKS[VILLAGER] = (0.9, 1.12), (1.22, 0.75)
 _REMARKS[SEER] = (0.85, 1.3), (1.5, 0.3)
 _REMARKS[WEREWOLF] = (1.12, 0.85), (0.5, 1.6)
 # How much likelier a claim to be a werewolf is from one.
@@ -182,7 +183,7 @@ def _conduct(seen: View, record: _Record, pack: int, seat: int, role: int) -> fl
             chance *= _REPORTS[int(role == SEER), is_werewolf, kind] / alike
             targets &= targets - 1
     for stance in (ACCUSE, VOUCH):
-        targets = 0 if role == VILLAGER else record.said[seat, stance]
+        targets = record.said[seat, stance]
         while targets:
             chance *= _REMARKS[role, pack >> lowest_seat(targets) & 1, stance]
             targets &= targets - 1

@@ -5,7 +5,7 @@ from functools import cached_property
 from llm_envs.baselines.social.judge import APPROVED, SocialJudge
 from llm_envs.baselines.social.luck import SocialLuckRemover
 from llm_envs.baselines.social.scoring import SocialScoring, explanations, social_metrics
-from llm_envs.baselines.werewolf.grading import WerewolfGrader, play_outs
+from llm_envs.baselines.werewolf.grading import WerewolfGrader, play_out_cost, play_outs
 from llm_envs.core.scoring import Task
 from llm_envs.games.werewolf.game import Werewolf
 from llm_envs.games.werewolf.state import CAST, MAX_PLAYERS, VOTE, Ending, Verdict
@@ -28,8 +28,8 @@ class WerewolfScoring(SocialScoring):
 
     @cached_property
     def grader(self) -> WerewolfGrader:
-        return WerewolfGrader(play_outs(self.game))
+        return WerewolfGrader(play_outs(self.game), play_out_cost(self.game))
 
     @cached_property
-    def luck_remover(self) -> SocialLuckRemover:
-        return SocialLuckRemover(play_outs(self.game))
+    def luck_remover(self) -> SocialLuckRemover | None:
+        return SocialLuckRemover.within_budget(play_outs(self.game), play_out_cost(self.game))

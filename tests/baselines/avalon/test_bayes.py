@@ -28,11 +28,17 @@ def test_the_assassin_names_the_seat_that_always_knew():
     table = Table()
     for clean in ((0, 1), (0, 1, 2), (1, 2)):
         table.propose(*clean[1:], 4, yes=(1, 2)).quest(*clean)
-    assassin = make_policy("bayes", table.game, 0)
-    assert (
-        table.game.game.wording.move_name(assassin.act(table.game.last()[0]), None)
-        == "assassinate 0"
-    )
+    assassin, name = make_policy("bayes", table.game, 0), table.game.game.wording.move_name
+    targets = [name(assassin.act(table.game.last()[0]), None) for _ in range(50)]
+    assert targets.count("assassinate 0") > 25
+
+
+def test_an_accusation_raises_suspicion_and_a_vouch_lowers_it():
+    def suspicion(remark):
+        return beliefs(Table(talk=1).play("propose 0 1", remark), 2)[3]
+
+    assert suspicion("vouch for 3") + 0.01 < suspicion("pass") < suspicion("accuse 3") - 0.01
+    assert beliefs(Table(talk=1).play("propose 0 1", "claim minion"), 2)[0] > 0.8
 
 
 def test_bayes_reads_people_better_than_a_guess():

@@ -40,3 +40,14 @@ def test_a_seer_reports_a_werewolf_who_answers_in_kind(name):
     table = Table(talk=1).night(0, inspect=5).play("pass", "pass")
     assert move(table, name) == "report 5 werewolf"
     assert move(table.play("report 5 werewolf", "pass"), name) == "report 3 werewolf"
+
+
+def test_remarks_move_beliefs_and_the_vote():
+    def after(*remarks):
+        return Table(talk=1).night(1).play(*remarks)
+
+    assert beliefs(after("vouch for 5"), 2)[5] < beliefs(after("accuse 5"), 2)[5]
+    assert beliefs(after("claim werewolf"), 2)[0] > 0.7
+    for seat in (4, 6):
+        table = after("pass", *[f"accuse {seat}"] * 2, *["pass"] * 4)
+        assert move(table, "bayes") == f"vote {seat}"

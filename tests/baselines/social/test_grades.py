@@ -1,0 +1,112 @@
+"""Grades and luck removal in Avalon and Werewolf."""
+
+from collections import Counter
+
+import pytest
+
+import llm_envs
+from benchmarks.social_ladder import play, results, true_win_rate
+from llm_envs.baselines import make_policy, make_scoring
+from llm_envs.baselines.social.particles import ParticleFilter
+from llm_envs.baselines.social.styles import BAYES, LOYAL
+from llm_envs.core.grading import UNKNOWN
+from tests.games.avalon import table as avalon
+from tests.games.werewolf import table as werewolf
+
+GAMES = ["avalon", "werewolf"]
+
+
+def grade(table, name):
+    action = table.env.parse(name).action
+    return make_scoring(table.game).grader.grade(table.game.last()[0], action)
+
+
+def test_rejecting_the_fifth_team_is_a_loss_for_good():
+    table = avalon.Table().quest(0, 3, fails=(3,)).quest(0, 1, 4, fails=(4,))
+    for _ in range(4):
+        table.propose(yes=())
+    table.play("propose 0 1")
+    assert grade(table, "approve").regret == 0
+    assert grade(table, "reject").best == "approve"
+
+
+def test_sparing_the_third_quest_to_fail_costs_evil_dearly():
+    table = avalon.Table().quest(0, 3, fails=(3,)).quest(0, 1, 4, fails=(4,)).propose(3, 4)
+    seen, grader = table.game.last()[0], make_scoring(table.game).grader
+    values = grader.sample_values(seen, grader.candidates(seen), seed=0)
+    assert (values[:, 1] == 100).all()
+    assert (grader.kind(seen), grader.role(seen)) == ("quest card", "assassin")
+
+
+def test_a_seer_should_report_the_werewolf_that_it_found():
+    table = werewolf.Table(talk=1).night(0, inspect=5).play("pass", "pass")
+    seen, grader = table.game.last()[0], make_scoring(table.game).grader
+    moves = [table.env.parse(name) for name in ("pass", "report 5 werewolf")]
+    silent, told = grader.sample_values(seen, moves, seed=0, effort=10).mean(axis=0)
+    assert told > silent + 10
+
+
+def test_a_grade_does_not_depend_on_what_the_seat_cannot_see():
+    other = ["villager", "werewolf", "villager", "werewolf", "doctor", "seer", "villager"]
+    tables = [werewolf.Table(roles).night(2) for roles in (werewolf.SEVEN, other)]
+    assert grade(tables[0], "vote 6") == grade(tables[1], "vote 6")
+
+
+def test_the_particles_are_distributed_as_the_true_worlds_are():
+    """Seat 0 has heard a `loyal` seer's report, or seen none, when its first turn comes."""
+    env = llm_envs.make("werewolf", players=5, doctors=0, text=False)
+    remover, loyal = make_scoring(env).luck_remover, make_policy("loyal", env, 0)
+    styles, pooled = [UNKNOWN] + [LOYAL] * 4, Counter()
+    truths = Counter()
+    for seed in range(800):
+        env.reset(seed=seed)
+        while not env.over:
+            env.step(loyal.act(env.observe(env.agent_selection)))
+        history = []
+        for decision in remover._decisions(env.record(), env.game.blank):
+            history.append(decision)
+            state = env.game.fields_of(decision.record)
+            if decision.seat == 0 and state.phase == 2:
+                break
+        else:
+            continue
+        # Few particles are exact only on average over the true worlds, which is all that is needed.
+        reference = state.roles[:5], state.role_claims[:5], state.stances[:5, 0]
+        truths[_story(*reference)] += 1
+        for world in ParticleFilter(remover.play_outs, styles, 50, seed).worlds(history, 4, seed):
+            pooled[_story(env.game.fields_of(world).roles[:5], *reference[1:])] += 1 / 4
+    assert len(truths) > 2
+    for story in truths | pooled:
+        assert pooled[story] == pytest.approx(truths[story], abs=3 * truths[story] ** 0.5 + 1)
+
+
+def _story(roles, claims, stances):
+    """The true roles of those who claim one, and of those who accuse seat 0."""
+    return tuple(sorted(roles[claims >= 0])), tuple(sorted(roles[stances == 0]))
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_only_a_built_in_baseline_is_known_to_the_luck_remover(game):
+    env = llm_envs.make(game, text=False)
+    remover, bayes = make_scoring(env).luck_remover, make_policy("bayes", env)
+    assert remover.style_of(bayes) == BAYES
+    assert remover.style_of(type("Own", (type(bayes),), {})(env.game)) == UNKNOWN
+
+
+@pytest.mark.parametrize(("game", "players"), [("avalon", 10), ("werewolf", 15)])
+def test_the_largest_tables_are_graded_and_keep_their_luck(game, players):
+    env = llm_envs.make(game, players=players, talk=0, text=False)
+    scoring, (seen, action) = make_scoring(env), play(env, 0, 0, "loyal", 0)[-1]
+    assert scoring.luck_remover is None
+    assert 0 <= scoring.grader.grade(seen, action).regret <= 100
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", GAMES)
+def test_removing_luck_keeps_the_mean_and_cuts_the_variance(game):
+    env = llm_envs.make(game, text=False)
+    raw, adjusted, _ = results(env, "bayes", 0.2, deals=20, effort=0.1, graded=0)
+    truth = true_win_rate(env, "bayes", 0.2, games=20_000)
+    error = adjusted.mean(axis=1).std() / 20**0.5
+    assert adjusted.mean() == pytest.approx(truth, abs=3 * error + 0.01)
+    assert adjusted.var() < raw.var() / 4
