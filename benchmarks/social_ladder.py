@@ -1,7 +1,7 @@
 """Luck removal and grades in Avalon and Werewolf, against win rates that are known.
 
-`python -m benchmarks.social_ladder GAME [DEALS [EFFORT]]` seats each player of a ladder in every
-seat of each deal, at the `bayes` table. The luck remover is not told who the player is. The true
+`python -m benchmarks.social_ladder GAME [GAMES [EFFORT]]` gives each player of a ladder one seat
+of the same deals, at the `bayes` table. The luck remover is not told who the player is. The true
 win rates come from compiled play-outs.
 """
 
@@ -16,7 +16,7 @@ from llm_envs.arena.analysis.statistics import estimate
 from llm_envs.baselines import make_policy, make_scoring
 from llm_envs.baselines.social.styles import BAYES, CARELESS, LOYAL
 from llm_envs.compiled.play_outs import PlayOuts
-from llm_envs.core.grading import UNKNOWN
+from llm_envs.core.grading import UNKNOWN, seed_of
 
 LADDER = {
     "bayes, 10% random": ("bayes", 0.1),
@@ -24,12 +24,12 @@ LADDER = {
     "loyal": ("loyal", 0.0),
     "random": ("bayes", 1.0),
 }
-GRADED_A_GAME = 2
-TRUTH_GAMES = 30_000
+TRUTH_GAMES = 20_000
 
 
 def play(env, deal, seat, player, slips):
-    """Play a game. Gives the seat's unforced moves, each with its observation."""
+    """Play a game. Gives the seat's unforced moves, each as its observation and the move
+    that the player makes unless it slips."""
     table, rng = make_policy("bayes", env, deal), np.random.default_rng([deal, seat])
     own, moves = make_policy(player, env, deal + 1), []
     env.reset(seed=deal)
@@ -37,26 +37,38 @@ def play(env, deal, seat, player, slips):
         seen = env.observe(env.agent_selection)
         if env.agent_selection == env.possible_agents[seat]:
             legal = np.flatnonzero(seen["action_mask"])
-            action = int(rng.choice(legal)) if rng.random() < slips else own.act(seen)
-            moves += [(seen, action)] if len(legal) > 1 else []
+            action = own.act(seen)
+            if len(legal) > 1:
+                moves.append((seen, action))
+            if rng.random() < slips:
+                action = int(rng.choice(legal))
         else:
             action = table.act(seen)
         env.step(action)
     return moves
 
 
-def results(env, player, slips, deals, effort, graded=GRADED_A_GAME):
-    """By deal and seat: the raw win, the adjusted one, and the regret of a few of its moves."""
+def expected_regret(grader, seen, action, slips):
+    """A move's regret, averaged over the ways in which the player may slip."""
+    moves = grader.candidates(seen)
+    samples = grader.sample_values(seen, moves, seed_of(seen))
+    regrets = {move.action: grader.loss(samples, at)[1] for at, move in enumerate(moves)}
+    return (1 - slips) * regrets[action] + slips * np.mean(list(regrets.values()))
+
+
+def results(env, player, slips, games, effort, graded=True):
+    """By game: the raw win, the adjusted one, and the regret of one of its moves, or NaN."""
     scoring, seats, rng = make_scoring(env), env.game.seats, np.random.default_rng(0)
-    found = np.full((3, deals, seats), np.nan)
-    for deal, seat in np.ndindex(deals, seats):
+    found = np.full((3, games), np.nan)
+    for deal in range(games):
+        seat = deal % seats
         moves = play(env, deal, seat, player, slips)
         styles = [UNKNOWN if each == seat else BAYES for each in range(seats)]
         adjusted = scoring.luck_remover.rewards(env.record(), styles, effort)[seat]
-        found[:2, deal, seat] = env.rewards[f"player_{seat}"] > 0, scoring.outcome_of(adjusted)
-        if picked := rng.permutation(len(moves))[:graded].tolist():
-            regrets = [scoring.grader.grade(*moves[each]).regret for each in picked]
-            found[2, deal, seat] = np.mean(regrets)
+        found[:2, deal] = env.rewards[f"player_{seat}"] > 0, scoring.outcome_of(adjusted)
+        if graded and moves:
+            move = moves[rng.integers(len(moves))]
+            found[2, deal] = expected_regret(scoring.grader, *move, slips)
     return found
 
 
@@ -67,8 +79,8 @@ def true_win_rate(env, player, slips, games=TRUTH_GAMES):
     return win_rate(play_outs, LOYAL if player == "loyal" else CARELESS, games, seed=1)
 
 
-def coverage(by_deal, truth, deals=6, trials=500):
-    """How often the interval from a few deals, drawn from those played, holds the true rate."""
+def coverage(by_deal, truth, deals=30, trials=300):
+    """How often the interval from some deals, drawn from those played, holds the true rate."""
     samples = np.random.default_rng(0).choice(by_deal, (trials, deals))
     found = (estimate(each, np.ones(deals), 0, 1) for each in samples)
     return np.mean([each.low <= truth <= each.high for each in found])
@@ -79,19 +91,20 @@ def shown(by_deal, scale=100):
     return f"{scale * by_deal.mean():.2f} ± {scale * error:.2f}"
 
 
-def main(game, deals="40", effort="1"):
+def main(game, games="200", effort="1"):
     env, kept = llm_envs.make(game, text=False), []
     print("| Player | True win rate | Raw | Luck removed | Fewer games | Covers | Regret |")
     for name, player in LADDER.items():
         started = time.process_time()
-        raw, adjusted, regret = np.nanmean(results(env, *player, int(deals), float(effort)), axis=2)
-        truth, gain = true_win_rate(env, *player), raw.var() / adjusted.var()
+        raw, adjusted, regret = results(env, *player, int(games), float(effort))
+        truth = true_win_rate(env, *player)
+        gain = truth * (1 - truth) / adjusted.var(ddof=1)
         cells = f"{100 * truth:.1f}", shown(raw), shown(adjusted), f"{gain:.0f}x"
-        cells += f"{coverage(adjusted, truth):.0%}", shown(regret, 1)
+        cells += f"{coverage(adjusted, truth):.0%}", shown(regret[~np.isnan(regret)], 1)
         print(f"| {name} | {' | '.join(cells)} | {time.process_time() - started:.0f} s", flush=True)
         kept.append((truth, np.array([raw, adjusted])))
     (first, one), (second, other) = kept[:2]
-    variances = env.game.seats * (one - other).var(axis=1, ddof=1)
+    variances = (one - other).var(axis=1, ddof=1)
     raw, adjusted = 2.8**2 * variances / (first - second) ** 2
     print(f"Paired games to tell the first two apart: {raw:,.0f} raw, {adjusted:,.0f} adjusted.")
 

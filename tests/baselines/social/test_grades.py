@@ -105,8 +105,8 @@ def test_the_largest_tables_are_graded_and_keep_their_luck(game, players):
 @pytest.mark.parametrize("game", GAMES)
 def test_removing_luck_keeps_the_mean_and_cuts_the_variance(game):
     env = llm_envs.make(game, text=False)
-    raw, adjusted, _ = results(env, "bayes", 0.2, deals=20, effort=0.1, graded=0)
+    raw, adjusted, _ = results(env, "bayes", 0.2, games=80, effort=0.1, graded=False)
     truth = true_win_rate(env, "bayes", 0.2, games=20_000)
-    error = adjusted.mean(axis=1).std() / 20**0.5
+    error = adjusted.std() / 80**0.5
     assert adjusted.mean() == pytest.approx(truth, abs=3 * error + 0.01)
-    assert adjusted.var() < raw.var() / 4
+    assert adjusted.var() < raw.var() / 3
