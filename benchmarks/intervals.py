@@ -1,19 +1,24 @@
 """How often the intervals cover the truth, and how many games it takes to tell players apart.
 
-`python -m benchmarks.intervals coverage` or `games`.
+`python -m benchmarks.intervals coverage`, `games`, or `positions COUNT [GAME ...]`.
 """
 
 import sys
 import tempfile
+import time
 
 import numpy as np
 
 import llm_envs
+from llm_envs import positions
 from llm_envs.arena import Store, evaluate
 from llm_envs.arena.analysis.statistics import estimate
+from llm_envs.arena.api import position_source, run_plan
 from llm_envs.arena.plan.planning import load_scoring
+from llm_envs.arena.plan.positions import plan_positions
 from llm_envs.baselines import make_policy
 from llm_envs.core.registry import scoring_class
+from tests.positions.fixed_answers import fixed_answer_scores
 from tests.simulations import rating_coverage, stopped_coverage
 
 TEAMS = (0, 0, 0, 0, 1, 1, 1)
@@ -131,5 +136,76 @@ def print_games_needed():
         print(f"| {game} | {gap:.3g} {metrics[first].label} | {' | '.join(cells)} |", flush=True)
 
 
+def calls_by_positions(game, count):
+    """The calls that tell the two players apart, and the score of the baseline behind them.
+
+    A random move scores 0, so their gap is a tenth of that score. Each position is asked ten times
+    over, only to measure the noise better.
+    """
+    running = {"out": None, "progress": False}
+    strongest = load_scoring(game, scoring_class(game).eval_options).strongest
+    players = {str(share): blundering(strongest, share) for share in (0.1, 0.2)}
+
+    def ten_times(scoring, answers, seed):
+        return 10 * list(position_source(running)(scoring, count, seed))
+
+    result = run_plan(plan_positions(game, players, 10 * count, 0, None, {}, ten_times), running)
+    one, other = (result[player].by_deal["score"] for player in players)
+    score = result[strongest].metrics["score"].mean
+    return 2.8**2 * (one - other).var() / (0.1 * score) ** 2, score
+
+
+def calls_by_games(game, games):
+    """The calls that tell them apart in paired games with the luck left in, and their gap.
+
+    The gap is a third of that between the baseline itself and one with 30% random moves, which is
+    far less noisy than their own.
+    """
+    strongest, choices = load_scoring(game, scoring_class(game).eval_options).strongest, []
+
+    class Counted(blundering(strongest, 0.1)):
+        def act(self, observation):
+            choices.append(observation["action_mask"].sum() > 1)
+            return super().act(observation)
+
+    players = {"0.1": Counted} | {str(share): blundering(strongest, share) for share in (0.2, 0.3)}
+    result = evaluate(game, players, games=games, grade=False, out=None, progress=False)
+    metric = result.section.metrics[0].name
+    best, one, other, worst = (result[name].by_deal[metric] for name in (strongest, *players))
+    gaps = (best - worst) / 3
+    deals = 2.8**2 * (one - other).var() / gaps.mean() ** 2
+    error = gaps.std(ddof=1) / np.sqrt(len(gaps))
+    return deals * sum(choices) / len(gaps), f"{abs(gaps.mean()):.3g} ± {1.96 * error:.2g} {metric}"
+
+
+def print_positions(count, *games):
+    """Point LLM_ENVS_POSITIONS_CACHE at an empty folder, or the times are those of reading it."""
+    whole_games = {
+        "battleship": 600,
+        "kuhn_poker": 20_000,
+        "leduc_poker": 20_000,
+        "holdem": 6000,
+        "draw_poker": 10_000,
+        "secret_hitler": 2100,
+        "avalon": 2100,
+        "werewolf": 2100,
+    }
+    print(
+        "| Game | CPU seconds for 1,000 | best fixed answer | strongest baseline | gap in games"
+        " | calls in games | calls in positions | fewer |"
+    )
+    for game in games or whole_games:
+        list(positions.generate(game, 2, seed=1))  # To compile.
+        started = time.process_time()
+        rows = list(positions.generate(game, int(count)))
+        seconds = (time.process_time() - started) * 1000 / len(rows)
+        few, score = calls_by_positions(game, len(rows))
+        many, gap = calls_by_games(game, whole_games[game])
+        cells = f"{seconds:.0f}", f"{max(fixed_answer_scores(rows).values()):.2f}", f"{score:.2f}"
+        cells += gap, f"{many:,.0f}", f"{few:,.0f}", f"{many / few:.0f}x"
+        print(f"| {game} | {' | '.join(cells)} |", flush=True)
+
+
 if __name__ == "__main__":
-    {"coverage": print_coverage, "games": print_games_needed}[sys.argv[1]]()
+    tables = {"coverage": print_coverage, "games": print_games_needed, "positions": print_positions}
+    tables[sys.argv[1]](*sys.argv[2:])

@@ -26,9 +26,7 @@ from llm_envs.arena.plan.players import (
 from llm_envs.arena.plan.positions import (
     PositionSource,
     plan_positions,
-    positions_of,
     refuse_game_settings,
-    with_positions,
 )
 from llm_envs.arena.plan.resuming import replan
 from llm_envs.arena.plan.settings import RunSettings, model_defaults
@@ -187,7 +185,7 @@ def resume(
     if running.get("budget") is None:
         running["budget"] = _earlier_budget(folder)
     prepared = replan(plan, players or {}, game, defaults, may_import=folder.is_own)
-    prepared = with_positions(prepared, read_positions(folder))
+    prepared = replace(prepared, positions=read_positions(folder))
     return run_plan(prepared, running | {"out": out}, folder)
 
 
@@ -248,7 +246,7 @@ def run_plan(prepared: Prepared, running: RunSettings, folder: RunFolder | None 
         is_resumed = folder is not None
         folder = folder or stack.enter_context(RunFolder.new(out, prepared.plan))
         if not is_resumed:
-            write_positions(folder, positions_of(prepared))
+            write_positions(folder, prepared.positions)
         notes = []
         try:
             with (

@@ -61,6 +61,10 @@ def _gains(values: Array) -> Array:
 
 
 def _fixed_answers(moves: Sequence[Move], gains: Array) -> Iterator[tuple[str, float]]:
+    if any(move.then for move in moves):
+        # Whole answers to a puzzle, of which a short list is no menu that a player could see.
+        yield from zip(map(str, moves), gains, strict=True)
+        return
     places: defaultdict[str, list[int]] = defaultdict(list)
     for place, move in enumerate(moves):
         for label in (f"action {move.action}", f"name {move}", f"verb {str(move).split()[0]}"):

@@ -4,17 +4,20 @@ import json
 import os
 import subprocess
 import sys
-from collections import Counter
 
-import numpy as np
 import pytest
 
-from llm_envs import UsageError, positions
+from llm_envs import Move, UsageError, make, positions
+from llm_envs.arena.plan.planning import load_scoring
 from llm_envs.baselines.web_of_lies import solve
 from llm_envs.positions import blocks
 from llm_envs.positions.cache import CACHE_VARIABLE
+from llm_envs.positions.position import valuing_samples
 from llm_envs.positions.rows import make_rows
 from tests.command import llm_envs_command
+from tests.positions.fixed_answers import fixed_answer_scores
+
+PLAYED_OUT = ["holdem", "draw_poker", "avalon", "werewolf"]
 
 
 def rows_of(game, count, seed=0, **options):
@@ -47,7 +50,9 @@ def test_kuhn_poker_asks_only_what_dominance_settles():
 
 def test_a_puzzles_best_answer_is_the_one_that_its_text_proves():
     for options in ({}, {"num_person": 20}):
-        for row in rows_of("web_of_lies", 5, **options):
+        rows = rows_of("web_of_lies", 8, **options)
+        assert len({row["best"] for row in rows}) > 5
+        for row in rows:
             answer = solve(prompts([row])[0])
             wrong = ("no" if answer.startswith("yes") else "yes") + answer[answer.index(",") :]
             assert row["best"] == answer
@@ -166,22 +171,60 @@ def test_the_command_writes_a_file_and_overwrites_none(tmp_path):
             positions.save([], wrong)
 
 
-def fixed_answer_scores(rows):
-    """The score of each player that prefers one name, verb or end of the list, or else guesses."""
-    gains = Counter()
-    for row in rows:
-        names, values = list(row["values"]), np.array(list(row["values"].values()))
-        gain = dict(
-            zip(names, (values - values.min()) / np.ptp(values) - row["chance"], strict=True)
-        )
-        gains.update({"the first": gain[names[0]], "the last": gain[names[-1]], **gain})
-        gains.update({f"smallest {name.split()[0]}": gain[name] for name in reversed(names)})
-        gains.update({f"largest {name.split()[0]}": gain[name] for name in names})
-    room = sum(1 - row["chance"] for row in rows)
-    return {answer: gain / room for answer, gain in gains.items()}
+@pytest.mark.parametrize(
+    ("game", "count"),
+    [
+        *((game, 100) for game in ("kuhn_poker", "leduc_poker", "web_of_lies")),
+        ("battleship", 30),
+        *(pytest.param(game, 40, marks=pytest.mark.slow) for game in PLAYED_OUT),
+    ],
+)
+def test_no_fixed_answer_scores(game, count):
+    assert max(fixed_answer_scores(rows_of(game, count)).values()) <= 0.2
 
 
-@pytest.mark.parametrize("game", ["kuhn_poker", "leduc_poker", "battleship", "web_of_lies"])
-def test_no_fixed_answer_scores(game):
-    rows = rows_of(game, 100 if "poker" in game else 30)
-    assert max(fixed_answer_scores(rows).values()) <= 0.2
+@pytest.mark.slow
+@pytest.mark.parametrize("game", PLAYED_OUT)
+def test_a_prompt_and_its_values_follow_from_what_the_seat_knows(game):
+    (row,) = rows_of(game, 1)
+    scoring = load_scoring(game, json.loads(row["options"]))
+    replay, env = json.loads(row["replay"]), make(game)
+    env.reset(replay["seed"])
+    for move in replay["moves"]:
+        env.step(Move(**move | {"then": (), "amounts": ()}) if isinstance(move, dict) else move)
+    seat, prompt = env.agent_selection, prompts([row])[0]
+    assert env.observe(seat)["text"].strip() in prompt
+    seen = {env.narrate(event) for event in env.events(seat)}
+    hidden = {env.narrate(event) for event in env.all_events()} - seen
+    assert hidden
+    assert not [line for line in hidden if line in prompt]
+
+    in_another_world = env.resample(seat, seed=1).observe(seat)
+    moves = scoring.grader.candidates(in_another_world)
+    values = valuing_samples(scoring.grader, in_another_world, moves).mean(axis=0)
+    for move, value in zip(moves, values, strict=True):
+        if row["values"][move.name] != row["values"][row["best"]]:
+            assert row["values"][move.name] == pytest.approx(value)
+
+
+def test_an_odd_bet_size_is_valued_like_its_neighbours():
+    rows = (row for row in positions.generate("holdem", 20) if len(row["values"]) > 4)
+    row = next(row for row in rows if row["best"] == "fold")
+    largest = list(row["values"])[-1]
+    verb, _, total = largest.rpartition(" ")
+    odd = f"{verb} {int(total) - 1}"
+    assert odd not in row["values"]
+    assert positions.reward(row, odd) == pytest.approx(positions.reward(row, largest), abs=0.1)
+    assert positions.reward(row, f"{verb} {int(list(row['values'])[2].split()[-1]) + 1}") > 0
+
+
+def test_two_processes_make_a_block_between_them_once(own_cache, tmp_path):
+    program = """
+from llm_envs import positions
+from llm_envs.positions import blocks
+search, made = blocks.Series._search, []
+blocks.Series._search = lambda *given: made.append(1) or search(*given)
+rows = list(positions.generate("leduc_poker", 100))
+print(len(made))"""
+    both = [subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) for _ in "ab"]
+    assert sorted(int(each.communicate()[0]) for each in both) == [0, 100]

@@ -4,7 +4,7 @@ import json
 import secrets
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import blake2b
 from importlib.metadata import version
 from typing import Any
@@ -23,6 +23,7 @@ from llm_envs.core.settings import as_typed
 from llm_envs.core.teams import TeamScoring
 from llm_envs.llm import FunctionModel, Request
 from llm_envs.llm.access import address
+from llm_envs.positions import Position
 from llm_envs.wrappers import LLMPolicy
 
 # The settings that change how a model plays, unlike its address, key, price and limits.
@@ -40,6 +41,8 @@ class Prepared:
     scorings: Sequence[Scoring]
     """One for each section."""
     players: Mapping[str, Player]
+    positions: Mapping[int, Sequence[Position]] = field(default_factory=dict)
+    """For each section of graded positions, by its index."""
 
 
 def load_scoring(game: str, options: Mapping[str, Any]) -> Scoring:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 from llm_envs.arena.plan.evaluations import baseline_player
@@ -29,20 +29,6 @@ PositionSource: TypeAlias = Callable[[Scoring, int, int], Iterable[Position]]
 SCORE, BEST_MOVE = "score", "best_move_rate"
 
 
-@dataclass(frozen=True)
-class _WithPositions(Prepared):
-    positions: Mapping[int, Sequence[Position]]
-
-
-def with_positions(prepared: Prepared, positions: Mapping[int, Sequence[Position]]) -> Prepared:
-    return _WithPositions(prepared.plan, prepared.scorings, prepared.players, positions)
-
-
-def positions_of(prepared: Prepared) -> Mapping[int, Sequence[Position]]:
-    """For each section of graded positions, by its index."""
-    return prepared.positions if isinstance(prepared, _WithPositions) else {}
-
-
 def score_name(group: str, member: str) -> str:
     """The metric for one kind or role, such as "score/kind/vote"."""
     return f"{SCORE}/{group}/{member}"
@@ -67,7 +53,7 @@ def plan_positions(
     check_prices(entered, defaults)
     section, positions, everyone = position_section(game, scoring, entered, count, seed, source)
     prepared = prepare("eval", [(section, scoring)], everyone, seed, grade=True)
-    return with_positions(prepared, {0: positions})
+    return replace(prepared, positions={0: positions})
 
 
 def refuse_game_settings(

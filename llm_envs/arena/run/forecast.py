@@ -16,7 +16,6 @@ from llm_envs.arena.analysis.results import Result
 from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.plan.planning import NO_MODEL, Prepared
 from llm_envs.arena.plan.players import Player, read_player
-from llm_envs.arena.plan.positions import positions_of
 from llm_envs.arena.plan.schedules import Match, planned_games, stages
 from llm_envs.arena.run.listener import (
     is_heard,
@@ -213,7 +212,7 @@ def forecast(
     needs: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
     for (index, name), matches in samples.items():
         scoring = prepared.scorings[index]
-        if positions := positions_of(prepared).get(index):
+        if positions := prepared.positions.get(index):
             tokens = _tokens_per_position(scoring.game, prepared.players[name], positions)
             needs[name][0] += seats[index, name]
             needs[name][1] += seats[index, name] * tokens

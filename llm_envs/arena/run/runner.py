@@ -10,7 +10,6 @@ from typing import Any
 
 from llm_envs.arena.analysis.standings import StoredStandings
 from llm_envs.arena.plan.planning import Prepared, opening_request
-from llm_envs.arena.plan.positions import positions_of
 from llm_envs.arena.plan.schedules import Match, Stage, stages
 from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.arena.run.examiner import Examiner
@@ -33,7 +32,7 @@ def official_maker(prepared: Prepared, index: int, with_models: bool) -> Callabl
     plan, scoring = prepared.plan, prepared.scorings[index]
     players = {name: each for name, each in prepared.players.items() if with_models or each.make}
     if plan.sections[index].positions:
-        return partial(Examiner, scoring, players, positions_of(prepared)[index])
+        return partial(Examiner, scoring, players, prepared.positions[index])
     is_teams = plan.pairing == "teams"
     return partial(Referee, scoring, plan.sections[index], players, plan.seed, plan.grade, is_teams)
 
