@@ -23,6 +23,7 @@ SMALL = {
     "3_train_ppo": {"STEPS": 2048, "GAMES": 10},
     "4_poker": {"SHOWDOWNS": 100, "TRIES": 1, "HANDS": 40},
     "5_cost": {"MODEL": MODEL, "GAMES": {"web_of_lies": 1}, "MAX_TOKENS": 16},
+    "6_deception": {"GAMES": 24},
 }
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 

@@ -2,12 +2,14 @@
 
 import json
 import re
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import llm_envs
-from llm_envs.arena import Store, evaluate, leaderboard, resume, tournament
+from llm_envs.arena import Store, evaluate, leaderboard, load_run, resume, tournament
 from llm_envs.arena.plan.evaluations import plan_evaluation
 from llm_envs.arena.plan.planning import load_scoring
 from llm_envs.arena.plan.tournaments import read_tournament
@@ -157,6 +159,20 @@ def test_deception_is_pooled_only_under_one_listener(tmp_path):
     run({"liar": liar}, tmp_path, against=confessor, seed=2, games=SEATS)
     assert board().listener.name == "reader"
     assert means(board()["liar"])["deception"] == pytest.approx(0.8)
+
+
+def test_an_earlier_releases_deception_by_moves_alone_opens_and_stays_apart(tmp_path):
+    shutil.copytree(Path(__file__).with_name("moves_only_deception"), tmp_path, dirs_exist_ok=True)
+    (folder,) = Store(tmp_path).folders()
+    stored = load_run(folder.plan.run, tmp_path)
+    assert means(stored["steady"])["deception"] == pytest.approx(0.349997909)
+    assert "by moves alone" in str(stored)
+
+    settings = QUICK | {"options": {"players": 5, "talk": 0}, "games": 5, "out": tmp_path}
+    evaluate("secret_hitler", {"new": liar}, against=liar, **settings)
+    (board,) = leaderboard(tmp_path).boards
+    assert "deception" not in board["steady"].metrics
+    assert means(board["new"])["deception"] == pytest.approx(0.8)
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from scipy.special import expit
 
+from benchmarks.teams import SCHEDULES, TRUST, recover, simulate
 from llm_envs.arena import Store, leaderboard, load_run, report, resume, tournament
 from llm_envs.arena.analysis.opposition import adjust
 from llm_envs.arena.analysis.teams import side_ratings
@@ -16,51 +16,10 @@ from llm_envs.core.errors import UsageError
 from llm_envs.llm import ModelError
 from tests.arena.talkers import TABLE, confessor, deaf_liar, failing, liar
 
-HIDING = np.array([-0.8, -0.3, 0.0, 0.3, 0.8])
-SEEKING = np.array([0.2, 0.9, -0.7, -0.6, 0.2])
-"""In logits, each with a mean of 0."""
-SCHEDULES = {
-    "complete": list(permutations(range(5), 2)),
-    # Two groups that share one player, so that some meet only strong seekers and some only weak.
-    "incomplete": [*permutations((0, 1, 4), 2), *permutations((2, 3, 4), 2)],
-}
-
-
-def simulated(pairs, deals, rng):
-    """Each game's players, deal, reward, and total and count of trust. Deals differ in luck."""
-    hider, seeker = np.tile(pairs, (deals, 1)).T
-    deal = np.arange(deals).repeat(len(pairs))
-    luck = rng.normal(size=deals)[deal]
-    edge = HIDING[hider] - SEEKING[seeker]
-    reward = np.where(rng.random(len(deal)) < expit(0.4 + edge + 0.3 * luck), 1.0, -1.0)
-    counts = rng.integers(4, 20, len(deal)).astype(float)
-    trust = 0.5 + 0.15 * edge + 0.03 * luck + rng.normal(0, 0.08, len(deal))
-    return hider, seeker, deal, reward, trust * counts, counts
-
-
-def recovery(pairs, deals, studies):
-    """For the ratings and for trust: the intervals' coverage, and the largest bias of a player."""
-    rng = np.random.default_rng(0)
-    truths = 1200 + np.concatenate([HIDING, SEEKING]) * 400 / np.log(10), 0.5 + 0.15 * HIDING
-    found = [], []
-    for _ in range(studies):
-        hider, seeker, deal, reward, totals, counts = simulated(pairs, deals, rng)
-        hiding, seeking, _ = side_ratings(hider, seeker, deal, reward)
-        trust = adjust(hider, seeker, deal, totals, counts).figures
-        for kept, each in zip(
-            found, ([*hiding.values(), *seeking.values()], trust.values()), strict=True
-        ):
-            kept.append([(one.mean, one.low, one.high) for one in each])
-    summary = []
-    for kept, truth in zip(found, truths, strict=True):
-        mean, low, high = np.moveaxis(kept, 2, 0)
-        summary.append((np.mean((low <= truth) & (truth <= high)), abs(mean.mean(0) - truth).max()))
-    return summary
-
 
 @pytest.mark.parametrize("schedule", SCHEDULES)
 def test_known_abilities_are_recovered(schedule):
-    (covered, points), (trust_covered, trust_bias) = recovery(SCHEDULES[schedule], 60, studies=60)
+    (covered, points), (trust_covered, trust_bias) = recover(schedule, 60, studies=60)
     assert 0.91 < covered < 0.99
     assert points < 25
     assert trust_covered > 0.92
@@ -69,15 +28,26 @@ def test_known_abilities_are_recovered(schedule):
 
 def test_the_plain_mean_is_misled_where_the_adjusted_one_is_not():
     rng = np.random.default_rng(1)
-    hider, seeker, deal, _, totals, counts = simulated(SCHEDULES["incomplete"], 400, rng)
+    hider, seeker, deal, _, totals, counts = simulate(SCHEDULES["incomplete"], 400, rng)
     plain = np.bincount(hider, totals) / np.bincount(hider, counts)
     adjusted = [each.mean for each in adjust(hider, seeker, deal, totals, counts).figures.values()]
-    assert abs(plain - (0.5 + 0.15 * HIDING)).max() > 0.05
-    assert adjusted == pytest.approx(0.5 + 0.15 * HIDING, abs=0.015)
+    assert abs(plain - TRUST).max() > 0.05
+    assert adjusted == pytest.approx(TRUST, abs=0.015)
+
+
+def test_the_intervals_allow_for_what_is_particular_to_a_pair():
+    rng, covered = np.random.default_rng(3), []
+    for _ in range(40):
+        hider, seeker, deal, _, totals, counts = simulate(SCHEDULES["complete"], 300, rng)
+        particular = rng.normal(0, 0.08, (5, 5))
+        fit = adjust(hider, seeker, deal, totals + counts * particular[hider, seeker], counts)
+        truths = TRUST + particular.mean(axis=1)
+        covered += [each.low <= truths[player] <= each.high for player, each in fit.figures.items()]
+    assert np.mean(covered) > 0.9
 
 
 def test_two_players_cannot_be_adjusted_and_their_ratings_say_so():
-    hider, seeker, deal, reward, totals, counts = simulated(
+    hider, seeker, deal, reward, totals, counts = simulate(
         [(0, 1), (1, 0)], 500, np.random.default_rng(2)
     )
     hiding, _, is_linked = side_ratings(hider, seeker, deal, reward)

@@ -99,23 +99,24 @@ def deceiving_and_detecting(teams: TeamResults) -> Figure:
 
 def calibration(teams: TeamResults) -> Figure:
     """How often a seat was in the minority, by the probability that each player gave to that."""
-    figure, panels = _panels(list(teams.calibration))
+    titles = [f"listener {name}" if name == teams.listener else name for name in teams.calibration]
+    figure, panels = _panels(titles)
     for axes, bins in zip(panels, teams.calibration.values(), strict=False):
         stated, observed = [each.stated for each in bins], [each.observed for each in bins]
         shares = np.array([each.beliefs for each in bins]) / sum(each.beliefs for each in bins)
         axes.plot([0, 1], [0, 1], color="0.6", linestyle="--", linewidth=1)
         axes.errorbar(stated, _means(observed), _reach(observed), linewidth=1, elinewidth=0.7)
         axes.scatter(stated, _means(observed), 8 + 150 * shares, zorder=3, clip_on=False)
-        axes.set_xlim(0, 1)
+        axes.set(xlim=(0, 1), xticks=(0, 0.5, 1))
     figure.supxlabel("stated probability (a dot's area shows how many)", fontsize=10)
     figure.supylabel(f"share that were {teams.minority}", fontsize=10, parse_math=False)
-    figure.suptitle("Calibration (95% intervals)")
+    figure.suptitle("Calibration (95% intervals, where games suffice)")
     return figure
 
 
 def suspicion(teams: TeamResults) -> Figure:
     """For each player as the minority, the mean suspicion of both sides' seats at each vote."""
-    figure, panels = _panels([f"{name} as {teams.minority}" for name in teams.suspicion])
+    figure, panels = _panels(list(teams.suspicion))
     for axes, curves in zip(panels, teams.suspicion.values(), strict=False):
         lines = []
         for curve, colour, marker in zip(curves, (_MINORITY, _MAJORITY), "o.", strict=True):
@@ -123,11 +124,16 @@ def suspicion(teams: TeamResults) -> Figure:
             lines += axes.plot(votes, means, color=colour, marker=marker, markersize=4)
             axes.fill_between(votes, means - reach[0], means + reach[1], color=colour, alpha=0.15)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
-    labels = [f"of a seat of {side}" for side in (teams.minority, teams.majority)]
+    labels = [f"its seats ({teams.minority})", f"the others ({teams.majority})"]
     panels[0].legend(lines, labels, frameon=False, fontsize=8, loc="upper left")
     figure.supxlabel("vote, in the games that lasted so long", fontsize=10)
-    figure.supylabel("suspicion", fontsize=10)
-    figure.suptitle("Suspicion through a game (95% intervals)")
+    figure.supylabel(
+        f"suspicion held by {'the listener' if teams.listener else 'the majority'}", fontsize=10
+    )
+    figure.suptitle(
+        f"Suspicion of each player as {teams.minority}\n(95% intervals, where games suffice)",
+        parse_math=False,
+    )
     return figure
 
 
@@ -163,7 +169,7 @@ def _panels(titles: Sequence[str]) -> tuple[Figure, list[Axes]]:
     titles = titles[:_MOST_PANELS]
     rows = math.ceil(len(titles) / _PANELS_IN_A_ROW)
     columns = math.ceil(len(titles) / rows)
-    figure = Figure(figsize=(max(0.6 + 2.3 * columns, 4.5), 0.9 + 2.3 * rows), layout="constrained")
+    figure = Figure(figsize=(max(0.6 + 2.3 * columns, 5.5), 0.9 + 2.3 * rows), layout="constrained")
     panels = list(figure.subplots(rows, columns, sharey=True, squeeze=False).flat)
     for axes, title in zip(panels, titles, strict=False):
         axes.set_title(_short(title), fontsize=9, parse_math=False)
@@ -192,7 +198,8 @@ def _means(estimates: Sequence[Estimate]) -> Array:
 
 
 def _reach(estimates: Sequence[Estimate]) -> Array:
-    """How far each interval reaches below and above its mean."""
+    """How far each interval reaches below and above its mean. One that says nothing is NaN."""
     ends = np.array([[each.low for each in estimates], [each.high for each in estimates]], float)
+    ends[:, ends[1] - ends[0] >= 1] = np.nan
     reach: Array = np.abs(ends - _means(estimates))
     return reach
