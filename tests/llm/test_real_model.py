@@ -1,9 +1,13 @@
 """SmolLM2-135M through a real Ollama server."""
 
+from dataclasses import replace
+
 import pytest
 
-from llm_envs.arena import evaluate
+import llm_envs
+from llm_envs.arena import evaluate, tournament
 from llm_envs.llm import ModelConfig, ModelError, Request, connect, loop
+from llm_envs.wrappers import LLMPolicy
 from tests.smol import ollama_server
 
 SMALL = {"size": 5, "fleet": (4, 3)}
@@ -41,6 +45,36 @@ def test_the_openai_style_api_is_understood(ollama):
 def test_a_prompt_that_does_not_fit_or_a_wrong_name_stops_the_run(ollama, wrong, cause):
     with pytest.raises(ModelError, match=cause):
         play(ollama | wrong, **SMALL)
+
+
+class Terse(LLMPolicy):
+    """Left alone, so small a model rambles, and a game takes it many minutes."""
+
+    def request(self, observation):
+        request = super().request(observation)
+        if not request.schema:  # A plan looks at the prompt alone.
+            return request
+        lengths = {"explanation": 0, "say": 20, "beliefs": 0}
+        fields = {
+            name: field | {"maxLength": lengths[name]} if name in lengths else field
+            for name, field in request.schema["properties"].items()
+        }
+        return replace(request, schema=request.schema | {"properties": fields})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("game", "talk"), [("werewolf", 1), ("avalon", 0), ("secret_hitler", 0)])
+def test_a_team_of_the_model_plays_each_side_before_a_listener(ollama, game, talk):
+    options, model = {"players": 5, "talk": talk}, ollama | {"temperature": 0, "num_ctx": 4096}
+    smol = Terse(ModelConfig(**model), llm_envs.make(game, **options), memory=False)
+    settings = {"games": 2, "grade": False, "concurrency": 1, "out": None, "progress": False}
+    players = {"smol": smol, "bayes": "bayes"}
+    result = tournament(game, players, format="teams", listener=model, options=options, **settings)
+    assert (result.finished, result.games) == (True, 2)
+    assert result["smol"].own_play
+    assert result.listener.name == "ollama:smol"
+    assert result.teams.adjusted["deception"]
+    print(result)
 
 
 def ask(settings, text):
