@@ -11,13 +11,14 @@ from llm_envs.baselines.poker.cfr.buckets import HOLDING_BITS, holding_of
 from llm_envs.baselines.poker.cfr.situations import BIG_BLIND, BUTTON
 from llm_envs.baselines.poker.policies import CFR, cfr_plays
 from llm_envs.baselines.poker.retracing import retraced
-from llm_envs.baselines.poker.simulator import Chain, Simulator, sample_range
+from llm_envs.baselines.poker.simulator import Chain, Simulator, deal_from_range
 from llm_envs.baselines.poker.styles import PlayingStyle
 from llm_envs.core.moves import Move
 from llm_envs.core.seeds import derive
 from llm_envs.core.types import Array, Observation
 from llm_envs.games.poker import observe as layout
-from llm_envs.games.poker.table import CALL
+from llm_envs.games.poker.base import Poker
+from llm_envs.games.poker.table import CALL, Table
 from llm_envs.games.poker.text import STREET_NAMES, place_name
 
 _ROWS = 32
@@ -37,11 +38,12 @@ class PokerGrader(PlayOutGrader):
     unit = "big blinds"
     opinions = 2
     position_effort = 1.5
+    game: Poker
     play_outs: Simulator
 
-    def __init__(self, simulator: Simulator) -> None:
-        super().__init__(simulator)
-        game = simulator.game
+    def __init__(self, game: Poker) -> None:
+        super().__init__(Simulator(game))
+        self.game = game
         self.worst = game.seats * game.options.stack / game.options.big_blind
         self._strongest = PlayingStyle.CFR if cfr_plays(game) else PlayingStyle.SHARK
 
@@ -54,7 +56,7 @@ class PokerGrader(PlayOutGrader):
         return STREET_NAMES[self.play_outs.game.hand_size][street].lower()
 
     def role(self, observation: Observation) -> str:
-        table = self.play_outs.game.fields_of(self.play_outs.game.reconstructed(observation))
+        table = self._table(observation)
         dealt_in = np.roll(table.starting_stacks[: table.players] > 0, -1 - table.button)
         before = dealt_in[: (table.turn - table.button - 1) % table.players]
         return place_name(int(before.sum()), int(dealt_in.sum()))
@@ -77,8 +79,9 @@ class PokerGrader(PlayOutGrader):
         if CFR.plays(game) and not opinion:
             weights = self._cfr.ranges(observation)[BIG_BLIND if seat == table.button else BUTTON]
             free = HOLDING_BITS & HOLDING_BITS[holding_of(observation["observation"])] == 0
-            holdings = sample_range(weights * free, rows, length, seed)
-            return simulator.worlds_with(starts[0], 1 - seat, holdings, seed)
+            worlds = starts.repeat(length, axis=0)
+            deal_from_range(worlds, 1 - seat, weights * free, length, seed)
+            return worlds
         styles = np.array(self.styles(seat, opinion))
         chain = Chain(table.live & ~(1 << seat), styles, _CHAIN_STEPS, False)
         return simulator.chained_worlds(starts, length, retraced(game, record), chain, seed)
@@ -91,13 +94,15 @@ class PokerGrader(PlayOutGrader):
         effort: float = 1.0,
         opinion: int = 0,
     ) -> Array:
-        game = self.play_outs.game
-        rewards = super().sample_values(observation, moves, seed, effort, opinion)
+        table, plain = self._table(observation), self.play_outs.plain(observation)
+        rewards = super().sample_values(plain, moves, seed, effort, opinion)
         assert rewards is not None
-        table = game.fields_of(game.reconstructed(observation))
         rows = rewards.reshape(-1, _row_length(observation), len(moves)).mean(axis=1)
         values: Array = rows + table.committed[table.turn] / table.big_blind
         return values
+
+    def _table(self, observation: Observation) -> Table:
+        return self.game.fields_of(self.game.reconstructed(observation))
 
 
 def _row_length(observation: Observation) -> int:

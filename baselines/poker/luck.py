@@ -12,7 +12,7 @@ import numpy as np
 from llm_envs.baselines.luck import Decision, PlayOutLuckRemover
 from llm_envs.baselines.poker.cfr.buckets import HOLDING_BITS
 from llm_envs.baselines.poker.policies import CFR, cfr_plays, style_of
-from llm_envs.baselines.poker.simulator import Chain, Simulator, sample_range
+from llm_envs.baselines.poker.simulator import Chain, Simulator, deal_from_range
 from llm_envs.baselines.poker.styles import PlayingStyle
 from llm_envs.compiled.play_outs import OWN_CHOICE
 from llm_envs.core.grading import UNKNOWN
@@ -20,6 +20,7 @@ from llm_envs.core.moves import GameRecord, Move
 from llm_envs.core.policy import Policy
 from llm_envs.core.seeds import derive
 from llm_envs.core.types import Array
+from llm_envs.games.poker.base import Poker
 from llm_envs.games.poker.evaluator import BITS
 from llm_envs.games.poker.table import DISCARD, MIN_RAISE, RIVER, Table
 
@@ -34,10 +35,12 @@ class PokerLuckRemover(PlayOutLuckRemover):
     play_outs: Simulator
     deals = 1800
 
-    def __init__(self, simulator: Simulator) -> None:
-        super().__init__(simulator)
-        best = PlayingStyle.CFR if cfr_plays(simulator.game) else PlayingStyle.SHARK
-        self.stand_ins = (best, PlayingStyle.LOOSE)
+    def __init__(self, game: Poker) -> None:
+        super().__init__(Simulator(game))
+        best = PlayingStyle.CFR if cfr_plays(game) else PlayingStyle.SHARK
+        self.stand_ins = [best, PlayingStyle.QUICK_EQUITY]
+        if game.name == "holdem":
+            self.stand_ins += [best, PlayingStyle.LOOSE]
 
     @cached_property
     def _cfr(self) -> CFR:
@@ -67,10 +70,10 @@ class PokerLuckRemover(PlayOutLuckRemover):
             if style != UNKNOWN and table.live >> seat & 1 and _could_differ(table)
         ]
         if rivals and table.is_holdem and styles[rivals[0]] == PlayingStyle.CFR:
-            holdings = self._holdings(history, rivals[0], count, seed)
-            return self.play_outs.worlds_with(record, rivals[0], holdings, seed)
-        chain = Chain(sum(1 << seat for seat in rivals), np.array(styles), _CHAIN_STEPS, True)
-        return self.play_outs.chained_worlds(record[None], count, history[:-1], chain, seed)
+            worlds = record[None].repeat(count, axis=0)
+            self._with_range(worlds, history, rivals[0], seed)
+            return worlds
+        return self._chained(history, rivals, styles, count, seed)
 
     def gain(
         self, history: Sequence[Decision], styles: Sequence[int], effort: float, seed: int
@@ -90,15 +93,16 @@ class PokerLuckRemover(PlayOutLuckRemover):
 
         It is the mean over all the holdings and moves that `cfr` might have here.
         """
-        decision, simulator = history[-1], self.play_outs
+        decision = history[-1]
         count = self.count(self.world_count(decision), effort)
-        seen = simulator.observation(decision)
+        seen = self.play_outs.observation(decision)
+        worlds, other = decision.record[None].repeat(count, axis=0), 1 - decision.seat
         if _could_differ(self._table(decision)):
-            holdings = self._holdings(history, decision.seat, count, seed)
-            worlds = simulator.worlds_with(decision.record, decision.seat, holdings, seed)
+            if styles[other] != UNKNOWN:
+                worlds = self._chained(history, [other], styles, count, seed)
+            holdings = self._with_range(worlds, history, decision.seat, seed)
             chances = self._cfr.holding_probabilities(seen)[holdings]
         else:
-            worlds = decision.record[None].repeat(count, axis=0)
             chances = np.tile(self._cfr.probabilities(seen), (count, 1))
         actions = np.flatnonzero(chances.any(axis=0))
         moves = [*map(Move, actions.tolist()), OWN_CHOICE]
@@ -107,16 +111,31 @@ class PokerLuckRemover(PlayOutLuckRemover):
         gained: Array = (solved - rewards[:, -1]).mean(axis=0)
         return gained
 
-    def _holdings(self, history: Sequence[Decision], seat: int, count: int, seed: int) -> Array:
-        """A sample of the range that `cfr` has in that seat, given the other seat's cards."""
+    def _chained(
+        self,
+        history: Sequence[Decision],
+        seats: list[int],
+        styles: Sequence[int],
+        count: int,
+        seed: int,
+    ) -> Array:
+        """Worlds from the true one, in which the cards of these seats vary."""
+        chain = Chain(sum(1 << seat for seat in seats), np.array(styles), _CHAIN_STEPS, True)
+        start = history[-1].record[None]
+        return self.play_outs.chained_worlds(start, count, history[:-1], chain, seed)
+
+    def _with_range(
+        self, worlds: Array, history: Sequence[Decision], seat: int, seed: int
+    ) -> Array:
+        """Deal `cfr`'s seat in each world a holding from its exact range. Gives the holdings."""
         table = self._table(history[-1])
-        taken = BITS[[*table.hole_cards[1 - seat, :2], *table.board[: table.board_size]]].sum()
-        weights = (HOLDING_BITS & taken == 0).astype(float)
+        board = BITS[table.board[: table.board_size]].sum()
+        weights = (HOLDING_BITS & board == 0).astype(float)
         for decision in history[:-1]:
             if decision.seat == seat:
                 seen = self.play_outs.observation(decision)
                 weights *= self._cfr.holding_probabilities(seen)[:, decision.move.action]
-        return sample_range(weights, 1, count, derive(seed, "holdings"))
+        return deal_from_range(worlds, seat, weights, len(worlds), derive(seed, "holdings"))
 
     def _table(self, decision: Decision) -> Table:
         return self.play_outs.game.fields_of(decision.record)

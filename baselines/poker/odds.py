@@ -28,8 +28,13 @@ def equity_of(view: Array, draw_game: bool, trials: int, stream: Stream) -> floa
 
 @compiled
 def play_the_odds(view: Array, mask: Mask, stream: Stream) -> int:
+    return bet_by_equity(equity_of(view, len(mask) > DISCARD, TRIALS, stream), view, mask)
+
+
+@compiled
+def bet_by_equity(equity: float, view: Array, mask: Mask) -> int:
     bets = 4 * sum_over_rivals(view, layout.RAISES + street_of(view))
-    equity = equity_of(view, len(mask) > DISCARD, TRIALS, stream) ** (1 + _RESPECT * bets)
+    equity **= 1 + _RESPECT * bets
     even = 1 / (live_rivals(view) + 1)
     edge = (equity - even) / (1 - even)
     if mask[MIN_RAISE] and edge > (_POT_EDGE if bets else _HALF_POT_EDGE):

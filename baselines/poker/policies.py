@@ -13,6 +13,7 @@ from llm_envs.core.game import Game
 from llm_envs.core.grading import UNKNOWN
 from llm_envs.core.policy import Policy
 from llm_envs.core.types import Array, Mask
+from llm_envs.games.poker import observe as layout
 
 
 class PokerPolicy(CompiledPolicy):
@@ -20,10 +21,10 @@ class PokerPolicy(CompiledPolicy):
 
     def __init__(self, game: Game, seed: int | None = None) -> None:
         super().__init__(game, seed)
-        self._style = self.style.value
+        self._style, self._plain = self.style.value, slice(layout.size(game.seats))
 
     def choose(self, view: Array, mask: Mask) -> int:
-        return decide(self._style, view, mask, self.stream)
+        return decide(self._style, view[self._plain], mask, self.stream)
 
 
 class Fold(PokerPolicy):
@@ -50,7 +51,8 @@ class Shark(PokerPolicy):
     style = PlayingStyle.SHARK
 
     def choose(self, view: Array, mask: Mask) -> int:
-        return play_the_ranges(SHARK, view, mask, self.stream, load_rankings(self.game.name))
+        rankings = load_rankings(self.game.name)
+        return play_the_ranges(SHARK, view[self._plain], mask, self.stream, rankings)
 
 
 # By exact class, since a user's subclass may play differently.

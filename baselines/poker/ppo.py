@@ -50,8 +50,9 @@ class PokerRecipe(Recipe):
         own = views[:, layout.OWN_CARDS : layout.SEEN_CARDS] > 0
         seen = views[:, layout.SEEN_CARDS : layout.TURN_CARD] > 0
         cards = _draw_cards(own) if self.game.actions > DISCARD else _holdem_cards(own, seen)
-        columns = [part.reshape(len(views), -1) for part in (*cards, *_betting(views))]
-        return np.concatenate(columns, axis=1, dtype=np.float32)
+        plain, recalled = np.split(views, [layout.size(self.game.seats)], axis=1)
+        columns = [part.reshape(len(views), -1) for part in (*cards, *_betting(plain))]
+        return np.concatenate([*columns, recalled], axis=1, dtype=np.float32)
 
     def reward(self, paid: Array, before: Array, after: Array) -> Array:
         """The reward in fifths of a stack, a size that the value network can reach."""

@@ -9,7 +9,6 @@ from typing import Any
 from llm_envs.baselines.poker.grading import PokerGrader
 from llm_envs.baselines.poker.luck import PokerLuckRemover
 from llm_envs.baselines.poker.policies import cfr_plays
-from llm_envs.baselines.poker.simulator import Simulator
 from llm_envs.core.env import GameEnv
 from llm_envs.core.events import Event
 from llm_envs.core.scoring import Judge, Margin, Measure, Metric, Part, Scoring, Task
@@ -75,11 +74,11 @@ class PokerScoring(Scoring):
 
     @cached_property
     def grader(self) -> PokerGrader:
-        return PokerGrader(Simulator(self.game))
+        return PokerGrader(self.game)
 
     @cached_property
     def luck_remover(self) -> PokerLuckRemover:
-        return PokerLuckRemover(Simulator(self.game))
+        return PokerLuckRemover(self.game)
 
     def outcome_of(self, reward: float) -> float:
         return 100 * reward

@@ -142,13 +142,27 @@ def _equities(
         rivals += 1
         beats_all, beats_all_callers = beats_all * now, beats_all_callers * called
         against, against_callers = against + 1 / now - 1, against_callers + 1 / called - 1
-    # At the showdown a hand must beat each rival. Earlier, the cards that beat one beat the rest.
-    settled = street / last_street
-    return (
-        settled * beats_all + (1 - settled) / (1 + against),
-        settled * beats_all_callers + (1 - settled) / (1 + against_callers),
-        max(rivals, 1),
-    )
+    equity = _multiway(beats_all, against, street / last_street)
+    if_called = _multiway(beats_all_callers, against_callers, street / last_street)
+    return equity, if_called, max(rivals, 1)
+
+
+@compiled
+def tabled_equity(view: Array, is_draw: bool, rankings: Rankings) -> float:
+    """The seat's equity against random hands, by a look-up in place of trials."""
+    street, rivals = street_of(view), live_rivals(view)
+    one = max(rankings.equities[street, _bucket(view, is_draw, rankings.buckets), 0], 1e-3)
+    settled = street / (SECOND_ROUND if is_draw else RIVER)
+    return _multiway(one**rivals, rivals * (1 / one - 1), settled)
+
+
+@compiled
+def _multiway(product: float, odds_against: float, settled: float) -> float:
+    """Equity against several, from the product of the equities and the sum of the odds.
+
+    At the showdown a hand must beat each rival. Earlier, the cards that beat one beat the rest too.
+    """
+    return settled * product + (1 - settled) / (1 + odds_against)
 
 
 @compiled

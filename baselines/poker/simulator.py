@@ -50,13 +50,18 @@ class Chain(NamedTuple):
 
 
 class Simulator(PlayOuts):
-    """Nothing is loaded or compiled until it is used."""
+    """Its game has the plain view, which is all that the baselines read."""
 
     game: Poker
     run_outs = 8
 
     def __init__(self, game: Poker) -> None:
-        super().__init__(game, choose, partial(load_knowledge, game.name))
+        super().__init__(game.without_recall(), choose, partial(load_knowledge, game.name))
+
+    def plain(self, observation: Observation) -> Observation:
+        """An observation without what `perfect_recall` adds."""
+        view = observation["observation"][: layout.size(self.game.seats)]
+        return {"observation": view, "action_mask": observation["action_mask"]}
 
     def observation(self, decision: Decision) -> Observation:
         game = self.game
@@ -84,29 +89,44 @@ class Simulator(PlayOuts):
             _run_chain(share, past, chain, stream, self.tables)
         return worlds
 
-    def worlds_with(self, record: Array, seat: int, holdings: Array, seed: int) -> Array:
-        """A hold'em world for each of `holdings`, which takes the place of the seat's cards."""
-        worlds = record[None].repeat(len(holdings), axis=0)
-        _replace_hands(worlds, seat, HOLDING_BITS[holdings], np.array([seed], np.uint64))
-        return worlds
 
+def deal_from_range(worlds: Array, seat: int, weights: Array, length: int, seed: int) -> Array:
+    """Give a hold'em seat in each world one of `HOLDINGS`, by weight, and say which.
 
-def sample_range(weights: Array, rows: int, length: int, seed: int) -> Array:
-    """`rows` independent runs of `length` holdings. Each run is spread evenly over the range."""
+    Each run of `length` worlds is spread evenly over the range, independently of the other runs.
+    """
     rng, totals = np.random.default_rng(seed), weights.cumsum()
-    points = (np.arange(length) + rng.random((rows, length))) / length * totals[-1]
-    holdings: Array = totals.searchsorted(rng.permuted(points, axis=1).ravel())
+    points = (np.arange(length) + rng.random((len(worlds) // length, length))) / length
+    holdings: Array = totals.searchsorted(totals[-1] * rng.permuted(points, axis=1).ravel())
+    _deal_holdings(worlds, seat, holdings, weights, np.array([seed], np.uint64))
     return holdings
 
 
 @compiled
-def _replace_hands(worlds: Array, seat: int, hands: Array, stream: Stream) -> None:
+def _deal_holdings(
+    worlds: Array, seat: int, holdings: Array, weights: Array, stream: Stream
+) -> None:
+    """A holding with a card that is in use gives way to a random one of those that are free."""
     for index in range(len(worlds)):
         world = view_as(Table, worlds[index])
         free = deck_as_set(world) | as_set(world.hole_cards[seat], world.hand_size)
-        _write_cards(world.hole_cards[seat], hands[index])
-        fill_deck(world, free & ~hands[index])
+        if HOLDING_BITS[holdings[index]] & ~free:
+            holdings[index] = _free_holding(weights, free, stream)
+        _write_cards(world.hole_cards[seat], HOLDING_BITS[holdings[index]])
+        fill_deck(world, free & ~HOLDING_BITS[holdings[index]])
         world.rng[0] = random_bits(stream)
+
+
+@compiled
+def _free_holding(weights: Array, free: int, stream: Stream) -> int:
+    total = 0.0
+    for holding in range(len(weights)):
+        total += 0 if HOLDING_BITS[holding] & ~free else weights[holding]
+    point, chosen = total * uniform(stream), 0
+    for holding in range(len(weights)):
+        if point >= 0 and weights[holding] and not HOLDING_BITS[holding] & ~free:
+            point, chosen = point - weights[holding], holding
+    return chosen
 
 
 @long_running

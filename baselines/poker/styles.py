@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from llm_envs.baselines.poker.cfr import table
 from llm_envs.baselines.poker.cfr.table import Tables, load_tables
-from llm_envs.baselines.poker.odds import play_the_odds, sensible_draw
+from llm_envs.baselines.poker.odds import bet_by_equity, play_the_odds, sensible_draw
 from llm_envs.baselines.poker.rankings import Rankings, load_rankings
-from llm_envs.baselines.poker.shark import LOOSE, SHARK, Temperament, play_the_ranges
+from llm_envs.baselines.poker.shark import LOOSE, SHARK, Temperament, play_the_ranges, tabled_equity
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.rng import Stream, pick
 from llm_envs.core.types import Array, Mask
@@ -24,8 +24,11 @@ class PlayingStyle(IntEnum):
     CFR = 3
     FOLD = 4
     SHARK = 5
+    # The rest are no baselines. They stand for players who cannot be simulated.
     LOOSE = 6
-    """`shark`'s method with a loose and passive temperament. It is no baseline."""
+    """`shark`'s method with a loose and passive temperament."""
+    QUICK_EQUITY = 7
+    """`equity`'s method with a look-up in place of its trials."""
 
 
 class Knowledge(NamedTuple):
@@ -48,6 +51,9 @@ def choose(style: int, view: Array, mask: Mask, stream: Stream, knowledge: Knowl
         if len(mask) > DISCARD:
             return table.choose_draw(view, mask, stream, knowledge.cfr)
         return table.choose(view, mask, stream, knowledge.cfr)
+    if style == PlayingStyle.QUICK_EQUITY.value and mask[CALL]:
+        equity = tabled_equity(view, len(mask) > DISCARD, knowledge.rankings)
+        return bet_by_equity(equity, view, mask)
     if style >= PlayingStyle.SHARK.value:
         temperament = knowledge.shark if style == PlayingStyle.SHARK.value else knowledge.loose
         return play_the_ranges(temperament, view, mask, stream, knowledge.rankings)

@@ -2,12 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from llm_envs.compiled.game import CompiledGame
 from llm_envs.core.errors import UsageError
 from llm_envs.core.types import Array
-from llm_envs.games.poker import observe, rules, worlds
+from llm_envs.games.poker import observe, recall, rules, worlds
 from llm_envs.games.poker.cards import NAMES, read_cards
 from llm_envs.games.poker.choices import Choices
 from llm_envs.games.poker.options import Cards, Options, Setup
@@ -22,13 +22,21 @@ class Poker(CompiledGame[Table]):
     hand_size: ClassVar[int]
 
     def __init__(self, options: Options) -> None:
+        if options.perfect_recall:
+            self.rules = self.view = self.worlds = recall
         super().__init__(options)
         self.seats = options.players
         self.actions = DISCARD + (2**5 if self.hand_size == 5 else 0)
         # The longest game is a war of minimum raises, each of which adds a big blind.
         self.max_moves = options.hands * (10_000 + self.seats * options.stack // options.big_blind)
         self.view_space = observe.space(options.players, options.stack)
+        if options.perfect_recall:
+            self.view_space = recall.space(self.view_space)
         self.wording = PokerWording(options, self.hand_size)
+
+    def without_recall(self) -> Self:
+        """The same game, whose view is the leading part of this one's."""
+        return type(self)(self.options.model_copy(update={"perfect_recall": False}))
 
     @abstractmethod
     def upcoming(self, setup: Any) -> Cards:

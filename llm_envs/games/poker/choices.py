@@ -19,7 +19,7 @@ class Choices:
     """A seat's amounts in whole chips, and the names of its actions."""
 
     def __init__(self, view: Array, options: Options) -> None:
-        self._view = view
+        self._view = view = view[: layout.size(options.players)] if options.perfect_recall else view
         chip = layout.chip_scale(options.stack)
         street = view[layout.STREET : layout.HANDS_LEFT].tolist().index(1)
         big_blind, pot, to_call, smallest, largest, stack = view[_AMOUNTS].tolist()

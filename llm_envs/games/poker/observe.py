@@ -48,8 +48,12 @@ def chip_scale(stack: int) -> float:
     return 2.0 ** -stack.bit_length()
 
 
+def size(players: int) -> int:
+    return SEATS + players * SEAT_SIZE
+
+
 def space(players: int, stack: int) -> Box:
-    high = np.ones(SEATS + players * SEAT_SIZE, np.float32)
+    high = np.ones(size(players), np.float32)
     seats = high[SEATS:].reshape(players, SEAT_SIZE)
     high[BIG_BLIND:SEATS] = seats[:, STACK] = seats[:, BETS:RAISES] = MAX_CHIPS * chip_scale(stack)
     seats[:, RAISES:] = 32

@@ -1,5 +1,6 @@
 """Poker's options and scripted set-up."""
 
+import operator
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -30,6 +31,12 @@ class Options(Settings):
     )
     hands: int = Field(
         default=1, ge=1, le=MAX_HANDS, description=f"Hands in a game, 1 to {MAX_HANDS:,}."
+    )
+    # Left out of a dump unless it is set, as results are compared and networks loaded by options.
+    perfect_recall: bool = Field(
+        default=False,
+        description="true or false: whether the numeric view also lists the hand's moves in order.",
+        exclude_if=operator.not_,
     )
 
     @model_validator(mode="after")

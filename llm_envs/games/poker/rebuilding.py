@@ -30,7 +30,7 @@ def reconstruct(state: Table, view: Array, mask: Mask) -> None:
     """The seats are numbered as in an unscripted game that nobody has left."""
     players = state.players
     chips = np.rint(view.astype(float) / state.chip_scale).astype(np.int64)
-    blocks = slice(layout.SEATS, layout.SEATS + players * layout.SEAT_SIZE)
+    blocks = slice(layout.SEATS, layout.size(players))
     state.hand = state.hands - round(float(view[layout.HANDS_LEFT]) * state.hands)
     state.street = int(view[layout.STREET : layout.HANDS_LEFT].argmax())
     state.button = (state.hand - 2) % players

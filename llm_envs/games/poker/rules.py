@@ -76,8 +76,7 @@ def step(state: Table, log: Log, action: int, amount: int) -> None:
     elif action == CALL:
         check_or_call(state, log, seat)
     elif action < DISCARD:
-        total = state.raise_sizes[action - MIN_RAISE] if amount == NO_AMOUNT else amount
-        bet_or_raise(state, log, seat, total)
+        bet_or_raise(state, log, seat, raise_total(state, action, amount))
     else:
         exchange(state, seat, action - DISCARD)
         emit(log, EVERYONE, seat, Drew(state.drew[seat]))
@@ -85,6 +84,11 @@ def step(state: Table, log: Log, action: int, amount: int) -> None:
     state.acted |= 1 << seat
     state.to_act &= ~(1 << seat)
     _pass_turn(state, log, seat)
+
+
+@inlined
+def raise_total(state: PublicTable, action: int, amount: int) -> int:
+    return int(state.raise_sizes[action - MIN_RAISE]) if amount == NO_AMOUNT else amount
 
 
 @inlined

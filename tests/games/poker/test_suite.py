@@ -37,6 +37,7 @@ class TestHoldem(PokerSuite):
         {"players": 3, "hands": 3, "betting": "pot_limit", "ante": 1},
         {},
         {"players": 6},
+        {"players": 3, "hands": 2, "perfect_recall": True},
         {"players": 10, "betting": "fixed_limit", "hands": 2},
         {"players": 4, "stack": 25, "ante": 4, "hands": 20},
     )
