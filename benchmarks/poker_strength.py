@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 import llm_envs
+from llm_envs.arena.analysis.statistics import estimate
 from llm_envs.baselines import make_policy, make_scoring
 from llm_envs.baselines.poker.best_response import local_best_response
 from llm_envs.baselines.poker.odds import equity_of
@@ -104,6 +105,14 @@ def fewer_hands(raw, adjusted):
     return raw.var() / (adjusted.mean(axis=1).var() * adjusted.shape[1])
 
 
+def coverage(hands, deals, trials=400):
+    """How often `eval`'s interval from that many of these deals holds the mean of them all."""
+    by_deal, ones = hands.mean(axis=1), np.ones(deals)
+    samples = np.random.default_rng(0).choice(by_deal, (trials, deals))
+    found = (estimate(sample, ones) for sample in samples)
+    return np.mean([each.low <= by_deal.mean() <= each.high for each in found])
+
+
 def _cell(hands):
     return "{:,.0f} ± {:.0f}".format(*per_100(hands))
 
@@ -124,28 +133,29 @@ TABLES = (("holdem", 2, CFR), ("holdem", 6, Shark), ("draw_poker", 2, DrawCFR))
 """The suite's, each with its opponent."""
 
 
-def print_luck(hands=1200):
+def print_luck(hands=480):
     print(f"Over {hands:,} hands: without luck, raw, times fewer hands")
     for game, players, best in TABLES:
-        for player in (with_slips(best, 0.1), Sloppy, Crude):
+        for player in (with_slips(best, 0.1), Crude, Sloppy):
             raw, adjusted = winnings(game, player, best, hands // players, players=players)
             names = game, players, player.__name__
             gain = f"{fewer_hands(raw, adjusted):.1f}"
             print(*names, _cell(adjusted), _cell(raw), gain, sep=" | ", flush=True)
 
 
-def print_bias(hands=6000):
-    print(f"Crude, 10 big blinds deep, {hands:,} hands: raw, and without luck less raw")
+def print_bias(hands=3000):
+    print(f"Crude, 10 big blinds deep, {hands:,} hands: raw, without luck less raw, coverage")
     for game, players, best in TABLES:
         options = {"players": players, "stack": 100}
         raw, adjusted = winnings(game, Crude, best, hands // players, 1 / 64, **options)
-        print(game, players, _cell(raw), _cell(adjusted - raw), sep=" | ", flush=True)
+        cells = _cell(raw), _cell(adjusted - raw), f"{coverage(adjusted, 200 // players):.1%}"
+        print(game, players, *cells, sep=" | ", flush=True)
 
 
-def print_regret(hands=300):
+def print_regret(hands=120):
     print(f"Over {hands:,} hands: regret in bb/100, and in big blinds a move")
     for game, players, best in TABLES:
-        for player in (best, *(with_slips(best, share) for share in (0.1, 0.3)), Call, Random):
+        for player in (best, with_slips(best, 0.3), Random):
             lost, moves = regrets(game, player, best, hands // players, players=players)
             names = game, players, player.__name__
             print(*names, _cell(lost), f"{lost.sum() / moves.sum():.2f}", sep=" | ", flush=True)

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from types import ModuleType
 from typing import Any, ClassVar, Self
 
 from llm_envs.compiled.game import CompiledGame
@@ -16,9 +17,9 @@ from llm_envs.games.poker.text import PokerWording
 
 
 class Poker(CompiledGame[Table]):
-    rules = rules
-    view = observe
-    worlds = worlds
+    rules: ModuleType = rules
+    view: ModuleType = observe
+    worlds: ModuleType = worlds
     hand_size: ClassVar[int]
 
     def __init__(self, options: Options) -> None:
