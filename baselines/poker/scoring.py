@@ -11,6 +11,7 @@ from llm_envs.baselines.poker.luck import PokerLuckRemover
 from llm_envs.baselines.poker.policies import cfr_plays
 from llm_envs.core.env import GameEnv
 from llm_envs.core.events import Event
+from llm_envs.core.exploiting import Exploiter
 from llm_envs.core.scoring import Judge, Margin, Measure, Metric, Part, Scoring, Task
 from llm_envs.games.poker.base import Poker
 from llm_envs.games.poker.events import (
@@ -94,6 +95,11 @@ class PokerScoring(Scoring):
 
 class HoldemScoring(PokerScoring):
     tasks = (Task("holdem_heads_up", 200), Task("holdem_six_players", 120, {"players": 6}))
+
+    def exploiter(self) -> Exploiter | None:
+        from llm_envs.baselines.poker.exploiting import LocalExploiter  # SciPy loads slowly.
+
+        return LocalExploiter() if self.game.seats == 2 else None
 
 
 class DrawScoring(PokerScoring):
