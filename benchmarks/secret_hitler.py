@@ -5,7 +5,8 @@
 
 import sys
 
-from benchmarks.social import speed, strength
+from benchmarks.secret_hitler_scripts import print_scores, print_sides
+from benchmarks.social import speed
 
 
 def comparisons():
@@ -13,4 +14,6 @@ def comparisons():
 
 
 if __name__ == "__main__":
-    strength("secret_hitler", "Liberals", "Fascists", *map(int, sys.argv[1:]))
+    games = int(sys.argv[1]) if sys.argv[1:] else 6000
+    print_scores(games)
+    print_sides(games // 3)

@@ -1,15 +1,19 @@
-"""How `bayes` nominates and votes, given its suspicions.
+"""How a seat talks, votes, nominates and uses its powers, given its suspicions.
 
-Suspicions are two rows: each seat's chance of being on the Fascist team, and of being Hitler.
+A Fascist reasons as a Liberal would in its seat, and then leans towards its team.
 """
 
-from typing import NamedTuple
+import math
+from typing import Annotated
 
-from llm_envs.compiled.jit import compiled
+from llm_envs.baselines.secret_hitler.habits import Habits
+from llm_envs.baselines.secret_hitler.posterior import IS_HITLER, ON_TEAM
+from llm_envs.compiled.jit import compiled, inlined
+from llm_envs.compiled.record import Float64, Float64s, Record, Shape
 from llm_envs.compiled.seats import count_seats, next_among
-from llm_envs.core.types import Array
+from llm_envs.core.types import Array, Mask
+from llm_envs.games.secret_hitler import state
 from llm_envs.games.secret_hitler.observe import View
-from llm_envs.games.secret_hitler.rules import eligible
 from llm_envs.games.secret_hitler.state import (
     CHAOS_AT,
     FASCIST,
@@ -18,122 +22,188 @@ from llm_envs.games.secret_hitler.state import (
     HITLER_ZONE,
     LIBERAL,
     LIBERAL_GOAL,
-    Power,
+    Phase,
     knows_team,
 )
+from llm_envs.games.social.table import living
+from llm_envs.games.social.talk import ACCUSE, PASS, VOUCH, remark_action
 
-ON_TEAM, IS_HITLER = 0, 1
+BY_ZONE = Shape(2)
+"""Before Hitler's zone, and in it."""
 
-
-class Weights(NamedTuple):
-    """The tuning of `bayes`. Risks are in units of a President who is surely a Fascist."""
-
-    chancellor: float = 0.7
-    hitler: float = 2.5
-    """Added for a Chancellor whose election would end the game."""
-    delay: float = 0.1
-    """The cost of each failed election."""
-    chaos: float = 1.1
-    whim: float = 0.03
-    """How often a cunning Fascist follows the team's wish when little hangs on it."""
-    sharpness: float = 25.0
-    """How surely others expect a Liberal to make the choice that the public record favours."""
-    slips: float = 0.06
-    careful_table: float = 0.5
-    """The prior that the Liberals reason like `bayes`, rather than voting at random."""
-    cunning: float = 0.5
-    """The prior that the Fascists are cunning, rather than blunt."""
-    people: float = 0.3
-    """The prior that the table is not scripted at all."""
+# A lean that outweighs any risk.
+_DECISIVE = 10.0
 
 
-class ElectionStart(NamedTuple):
-    """The position as an election began. Sets of seats are bit masks."""
+class Temperament(Record):
+    """A player's tuning. Risks and leans are in units of a President who is surely a Fascist."""
 
-    president: int
-    liberal: int
-    fascist: int
-    tracker: int
-    alive: int
-    eligible: int
-
-
-@compiled
-def election_start(seen: View, election: int) -> ElectionStart:
-    liberal, fascist, alive = 0, 0, (1 << seen.players) - 1
-    for earlier in range(election):
-        policy = max(seen.policies[earlier], seen.chaos_policies[earlier])
-        liberal, fascist = liberal + (policy == LIBERAL), fascist + (policy == FASCIST)
-        if seen.powers[earlier] == Power.EXECUTION:
-            alive &= ~(1 << seen.targets[earlier])
-    president, tracker = seen.presidents[election], seen.trackers[election]
-    return ElectionStart(
-        president, liberal, fascist, tracker, alive, eligible(seen, election, alive)
-    )
+    habits: Habits
+    sharpness: Float64  # how surely it makes the choice that it favours
+    chancellor: Annotated[Float64s, BY_ZONE]  # the risk of one who is surely a Fascist
+    hitler: Float64  # added for a Chancellor whose election would end the game
+    delay: Annotated[Float64s, BY_ZONE]  # the cost of each failed election
+    chaos: Annotated[Float64s, BY_ZONE]
+    patience: Float64  # 1 to wait for the best government in sight, 0 to expect an average one
+    sure: Float64  # the chance of being right from which it accuses or vouches
+    executes_fascist: Float64  # the worth of that, beside 1 for Hitler
+    backs_team: Annotated[Float64s, BY_ZONE]  # the lean of a Fascist's vote
+    blocks_liberals: Annotated[Float64s, BY_ZONE]
+    hitler_says_ja: Float64  # the lean of one who does not know the team
+    nominates_team: Annotated[Float64s, BY_ZONE]
+    nominates_hitler: Float64
+    pretends: Float64  # 1 if a Fascist starts from a Liberal's choice, -1 from its opposite
+    slander: Float64  # how far a Fascist's remarks shift a suspicion
 
 
-@compiled
-def chancellor_risk(suspicions: Array, at: ElectionStart, seat: int, weights: Weights) -> float:
-    danger = weights.hitler * suspicions[IS_HITLER, seat] if at.fascist >= HITLER_ZONE else 0.0
-    return float(weights.chancellor * suspicions[ON_TEAM, seat] + danger)
+@inlined
+def _zone(seen: View) -> int:
+    return int(seen.tracks[FASCIST] >= HITLER_ZONE)
+
+
+@inlined
+def _is_known_fascist(seen: View, seat: int) -> bool:
+    return bool(seen.roles[seat] == FASCIST or seen.roles[seat] == HITLER)
+
+
+@inlined
+def _pretence(seen: View, temperament: Temperament) -> float:
+    return 1.0 if seen.roles[seen.seat] == LIBERAL else temperament.pretends
+
+
+@inlined
+def _chancellor_risk(seen: View, shown: Array, seat: int, temperament: Temperament) -> float:
+    danger = temperament.hitler * shown[IS_HITLER, seat] if _zone(seen) else 0.0
+    return float(temperament.chancellor[_zone(seen)] * shown[ON_TEAM, seat] + danger)
 
 
 @compiled
-def vote_margin(suspicions: Array, at: ElectionStart, chancellor: int, weights: Weights) -> float:
-    """How much safer this government is for the Liberals than the best that could follow it."""
-    risk = suspicions[ON_TEAM, at.president] + chancellor_risk(suspicions, at, chancellor, weights)
-    waits = CHAOS_AT - at.tracker
-    alternative, president = weights.chaos + weights.delay * waits, at.president
-    for wait in range(1, waits):
-        president = next_among(at.alive, president)
-        # A later nominee is out of the voter's hands, so count on the second best.
-        lowest = second = weights.chancellor + weights.hitler
-        for seat in range(suspicions.shape[1]):
-            if seat != president and at.alive >> seat & 1:
-                nominee = chancellor_risk(suspicions, at, seat, weights)
-                lowest, second = min(lowest, nominee), min(second, max(lowest, nominee))
-        later = suspicions[ON_TEAM, president] + second + weights.delay * wait
-        alternative = min(alternative, later)
-    return float(alternative - risk)
-
-
-@compiled
-def lone_vote_margin(
-    suspicions: Array, at: ElectionStart, chancellor: int, weights: Weights
-) -> float:
-    """The same where the others vote at random, so that what follows is an average government."""
-    risk = suspicions[ON_TEAM, at.president] + chancellor_risk(suspicions, at, chancellor, weights)
-    if at.tracker == CHAOS_AT - 1:
-        return float(weights.chaos - risk)
+def _risk_of_waiting(seen: View, shown: Array, temperament: Temperament) -> float:
+    """The risk to the Liberals of what follows if this government fails."""
+    alive, waits = living(seen), CHAOS_AT - seen.tracker
+    delay, chaos = temperament.delay[_zone(seen)], temperament.chaos[_zone(seen)]
+    if waits == 1:
+        return float(chaos)
+    lowest = second = _DECISIVE
     total = 0.0
-    for seat in range(suspicions.shape[1]):
-        if at.alive >> seat & 1:
-            total += suspicions[ON_TEAM, seat] + chancellor_risk(suspicions, at, seat, weights)
-    return float(total / count_seats(at.alive) + weights.delay - risk)
+    for seat in range(seen.players):
+        if alive >> seat & 1:
+            risk = _chancellor_risk(seen, shown, seat, temperament)
+            lowest, second = min(lowest, risk), min(second, max(lowest, risk))
+            total += shown[ON_TEAM, seat] + risk
+    best, president = chaos + delay * (waits - 1), seen.rotation
+    for wait in range(1, waits):
+        president = next_among(alive, president)
+        # A later nominee is out of the voter's hands, so count on the second best.
+        best = min(best, shown[ON_TEAM, president] + second + delay * wait)
+    average = total / count_seats(alive) + delay
+    return float(average + temperament.patience * (best - average))
 
 
 @compiled
-def wished_vote(
-    president_role: int, chancellor_role: int, at: ElectionStart, weights: Weights
-) -> tuple[int, float]:
-    """The vote that suits the Fascists, and how often a cunning one casts it regardless."""
-    friendly = president_role != LIBERAL or chancellor_role != LIBERAL
-    wins = chancellor_role == HITLER and at.fascist >= HITLER_ZONE
-    match_point = at.fascist == FASCIST_GOAL - 1 if friendly else at.liberal == LIBERAL_GOAL - 1
-    return int(friendly), 1.0 if wins or match_point else weights.whim
+def _lean(seen: View, temperament: Temperament) -> float:
+    """How far the team's interest moves a seat towards ja."""
+    role, president, chancellor = seen.roles[seen.seat], seen.president, seen.chancellor
+    if role == LIBERAL:
+        return 0.0
+    if _zone(seen) and seen.roles[chancellor] == HITLER:
+        return _DECISIVE
+    if _is_known_fascist(seen, president) or _is_known_fascist(seen, chancellor):
+        wins = seen.tracks[FASCIST] == FASCIST_GOAL - 1
+        return _DECISIVE if wins else float(temperament.backs_team[_zone(seen)])
+    if not knows_team(role, seen.players):
+        return temperament.hitler_says_ja
+    loses = seen.tracks[LIBERAL] == LIBERAL_GOAL - 1
+    return -_DECISIVE if loses else -float(temperament.blocks_liberals[_zone(seen)])
 
 
 @compiled
-def knows_the_wish(role: int, seat: int, players: int, at: ElectionStart, nominee: int) -> bool:
-    """Hitler, without knowing the team, knows only that a government with Hitler in it is good."""
-    return knows_team(role, players) or seat == at.president or seat == nominee
+def _value_vote(seen: View, shown: Array, temperament: Temperament) -> float:
+    """Of ja, beside 0 for nein."""
+    if seen.seat == seen.president:
+        return _DECISIVE
+    risk = shown[ON_TEAM, seen.president]
+    risk += _chancellor_risk(seen, shown, seen.chancellor, temperament)
+    margin = _pretence(seen, temperament) * (_risk_of_waiting(seen, shown, temperament) - risk)
+    return float(margin + _lean(seen, temperament))
 
 
 @compiled
-def wished_nominees(
-    team: int, hitler: int, at: ElectionStart, weights: Weights
-) -> tuple[int, float]:
-    """The nominees that suit the Fascists, and how often a cunning President names one."""
-    if at.fascist >= HITLER_ZONE and at.eligible >> hitler & 1:
-        return 1 << hitler, 0.5
-    return team & at.eligible, weights.whim if team & at.eligible else 0.0
+def _value_remarks(seen: View, shown: Array, temperament: Temperament, values: Array) -> None:
+    """A seat makes the surest remark that it has not yet made, if one is sure enough."""
+    values[PASS] = temperament.sure
+    informed = knows_team(seen.roles[seen.seat], seen.players)
+    for seat in range(seen.players):
+        suspicion = shown[ON_TEAM, seat]
+        if informed:
+            suspicion += temperament.slander * (-1 if _is_known_fascist(seen, seat) else 1)
+        values[remark_action(ACCUSE, seat)] = suspicion
+        values[remark_action(VOUCH, seat)] = 1 - suspicion
+        if seen.stances[seen.seat, seat] >= 0:
+            values[remark_action(seen.stances[seen.seat, seat], seat)] = -_DECISIVE
+
+
+@compiled
+def _value_target(seen: View, shown: Array, seat: int, temperament: Temperament) -> float:
+    """The worth of nominating a seat, or of using a power on it."""
+    suspicion: float = shown[ON_TEAM, seat]
+    pretence = _pretence(seen, temperament)
+    teammate, is_hitler = _is_known_fascist(seen, seat), seen.roles[seat] == HITLER
+    if seen.phase == Phase.NOMINATION:
+        lean = temperament.nominates_team[_zone(seen)] if teammate else 0.0
+        if is_hitler and _zone(seen):
+            lean = temperament.nominates_hitler
+        return lean - pretence * _chancellor_risk(seen, shown, seat, temperament)
+    if seen.phase == Phase.INVESTIGATION:
+        # It is best to know the next President, and pointless to confirm what is plain.
+        is_next = seat == next_among(living(seen), seen.president)
+        return 0.15 * is_next - abs(suspicion - 0.5)
+    if seen.phase == Phase.SPECIAL_ELECTION:
+        # Hitler is of more use as a nominee than as a President.
+        return (0.0 if is_hitler or not teammate else 1.0) - pretence * suspicion
+    if seen.roles[seen.seat] == LIBERAL:
+        return float(2 * (shown[IS_HITLER, seat] + temperament.executes_fascist * suspicion))
+    return -_DECISIVE if teammate else -suspicion
+
+
+@compiled
+def reasoned(
+    seen: View, mask: Mask, shown: Array, temperament: Temperament, chances: Array
+) -> tuple[int, int]:
+    """Write the chances of a run of actions, and give the first of them and their number."""
+    if seen.phase == Phase.VOTE:
+        first, count = state.VOTE, 2
+        chances[0], chances[1] = 0.0, _value_vote(seen, shown, temperament)
+    elif seen.phase == Phase.DISCUSSION:
+        first, count = PASS, remark_action(VOUCH, seen.players - 1) + 1
+        _value_remarks(seen, shown, temperament, chances)
+    else:
+        first, count = _first_target(seen.phase), int(seen.players)
+        for seat in range(count):
+            chances[seat] = _value_target(seen, shown, seat, temperament)
+    _soften(chances[:count], mask[first:], temperament.sharpness)
+    return first, count
+
+
+@compiled
+def _first_target(phase: int) -> int:
+    if phase == Phase.NOMINATION:
+        return state.NOMINATE
+    if phase == Phase.INVESTIGATION:
+        return state.INVESTIGATE
+    return state.SPECIAL_ELECTION if phase == Phase.SPECIAL_ELECTION else state.EXECUTE
+
+
+@compiled
+def _soften(values: Array, allowed: Mask, sharpness: float) -> None:
+    """Turn values into chances by a softmax, which leaves out those that are far behind."""
+    highest, total = -math.inf, 0.0
+    for index in range(len(values)):
+        if allowed[index]:
+            highest = max(highest, values[index])
+    for index in range(len(values)):
+        behind = sharpness * (highest - values[index])
+        values[index] = math.exp(-behind) if allowed[index] and behind < 5 else 0.0
+        total += values[index]
+    for index in range(len(values)):
+        values[index] /= total

@@ -1,12 +1,15 @@
 """How `loyal` chooses."""
 
-from llm_envs.baselines.secret_hitler.habits import BLUNT, habitual
+from llm_envs.baselines.secret_hitler.habits import Habit, Habits, habitual, tabulate
+from llm_envs.baselines.social.inference import sample
 from llm_envs.compiled.jit import compiled
-from llm_envs.compiled.record import view_as
+from llm_envs.compiled.record import as_bytes, view_as
 from llm_envs.compiled.rng import Stream, pick
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.secret_hitler.observe import View
 from llm_envs.games.secret_hitler.state import ANSWER_VETO, Phase
+
+_HABITS = as_bytes(tabulate(Habit(), Habit()))
 
 
 @compiled
@@ -16,5 +19,5 @@ def choose(view: Array, mask: Mask, stream: Stream) -> int:
         return action
     if seen.phase == Phase.VETO:
         return ANSWER_VETO
-    habit = habitual(seen, BLUNT, stream)
-    return action if habit < 0 else habit
+    first, chances = habitual(seen, view_as(Habits, _HABITS))
+    return action if first < 0 else first + sample(stream, chances)

@@ -1,226 +1,137 @@
-"""The posterior over role assignments, from one seat's view.
+"""One seat's suspicions: the public inference, with the table's remarks and what it alone knows.
 
-Who else is at the table is unknown, so that is inferred too.
-
-- Among scripted players, the Liberals are careful, and vote as `bayes` would on the public record,
-  or vote at random. The Fascists are blunt like `loyal`, or cunning like `bayes`, which votes as a
-  Liberal in its seat would unless the team needs otherwise.
-- Among people, votes follow the table's mood, whatever the voter's role.
+Suspicions are two rows: each seat's chance of being on the Fascist team, and of being Hitler.
 """
 
-import math
-from typing import NamedTuple
+from typing import Annotated
 
-import numpy as np
-
-from llm_envs.baselines.secret_hitler.cards import card_evidence
-from llm_envs.baselines.secret_hitler.habits import BLUNT, CUNNING, PERSON
-from llm_envs.baselines.secret_hitler.heuristics import (
-    IS_HITLER,
-    ON_TEAM,
-    ElectionStart,
-    Weights,
-    chancellor_risk,
-    election_start,
-    knows_the_wish,
-    vote_margin,
-    wished_nominees,
-    wished_vote,
-)
-from llm_envs.baselines.social.inference import assignments, crowd_evidence, vote_evidence
-from llm_envs.compiled.jit import compiled
+from llm_envs.baselines.secret_hitler.inference import Inference, party_in
+from llm_envs.compiled.jit import compiled, inlined
+from llm_envs.compiled.record import Float64s, Record, Shape
 from llm_envs.compiled.seats import count_seats
 from llm_envs.core.types import Array
 from llm_envs.games.secret_hitler.observe import View
-from llm_envs.games.secret_hitler.state import FASCIST, HITLER, LIBERAL, knows_team, roles_for
-from llm_envs.games.social.table import NONE
+from llm_envs.games.secret_hitler.state import (
+    BY_SEAT,
+    FASCIST,
+    LIBERAL,
+    MAX_PLAYERS,
+    Power,
+)
+from llm_envs.games.social.table import NONE, seats_with
+from llm_envs.games.social.talk import ACCUSE
 
-# The share of a team that does not vote like the rest of it.
-_EXCEPTIONS = 0.03
+ON_TEAM, IS_HITLER = 0, 1
 
-
-class Hypotheses(NamedTuple):
-    """A row for each assignment of roles."""
-
-    roles: Array
-    team: Array
-    """The seats of the Fascist team, Hitler's first."""
-    liberals: Array
-
-
-class Posterior(NamedTuple):
-    weights: Array
-    """By assignment."""
-    suspicions: Array
-    cover: Array
-    """The suspicions that a Liberal in this seat would draw from the public record."""
-    careful_table: float
+# The factor on the odds against a seat that one has caught out, beyond what the public can tell.
+_CAUGHT = 10.0
 
 
-class _Conduct(NamedTuple):
-    """How much likelier the votes and nominations are from each kind of player than by chance."""
-
-    careful: Array
-    """By seat."""
-    cunning: Array
-    """By assignment and member of the team."""
-    people: Array
-    """One number, for the whole table."""
-
-
-def hypotheses(players: int) -> Hypotheses:
-    roles = assignments(roles_for(players))
-    hitler, fascists, liberals = (
-        np.nonzero(roles == role)[1].reshape(len(roles), -1) for role in (HITLER, FASCIST, LIBERAL)
-    )
-    return Hypotheses(roles, np.hstack([hitler, fascists]), np.ascontiguousarray(liberals))
+class Posterior(Record):
+    odds: Annotated[Float64s, BY_SEAT]  # a factor on each team that has the seat
+    ties: Annotated[Float64s, Shape(MAX_PLAYERS, MAX_PLAYERS)]  # and on each that has both seats
+    suspicions: Annotated[Float64s, Shape(2, MAX_PLAYERS)]
 
 
 @compiled
-def infer(seen: View, space: Hypotheses, weights: Weights) -> Posterior:
-    me = seen.seat
-    public = card_evidence(seen, space.roles, NONE)
-    conduct = _Conduct(np.ones(seen.players), np.ones(space.team.shape), np.ones(1))
+def weigh_remarks(seen: View, remark_odds: float, posterior: Posterior) -> None:
+    """Start the factors from the others' latest stances.
+
+    A Liberal is more often right than wrong, and a Fascist the other way about. So an accusation
+    counts against its target, and sets the two on opposite sides. A vouch does the reverse.
+    """
+    odds, ties, inverse = posterior.odds, posterior.ties, 1 / remark_odds
+    for seat in range(seen.players):
+        odds[seat] = 1.0
+        for other in range(seat):
+            ties[other, seat] = 1.0
+    if remark_odds != 1:
+        for speaker in range(seen.players):
+            for target in range(seen.players):
+                stance = seen.stances[speaker, target]
+                if stance != NONE and speaker != seen.seat:
+                    against = remark_odds if stance == ACCUSE else inverse
+                    apart = inverse if stance == ACCUSE else remark_odds
+                    odds[target] *= against * against
+                    odds[speaker] *= against
+                    ties[min(speaker, target), max(speaker, target)] *= apart * apart * apart
+
+
+@compiled
+def weigh_secrets(seen: View, posterior: Posterior) -> None:
+    """Add what the seat's own sessions and investigations have shown it."""
+    odds, me = posterior.odds, seen.seat
     for election in range(seen.election + 1):
-        at, nominee = election_start(seen, election), seen.chancellors[election]
-        if nominee != NONE:
-            covers = _covers(space, _combine(space, public[election], conduct, weights)[0])
-            _weigh_nomination(space, covers[at.president], at, nominee, conduct, weights)
-        if seen.elected[election] != NONE:
-            covers = _covers(space, _combine(space, public[election], conduct, weights)[0])
-            _weigh_votes(space, covers, at, nominee, seen.votes[election], conduct, weights)
-    cover = _covers(space, _combine(space, public[-1], conduct, weights)[0])[me]
-
-    # One's own conduct is no evidence about the others.
-    conduct.careful[me] = 1.0
-    for index, member in np.ndindex(space.team.shape):
-        if space.team[index, member] == me:
-            conduct.cunning[index, member] = 1.0
-    private = card_evidence(seen, space.roles, me)[-1]
-    chances, careful_table = _combine(space, private, conduct, weights)
-    suspicions = np.zeros((2, seen.players))
-    for index in range(len(chances)):
-        suspicions[IS_HITLER, space.team[index, 0]] += chances[index]
-        for member in range(space.team.shape[1]):
-            suspicions[ON_TEAM, space.team[index, member]] += chances[index]
-    return Posterior(chances, suspicions, cover, careful_table)
+        passed, claim = seen.passed[election], seen.draw_claims[election]
+        if passed == NONE:
+            continue
+        if seen.presidents[election] != me:
+            if claim != NONE and passed == 0 and claim > 0:
+                odds[seen.presidents[election]] *= _CAUGHT
+            continue
+        if passed > 0 and seen.policies[election] == FASCIST:
+            odds[seen.chancellors[election]] *= _CAUGHT if claim != NONE else _CAUGHT**2
+        if seen.powers[election] == Power.INVESTIGATION and seen.learned[election] != NONE:
+            odds[seen.targets[election]] *= 0.0 if seen.learned[election] == LIBERAL else 1e12
 
 
-@compiled
-def _combine(
-    space: Hypotheses, cards: Array, conduct: _Conduct, weights: Weights
-) -> tuple[Array, float]:
-    """The chance of each assignment, and that the Liberals do not vote at random."""
-    chances, liberals = np.empty(len(space.roles)), space.liberals
-    careful, cunning, people = conduct
-    total = careful_total = 1e-300
-    for index in range(len(chances)):
-        as_careful, as_careless = weights.careful_table, 1 - weights.careful_table
-        for member in range(liberals.shape[1]):
-            ratio = careful[liberals[index, member]]
-            as_careful *= (1 - _EXCEPTIONS) * ratio + _EXCEPTIONS
-            as_careless *= _EXCEPTIONS * ratio + 1 - _EXCEPTIONS
-        as_cunning = weights.cunning * cards[CUNNING, index]
-        as_blunt = (1 - weights.cunning) * cards[BLUNT, index]
-        for member in range(cunning.shape[1]):
-            as_cunning *= (1 - _EXCEPTIONS) * cunning[index, member] + _EXCEPTIONS
-            as_blunt *= _EXCEPTIONS * cunning[index, member] + 1 - _EXCEPTIONS
-        scripted = (1 - weights.people) * (as_cunning + as_blunt)
-        as_people = weights.people * cards[PERSON, index] * people[0]
-        chances[index] = (as_careful + as_careless) * scripted + as_people
-        total += chances[index]
-        careful_total += as_careful * scripted + as_people
-    for index in range(len(chances)):
-        chances[index] /= total
-    return chances, careful_total / total
+@inlined
+def weight_without_cards(inference: Inference, posterior: Posterior, team: int) -> float:
+    """The likelihood of a team by its votes, its claims after investigations, and the factors."""
+    by_votes = inference.careful_odds * inference.votes[team] + inference.split[team] + 1
+    weight: float = inference.findings[team] * by_votes
+    members = inference.members
+    for member in range(inference.size):
+        weight *= posterior.odds[members[team, member]]
+        for earlier in range(member):
+            weight *= posterior.ties[members[team, earlier], members[team, member]]
+    return weight
 
 
 @compiled
-def _covers(space: Hypotheses, chances: Array) -> Array:
-    """For each seat, the suspicions that follow if it is a Liberal."""
-    players, team, liberals = space.roles.shape[1], space.team, space.liberals
-    covers, totals = np.zeros((players, 2, players)), np.full(players, 1e-300)
-    for index in range(len(chances)):
-        chance = chances[index]
-        if chance:
-            for liberal in range(liberals.shape[1]):
-                seat = liberals[index, liberal]
-                totals[seat] += chance
-                covers[seat, IS_HITLER, team[index, 0]] += chance
-                for member in range(team.shape[1]):
-                    covers[seat, ON_TEAM, team[index, member]] += chance
-    for seat, row, other in np.ndindex(covers.shape):
-        covers[seat, row, other] /= totals[seat]
-    return covers
+def suspect(seen: View, inference: Inference, party: int, posterior: Posterior) -> None:
+    """Write the suspicions that follow from the factors, if the seat is a Liberal or Hitler."""
+    suspicions, members, total = posterior.suspicions, inference.members, 1e-300
+    may_be_hitler = seats_with(seen.not_hitler, 0) if party == LIBERAL else 1 << seen.seat
+    for seat in range(seen.players):
+        suspicions[ON_TEAM, seat] = suspicions[IS_HITLER, seat] = 0.0
+    for team in range(inference.count):
+        if party_in(inference.teams[team], seen.seat) == party:
+            weight = inference.cards[team] * weight_without_cards(inference, posterior, team)
+            chance = weight * count_seats(inference.teams[team] & may_be_hitler)
+            for member in range(inference.size):
+                suspicions[ON_TEAM, members[team, member]] += chance
+                suspicions[IS_HITLER, members[team, member]] += weight
+            total += chance
+    for seat in range(seen.players):
+        suspicions[ON_TEAM, seat] /= total
+        suspicions[IS_HITLER, seat] *= (may_be_hitler >> seat & 1) / total
 
 
 @compiled
-def _weigh_nomination(
-    space: Hypotheses,
-    cover: Array,
-    at: ElectionStart,
-    nominee: int,
-    conduct: _Conduct,
-    weights: Weights,
-) -> None:
-    careful, cunning, _ = conduct
-    players, choices, total = len(careful), count_seats(at.eligible), 0.0
-    risk = chancellor_risk(cover, at, nominee, weights)
-    for seat in range(players):
-        if at.eligible >> seat & 1:
-            total += math.exp(
-                weights.sharpness * (risk - chancellor_risk(cover, at, seat, weights))
-            )
-    as_liberal = (1 - weights.slips) * choices / total + weights.slips
-    careful[at.president] *= as_liberal
-    for index, member in np.ndindex(cunning.shape):
-        if space.team[index, member] == at.president:
-            ratio = as_liberal
-            if knows_team(space.roles[index, at.president], players):
-                team = team_mask(space, index)
-                wished, often = wished_nominees(team, space.team[index, 0], at, weights)
-                as_wished = choices / count_seats(wished) if wished >> nominee & 1 else 0.0
-                ratio += often * (as_wished - ratio)
-            cunning[index, member] *= ratio
-
-
-@compiled
-def team_mask(space: Hypotheses, index: int) -> int:
-    seats = 0
-    for member in range(space.team.shape[1]):
-        seats |= 1 << space.team[index, member]
-    return seats
-
-
-@compiled
-def _weigh_votes(
-    space: Hypotheses,
-    covers: Array,
-    at: ElectionStart,
-    nominee: int,
-    votes: Array,
-    conduct: _Conduct,
-    weights: Weights,
-) -> None:
-    careful, cunning, people = conduct
-    players, roles, team = len(careful), space.roles, space.team
-    as_liberal = np.ones(players)
-    for seat in range(players):
-        if votes[seat] != NONE:
-            margin = vote_margin(covers[seat], at, nominee, weights)
-            ja = (1 - weights.slips) / (
-                1 + math.exp(-weights.sharpness * margin)
-            ) + weights.slips / 2
-            as_liberal[seat] = vote_evidence(ja, votes[seat])
-            careful[seat] *= as_liberal[seat]
-    people[0] *= crowd_evidence(votes, 1 << at.president | 1 << nominee)
-    for index in range(len(roles)):
-        wish, often = wished_vote(roles[index, at.president], roles[index, nominee], at, weights)
-        often *= 1 - weights.slips
-        for member in range(team.shape[1]):
-            seat = team[index, member]
-            ratio = as_liberal[seat]
-            informed = knows_the_wish(roles[index, seat], seat, players, at, nominee)
-            if informed and votes[seat] != NONE:
-                ratio += often * (vote_evidence(wish, votes[seat]) - ratio)
-            cunning[index, member] *= ratio
+def tally(seen: View, team_size: int, suspicions: Array) -> None:
+    """Suspicions by rule of thumb, in place of inference: points for and against each seat."""
+    points, me = suspicions[ON_TEAM], seen.seat
+    for seat in range(seen.players):
+        points[seat] = team_size / (seen.players - 1)
+        for speaker in range(seen.players):
+            if seen.stances[speaker, seat] != NONE and speaker != me:
+                points[seat] += 0.03 if seen.stances[speaker, seat] == ACCUSE else -0.03
+    for election in range(seen.election + 1):
+        president, policy = seen.presidents[election], seen.policies[election]
+        if policy != NONE:
+            blame = -0.12 if policy == LIBERAL else 0.15
+            if policy == FASCIST and seen.draw_claims[election] > 0:  # One of the two lies.
+                blame = 1.0 if seen.passed[election] != NONE else 0.3
+            points[president] += blame
+            points[seen.chancellors[election]] += blame
+        if seen.powers[election] == Power.INVESTIGATION and seen.targets[election] != NONE:
+            target, claim = seen.targets[election], seen.power_claims[election]
+            if president == me and seen.roles[me] == LIBERAL:
+                points[target] += 2.0 if seen.learned[election] == FASCIST else -2.0
+            elif claim != NONE:
+                points[target] += 0.25 if claim == FASCIST else -0.1
+                points[president] += (1.0 if target == me else 0.1) if claim == FASCIST else 0.0
+    for seat in range(seen.players):
+        points[seat] = 0.0 if seat == me else min(max(points[seat], 0.02), 0.98)
+        suspicions[IS_HITLER, seat] = 0.0 if seen.not_hitler[seat] else points[seat] / team_size

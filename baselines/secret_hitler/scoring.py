@@ -1,12 +1,19 @@
 """How Secret Hitler players are measured."""
 
 from collections.abc import Collection
+from functools import cached_property
 
+from llm_envs.baselines.secret_hitler.grading import (
+    SecretHitlerGrader,
+    SecretHitlerLuckRemover,
+    SecretHitlerPlayOuts,
+)
 from llm_envs.baselines.social.judge import SocialJudge
 from llm_envs.baselines.social.scoring import SocialScoring, explanations, social_metrics
 from llm_envs.compiled.record import view_as
 from llm_envs.core.scoring import Task
 from llm_envs.core.types import Observation
+from llm_envs.games.secret_hitler.game import SecretHitler
 from llm_envs.games.secret_hitler.observe import View
 from llm_envs.games.secret_hitler.state import CAST, VOTE, Ending, Vote
 
@@ -23,10 +30,17 @@ class SecretHitlerJudge(SocialJudge):
 
 
 class SecretHitlerScoring(SocialScoring):
+    game: SecretHitler
     judge = SecretHitlerJudge
+    eval_opponent = "partisan"
     metrics = social_metrics(("liberal", "fascist", "hitler"), Ending)
     tasks = (Task("secret_hitler", 14),)
-    remarks = (
-        *explanations("a Liberal", "a Fascist or Hitler"),
-        "random and loyal vote by chance, so nobody sways them: try --against bayes, or a model.",
-    )
+    remarks = explanations("a Liberal", "a Fascist or Hitler")
+
+    @cached_property
+    def grader(self) -> SecretHitlerGrader:
+        return SecretHitlerGrader(SecretHitlerPlayOuts(self.game))
+
+    @cached_property
+    def luck_remover(self) -> SecretHitlerLuckRemover:
+        return SecretHitlerLuckRemover(SecretHitlerPlayOuts(self.game))

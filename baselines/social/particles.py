@@ -31,7 +31,7 @@ class ParticleFilter:
     def __init__(self, play_outs: PlayOuts, styles: Sequence[int], size: int, seed: int) -> None:
         self._game = game = play_outs.game
         self._advance = _advance_for(game.rules, game.view, play_outs.choose)
-        self._players = np.array(styles, np.int64), play_outs.tables
+        self._players = np.array(styles, np.int64), play_outs.own_tables()
         self._watchers = np.flatnonzero(self._players[0] == UNKNOWN)
         self._size, self._seed = size, seed
         self._particles = self._spare = np.empty(0, np.uint8)

@@ -49,6 +49,10 @@ class PlayOuts:
     def tables(self) -> Any:
         return self._tables() if callable(self._tables) else self._tables
 
+    def own_tables(self) -> Any:
+        """The tables for one thread's use. Policies that write in theirs need new ones."""
+        return self.tables
+
     def rewards(
         self, worlds: Array, moves: Sequence[Move], styles: Sequence[int], seed: int
     ) -> Array:
@@ -70,7 +74,7 @@ class PlayOuts:
             np.empty(game.actions, np.int8),
             np.empty(game.seats + 2, np.uint64),
         )
-        players = np.array(styles, np.int64), self.tables
+        players = np.array(styles, np.int64), self.own_tables()
         self._play(worlds, steps, amounts, players, workspace, game.max_moves, seed, rewards)
         return rewards
 

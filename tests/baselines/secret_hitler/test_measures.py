@@ -7,7 +7,15 @@ import pytest
 
 from llm_envs import Policy
 from llm_envs.arena import evaluate
+from llm_envs.baselines.secret_hitler.scoring import SecretHitlerScoring
 from llm_envs.games.secret_hitler.state import CLAIM_PARTY, CLAIM_THREE, CLAIM_TWO, Phase
+
+
+@pytest.fixture(autouse=True)
+def no_play_outs(monkeypatch):
+    """These measures need none, and they take seconds for each game."""
+    monkeypatch.setattr(SecretHitlerScoring, "grader", None)
+    monkeypatch.setattr(SecretHitlerScoring, "luck_remover", None)
 
 
 def model(beliefs, vote="ja"):

@@ -5,6 +5,12 @@ from tests.outside import outside_rows
 
 PARTIES = {"L": "liberal", "F": "fascist"}
 FASCISTS = {5: 1, 6: 1, 7: 2, 8: 2, 9: 3, 10: 3}
+CLAIM_FIELDS = {
+    "president_claim": "draw_claims",
+    "chancellor_claim": "receipt_claims",
+    "investigation_claim": "power_claims",
+    "peek_claim": "power_claims",
+}
 
 
 def deck(top=""):
@@ -89,3 +95,19 @@ def human_moves(turn, alive):
         if key in turn:
             yield president, f"{verb} {turn[key]}"
     alive.discard(turn.get("executed"))
+
+
+def human_votes(game):
+    """Each Liberal's view as they vote, with the claims that were really made, and no others."""
+    table, alive, claims = human_table(game), set(range(len(game["roles"]))), []
+    for election, turn in enumerate(game["turns"]):
+        for seat, move in human_moves(turn, alive):
+            if move in ("ja", "nein") and game["roles"][seat] == "liberal":
+                view = table.game.observe(f"player_{seat}")["observation"].copy()
+                for field, when, claimed in claims:
+                    table.game.game.named(view)[field][when] = claimed
+                yield seat, view
+            table.play(move)
+        for key, field in CLAIM_FIELDS.items():
+            if key in turn:
+                claims.append((field, election, turn[key].replace("liberal", "L").count("L")))
