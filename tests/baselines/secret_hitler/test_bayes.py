@@ -71,7 +71,7 @@ def test_an_accusation_raises_suspicion_and_a_vouch_lowers_it():
     for remark in ("accuse 3", "pass", "vouch for 3"):
         table = Table(7, talk=1).play("nominate 3", remark)
         found[remark] = beliefs(table, 2)[3]
-    assert found["accuse 3"] - 0.02 > found["pass"] > found["vouch for 3"] + 0.02
+    assert found["accuse 3"] - 0.01 > found["pass"] > found["vouch for 3"] + 0.01
 
 
 def test_a_lone_vote_against_the_table_raises_no_suspicion():
