@@ -62,12 +62,11 @@ class SecretHitlerGrader(SocialGrader):
         **dict.fromkeys((Phase.PEEK_CLAIM, Phase.PARTY_CLAIM), "claim"),
         **dict.fromkeys((Phase.INVESTIGATION, Phase.SPECIAL_ELECTION, Phase.EXECUTION), "power"),
     }
-    play_outs_per_grade = 1600
 
     def world_count(self, observation: Observation) -> int:
         """A remark seldom matters enough to show, so the time goes to other moves."""
-        is_remark = self._seen(observation).phase == Phase.DISCUSSION
-        return self.fewest_worlds if is_remark else super().world_count(observation)
+        count = super().world_count(observation)
+        return count // 2 if self._seen(observation).phase == Phase.DISCUSSION else count
 
     def role(self, observation: Observation) -> str:
         seen = self._seen(observation)

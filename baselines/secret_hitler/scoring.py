@@ -8,6 +8,7 @@ from llm_envs.baselines.secret_hitler.grading import (
     SecretHitlerLuckRemover,
     SecretHitlerPlayOuts,
 )
+from llm_envs.baselines.secret_hitler.inference import new_inference
 from llm_envs.baselines.social.judge import SocialJudge
 from llm_envs.baselines.social.scoring import SocialScoring, explanations, social_metrics
 from llm_envs.compiled.record import view_as
@@ -39,8 +40,23 @@ class SecretHitlerScoring(SocialScoring):
 
     @cached_property
     def grader(self) -> SecretHitlerGrader:
-        return SecretHitlerGrader(SecretHitlerPlayOuts(self.game))
+        return SecretHitlerGrader(SecretHitlerPlayOuts(self.game), min(self._play_out_cost, 8))
 
     @cached_property
-    def luck_remover(self) -> SecretHitlerLuckRemover:
-        return SecretHitlerLuckRemover(SecretHitlerPlayOuts(self.game))
+    def luck_remover(self) -> SecretHitlerLuckRemover | None:
+        """More talk means more moves to value, each with fewer play-outs and its own noise."""
+        cost = self._play_out_cost * self._length
+        if cost * self._length > 10:
+            return None
+        return SecretHitlerLuckRemover.within_budget(SecretHitlerPlayOuts(self.game), cost)
+
+    @property
+    def _length(self) -> float:
+        """Of a game, beside one with one round of talk."""
+        return float(1 + self.game.options.talk) / 2
+
+    @property
+    def _play_out_cost(self) -> float:
+        """Beside the default table's. At that table, half of a move's cost is its 35 teams."""
+        seats = self.game.seats
+        return self._length * seats / 7 * (1 + new_inference(seats).count / 35) / 2
