@@ -1,5 +1,6 @@
 """SmolLM2-135M through a real Ollama server."""
 
+import os
 from dataclasses import replace
 
 import pytest
@@ -10,6 +11,9 @@ from llm_envs.llm import ModelConfig, ModelError, Request, connect, loop
 from llm_envs.wrappers import LLMPolicy
 from tests.smol import ollama_server
 
+LONG = pytest.mark.skipif(
+    not os.environ.get("LONG_MODEL_TESTS"), reason="It takes minutes: set LONG_MODEL_TESTS=1."
+)
 SMALL = {"size": 5, "fleet": (4, 3)}
 
 
@@ -63,7 +67,14 @@ class Terse(LLMPolicy):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("game", "talk"), [("werewolf", 1), ("avalon", 0), ("secret_hitler", 0)])
+@pytest.mark.parametrize(
+    ("game", "talk"),
+    [
+        ("werewolf", 1),
+        pytest.param("avalon", 0, marks=LONG),
+        pytest.param("secret_hitler", 0, marks=LONG),
+    ],
+)
 def test_a_team_of_the_model_plays_each_side_before_a_listener(ollama, game, talk):
     options, model = {"players": 5, "talk": talk}, ollama | {"temperature": 0, "num_ctx": 4096}
     smol = Terse(ModelConfig(**model), llm_envs.make(game, **options), memory=False)
@@ -74,7 +85,6 @@ def test_a_team_of_the_model_plays_each_side_before_a_listener(ollama, game, tal
     assert result["smol"].own_play
     assert result.listener.name == "ollama:smol"
     assert result.teams.adjusted["deception"]
-    print(result)
 
 
 def ask(settings, text):

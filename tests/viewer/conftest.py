@@ -3,8 +3,15 @@ from types import SimpleNamespace
 import pytest
 
 from llm_envs import arena
+from llm_envs.baselines.battleship import Density
 from tests.provider import Provider, chat
 from tests.viewer.served import FIVE, SMALL, model, served, talkative
+
+
+class Reader(Density):
+    """An opponent that takes text, without which the model would not be asked to speak."""
+
+    reads = "text"
 
 
 @pytest.fixture(scope="session")
@@ -21,6 +28,7 @@ def stored(tmp_path_factory):
         duel = arena.evaluate(
             "battleship",
             [model(provider)],
+            against="reader=tests.viewer.conftest:Reader",
             games=1,
             options=SMALL | {"players": 2},
             concurrency=1,
