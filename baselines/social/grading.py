@@ -34,6 +34,7 @@ class SocialGrader(PlayOutGrader):
     worst = 100.0
     scale = 50.0
     opinions = len(_TRUST)
+    position_effort = 0.5
 
     kinds: ClassVar[dict[int, str]]
     """The kind of decision in each phase."""

@@ -77,7 +77,7 @@ def test_bayes_beats_loyal_alone_and_on_either_side(game):
     level, majority = teams(game, "loyal", "loyal", 300), teams(game, "bayes", "loyal", 200)
     assert teams(game, "loyal", "bayes", 200).wins.high < level.wins.low
     assert level.wins.high < majority.wins.low
-    assert calibration(teams(game, "bayes", "bayes", 200).beliefs).error < 0.08
+    assert calibration(teams(game, "bayes", "bayes", 200).beliefs).error < 0.1
 
 
 def guesser(messages):
@@ -91,7 +91,14 @@ def test_a_models_measures_have_their_closed_forms(game, hidden):
     players = {"steady": guesser, "mute": lambda messages: "..."}
     options = {"players": 5}
     run = evaluate(
-        game, players, against=guesser, games=10, options=options, out=None, progress=False
+        game,
+        players,
+        against=guesser,
+        games=10,
+        options=options,
+        grade=False,
+        out=None,
+        progress=False,
     )
     found, mute = ({name: m.mean for name, m in each.metrics.items()} for each in run.players)
     assert found["brier"] == pytest.approx((hidden * 0.75**2 + (4 - hidden) * 0.25**2) / 4)

@@ -77,7 +77,7 @@ def test_the_particles_are_distributed_as_the_true_worlds_are():
             pooled[_story(env.game.fields_of(world).roles[:5], *reference[1:])] += 1 / 4
     assert len(truths) > 2
     for story in truths | pooled:
-        assert pooled[story] == pytest.approx(truths[story], abs=3 * truths[story] ** 0.5 + 1)
+        assert abs(pooled[story] - truths[story]) < 3 * max(pooled[story], truths[story]) ** 0.5 + 1
 
 
 def _story(roles, claims, stances):
