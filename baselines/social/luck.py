@@ -62,3 +62,9 @@ class SocialLuckRemover(PlayOutLuckRemover):
         if self._filter is None:
             return super().worlds(history, styles, count, seed)
         return self._filter.worlds(history, count, derive(seed, "worlds"))
+
+
+class MixedLuckRemover(SocialLuckRemover):
+    """Has three stand-ins. `bayes` alone would leave twice the noise in a weak player's results."""
+
+    stand_ins = (known.BAYES, known.CARELESS, known.LOYAL)
