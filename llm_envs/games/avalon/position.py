@@ -57,11 +57,16 @@ class AvalonPosition(SocialPosition):
                     self.succeeded += 1
             case state.Hunt():
                 self.assassin = event.seat
+                if self.leader == NONE:  # The assassin leads Evil's conference.
+                    self.leader = event.seat
             case state.Assassination():
                 self.assassinated = data.target
             case state.RoleDealt():
                 self.roles[event.seat] = data.role
-            case state.SeesEvil() | state.EvilShown():
+            case state.EvilShown():
+                self.seen_evil |= data.seats & ~sum(1 << seat for seat in self.roles)
+                self.leader = NONE
+            case state.SeesEvil():
                 self.seen_evil |= data.seats
             case state.SeesMerlin():
                 self.seen_merlin |= data.seats
