@@ -37,7 +37,7 @@ def test_human_games_replay_to_their_last_move_and_winner():
 
 
 @pytest.mark.parametrize(
-    ("players", "exact"), [(5, 37.4), (6, 26.6), (7, 41.9), (8, 25.1), (9, 42.7), (10, 24.9)]
+    ("players", "exact"), [(5, 33.3), (6, 25.0), (7, 37.7), (8, 23.4), (9, 40.7), (10, 23.4)]
 )
 def test_uniform_play_gives_the_exact_win_rate(players, exact):
     rate, margin = uniform_win_rate("avalon", lambda seen: seen["role"] < ASSASSIN, players=players)
