@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bounds bench model axe
+.PHONY: demo test test-slow lint bounds bench model axe
 
 demo: .venv/core
 	$(BIN)/llm-envs eval battleship -p random -p hunt -p density -p posterior --games 300
 
 test: .venv/dev
 	$(MAKE) -j2 lint bounds
-	$(BIN)/pytest -n auto --dist worksteal
+	$(BIN)/pytest -n auto --dist worksteal -m "not slow"
+
+# Long statistical runs, the notebooks, and whole games with a real model.
+test-slow: .venv/dev
+	$(BIN)/pytest -n auto --dist worksteal -m slow
 
 lint:
 	$(BIN)/ruff check

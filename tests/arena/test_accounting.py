@@ -26,7 +26,7 @@ from llm_envs.llm import Completion, Model, ModelError, Request
 from llm_envs.wrappers import LLMPolicy
 from tests.arena.test_evaluation import SMALL, run
 from tests.arena.test_spending import PRICE
-from tests.command import COMMAND
+from tests.command import COMMAND, hear_ctrl_c
 from tests.provider import KEY, Response, any_legal_move, chat, first_open_cell
 
 EVAL = [COMMAND, "eval", "battleship", "--set", "size=5", "--set", "fleet=3,2", "--no-grade"]
@@ -295,7 +295,8 @@ def test_a_grid_counts_for_more_tokens_than_prose():
 
 
 def start(tmp_path, *arguments, **streams):
-    return subprocess.Popen([*EVAL, *arguments], cwd=tmp_path, stderr=subprocess.PIPE, **streams)
+    command, streams = [*EVAL, *arguments], streams | {"stderr": subprocess.PIPE}
+    return subprocess.Popen(command, cwd=tmp_path, preexec_fn=hear_ctrl_c, **streams)
 
 
 def read_until(process, words):
