@@ -28,6 +28,7 @@ from llm_envs.games.poker.table import (
     DISCARD,
     FOLD,
     HALF_POT,
+    MAX_RAISE,
     MIN_RAISE,
     POT,
     RIVER,
@@ -69,6 +70,8 @@ _DREW = (2.0, 0.5, 0.8, 0.0, 0.0, 0.0)  # by the number of cards
 _AFTER_THE_FLOP, _AFTER_A_CARD = 0.15, 0.6
 _CALLER = 0.6  # A call says this much of what a bet does.
 _SLOW_PLAY, _BLUFF_RAISES = 0.12, 0.1
+# Fewer bluffs succeed where every caller has a made hand, or where a bet is small for the pot.
+_BLUFFS_IN_DRAW, _BLUFFS_OF_FIXED_SIZE = 0.4, 0.3
 _NEARLY_UNBEATABLE = 0.85
 
 
@@ -97,6 +100,10 @@ def play_the_ranges(
             return at_most(mask, TWICE_POT)
         return at_most(mask, POT if to_call else THREE_QUARTERS_POT)
     bluffing = temperament.bluffing / (rivals * rivals)
+    if is_draw:
+        bluffing *= _BLUFFS_IN_DRAW
+    if not mask[MAX_RAISE]:
+        bluffing *= _BLUFFS_OF_FIXED_SIZE
     if not to_call:
         if street == last_street:
             is_bluff = equity < 0.3 and chance < bluffing

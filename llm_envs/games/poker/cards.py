@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache
+from functools import cache
 
 from llm_envs.core.errors import UsageError
 from llm_envs.games.poker.evaluator import ALL_RANKS, RANKS, Category
@@ -42,7 +42,6 @@ def spelled(cards: Iterable[int]) -> str:
     return " ".join(NAMES[card] for card in cards)
 
 
-@lru_cache(maxsize=4096)
 def unpacked(packed: int) -> str:
     """The names of the cards that an event carries as one number."""
     earlier, last = packed >> CARD_BITS, packed % _CARD_RANGE

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import cache
 from itertools import starmap
 from typing import Any
 
@@ -319,7 +319,6 @@ def _labels(seats: tuple[int, ...]) -> dict[int, str]:
     }
 
 
-@lru_cache(maxsize=4096)
 def _action(event: Event) -> str:
     """What a seat did on a street, as a clause."""
     who, data = _AGENTS[event.seat], event.data
@@ -336,7 +335,6 @@ def _action(event: Event) -> str:
     return f"{who} takes back {data.chips} unmatched"
 
 
-@lru_cache(maxsize=4096)
 def _choices_line(choices: ToAct) -> str:
     to_call, smallest, largest = choices
     if not smallest:
