@@ -53,10 +53,12 @@ class Temperament(NamedTuple):
     """The equity, if called by one rival, with which it bets or raises."""
     bluffing: float
     """How often it bets a weak hand that one rival has checked to."""
+    defence: float = 1.5
+    """Scales the share of its hands that call a raise or an overbet, lest any bluff should pay."""
 
 
 SHARK = Temperament(
-    opening=1.0, limping=0.6, respect=1.5, suspicion=0.2, optimism=0.85, value=0.55, bluffing=0.6
+    opening=1.0, limping=0.6, respect=1.5, suspicion=0.2, optimism=0.85, value=0.55, bluffing=0.4
 )
 LOOSE = Temperament(
     opening=0.4, limping=1.5, respect=0.7, suspicion=0.35, optimism=1.0, value=0.65, bluffing=0.15
@@ -71,7 +73,7 @@ _AFTER_THE_FLOP, _AFTER_A_CARD = 0.15, 0.6
 _CALLER = 0.6  # A call says this much of what a bet does.
 _SLOW_PLAY, _BLUFF_RAISES = 0.12, 0.1
 # Fewer bluffs succeed where every caller has a made hand, or where a bet is small for the pot.
-_BLUFFS_IN_DRAW, _BLUFFS_OF_FIXED_SIZE = 0.4, 0.3
+_BLUFFS_IN_DRAW, _BLUFFS_OF_FIXED_SIZE = 0.5, 0.4
 _NEARLY_UNBEATABLE = 0.85
 
 
@@ -87,7 +89,7 @@ def play_the_ranges(
     bucket = _bucket(view, is_draw, rankings.buckets)
     paid = of_seat(view, 0, layout.BETS + street) + to_call
     if street == 0 and not sum_over_rivals(view, layout.RAISES):
-        return _open(temperament, view, mask, rankings.places[street, bucket] * rivals)
+        return _open(temperament, view, mask, rankings.places[street, bucket] * max(rivals, 1.6))
 
     last_street = SECOND_ROUND if is_draw else RIVER
     equities = rankings.equities[street, bucket]
@@ -111,8 +113,14 @@ def play_the_ranges(
         return at_most(mask, HALF_POT) if street and chance < bluffing else CALL
     if street < last_street and mask[MIN_RAISE]:
         equity *= temperament.optimism
-    if equity * _pot_after_call(view, street, paid) >= to_call:
+    pot = _pot_after_call(view, street, paid)
+    if equity * pot >= to_call:
         return CALL
+    if 3 * to_call > 1.1 * pot or of_seat(view, 0, layout.RAISES + street):
+        own_range = 0.5 ** (_narrowing(temperament.respect, view, 0, street, not is_draw) / 2)
+        needed = (pot - 2 * to_call) / (pot - to_call) / live_rivals(view)
+        if rankings.places[street, bucket] < temperament.defence * needed * own_range:
+            return CALL
     is_bluff = chance < _BLUFF_RAISES * bluffing and mask[THREE_QUARTERS_POT]
     return THREE_QUARTERS_POT if is_bluff else FOLD
 
