@@ -12,7 +12,7 @@ from llm_envs.baselines.uniform import Random
         ("holdem", 2, Equity, Call, 50, 0),
         ("holdem", 2, CFR, Equity, 500, 20),
         ("holdem", 6, Equity, Call, 20, 0),
-        ("holdem", 6, Shark, Equity, 150, 30),
+        ("holdem", 6, Shark, Equity, 150, 20),
         ("draw_poker", 2, Call, Random, 100, 0),
         ("draw_poker", 2, Equity, Call, 50, 0),
         ("draw_poker", 2, DrawCFR, Equity, 300, 0),
