@@ -53,6 +53,7 @@ class SecretHitlerPlayOuts(PlayOuts):
 class SecretHitlerGrader(SocialGrader):
     """The others are `partisan`, and in the second opinion players who count points by rote."""
 
+    position_effort = 0.4
     kinds: ClassVar[dict[int, str]] = {
         Phase.NOMINATION: "nomination",
         Phase.DISCUSSION: "remark",

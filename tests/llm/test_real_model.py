@@ -7,6 +7,7 @@ import pytest
 
 import llm_envs
 from llm_envs.arena import evaluate, tournament
+from llm_envs.core.registry import built_in_games
 from llm_envs.llm import ModelConfig, ModelError, Request, connect, loop
 from llm_envs.wrappers import LLMPolicy
 from tests.smol import ollama_server
@@ -111,3 +112,12 @@ def test_a_seed_repeats_a_reply_and_thinking_is_a_boolean(ollama):
     assert replies[0].text != replies[1].text == replies[2].text
     with pytest.raises(ModelError, match="does not support thinking"):
         ask(settings | {"reasoning_effort": "true"}, "Hi")
+
+
+@pytest.mark.parametrize("game", built_in_games())
+def test_a_few_positions_give_a_score_in_every_game(ollama, game):
+    result = evaluate(game, {"smol": ollama}, positions=2, out=None, progress=False)
+    smol, score = result["smol"], result["smol"].metrics["score"]
+    assert smol.usage["calls"] == smol.games == 2
+    assert score.low <= score.mean <= score.high <= 1
+    assert not result.no_score

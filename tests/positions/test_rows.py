@@ -17,7 +17,7 @@ from llm_envs.positions.rows import make_rows
 from tests.command import llm_envs_command
 from tests.positions.fixed_answers import fixed_answer_scores
 
-PLAYED_OUT = ["holdem", "draw_poker", "avalon", "werewolf"]
+PLAYED_OUT = ["holdem", "draw_poker", "secret_hitler", "avalon", "werewolf"]
 
 
 def rows_of(game, count, seed=0, **options):
