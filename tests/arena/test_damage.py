@@ -229,7 +229,8 @@ def test_a_spend_that_cannot_be_known_needs_a_new_budget(provider, stopped):
 def test_ctrl_c_while_parquet_is_written_leaves_a_run_to_resume(tmp_path, monkeypatch):
     def endless(*given):
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
-        return "FROM range(1e15::BIGINT) WHERE hash(range) = 1"
+        rows = "FROM range(1e15::BIGINT) WHERE hash(range) = 1"
+        return f"SELECT 0 AS section, ['hunt'] AS players {rows}"
 
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     with monkeypatch.context() as patched:
