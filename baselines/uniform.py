@@ -29,7 +29,7 @@ class First(CompiledPolicy):
         return action if mask[action] else -1
 
     def probabilities(self, observation: Observation) -> Array:
-        return np.eye(1, self.game.actions, self.act(observation))[0]
+        return np.eye(1, self.game.actions, self.act(observation)).ravel()
 
 
 class Last(First):

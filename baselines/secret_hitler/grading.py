@@ -95,7 +95,7 @@ class SecretHitlerLuckRemover(SocialLuckRemover):
         game.kernels.observe(decision.record, decision.seat, view)
         game.kernels.legal(decision.record, decision.seat, mask)
         usual = Bayes(game, 0).choose_each(np.tile(view, (_TRIES, 1)), np.tile(mask, (_TRIES, 1)))
-        differing = np.count_nonzero(usual != decision.move.action)
+        differing = int(np.count_nonzero(usual != decision.move.action))
         return ceil(self.pairs * sqrt(max(differing, 1) / _TRIES))
 
     def worlds(

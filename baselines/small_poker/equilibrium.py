@@ -54,8 +54,8 @@ def trembling(tree: Tree, strategy: Array, slips: float = 1e-6) -> Array:
     return (1 - slips) * strategy + slips * tree.uniform
 
 
-def _sequence(state: Array, action: int | Array) -> Array:
-    return 1 + ACTIONS * state + action
+def _sequence(state: int | Array, action: int | Array) -> Array:
+    return np.asarray(1 + ACTIONS * state + action)
 
 
 def _flow(tree: Tree, parents: Array, seat: int) -> dok_array:
@@ -63,7 +63,7 @@ def _flow(tree: Tree, parents: Array, seat: int) -> dok_array:
     states = np.flatnonzero(tree.seats == seat)
     flow = dok_array((1 + len(states), 1 + tree.uniform.size))
     flow[0, _EMPTY] = 1
-    for row, state in enumerate(states, 1):
+    for row, state in enumerate(states.tolist(), 1):
         flow[row, parents[state]] = -1
         flow[row, _sequence(state, np.flatnonzero(tree.uniform[state]))] = 1
     return flow
@@ -73,7 +73,8 @@ def _plan(payoffs: dok_array, own: dok_array, rival: dok_array) -> Array:
     """The weight of each sequence in the plan with the best worst case."""
     sequences, rival_rows = own.shape[1], rival.shape[0]
     is_own = abs(own).sum(axis=0) > 0
-    solution = linprog(
+    # SciPy takes sparse arrays here, which its stubs do not say.
+    solution = linprog(  # type: ignore[call-overload]
         c=-np.eye(1, sequences + rival_rows, sequences)[0],
         A_ub=hstack([-payoffs.T, rival.T]),
         b_ub=np.zeros(sequences),
@@ -81,5 +82,4 @@ def _plan(payoffs: dok_array, own: dok_array, rival: dok_array) -> Array:
         b_eq=np.eye(1, own.shape[0])[0],
         bounds=[(0, int(used)) for used in is_own] + [(None, None)] * rival_rows,
     )
-    assert solution.x is not None
-    return solution.x[:sequences]
+    return np.array(solution.x[:sequences])

@@ -29,7 +29,8 @@ def state_values(tree: Tree, strategy: Array) -> Array:
     """What each action earns on average in each state, when both seats play on by `strategy`."""
     weighted = tree.action_values(0, strategy) + tree.action_values(1, strategy)
     reached = tree.chances_of_states(strategy)[:, None]
-    return np.divide(weighted, reached, out=np.zeros_like(weighted), where=reached > 0)
+    values: Array = np.divide(weighted, reached, out=np.zeros_like(weighted), where=reached > 0)
+    return values
 
 
 class ExactGrader(Grader):

@@ -8,6 +8,7 @@ Compiled code and Python read the same fields, and mypy checks both. Fields lie 
 declared, a base class's first. A subclass may declare a field again to give it another shape.
 """
 
+from collections.abc import Iterator
 from functools import cache
 from struct import Struct
 from typing import (
@@ -98,6 +99,8 @@ class Records(Protocol[Item_co]):
     def __getitem__(self, index: int, /) -> Item_co: ...
 
     def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Item_co]: ...
 
 
 numba_internals.register_record_classes(_RecordClass)

@@ -1,6 +1,5 @@
 """SmolLM2-135M through a real Ollama server."""
 
-import os
 from dataclasses import replace
 
 import pytest
@@ -12,9 +11,6 @@ from llm_envs.llm import ModelConfig, ModelError, Request, connect, loop
 from llm_envs.wrappers import LLMPolicy
 from tests.smol import ollama_server
 
-LONG = pytest.mark.skipif(
-    not os.environ.get("LONG_MODEL_TESTS"), reason="It takes minutes: set LONG_MODEL_TESTS=1."
-)
 SMALL = {"size": 5, "fleet": (4, 3)}
 
 
@@ -68,16 +64,9 @@ class Terse(LLMPolicy):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("game", "talk"),
-    [
-        ("werewolf", 1),
-        pytest.param("avalon", 0, marks=LONG),
-        pytest.param("secret_hitler", 0, marks=LONG),
-    ],
-)
-def test_a_team_of_the_model_plays_each_side_before_a_listener(ollama, game, talk):
-    options, model = {"players": 5, "talk": talk}, ollama | {"temperature": 0, "num_ctx": 4096}
+def test_a_team_of_the_model_plays_each_side_before_a_listener(ollama):
+    game = "werewolf"  # A game of the other two takes this model several minutes.
+    options, model = {"players": 5}, ollama | {"temperature": 0, "num_ctx": 4096}
     smol = Terse(ModelConfig(**model), llm_envs.make(game, **options), memory=False)
     settings = {"games": 2, "grade": False, "concurrency": 1, "out": None, "progress": False}
     players = {"smol": smol, "bayes": "bayes"}
@@ -114,9 +103,11 @@ def test_a_seed_repeats_a_reply_and_thinking_is_a_boolean(ollama):
         ask(settings | {"reasoning_effort": "true"}, "Hi")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", built_in_games())
 def test_a_few_positions_give_a_score_in_every_game(ollama, game):
-    result = evaluate(game, {"smol": ollama}, positions=2, out=None, progress=False)
+    model = ollama | {"temperature": 0}
+    result = evaluate(game, {"smol": model}, positions=2, out=None, progress=False)
     smol, score = result["smol"], result["smol"].metrics["score"]
     assert smol.usage["calls"] == smol.games == 2
     assert score.low <= score.mean <= score.high <= 1

@@ -204,6 +204,7 @@ def _(result: Exploitation) -> list[Sheet]:
     if any(each.usage for each in players):
         grid = _joined(grid, _conduct(players))
     notes = [
+        *_warnings(result.warnings),
         f"{_INTERVALS} Exploitability is what a best response wins, in {result.metric.unit}.",
         *(f"{each.name}: {method}" for each, method in zip(players, result.methods, strict=True)),
         *_usage_notes(players),

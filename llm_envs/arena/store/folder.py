@@ -56,7 +56,7 @@ class RunState(Settings):
     lost_calls: _Count = 0
     """Those that were made, but have since gone missing from the run's files."""
     updated_at: float = 0.0
-    longest_line: int = Field(2**24, le=2**31)
+    longest_line: int = Field(default=2**24, le=2**31)
     """In bytes. DuckDB must be told before it reads."""
 
 
