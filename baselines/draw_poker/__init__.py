@@ -8,8 +8,8 @@ POLICIES = {
     "call": Call,
     "fold": Fold,
     "equity": Equity,
-    "ppo": PPO,
     "shark": Shark,
+    "ppo": PPO,
     "cfr": DrawCFR,
 }
 SCORING = DrawScoring

@@ -88,6 +88,8 @@ class Stake(CompiledGame):
 
 
 class StakeGrader(PlayOutGrader):
+    worst = 4.0
+
     def styles(self, seat, opinion):
         return [BOLD]
 

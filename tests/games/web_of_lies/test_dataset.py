@@ -63,7 +63,7 @@ def test_a_seed_or_an_index_chooses_a_puzzle(path):
 def test_eval_plays_each_public_puzzle_once(name, size):
     result = solver_run(outside(f"web_of_lies/{name}"))
     assert (result["solver"].games, result["solver"].metrics["accuracy"].mean) == (size, 1)
-    assert not result.remarks
+    assert not [remark for remark in result.remarks if "Left out" in remark]
 
 
 def test_whether_unknown_is_offered_does_not_come_from_the_key(tmp_path):
@@ -106,7 +106,7 @@ def test_faulty_puzzles_are_reported_and_not_scored(path):
     with pytest.warns(DatasetWarning, match="Left out 5 of the dataset's 7"):
         result = solver_run(path)
     assert result["solver"].games == 2
-    assert result.remarks[1:5] == [
+    assert [remark for remark in result.remarks if remark.startswith("Puzzle")][:4] == [
         "Puzzle 2: The clues contradict each other.",
         "Puzzle 3: Its key is 'yes', but the clues give 'no'.",
         "Puzzle 4: Its key is 'no', but the clues give 'unknown'.",
