@@ -42,7 +42,12 @@ AVALON_RULES = {
     "assassinates": ("at random", "who voted best"),
 }
 WEREWOLF_RULES = {
-    "suspects": ("the reported, then the most accused", "the most accused", "the latest accused"),
+    "suspects": (
+        "the reported, then the most accused",
+        "the most accused",
+        "the latest accused",
+        "the reported, then the latest accused",
+    ),
     "speaks": ("accuses", "passes"),
     "seer": ("reports", "hides", "reports werewolves"),
     "werewolf": ("answers a report", "poses as a seer", "never reports"),
@@ -109,9 +114,10 @@ def werewolf_script(style, view, mask, stream, tables):
             values[seat] = 2 * werewolf_loyal.is_suggested(seen, seat) + (claims != kills)
         elif suspects == 1 and abs(values[seat]) < 5:
             values[seat] = werewolf_loyal.accusers(seen, seat)
-        elif suspects == 2 and abs(values[seat]) < 5:
+        elif suspects >= 2 and abs(values[seat]) < 5:
             latest = seats_with(seen.remarks, remark_action(ACCUSE, seat))
-            values[seat] = count_seats(latest & living(seen))
+            by_reports = np.floor(values[seat]) if suspects == 3 else 0.0
+            values[seat] = by_reports + count_seats(latest & living(seen)) / 20
     if is_night or seen.phase == werewolf.Phase.VOTE:
         first = werewolf_loyal.first_action(seen)
         return first + best(stream, values, mask[first:])
