@@ -1,6 +1,6 @@
-"""Luck removal and grades in Avalon and Werewolf, against win rates that are known.
+"""Luck removal in Avalon and Werewolf, against win rates that are known.
 
-`python -m benchmarks.social_ladder GAME [GAMES [EFFORT]]` gives each player of a ladder one seat
+`python -m benchmarks.social_ladder GAME [GAMES [EFFORT]]` gives each player of a ladder every seat
 of the same deals, at the `bayes` table. The luck remover is not told who the player is. The true
 win rates come from compiled play-outs.
 """
@@ -16,7 +16,7 @@ from llm_envs.arena.analysis.statistics import estimate
 from llm_envs.baselines import make_policy, make_scoring
 from llm_envs.baselines.social.styles import BAYES, CARELESS, LOYAL
 from llm_envs.compiled.play_outs import PlayOuts
-from llm_envs.core.grading import UNKNOWN, seed_of
+from llm_envs.core.grading import UNKNOWN
 
 LADDER = {
     "bayes, 10% random": ("bayes", 0.1),
@@ -27,10 +27,10 @@ LADDER = {
 TRUTH_GAMES = 20_000
 
 
-def play(env, deal, seat, player, slips):
+def play(env, deal, seat, player, slips, table="bayes"):
     """Play a game. Gives the seat's unforced moves, each as its observation and the move
     that the player makes unless it slips."""
-    table, rng = make_policy("bayes", env, deal), np.random.default_rng([deal, seat])
+    others, rng = make_policy(table, env, deal), np.random.default_rng([deal, seat])
     own, moves = make_policy(player, env, deal + 1), []
     env.reset(seed=deal)
     while not env.over:
@@ -43,46 +43,36 @@ def play(env, deal, seat, player, slips):
             if rng.random() < slips:
                 action = int(rng.choice(legal))
         else:
-            action = table.act(seen)
+            action = others.act(seen)
         env.step(action)
     return moves
 
 
-def expected_regret(grader, seen, action, slips):
-    """A move's regret, averaged over the ways in which the player may slip."""
-    moves = grader.candidates(seen)
-    samples = grader.sample_values(seen, moves, seed_of(seen))
-    regrets = {move.action: grader.loss(samples, at)[1] for at, move in enumerate(moves)}
-    return (1 - slips) * regrets[action] + slips * np.mean(list(regrets.values()))
-
-
-def results(env, player, slips, games, effort, graded=True):
-    """By game: the raw win, the adjusted one, and the regret of one of its moves, or NaN."""
-    scoring, seats, rng = make_scoring(env), env.game.seats, np.random.default_rng(0)
-    found = np.full((3, games), np.nan)
-    for deal in range(games):
-        seat = deal % seats
-        moves = play(env, deal, seat, player, slips)
+def results(env, player, slips, games, effort):
+    """The raw wins and the adjusted ones, by deal and seat."""
+    scoring, seats = make_scoring(env), env.game.seats
+    found = np.empty((2, games // seats, seats))
+    for deal, seat in np.ndindex(found.shape[1:]):
+        play(env, deal, seat, player, slips)
         styles = [UNKNOWN if each == seat else BAYES for each in range(seats)]
         adjusted = scoring.luck_remover.rewards(env.record(), styles, effort)[seat]
-        found[:2, deal] = env.rewards[f"player_{seat}"] > 0, scoring.outcome_of(adjusted)
-        if graded and moves:
-            move = moves[rng.integers(len(moves))]
-            found[2, deal] = expected_regret(scoring.grader, *move, slips)
+        found[:, deal, seat] = env.rewards[f"player_{seat}"] > 0, scoring.outcome_of(adjusted)
     return found
 
 
 def true_win_rate(env, player, slips, games=TRUTH_GAMES):
     usual = make_scoring(env).grader.play_outs
-    habits = usual.tables[0], usual.tables[0]._replace(slips=slips)
+    habits = usual.tables[0], usual.tables[0]._replace(slips=slips), usual.tables[2]
     play_outs = PlayOuts(env.game, usual.choose, habits)
     return win_rate(play_outs, LOYAL if player == "loyal" else CARELESS, games, seed=1)
 
 
-def coverage(by_deal, truth, deals=30, trials=300):
-    """How often the interval from some deals, drawn from those played, holds the true rate."""
-    samples = np.random.default_rng(0).choice(by_deal, (trials, deals))
-    found = (estimate(each, np.ones(deals), 0, 1) for each in samples)
+def coverage(wins, truth, games=30, trials=1000):
+    """How often `eval`'s interval from some games, drawn from those played, holds `truth`."""
+    seats = wins.shape[1]
+    deals = -(-games // seats)
+    samples = np.random.default_rng(0).choice(wins.sum(axis=1), (trials, deals))
+    found = (estimate(each, np.full(deals, seats), 0, 1) for each in samples)
     return np.mean([each.low <= truth <= each.high for each in found])
 
 
@@ -93,16 +83,16 @@ def shown(by_deal, scale=100):
 
 def main(game, games="200", effort="1"):
     env, kept = llm_envs.make(game, text=False), []
-    print("| Player | True win rate | Raw | Luck removed | Fewer games | Covers | Regret |")
+    print("| Player | True win rate | Raw | Luck removed | Fewer games | Covers | Its own mean |")
     for name, player in LADDER.items():
         started = time.process_time()
-        raw, adjusted, regret = results(env, *player, int(games), float(effort))
+        raw, adjusted = results(env, *player, int(games), float(effort))
         truth = true_win_rate(env, *player)
         gain = truth * (1 - truth) / adjusted.var(ddof=1)
-        cells = f"{100 * truth:.1f}", shown(raw), shown(adjusted), f"{gain:.0f}x"
-        cells += f"{coverage(adjusted, truth):.0%}", shown(regret[~np.isnan(regret)], 1)
+        cells = [f"{100 * truth:.1f}", shown(raw.mean(1)), shown(adjusted.mean(1)), f"{gain:.1f}x"]
+        cells += [f"{coverage(adjusted, each):.0%}" for each in (truth, adjusted.mean())]
         print(f"| {name} | {' | '.join(cells)} | {time.process_time() - started:.0f} s", flush=True)
-        kept.append((truth, np.array([raw, adjusted])))
+        kept.append((truth, np.array([raw.ravel(), adjusted.ravel()])))
     (first, one), (second, other) = kept[:2]
     variances = (one - other).var(axis=1, ddof=1)
     raw, adjusted = 2.8**2 * variances / (first - second) ** 2

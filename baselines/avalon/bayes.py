@@ -7,6 +7,7 @@ import numpy as np
 from llm_envs.baselines.avalon.loyal import known_evil
 from llm_envs.baselines.avalon.posterior import Posterior, infer, merlin_chances
 from llm_envs.baselines.social.inference import best, memberships, sample, surest_remark, temper
+from llm_envs.baselines.social.styles import UNSTEADY_SLIPS
 from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.record import view_as
 from llm_envs.compiled.rng import Stream, uniform
@@ -53,8 +54,8 @@ class Habits(NamedTuple):
     """In play-outs, a move is made at random."""
 
 
-HABITS = (Habits(), Habits(0.6, 1.0, 0.5, 0.2, 0.5, 0.1))
-"""Of the styles BAYES and CARELESS."""
+HABITS = (Habits(), Habits(0.6, 1.0, 0.5, 0.2, 0.5, 0.1), Habits(slips=UNSTEADY_SLIPS))
+"""Of the styles BAYES, CARELESS and UNSTEADY."""
 
 
 @compiled

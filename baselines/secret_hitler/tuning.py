@@ -6,26 +6,27 @@ from llm_envs.baselines.secret_hitler.habits import Habit
 
 _BAYES: dict[str, Any] = {
     "habits": (
-        Habit((1, 0.95, 1), (0.7, 0.8, 1), 0.75, 0.2, 0),
+        Habit((1, 1, 1), (1, 1, 1), 0.75, 0.2, 0),
         Habit((0.25, 0.85, 1), (0.1, 0.2, 1), 0, 0, 0),
     ),
     "sharpness": 40,
     "chancellor": (0.8, 0.65),
-    "hitler": 1.8,
+    "hitler": 1.5,
     "delay": (-0.07, 0),
     "chaos": (1.1, 1.4),
-    "patience": 0.75,
+    "patience": 0.4,
     "sure": 0.55,
     "executes_fascist": 0.5,
-    "backs_team": (0, 0.15),
-    "blocks_liberals": (0, 0.5),
-    "hitler_says_ja": -0.1,
+    "backs_team": (-2, 0.15),
+    "blocks_liberals": (-2, 0.5),
+    "hitler_says_ja": -0.4,
     "nominates_team": (0, 0.1),
     "nominates_hitler": 0.75,
     "pretends": 1,
     "slander": -0.15,
 }
-"""Tuned as one seat among `partisan` players. As a Fascist it talks against its team."""
+"""Tuned as one seat among `partisan` players. As a Fascist it talks against its team, and until
+Hitler's zone votes against it too."""
 
 # These chances are rounded from 149 games played on secrethitler.io.
 _AS_PEOPLE_DO = Habit((0.6, 0.85, 0.85), (0.35, 0.55, 0.95), 0.3, 0.5, 0)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from llm_envs.baselines.grading import PlayOutGrader
-from llm_envs.baselines.social.styles import BAYES, CARELESS, LOYAL, RANDOM
+from llm_envs.baselines.social.styles import BAYES, CARELESS, LOYAL, RANDOM, UNSTEADY
 from llm_envs.compiled.play_outs import PlayOuts
 from llm_envs.compiled.record import view_as
 from llm_envs.core.types import Array, Observation
@@ -24,9 +24,10 @@ _DEAREST = 8
 class SocialGrader(PlayOutGrader):
     """The roles are drawn from the seat's `bayes` posterior, and `bayes` plays on for it.
 
-    In the first opinion the others are `bayes` too. In the second they are by turns `loyal` and a
-    careless `bayes`. At a table too large for that, `loyal` plays on in place of `bayes`, and
-    `random` in place of the careless one.
+    In the first opinion the others are `bayes` with some random moves. Among players who never
+    slip, a move that tips a close vote gains tens of points, and such flukes swamp real mistakes.
+    In the second they are by turns `loyal` and a careless `bayes`. At a table too large for that,
+    `loyal` plays on in place of `bayes`, and `random` in place of the careless one.
     """
 
     game: SocialGame[Any]
@@ -35,6 +36,7 @@ class SocialGrader(PlayOutGrader):
     scale = 50.0
     opinions = len(_TRUST)
     position_effort = 0.5
+    version = 2
 
     kinds: ClassVar[dict[int, str]]
     """The kind of decision in each phase."""
@@ -57,9 +59,11 @@ class SocialGrader(PlayOutGrader):
         return role
 
     def styles(self, seat: int, opinion: int) -> Sequence[int]:
-        usual, careless = (LOYAL, RANDOM) if self._is_large else (BAYES, CARELESS)
+        own, usual, careless = (
+            (LOYAL, LOYAL, RANDOM) if self._is_large else (BAYES, UNSTEADY, CARELESS)
+        )
         others = (LOYAL, careless) if opinion else (usual, usual)
-        return [usual if each == seat else others[each % 2] for each in range(self.game.seats)]
+        return [own if each == seat else others[each % 2] for each in range(self.game.seats)]
 
     def world_count(self, observation: Observation) -> int:
         moves = int(observation["action_mask"].sum())

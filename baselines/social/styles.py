@@ -15,6 +15,8 @@ from llm_envs.core.types import Array, Mask
 
 RANDOM, LAST, LOYAL, BAYES, CARELESS = range(5)
 """From BAYES on, a style is `bayes` with some habits. CARELESS hides little, and often slips."""
+UNSTEADY, UNSTEADY_SLIPS = CARELESS + 1, 0.2
+"""In Avalon and Werewolf: `bayes` with that share of its moves made at random."""
 
 
 def joined(loyal: Callable[..., int], bayes: Callable[..., int]) -> Callable[..., int]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from llm_envs.baselines.social.inference import best, memberships
+from llm_envs.baselines.social.styles import UNSTEADY_SLIPS
 from llm_envs.baselines.werewolf.loyal import (
     first_action,
     is_reported,
@@ -34,24 +35,29 @@ from llm_envs.games.werewolf.state import (
 
 # A doctor protects itself, unless another is a seer with more than this chance.
 _SELF_CARE = 0.3
+# Below the value of any other suspect, and above that of a seat that cannot be accused.
+_LAST_RESORT = -100.0
 
 
 class Habits(NamedTuple):
     talk: bool
     """Whether the game has any. Without it, a seer's silence means nothing."""
-    seconded: float = 0.035
+    seconded: float = 0.01
     """What a remark adds to a suspect's claim on its vote, or takes. A split village loses."""
     bluffs: float = 0.0
     """The chance that a werewolf poses as a seer before that could win the game."""
     betrays: float = 1.0
     """The chance that a werewolf goes with the crowd against another."""
+    probes: float = 2 / 3
+    """The chance that it accuses its second suspect, so that its vote cannot simply be copied."""
     slips: float = 0.0
     """In play-outs, the chance that a move is made at random."""
 
 
 def habits_for(talk: bool) -> tuple[Habits, ...]:
-    """Of the styles BAYES and CARELESS."""
-    return Habits(talk), Habits(talk, 0.15, 0.3, 0.3, 0.1)
+    """Of the styles BAYES, CARELESS and UNSTEADY."""
+    careless = Habits(talk, 0.15, 0.3, 0.3, 0.0, 0.1)
+    return Habits(talk), careless, Habits(talk, slips=UNSTEADY_SLIPS)
 
 
 @compiled
@@ -73,8 +79,7 @@ def choose(view: Array, mask: Mask, habits: Habits, stream: Stream) -> int:
     else:
         values = _targets_by_day(view, habits, uniform(stream) < habits.betrays)
         if seen.phase != Phase.VOTE:
-            target = best(stream, values, seen.alive)
-            return _speech(seen, mask, target, uniform(stream) < habits.bluffs)
+            return _speech(seen, mask, values, habits, stream)
     first = first_action(seen)
     return first + best(stream, values, mask[first:])
 
@@ -122,7 +127,8 @@ def _targets_by_night(seen: View, habits: Habits) -> Array:
 
 
 @compiled
-def _speech(seen: View, mask: Mask, target: int, bluffs: bool) -> int:
+def _speech(seen: View, mask: Mask, values: Array, habits: Habits, stream: Stream) -> int:
+    target, bluffs = best(stream, values, seen.alive), uniform(stream) < habits.bluffs
     if seen.role == WEREWOLF:
         # A false seer is found out in time, so it waits until one wrong vote wins the game.
         # Beside a seer who has spoken first, it would only show the village where to look.
@@ -132,4 +138,7 @@ def _speech(seen: View, mask: Mask, target: int, bluffs: bool) -> int:
         is_first = seats_with(seen.role_claims, SEER) & ~(1 << seen.seat) == 0
         if (decisive or bluffs) and is_first and may_denounce(seen, mask, target):
             return REPORT + 2 * target + 1
+    if uniform(stream) < habits.probes:
+        values[target] = _LAST_RESORT
+        target = best(stream, values, seen.alive)
     return remark_action(ACCUSE, target)

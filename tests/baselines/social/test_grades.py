@@ -6,6 +6,7 @@ import pytest
 
 import llm_envs
 from benchmarks.social_ladder import play, results, true_win_rate
+from benchmarks.social_regret import regrets
 from llm_envs.baselines import make_policy, make_scoring
 from llm_envs.baselines.social.particles import ParticleFilter
 from llm_envs.baselines.social.styles import BAYES, LOYAL
@@ -105,8 +106,14 @@ def test_the_largest_tables_are_graded_and_keep_their_luck(game, players):
 @pytest.mark.parametrize("game", GAMES)
 def test_removing_luck_keeps_the_mean_and_cuts_the_variance(game):
     env = llm_envs.make(game, text=False)
-    raw, adjusted, _ = results(env, "bayes", 0.2, games=80, effort=0.1, graded=False)
+    raw, adjusted = results(env, "bayes", 0.2, games=70, effort=0.1)
     truth = true_win_rate(env, "bayes", 0.2, games=20_000)
-    error = adjusted.std() / 80**0.5
+    error = adjusted.std() / 70**0.5
     assert adjusted.mean() == pytest.approx(truth, abs=3 * error + 0.01)
     assert adjusted.var() < raw.var() / 3
+
+
+@pytest.mark.slow
+def test_bayes_is_not_charged_for_missing_the_flukes_of_its_own_table():
+    """Graded among players who never slip, it loses over 4 points a move, as `random` does."""
+    assert regrets(llm_envs.make("avalon", text=False), "bayes", 0, 100).mean() < 2.5
