@@ -11,6 +11,7 @@ import numpy as np
 
 from llm_envs.baselines.luck import Decision, PlayOutLuckRemover
 from llm_envs.baselines.poker.cfr.buckets import HOLDING_BITS
+from llm_envs.baselines.poker.cfr.player import is_solved
 from llm_envs.baselines.poker.policies import CFR, cfr_plays, style_of
 from llm_envs.baselines.poker.simulator import Chain, Simulator, deal_from_range
 from llm_envs.baselines.poker.styles import PlayingStyle
@@ -22,7 +23,7 @@ from llm_envs.core.seeds import derive
 from llm_envs.core.types import Array
 from llm_envs.games.poker.base import Poker
 from llm_envs.games.poker.evaluator import BITS
-from llm_envs.games.poker.table import DISCARD, MIN_RAISE, RIVER, Table
+from llm_envs.games.poker.table import DISCARD, MIN_RAISE, Table
 
 # Worlds for a move: some, and more for each big blind at stake.
 _FEWEST, _PER_BIG_BLIND, _MOST = 600, 60, 4000
@@ -79,7 +80,9 @@ class PokerLuckRemover(PlayOutLuckRemover):
         self, history: Sequence[Decision], styles: Sequence[int], effort: float, seed: int
     ) -> Array:
         decision = history[-1]
-        if styles[decision.seat] != PlayingStyle.CFR or self._table(decision).street != RIVER:
+        table = self._table(decision)
+        solves = table.is_holdem and is_solved(table.street, table.to_call)
+        if styles[decision.seat] != PlayingStyle.CFR or not solves:
             return super().gain(history, styles, effort, seed)
         if styles[0] == styles[1]:
             # Against itself, what `cfr` gains by solving in one seat it loses in the other.
@@ -89,7 +92,7 @@ class PokerLuckRemover(PlayOutLuckRemover):
     def _gain_by_solving(
         self, history: Sequence[Decision], styles: Sequence[int], effort: float, seed: int
     ) -> Array:
-        """What `cfr`'s solved river is worth over its table, by which the play-outs go.
+        """What `cfr`'s solved move is worth over its table, by which the play-outs go.
 
         It is the mean over all the holdings and moves that `cfr` might have here.
         """

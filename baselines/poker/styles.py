@@ -46,7 +46,7 @@ def load_knowledge(game: str) -> Knowledge:
 
 @compiled
 def choose(style: int, view: Array, mask: Mask, stream: Stream, knowledge: Knowledge) -> int:
-    """`cfr` plays the river by its table here, and not by its solver."""
+    """`cfr` plays by its table alone here, and never by its solver."""
     if style == PlayingStyle.CFR.value:
         if len(mask) > DISCARD:
             return table.choose_draw(view, mask, stream, knowledge.cfr)

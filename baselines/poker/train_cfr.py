@@ -19,11 +19,11 @@ class GameName(StrEnum):
     draw_poker = "draw_poker"
 
 
-DEALS = {GameName.holdem: 60_000_000, GameName.draw_poker: 12_000_000}
+DEALS = {GameName.holdem: 92_000_000, GameName.draw_poker: 12_000_000}
 """What the shipped tables were trained on."""
 
-# Each depth's percentage of the deals. The first starts cold, and each other from its neighbour.
-_PERCENTAGES = {100: 60, 200: 9, 400: 6, 50: 9, 28: 6, 17: 4, 11: 3, 7: 1, 4: 1, 2: 1}
+# Each depth's share of the deals. The first starts cold, and each other from its neighbour.
+_SHARES = {100: 340, 200: 27, 400: 18, 50: 27, 28: 18, 17: 12, 11: 9, 7: 3, 4: 3, 2: 3}
 _ROUNDS_PER_CHECKPOINT = 200
 
 
@@ -48,13 +48,13 @@ def main(
         checkpoints.mkdir(parents=True, exist_ok=True)
 
     trainers: list[Trainer] = []
-    for depth, percentage in _PERCENTAGES.items():
+    for depth, share in _SHARES.items():
         trainer = Trainer(depth, buckets)
         if checkpoints:
             trainer.resume(checkpoints)
         if trainers and not trainer.rounds:
             trainer.warm_start(min(trainers, key=lambda done: abs(log(done.depth / depth))))
-        rounds = ceil((deals or DEALS[game]) * percentage / 100 / ROUND)
+        rounds = ceil((deals or DEALS[game]) * share / sum(_SHARES.values()) / ROUND)
         for done in track(range(trainer.rounds + 1, rounds + 1), f"{depth} big blinds"):
             trainer.train_round()
             if checkpoints and (done == rounds or done % _ROUNDS_PER_CHECKPOINT == 0):

@@ -1,5 +1,5 @@
 """`cfr`, the strongest baseline for heads-up no-limit poker.
 
-Play needs `situations`, `buckets`, `draw`, `table`, `betting`, `ranges`, `river` and `player`.
-Only training imports `training`.
+Play needs `situations`, `buckets`, `draw`, `table`, `betting`, `ranges`, `matchups`, `solver` and
+`player`. Only training imports `training`.
 """

@@ -16,7 +16,7 @@ from llm_envs.core.types import Array
 from llm_envs.games.poker import observe as layout
 from llm_envs.games.poker.table import CALL, FOLD
 
-RIVER = 3
+TURN, RIVER = 2, 3
 
 # The raises short of all in that open the betting, that answer one raise, and that answer two.
 _RAISES = ((2, 3, 4), (2, 3), (2,))
@@ -116,3 +116,7 @@ class Betting(NamedTuple):
             for street, raises in enumerate(self.raises):
                 view[start + layout.RAISES + street] = raises[position] / 4
         return view
+
+
+Line = tuple[Betting, ...]
+"""The betting before each of some moves in a row."""

@@ -1,24 +1,19 @@
-"""The `cfr` players: the table, and in hold'em the river solver."""
+"""The `cfr` players: the table, and in hold'em the solver of the turn and the river."""
 
 from abc import abstractmethod
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import ClassVar
 
 import numpy as np
 
 from llm_envs.baselines.compiled import CompiledPolicy
-from llm_envs.baselines.poker.cfr.betting import RIVER, Betting
+from llm_envs.baselines.poker.cfr.betting import RIVER, TURN, Line
 from llm_envs.baselines.poker.cfr.buckets import HOLDING_BITS, holding_of
 from llm_envs.baselines.poker.cfr.draw import draw_bucket
+from llm_envs.baselines.poker.cfr.matchups import Matchups, river_matchups, turn_matchups
 from llm_envs.baselines.poker.cfr.ranges import boards_of, buckets_on, ranges_after, retrace
-from llm_envs.baselines.poker.cfr.river import (
-    Raise,
-    Solution,
-    river_tree,
-    solve_river,
-    unlisted_raises,
-)
-from llm_envs.baselines.poker.cfr.situations import MOST_DRAWN, MOVES, legal_action
+from llm_envs.baselines.poker.cfr.situations import MOST_DRAWN, MOVES, legal_action, street_of
+from llm_envs.baselines.poker.cfr.solver import Raise, Solution, solve, street_tree, unlisted_raises
 from llm_envs.baselines.poker.cfr.table import (
     choose,
     choose_draw,
@@ -32,6 +27,10 @@ from llm_envs.core.game import Game
 from llm_envs.core.types import Array, Mask, Observation
 from llm_envs.games.poker import observe as layout
 from llm_envs.games.poker.table import CALL, THE_DRAW
+
+# The solver takes this share of a rival's range to be any two cards. With none, it would pay off
+# the strong holdings that `cfr` itself would never have played that way.
+_DOUBT = 0.5
 
 
 class TablePolicy(CompiledPolicy):
@@ -65,7 +64,7 @@ class TablePolicy(CompiledPolicy):
 
 
 class CFR(TablePolicy):
-    """Heads-up no-limit hold'em by a table from Monte Carlo CFR, with the river solved in play."""
+    """Heads-up no-limit hold'em by a table from Monte Carlo CFR, solving the turn and river."""
 
     game_name = "holdem"
 
@@ -86,38 +85,37 @@ class CFR(TablePolicy):
         return self._by_holding(*self.checked(observation))
 
     def ranges(self, observation: Observation) -> Array:
-        """The button's and the big blind's chance of each of `HOLDINGS`, as the solver takes them.
+        """The button's and the big blind's chance of each of `HOLDINGS`.
 
         They follow from the public state alone, as if both players had played by the table.
         """
         view, _ = self.checked(observation)
-        return ranges_after(tuple(retrace(view, self._chip)), boards_of(view), self.tables)
+        boards = boards_of(view)
+        return ranges_after(retrace(view, self._chip), boards[-1], partial(_table_chances, boards))
 
     def choose(self, view: Array, mask: Mask) -> int:
-        if view[layout.STREET + RIVER] and mask[CALL]:
+        if is_solved(street_of(view), view[layout.TO_CALL]) and mask[CALL]:
             return self._sample(self._by_holding(view, mask)[holding_of(view)])
         return choose(view, mask, self.stream, self.tables)
 
     def choose_each(self, views: Array, masks: Mask) -> Array:
         actions = np.empty(len(views), np.int64)
-        rivers: dict[bytes, list[int]] = {}
+        states: dict[bytes, list[int]] = {}
         for row, (view, mask) in enumerate(zip(views, masks, strict=True)):
-            if view[layout.STREET + RIVER] and mask[CALL]:
-                rivers.setdefault(view[layout.SEEN_CARDS :].tobytes(), []).append(row)
+            if is_solved(street_of(view), view[layout.TO_CALL]) and mask[CALL]:
+                states.setdefault(view[layout.SEEN_CARDS :].tobytes(), []).append(row)
             else:
                 actions[row] = self.choose(view, mask)
-        for rows in rivers.values():
+        for rows in states.values():
             chances = self._by_holding(views[rows[0]], masks[rows[0]])
             actions[rows] = [self._sample(chances[holding_of(views[row])]) for row in rows]
         return actions
 
     def _by_holding(self, view: Array, mask: Mask) -> Array:
         boards = boards_of(view)
-        if view[layout.STREET + RIVER]:
+        if is_solved(street_of(view), view[layout.TO_CALL]):
             line = retrace(view, self._chip)
-            start = [betting.street for betting in line].index(RIVER)
-            solution = _solved(tuple(line[: start + 1]), boards, unlisted_raises(line[start:]))
-            chances = solution.move_chances(line[start:])
+            chances = _move_chances(line[-1].turn, boards, line)
         else:
             chances = move_chances(view, buckets_on(boards[-1], self.tables), self.tables)
         chances[HOLDING_BITS & boards[-1] != 0] = 0
@@ -147,10 +145,45 @@ class DrawCFR(TablePolicy):
         return choose_draw(view, mask, self.stream, self.tables)
 
 
+def is_solved(street: int, to_call: float) -> bool:
+    """Whether hold'em's `cfr` makes that decision by the solver, and not by the table."""
+    return street == RIVER or (street == TURN and to_call > 0)
+
+
+def _table_chances(boards: tuple[int, ...], line: Line) -> Array:
+    tables = load_tables(CFR.game_name)
+    return move_chances(line[-1].view(), buckets_on(boards[line[-1].street], tables), tables)
+
+
+def _move_chances(position: int, boards: tuple[int, ...], line: Line) -> Array:
+    """Each holding's chance of each move at the end of `line`, as `cfr` in `position` sees it."""
+    betting = line[-1]
+    street = betting.street
+    if betting.turn != position or not is_solved(street, betting.to_call):
+        return _table_chances(boards, line)
+    # A solve starts before the rival's last move, so that the rival could have chosen otherwise.
+    root = len(line) - (2 if line[-2].street == street else 1)
+    solution = _solved(
+        position, boards[: street + 1], line[: root + 1], unlisted_raises(line[root:])
+    )
+    return solution.move_chances(line[root:])
+
+
+@lru_cache(maxsize=8)
+def _prepared(position: int, boards: tuple[int, ...], line: Line) -> tuple[Matchups, Array]:
+    """What the solves from one state share, whichever bet is added to them."""
+    board = boards[-1]
+    ranges = ranges_after(line, board, partial(_move_chances, position, boards))
+    anything = HOLDING_BITS & board == 0
+    ranges[1 - position] += _DOUBT * (anything / anything.sum() - ranges[1 - position])
+    if line[-1].street == RIVER:
+        return river_matchups(board), ranges
+    return turn_matchups(board, buckets_on(board, load_tables(CFR.game_name)), ranges), ranges
+
+
 @lru_cache(maxsize=256)
 def _solved(
-    line: tuple[Betting, ...], boards: tuple[int, ...], added: tuple[Raise, ...]
+    position: int, boards: tuple[int, ...], line: Line, added: tuple[Raise, ...]
 ) -> Solution:
-    """The river that `line` leads to. Both seats, and each of their moves, share one solution."""
-    ranges = ranges_after(line, boards, load_tables(CFR.game_name))
-    return solve_river(river_tree(line[-1], added), boards[-1], ranges)
+    """The rest of the street after `line`."""
+    return solve(street_tree(line[-1], added), *_prepared(position, boards, line))

@@ -1,13 +1,14 @@
 """What a hold'em view says of the line of play, and of the cards that would be played that way."""
 
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 
-from llm_envs.baselines.poker.cfr.betting import Betting
+from llm_envs.baselines.poker.cfr.betting import Betting, Line
 from llm_envs.baselines.poker.cfr.buckets import HOLDING_BITS, HOLDINGS, all_buckets
 from llm_envs.baselines.poker.cfr.situations import BIG_BLIND, BUTTON, MINE, MOVES, THEIRS
-from llm_envs.baselines.poker.cfr.table import Tables, move_chances
+from llm_envs.baselines.poker.cfr.table import Tables
 from llm_envs.core.types import Array
 from llm_envs.games.poker import observe as layout
 from llm_envs.games.poker.evaluator import BITS
@@ -31,7 +32,7 @@ def buckets_on(board: int, tables: Tables) -> Array:
     return found
 
 
-def retrace(view: Array, chip: float) -> list[Betting]:
+def retrace(view: Array, chip: float) -> Line:
     """The betting before each move of the hand, ending with the one that the observer is to make.
 
     The view has each street's totals and counts of raises, but not their order. So raises of
@@ -63,16 +64,18 @@ def retrace(view: Array, chip: float) -> list[Betting]:
             line.append(line[-1].raise_to(level))
         while street < present and line[-1].street == street:
             line.append(line[-1].call())
-    return line
+    return tuple(line)
 
 
-def ranges_after(line: tuple[Betting, ...], boards: tuple[int, ...], tables: Tables) -> Array:
-    """Each position's chance of each holding, if both have played `line` by the table."""
-    ranges = np.tile(HOLDING_BITS & boards[-1] == 0, (2, 1)).astype(float)
+def ranges_after(line: Line, board: int, play: Callable[[Line], Array]) -> Array:
+    """Each position's chance of each holding after `line`.
+
+    `play` gives each holding's chance of each move at the end of a shorter line.
+    """
+    ranges = np.tile(HOLDING_BITS & board == 0, (2, 1)).astype(float)
     ranges /= ranges.sum(axis=1, keepdims=True)
-    buckets = [buckets_on(board, tables) for board in boards]
-    for before, after in pairwise(line):
-        chances = move_chances(before.view(), buckets[before.street], tables)
+    for moves, (before, after) in enumerate(pairwise(line), 1):
+        chances = play(line[:moves])
         if after.level > before.level:
             likelihood = _chance_of_raise(before, after.level, chances)
         else:

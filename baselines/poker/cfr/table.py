@@ -101,7 +101,7 @@ def sample_move(view: Array, bucket: int, stream: Stream, tables: Tables) -> int
 
 @compiled
 def choose(view: Array, mask: Mask, stream: Stream, tables: Tables) -> int:
-    """Hold'em's table alone, with no river solving: an action, or -1 if the seat has none."""
+    """Hold'em's table alone, with no solving: an action, or -1 if the seat has none."""
     if not mask[CALL]:
         return -1
     low = high = board = 0

@@ -13,9 +13,10 @@ from llm_envs.baselines.poker.cfr import player
 from llm_envs.baselines.poker.cfr.betting import Betting
 from llm_envs.baselines.poker.cfr.buckets import HOLDING_BITS, HOLDINGS, bucket_of, holding_of
 from llm_envs.baselines.poker.cfr.draw import kept_cards
-from llm_envs.baselines.poker.cfr.ranges import boards_of, retrace
-from llm_envs.baselines.poker.cfr.river import FOLDED, river_tree, solve_river, strengths_on
+from llm_envs.baselines.poker.cfr.matchups import river_matchups, strengths_on, turn_matchups
+from llm_envs.baselines.poker.cfr.ranges import boards_of, buckets_on, retrace
 from llm_envs.baselines.poker.cfr.situations import legal_action, situation
+from llm_envs.baselines.poker.cfr.solver import FOLDED, solve, street_tree
 from llm_envs.baselines.poker.cfr.table import load_tables, table_file
 from llm_envs.games.poker.cards import read_cards
 from llm_envs.games.poker.choices import Choices
@@ -100,6 +101,7 @@ def test_the_trees_betting_is_the_games(stack):
     [
         ("holdem", [Move(MIN_RAISE, 38)]),
         ("holdem", [POT, POT, CALL, Move(MIN_RAISE, 25)]),
+        ("holdem", [*TO_THE_RIVER[:-1], Move(MIN_RAISE, 77)]),
         ("holdem", [*TO_THE_RIVER, Move(MIN_RAISE, 77)]),
         ("draw_poker", [Move(MIN_RAISE, 38)]),
         ("draw_poker", [POT, CALL]),
@@ -138,8 +140,8 @@ def test_a_batch_solves_each_public_state_once(monkeypatch):
     views, masks = (
         np.array([seen[key] for seen, _ in lines] * 5) for key in ("observation", "action_mask")
     )
-    solved, solve = [], player._solved.__wrapped__
-    monkeypatch.setattr(player, "_solved", lambda *key: solved.append(key) or solve(*key))
+    solved, uncached = [], player._solved.__wrapped__
+    monkeypatch.setattr(player, "_solved", lambda *key: solved.append(key) or uncached(*key))
     lines[0][1].act_batch(views, masks)
     assert len(solved) == len(set(solved)) == 3
 
@@ -182,9 +184,33 @@ def best_response(solution, board, ranges, position):
 def test_a_solved_river_leaks_little(cards):
     board = bits(cards)
     ranges = np.random.default_rng(0).random((2, len(HOLDINGS))) * (HOLDING_BITS & board == 0)
-    solution = solve_river(river_tree(river_root(100, 400)), board, ranges)
+    solution = solve(street_tree(river_root(100, 400)), river_matchups(board), ranges)
     gains = [best_response(solution, board, ranges, position) for position in (0, 1)]
     assert 0 <= np.mean(gains) < 2  # chips, of a pot of 100
+
+
+def test_the_turns_edges_are_those_of_every_showdown():
+    board = bits("Qs 8s 7d 2c")
+    ranges = np.random.default_rng(0).random((2, len(HOLDINGS))) * (HOLDING_BITS & board == 0)
+    ranges /= ranges.sum(axis=1, keepdims=True)
+    classes, edges = turn_matchups(board, buckets_on(board, load_tables("holdem")), ranges)
+    for hands in (("As Ks", "Qd Jd"), ("Tc 9d", "8c 3d"), ("7c 7h", "Js Ts")):
+        first, second = (classes[bits(hand) == HOLDING_BITS][0] for hand in hands)
+        ours, theirs = np.flatnonzero(classes == first), np.flatnonzero(classes == second)
+        won = met = 0
+        for river in BITS[BITS & board == 0].tolist():
+            weights, strengths = ranges * (HOLDING_BITS & river == 0), strengths_on(board | river)
+            pairs = np.outer(weights[0, ours], weights[1, theirs])
+            won += (pairs * np.sign(strengths[ours, None] - strengths[theirs])).sum()
+            met += pairs.sum()
+        assert edges[0, first, second] == pytest.approx(won / met)
+
+
+@pytest.mark.parametrize(("hand", "folds"), [("9s 8s", 0), ("3d 2h", 1)])
+def test_against_an_all_in_on_the_turn(hand, folds):
+    setup = {"hole_cards": [None, hand], "board": "Qs Js Ts 7c 4d"}
+    seen, policy = after([POT, CALL, CALL, CALL, Move(MIN_RAISE, 970)], setup=setup)
+    assert policy.probabilities(seen)[FOLD] == folds
 
 
 def test_the_solver_finds_the_clairvoyance_games_equilibrium():
@@ -196,7 +222,7 @@ def test_the_solver_finds_the_clairvoyance_games_equilibrium():
     ranges = np.tile(HOLDING_BITS & board == 0, (2, 1)) * 1e-9
     ranges[0, [nuts, air]] = ranges[1, catcher] = 1
     root = river_root(20, 20)._replace(big_blind=20)
-    solution = solve_river(river_tree(root), board, ranges)
+    solution = solve(street_tree(root), river_matchups(board), ranges)
     line = [root, root.call(), root.call().raise_to(30)]
     assert solution.move_chances(line[:2])[[nuts, air], -1] == pytest.approx([1, 0.5], abs=0.04)
     assert solution.move_chances(line)[catcher, CALL] == pytest.approx(0.5, abs=0.04)

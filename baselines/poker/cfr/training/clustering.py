@@ -13,7 +13,7 @@ from llm_envs.baselines.poker.cfr.buckets import (
     board_key,
     holding_key,
 )
-from llm_envs.baselines.poker.cfr.river import strengths_on
+from llm_envs.baselines.poker.cfr.matchups import strengths_on
 from llm_envs.compiled.jit import compiled
 from llm_envs.core.types import Array
 from llm_envs.games.poker.evaluator import ALL_RANKS, BITS, COUNT

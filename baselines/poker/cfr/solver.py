@@ -1,39 +1,37 @@
-"""The river, solved during play by discounted CFR over both players' whole ranges.
+"""One street's betting, solved during play by discounted CFR over both players' whole ranges.
 
-Holdings of equal strength play alike, unless only one holds a card of the suit that makes a flush.
-That leaves about 100 classes of 1,081 holdings. Their chances of meeting allow for shared cards.
+The holdings of a class play alike. The classes' chances of meeting allow for shared cards.
 """
 
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from llm_envs.baselines.poker.cfr.betting import Betting
-from llm_envs.baselines.poker.cfr.buckets import HOLDING_BITS, HOLDINGS
+from llm_envs.baselines.poker.cfr.betting import RIVER, Betting, Line
+from llm_envs.baselines.poker.cfr.buckets import HOLDINGS
+from llm_envs.baselines.poker.cfr.matchups import Matchups
 from llm_envs.baselines.poker.cfr.situations import BIG_BLIND, BUTTON, MOVES
 from llm_envs.compiled.jit import compiled
 from llm_envs.core.types import Array
-from llm_envs.games.poker.evaluator import ALL_RANKS, strength
 from llm_envs.games.poker.table import CALL, FOLD
 
-ITERATIONS = 120
+ITERATIONS = 80
 
-# In place of a position, for the nodes that end the hand. They index a pair of payoff matrices.
-FOLDED, SHOWDOWN = 2, 3
+# In place of a position, for the nodes that end the street. They index the payoff matrices.
+FOLDED, SHOWDOWN, PLAYED_ON = 2, 3, 4
 
 # A smaller chance than this is what is left of the first iterations.
 _LEAST_CHANCE = 0.005
 # A class that never comes to a node still needs a strategy there, in case the player does.
 _LEAST_REACH = 1e-3
 
-_SUIT = [ALL_RANKS << 16 * suit for suit in range(4)]
-
 Raise = tuple[Betting, Betting]
 """The betting before and after a raise."""
 
 
-class RiverTree(NamedTuple):
+class StreetTree(NamedTuple):
     """Nodes in breadth-first order. A node's children are its `moves`, then any added raise."""
 
     states: list[Betting | None]
@@ -48,14 +46,14 @@ class RiverTree(NamedTuple):
 
 
 class Solution(NamedTuple):
-    tree: RiverTree
+    tree: StreetTree
     classes: Array
     """Each holding's class."""
     strategy: Array
     """The chance of the move that leads to each node, by class."""
 
-    def move_chances(self, line: list[Betting]) -> Array:
-        """Each holding's chance of each move after `line`, which starts with the river."""
+    def move_chances(self, line: Line) -> Array:
+        """Each holding's chance of each move after `line`, which starts with the root."""
         node = 0
         for betting in line[1:]:
             node = next(n for n in self.tree.children(node) if self.tree.states[n] == betting)
@@ -67,7 +65,7 @@ class Solution(NamedTuple):
         return chances.take(self.classes, axis=0)
 
 
-def unlisted_raises(line: list[Betting]) -> tuple[Raise, ...]:
+def unlisted_raises(line: Line) -> tuple[Raise, ...]:
     return tuple(
         (before, after)
         for before, after in pairwise(line)
@@ -76,7 +74,8 @@ def unlisted_raises(line: list[Betting]) -> tuple[Raise, ...]:
     )
 
 
-def river_tree(root: Betting, added: tuple[Raise, ...] = ()) -> RiverTree:
+@lru_cache(maxsize=256)
+def street_tree(root: Betting, added: tuple[Raise, ...] = ()) -> StreetTree:
     nodes: list[tuple[Betting | None, int, float]] = [(root, root.turn, 0)]
     first_children = []
     for betting, *_ in nodes:
@@ -88,7 +87,8 @@ def river_tree(root: Betting, added: tuple[Raise, ...] = ()) -> RiverTree:
                 lost = betting.committed[betting.turn] + betting.antes / 2
                 nodes.append((None, FOLDED, lost if betting.turn == BIG_BLIND else -lost))
             elif move == CALL and betting.call_ends_street:
-                nodes.append((None, SHOWDOWN, betting.pot / 2))
+                is_last = betting.street == RIVER or betting.level == betting.stack
+                nodes.append((None, SHOWDOWN if is_last else PLAYED_ON, betting.pot / 2))
             else:
                 after = (
                     betting.call() if move == CALL else betting.raise_to(betting.raise_level(move))
@@ -97,50 +97,29 @@ def river_tree(root: Betting, added: tuple[Raise, ...] = ()) -> RiverTree:
         nodes += [(after, after.turn, 0) for before, after in added if before == betting]
     states, turns, stakes = zip(*nodes, strict=True)
     starts = np.array([*first_children, len(nodes)])
-    return RiverTree(list(states), np.array(turns), starts, np.array(stakes, np.float32))
+    return StreetTree(list(states), np.array(turns), starts, np.array(stakes, np.float32))
 
 
-def solve_river(tree: RiverTree, board: int, ranges: Array) -> Solution:
+def solve(tree: StreetTree, matchups: Matchups, ranges: Array) -> Solution:
     """`ranges` has each position's weight for each holding, above 0 unless the board blocks it."""
-    live = HOLDING_BITS & board == 0
-    flush_suit = sum(suit for suit in _SUIT if (board & suit).bit_count() >= 3)
-    kinds = 2 * strengths_on(board)[live] + (HOLDING_BITS[live] & flush_suit > 0)
-    kinds, members = np.unique(kinds, return_inverse=True)
-    count, weights, cards = len(kinds), ranges[:, live], HOLDINGS[live]
+    classes, edges = matchups
+    count = edges.shape[-1]
 
     # All pairs of holdings, less those that share a card, of which equal ones were counted twice.
-    cells = (members[:, None] * 52 + cards).ravel()
+    cells = (classes[:, None] * 52 + HOLDINGS).ravel()
     button, blind = (
-        np.bincount(cells, each.repeat(2), count * 52).reshape(count, 52) for each in weights
+        np.bincount(cells, each.repeat(2), count * 52).reshape(count, 52) for each in ranges
     )
     totals = button.sum(axis=1) / 2, blind.sum(axis=1) / 2
     meetings = np.outer(*totals) - button @ blind.T
-    meetings += np.diag(np.bincount(members, weights[BUTTON] * weights[BIG_BLIND]))
-    wins = meetings * np.sign(kinds[:, None] // 2 - kinds // 2)
-    payoffs = [
-        [meetings.T / totals[BUTTON], wins.T / totals[BUTTON]],
-        [-meetings / totals[BIG_BLIND], -wins / totals[BIG_BLIND]],
-    ]
+    meetings += np.diag(np.bincount(classes, ranges[BUTTON] * ranges[BIG_BLIND]))
+    endings = np.array([meetings, *(meetings * edges)])
+    payoffs = [endings.transpose(0, 2, 1) / totals[BUTTON], -endings / totals[BIG_BLIND]]
 
     work = np.zeros((6, len(tree.turns), count), np.float32)
     matrices = np.array(payoffs, np.float32, order="C")
     _discounted_cfr(tree.turns, tree.first_children, tree.stakes, matrices, ITERATIONS, *work)
-    classes = np.zeros(len(HOLDINGS), np.int64)
-    classes[live] = members
     return Solution(tree, classes, work[0].copy())
-
-
-def strengths_on(board: int) -> Array:
-    """Each holding's strength on a whole board. One that shares a card with it gets any."""
-    found = np.empty(len(HOLDINGS), np.int64)
-    _fill_strengths(board, HOLDING_BITS, found)
-    return found
-
-
-@compiled
-def _fill_strengths(board: int, holdings: Array, found: Array) -> None:
-    for holding in range(len(holdings)):
-        found[holding] = strength(board | holdings[holding])
 
 
 @compiled
