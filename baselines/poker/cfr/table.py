@@ -64,7 +64,7 @@ def find_rows(view: Array, tables: Tables) -> tuple[int, int, float, bool]:
     first, last = int(tables.first_rows[trained]), int(tables.first_rows[trained + 1]) - 1
     if bet == 0:
         # Only the small blind has anything to call, and against a blind that is all in it must.
-        return first, first, 1.0, all_in
+        return first, first, 1.0, all_in and street_of(view) == 0
     if bet >= tables.bets[last] * (_SAME_ALL_IN if all_in else 1.0):
         return last, last, 1.0, False
     larger = first

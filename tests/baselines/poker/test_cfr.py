@@ -22,7 +22,7 @@ from llm_envs.games.poker.cards import read_cards
 from llm_envs.games.poker.choices import Choices
 from llm_envs.games.poker.evaluator import BITS
 from llm_envs.games.poker.observe import chip_scale
-from llm_envs.games.poker.table import CALL, FOLD, HALF_POT, MIN_RAISE, POT
+from llm_envs.games.poker.table import CALL, DISCARD, FOLD, HALF_POT, MIN_RAISE, POT
 from llm_envs.testing import over
 
 GAMES = ("holdem", "draw_poker")
@@ -289,6 +289,12 @@ def test_a_seat_that_is_not_on_turn_has_no_probabilities(game):
     seen, policy = after((), game)
     with pytest.raises(UsageError, match="no legal action"):
         policy.probabilities({**seen, "action_mask": seen["action_mask"] * 0})
+
+
+def test_a_flush_stands_pat_when_all_in():
+    setup = {"hole_cards": ["Ah Qh 9h 5h 2h", None]}
+    seen, policy = after([Move(MIN_RAISE, 100), CALL], "draw_poker", setup, stack=100)
+    assert policy.probabilities(seen)[DISCARD] > 0.9
 
 
 def test_the_tables_are_small():
