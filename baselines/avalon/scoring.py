@@ -5,7 +5,7 @@ from functools import cached_property
 
 from llm_envs.baselines.avalon.grading import AvalonGrader, play_out_cost, play_outs
 from llm_envs.baselines.social.judge import SocialJudge
-from llm_envs.baselines.social.luck import MixedLuckRemover
+from llm_envs.baselines.social.luck import SocialLuckRemover
 from llm_envs.baselines.social.scoring import SocialScoring, explanations, social_metrics
 from llm_envs.compiled.record import view_as
 from llm_envs.core.scoring import Task
@@ -41,5 +41,5 @@ class AvalonScoring(SocialScoring):
         return AvalonGrader(play_outs(self.game), play_out_cost(self.game))
 
     @cached_property
-    def luck_remover(self) -> MixedLuckRemover | None:
-        return MixedLuckRemover.within_budget(play_outs(self.game), play_out_cost(self.game))
+    def luck_remover(self) -> SocialLuckRemover | None:
+        return SocialLuckRemover.within_budget(play_outs(self.game), play_out_cost(self.game))

@@ -22,7 +22,8 @@ _DEAREST = 15
 class SocialLuckRemover(PlayOutLuckRemover):
     """Values an unknown player's move over the roles that it could not rule out."""
 
-    stand_ins: Sequence[int] = (known.BAYES,)
+    # `bayes` alone would leave twice the noise in a weak player's results.
+    stand_ins: Sequence[int] = (known.BAYES, known.CARELESS, known.LOYAL)
     deals = 2000
     pairs = 500
     """Of play-outs, for each move."""
@@ -62,9 +63,3 @@ class SocialLuckRemover(PlayOutLuckRemover):
         if self._filter is None:
             return super().worlds(history, styles, count, seed)
         return self._filter.worlds(history, count, derive(seed, "worlds"))
-
-
-class MixedLuckRemover(SocialLuckRemover):
-    """Has three stand-ins. `bayes` alone would leave twice the noise in a weak player's results."""
-
-    stand_ins = (known.BAYES, known.CARELESS, known.LOYAL)

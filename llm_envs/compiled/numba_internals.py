@@ -26,6 +26,7 @@ import numba
 import numpy as np
 import platformdirs
 from llvmlite import ir
+from llvmlite.binding import Linkage
 from numba.core import (
     caching,
     cgutils,
@@ -205,14 +206,19 @@ class _CalleeLibrary(_Library):
         self._finalized = True
 
     def _get_module_for_linking(self) -> Any:
-        return self._final_module
+        """For a plain `numba.njit` caller, which expects a function to bring its callees."""
+        module = self._final_module.clone()
+        for library in _link_callees(self, module):
+            module.link_in(library._get_module_for_linking(), preserve=True)
+        for function in module.functions:
+            if not function.is_declaration and function.linkage == Linkage.external:
+                function.linkage = "linkonce_odr"  # Two callees may bring the same one.
+        return module
 
 
 class _EntryLibrary(_Library):
     def finalize(self) -> None:
-        # Numba's own libraries go last: LLVM links only those of their functions that are in use.
-        reached = dict.fromkeys(_reached(self, set()))
-        self._linking_libraries = sorted(reached, key=lambda each: not isinstance(each, _Library))
+        self._linking_libraries = _link_callees(self, self._final_module)
         super().finalize()
         for variable in self._final_module.global_variables:
             if found := environment.lookup_environment(variable.name):
@@ -226,6 +232,19 @@ class _EntryLibrary(_Library):
             if variable.name.startswith(_ENVIRONMENT):
                 variable.linkage = "linkonce_any"  # Dropped unless it is used.
         super()._optimize_final_module()
+
+
+def _link_callees(library: Any, module: Any) -> list[Any]:
+    """Link all the library's callees into `module`, and give the libraries of Numba's they need.
+
+    Those must be linked last, as LLVM takes only their functions that are in use.
+    """
+    reached = list(_reached(library, set()))
+    for each in reached:
+        if isinstance(each, _CalleeLibrary):
+            library._reload_init.update(each._reload_init)
+            module.link_in(each._final_module, preserve=True)
+    return [each for each in reached if not isinstance(each, _CalleeLibrary)]
 
 
 def _reached(library: Any, seen: set[Any]) -> Iterator[Any]:

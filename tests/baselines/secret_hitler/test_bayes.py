@@ -142,7 +142,7 @@ def test_bayes_liberals_beat_partisan_fascists_and_stay_calibrated():
 
 @pytest.mark.slow
 def test_one_bayes_seat_gains_eight_points():
-    assert one_seat("secret_hitler", 3500, talk=0).mean > 0.08
+    assert one_seat("secret_hitler", 16_000, talk=0).mean > 0.08
 
 
 def test_bayes_is_not_misled_by_people():
