@@ -19,11 +19,12 @@ class GameName(StrEnum):
     draw_poker = "draw_poker"
 
 
-DEALS = {GameName.holdem: 92_000_000, GameName.draw_poker: 12_000_000}
+DEALS = {GameName.holdem: 92_000_000, GameName.draw_poker: 16_000_000}
 """What the shipped tables were trained on."""
 
-# Each depth's share of the deals. The first starts cold, and each other from its neighbour.
+# Each depth's share of the deals.
 _SHARES = {100: 340, 200: 27, 400: 18, 50: 27, 28: 18, 17: 12, 11: 9, 7: 3, 4: 3, 2: 3}
+_DRAW_SHARES = {100: 180, 200: 27, 400: 18, 50: 40, 28: 40, 17: 30, 11: 30, 7: 20, 4: 10, 2: 5}
 _ROUNDS_PER_CHECKPOINT = 200
 
 
@@ -48,13 +49,15 @@ def main(
         checkpoints.mkdir(parents=True, exist_ok=True)
 
     trainers: list[Trainer] = []
-    for depth, share in _SHARES.items():
+    shares = _SHARES if game == GameName.holdem else _DRAW_SHARES
+    for depth, share in shares.items():
         trainer = Trainer(depth, buckets)
         if checkpoints:
             trainer.resume(checkpoints)
-        if trainers and not trainer.rounds:
+        # Draw's shorter stacks play far worse from a neighbour's start than from none.
+        if trainers and not trainer.rounds and (game == GameName.holdem or depth > 100):
             trainer.warm_start(min(trainers, key=lambda done: abs(log(done.depth / depth))))
-        rounds = ceil((deals or DEALS[game]) * share / sum(_SHARES.values()) / ROUND)
+        rounds = ceil((deals or DEALS[game]) * share / sum(shares.values()) / ROUND)
         for done in track(range(trainer.rounds + 1, rounds + 1), f"{depth} big blinds"):
             trainer.train_round()
             if checkpoints and (done == rounds or done % _ROUNDS_PER_CHECKPOINT == 0):

@@ -33,7 +33,7 @@ def test_the_trainer_finds_the_push_or_fold_equilibrium():
 
 @pytest.mark.slow
 def test_an_extended_run_equals_an_unbroken_one_and_plays(tmp_path, monkeypatch):
-    monkeypatch.setattr(train_cfr, "_SHARES", {7: 100})
+    monkeypatch.setattr(train_cfr, "_DRAW_SHARES", {7: 100})
     game = train_cfr.GameName.draw_poker
     for deals in (20_000, 60_000):
         train_cfr.main(game, deals, tmp_path / "extended.npz", tmp_path / "checkpoints")
