@@ -1,11 +1,12 @@
-"""How often the intervals cover the truth, and how many games it takes to tell players apart.
+"""How often the intervals cover the truth, and how many calls it takes to tell players apart.
 
-`python -m benchmarks.intervals coverage`, `games`, or `positions COUNT [GAME ...]`.
+`python -m benchmarks.intervals coverage`, `luck GAMES GAME ...`, or `positions COUNT [GAME ...]`.
 """
 
 import sys
 import tempfile
 import time
+from unittest import mock
 
 import numpy as np
 
@@ -101,39 +102,20 @@ def blundering(baseline, share):
     return Blunders
 
 
-def print_games_needed():
-    """A gap is found, at the 5% level, four times in five when it is 2.8 standard errors."""
-    print("| Game | gap | unpaired | paired | with luck removed or moves graded |")
-    for game, games in (
-        ("battleship", 1500),
-        ("holdem", 6000),
-        ("draw_poker", 4000),
-        ("secret_hitler", 2100),
-        ("avalon", 2100),
-        ("werewolf", 2100),
-        ("web_of_lies", 2000),
-    ):
-        scoring = load_scoring(game, scoring_class(game).eval_options)
-        players = {str(share): blundering(scoring.strongest, share) for share in (0.1, 0.2)}
-        found, metrics = played(game, players, games, True)
-        first = next(iter(metrics))
-        plain = "bb_per_100_raw" if "bb_per_100_raw" in metrics else first
-
-        def gaps(name, found=found, players=players):
-            one, other = (np.divide(*found[player, name]) for player in players)
-            return one, other, (one - other).mean(axis=1)
-
-        one, other, by_deal = gaps(plain)
-        # Where wins are too noisy to measure the gap, it is taken to be 5 points.
-        gap = 0.05 if first == "win_rate" else abs(gaps(first)[2].mean())
-        seats = one.shape[1]
-        needs = [(one.var() + other.var()) / gap**2, seats * by_deal.var() / gap**2]
-        if plain != first:
-            needs.append(seats * gaps(first)[2].var() / gap**2)
-        elif "regret" in metrics:
-            needs.append(gaps("regret")[2].var() / gaps("regret")[2].mean() ** 2)
-        cells = (f"{2.8**2 * each:,.0f}" for each in needs)
-        print(f"| {game} | {gap:.3g} {metrics[first].label} | {' | '.join(cells)} |", flush=True)
+def print_luck_savings(games, *names):
+    """How many times as many paired games the two players need when the luck is left in."""
+    for game in names:
+        scoring = scoring_class(game)
+        strongest = load_scoring(game, scoring.eval_options).strongest
+        players = {str(share): blundering(strongest, share) for share in (0.1, 0.2)}
+        with mock.patch.object(scoring, "grader", None):  # Grades would take most of the time.
+            found, metrics = played(game, players, int(games), True)
+        first = next(iter(metrics.values()))
+        raw, adjusted = (
+            np.var(np.divide(*found["0.1", name]) - np.divide(*found["0.2", name]))
+            for name in (first.raw.name, first.name)
+        )
+        print(f"| {game} | {raw / adjusted:.1f}x |", flush=True)
 
 
 def calls_by_positions(game, count):
@@ -207,5 +189,5 @@ def print_positions(count, *games):
 
 
 if __name__ == "__main__":
-    tables = {"coverage": print_coverage, "games": print_games_needed, "positions": print_positions}
+    tables = {"coverage": print_coverage, "luck": print_luck_savings, "positions": print_positions}
     tables[sys.argv[1]](*sys.argv[2:])
