@@ -45,24 +45,22 @@ def played(game, players, games, grade, **settings):
 def print_coverage():
     rng = np.random.default_rng(0)
     print("| eval: the truth is the mean of a large run | 10 games | 30 | 1,000 |")
-    for game, player, name, games, grade in (
-        ("battleship", "hunt", "shots", 5000, False),
-        ("secret_hitler", "loyal", "win_rate", 7000, False),
-        ("web_of_lies", "random", "accuracy", 5000, False),
-        ("holdem", "call", "bb_per_100", 20_000, False),
-        ("holdem", "random", "bb_per_100", 20_000, False),
-        ("holdem", "cfr", "bb_per_100", 20_000, False),
-        ("draw_poker", "call", "bb_per_100", 10_000, False),
-        ("holdem", "cfr", "bb_per_100", 4000, True),
+    for game, player, against, name, games in (
+        ("battleship", "hunt", None, "shots", 5000),
+        ("secret_hitler", "loyal", "loyal", "win_rate", 7000),
+        ("web_of_lies", "random", None, "accuracy", 5000),
+        ("holdem", "call", "equity", "bb_per_100", 20_000),
+        ("holdem", "random", "equity", "bb_per_100", 20_000),
+        ("draw_poker", "call", "equity", "bb_per_100", 10_000),
     ):
-        found, metrics = played(game, [player], games, grade)
+        found, metrics = played(game, [player], games, False, against=against)
         (totals, counts), metric = found[player, name].sum(axis=2), metrics[name]
         truth, seats, cells = totals.sum() / counts.sum(), found[player, name].shape[2], []
         for size in (10, 30, 1000):
             samples = rng.integers(len(totals), size=(2000, -(-size // seats)))
             each = (estimate(totals[s], counts[s], metric.low, metric.high) for s in samples)
             cells.append(f"{np.mean([e.low <= truth <= e.high for e in each]):.1%}")
-        print(f"| {game}, `{player}`{', graded' * grade} | {' | '.join(cells)} |", flush=True)
+        print(f"| {game}, `{player}` | {' | '.join(cells)} |", flush=True)
     print("| rating: known strengths | 10 deals | 30 | 1,000 |")
     for label, case in {
         "duels, 4 players": {"players": 4},
