@@ -2,12 +2,13 @@ import contextlib
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import llm_envs
 from llm_envs.wrappers import InvalidReply, TextWrapper
 from llm_envs.wrappers.parsing.reply import read_reply
+from llm_envs.wrappers.parsing.thinking import split_thinking
 from tests.replies import decision
 
 
@@ -59,8 +60,9 @@ def test_a_broken_reply_never_speaks_its_reasoning(reply):
 
 @given(st.text(min_size=1, max_size=200))
 def test_any_speech_arrives_whole_on_one_line(speech):
-    env = duel()
-    env.step(json.dumps({"move": "B7", "say": f"<{speech}>"}))
+    env, reply = duel(), json.dumps({"move": "B7", "say": f"<{speech}>"})
+    assume(split_thinking(reply) == (reply, ""))  # What follows a mark such as <plan> is private.
+    env.step(reply)
     line = env.observe("player_1")["text"].split("Transcript, oldest first:\n")[1].split("\n")[0]
     assert line.isprintable()
     assert json.loads(line.removeprefix("player_0 says: ")) == f"<{speech}>"
