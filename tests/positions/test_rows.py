@@ -194,8 +194,9 @@ def test_a_prompt_and_its_values_follow_from_what_the_seat_knows(game):
         env.step(Move(**move | {"then": (), "amounts": ()}) if isinstance(move, dict) else move)
     seat, prompt = env.agent_selection, prompts([row])[0]
     assert env.observe(seat)["text"].strip() in prompt
-    seen = {env.narrate(event) for event in env.events(seat)}
-    hidden = {env.narrate(event) for event in env.all_events()} - seen
+    # A secret may be told as part of a line: "player_1 knows that player_5 is Hitler."
+    seen = "\n".join(env.narrate(event) for event in env.events(seat))
+    hidden = [line for event in env.all_events() if (line := env.narrate(event)) not in seen]
     assert hidden
     assert not [line for line in hidden if line in prompt]
 
