@@ -26,8 +26,7 @@ def measured(*arguments, cwd):
 def commands(games):
     with tempfile.TemporaryDirectory() as folder:
         measured("eval", *SMALL, "-p", "hunt", "--games=2", "--out=warm", cwd=folder)
-        evaluation = "eval", "holdem", "-p", "call", "--against=equity", "--no-grade"
-        evaluation += (f"--games={games // 3}",)
+        evaluation = "eval", "draw_poker", "-p", "call", "--no-grade", f"--games={games // 3}"
         yield "eval", measured(*evaluation, "--out=evaluated", cwd=folder)
         yield "tournament", measured("tournament", *SMALL, *PLAYERS, f"--games={games}", cwd=folder)
         (run,) = Path(folder, "results").iterdir()
