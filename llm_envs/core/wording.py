@@ -15,6 +15,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
+from llm_envs.core.composers import Composer
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
 from llm_envs.core.moves import Move
@@ -107,6 +108,14 @@ class Wording(ABC):
     def move_pattern(self, observation: Observation) -> str | None:
         """A regular expression for the names of the moves, where they cannot all be listed."""
         return None
+
+    def composers(self, observation: Observation) -> list[Composer]:
+        """Forms in which a person may fill in a move, such as a bet or a trade."""
+        return []
+
+    def move_note(self, name: str, observation: Observation) -> str:
+        """A few words that a person is shown beside a legal move's name, such as its price."""
+        return ""
 
     def question(self, observation: Observation) -> str:
         """What the seat is asked. It shows no move that could be echoed as an answer."""

@@ -6,6 +6,7 @@ from llm_envs.core.drawing.inks import MUTED, PAPER, RULE, TEXT, Ink
 from llm_envs.core.drawing.lettering import printable, shortened, width_of, wrapped
 from llm_envs.core.drawing.shapes import WIDTH, Anchor, Box, Line, Point, Shape, Text
 from llm_envs.core.drawing.svg import to_svg
+from llm_envs.core.drawing.targets import Outline, Target
 from llm_envs.core.events import Event
 from llm_envs.core.types import Array
 
@@ -33,6 +34,15 @@ class Picture:
         self.label = label
         """The position in a sentence or two, for those who cannot see it."""
         self.shapes: list[Shape] = []
+        self.targets: list[Target] = []
+
+    def target(self, name: str, outline: Outline, *phrases: str) -> None:
+        """Let a person pick an area, as the whole or a part of a move. Nothing is painted.
+
+        It carries each legal move whose name has one of `phrases`, or without any, `name`.
+        Areas of one name are one target, and a later one lies over an earlier.
+        """
+        self.targets.append(Target(name, outline, phrases or (name,)))
 
     def box(
         self,
