@@ -17,7 +17,8 @@ from llm_envs.viewer.recording import ALL, PUBLIC, Recording
 
 STATIC = Path(__file__).with_name("static")
 MAX_POSITIONS = 20_000
-_SCRIPTS = ("dom", "moves", "turn", "sharing", "replay", "saved")
+_IMPORT = re.compile(r'^import [^;]*"\./([\w.]+)";\n', re.MULTILINE)
+_STYLESHEET = re.compile(r'rel="stylesheet" href="/static/([\w.]+)"')
 _SHORT_TEXT = 100
 _PIECES = re.compile(r"(?=<[^/])|(?<=\n)")
 
@@ -70,9 +71,8 @@ def replay_page(recording: Recording, widest: str) -> str:
             positions[view].append(_packed(position, pieces))
     game = {"stories": stories, "positions": positions, "pieces": list(pieces)}
 
-    style = (STATIC / "style.css").read_text(encoding="utf-8")
-    modules = ((STATIC / f"{name}.js").read_text(encoding="utf-8") for name in _SCRIPTS)
-    script = re.sub(r"(?m)^import [^;]*;\n", "", "\n".join(modules))
+    style = "".join(map(_static, _STYLESHEET.findall(_static("index.html"))))
+    script = _bundled("saved.js", set())
     return _PAGE.format(
         title=escape(f"{recording.section.game}: {', '.join(dict.fromkeys(recording.players))}"),
         style=style,
@@ -83,6 +83,20 @@ def replay_page(recording: Recording, widest: str) -> str:
             gzip.compress(to_json(game, inf_nan_mode="null"), 6, mtime=0)
         ).decode(),
     )
+
+
+def _static(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+def _bundled(module: str, included: set[str]) -> str:
+    """A script after all that it imports, as one module. Their top-level names must differ."""
+    if module in included:
+        return ""
+    included.add(module)
+    source = _static(module)
+    imported = "".join(_bundled(name, included) for name in _IMPORT.findall(source))
+    return imported + _IMPORT.sub("", source)
 
 
 def _packed(value: Any, pieces: dict[str, int]) -> Any:

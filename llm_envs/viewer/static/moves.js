@@ -1,37 +1,11 @@
-// Telling moves: the log, the details of one, and the worst of a game.
-import { badge, capital, dollars, el, number, signed, sum, table } from "./dom.js";
+// The details of one move.
+import { badge, capital, card, dollars, el, fill, number } from "./dom.js";
 
-const WORST_SHOWN = 8;
 const FAULTS = { invalid: "unusable", cut_off: "cut off", refused: "refused" };
 
 export const seatName = (story, seat) => `player_${seat} · ${story.players[seat]}`;
 
-const regretText = (story, move) => `${move.regret.toFixed(2)} ${story.regret_unit}`;
-
-export function logEntry(story, step, href) {
-  const { move, events } = story.frames[step];
-  const lines = events.map(({ text, speaker, secret }) =>
-    el(
-      speaker == null ? "p" : "p.speech",
-      secret && [badge("secret", "secret"), " "],
-      speaker == null ? text : [el("b", `player_${speaker} `), el("q", el("bdi", text))],
-    ),
-  );
-  if (!lines.length) {
-    lines.push(
-      el(
-        "p.quiet",
-        move ? `player_${move.seat}: ${move.name}` : step ? "A hidden move." : "The game begins.",
-      ),
-    );
-  }
-  return el(
-    "li",
-    { "data-step": step },
-    el("a", { href, tabindex: -1, "aria-label": `Go to move ${step}` }, step),
-    el("div", lines, move?.fault && badge("fallback", "warn")),
-  );
-}
+export const regretText = (story, move) => `${move.regret.toFixed(2)} ${story.regret_unit}`;
 
 const fact = (label, value) => el("div", el("dt", label), el("dd", value));
 const verbatim = (label, text) => [
@@ -69,7 +43,7 @@ function attemptFold(opened, attempt, index, attempts) {
   );
 }
 
-export function moveDetails(story, step, decision, opened) {
+function moveDetails(story, step, decision, opened) {
   const { move } = story.frames[step];
   if (!step) return el("p.quiet", "No move has been made yet.");
   if (!move) {
@@ -108,71 +82,23 @@ export function moveDetails(story, step, decision, opened) {
   ];
 }
 
-/** Graded moves by regret, then fallbacks, then moves that had to be asked for again. */
-export function worstMoves(story) {
-  const rank = ({ regret, fault, calls }) =>
-    regret >= 0.005 ? 2 + regret : fault ? 2 : Number(calls > 1);
-  return story.frames
-    .map(({ move }, step) => ({ step, move }))
-    .filter(({ move }) => move && rank(move))
-    .sort((a, b) => rank(b.move) - rank(a.move))
-    .slice(0, WORST_SHOWN);
-}
+export class MoveCard {
+  opened = new Set();
 
-export function worstList(story, worst, go) {
-  const lost = (move) => `regret ${regretText(story, move)}${move.best ? `, best ${move.best}` : ""}`;
-  const why = (move) => (move.regret >= 0.005 ? lost(move) : move.fault ? "fallback" : "retried");
-  return el(
-    "ol.worst",
-    worst.map(({ step, move }) =>
-      el(
-        "li",
-        el(
-          "button",
-          { onclick: () => go(step) },
-          el("b", move.name),
-          el("small", `${why(move)} · player_${move.seat}`),
-        ),
-      ),
-    ),
-  );
-}
+  constructor() {
+    [this.title, this.details] = [el("span"), el("div.move")];
+    this.node = card(this.title, this.details);
+  }
 
-export function seatsTable(story, isOver) {
-  const moves = story.frames.map((frame) => frame.move).filter((move) => move?.calls);
-  const withUsage = moves.length > 0 && story.view === "all";
-  if (!(withUsage || isOver)) return null;
-  const rows = story.players.map((name, seat) => {
-    const own = moves.filter((move) => move.seat === seat);
-    const cost = own.some((move) => move.cost == null) ? null : sum(own, (move) => move.cost);
-    const usage = [
-      number(sum(own, (move) => move.calls)),
-      number(sum(own, (move) => move.tokens)),
-      dollars(cost),
-    ];
-    return [
-      `player_${seat}`,
-      name,
-      ...(withUsage ? usage.map((text) => (own.length ? text : "–")) : []),
-      ...(isOver ? [el("b", signed(story.rewards[seat]))] : []),
-    ];
-  });
-  const columns = [
-    "Seat",
-    "Player",
-    ...(withUsage ? ["Calls", "Tokens", "Cost"] : []),
-    ...(isOver ? ["Reward"] : []),
-  ];
-  return table("Seats", columns, rows, 2);
-}
+  onStory(story) {
+    this.node.hidden = story.seat != null;
+  }
 
-export function ending({ players, rewards, truncated }) {
-  if (truncated) return "The game was truncated: it reached its limit of moves.";
-  if (players.length === 1) return `The game is over, with a reward of ${signed(rewards[0])}.`;
-  const winners = [...players.keys()].filter((seat) => rewards[seat] > 0);
-  if (!winners.length) return "The game is over, and nobody won.";
-  const list = new Intl.ListFormat("en-GB").format(
-    winners.map((seat) => `player_${seat} (${players[seat]})`),
-  );
-  return `The game is over: ${list} won.`;
+  onPosition(position, step, story) {
+    const { details } = this;
+    fill(this.title, step ? `Move ${number(step)}` : "The start");
+    const hadFocus = details.contains(document.activeElement);
+    fill(details, moveDetails(story, step, position.decision, this.opened));
+    if (hadFocus) details.querySelector("summary")?.focus({ preventScroll: true });
+  }
 }

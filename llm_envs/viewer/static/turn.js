@@ -1,7 +1,6 @@
 // The form in which a person moves.
-import { el, field, fill, problem } from "./dom.js";
+import { el, field } from "./dom.js";
 
-const MAX_SPEECH = 1000;
 const FEW_MOVES = 12;
 const CELL = /^([A-Z])(\d+)$/;
 
@@ -11,31 +10,25 @@ function question(turn) {
   return turn.lists_every_move ? asked.replace(/ ?(Legal moves|Choose one of): .*/s, "") : asked;
 }
 
-/** `send` is also told whether the move was typed. */
-export function turnForm(turn, send) {
-  const said = el("input", { type: "text", autocomplete: "off", maxlength: MAX_SPEECH });
+/** `seat` sends the move, and owns the speech field and the place for a refusal. */
+export function turnForm(turn, seat) {
   const typed = el("input", {
     type: "text",
     autocomplete: "off",
     autocapitalize: "off",
     required: true,
   });
-  const trouble = el("div");
-  const play = (move, wasTyped) =>
-    send({ turn: turn.number, move, say: said.value }, wasTyped).catch((error) =>
-      fill(trouble, problem(error)),
-    );
 
   // Moves that are named like cells keep their places on the board.
   const isBoard = turn.moves.length > 0 && turn.moves.every((move) => CELL.test(move));
   const buttons = turn.moves.map((move) => {
     const [, row, column] = CELL.exec(move) ?? [];
     const style = isBoard ? { "grid-area": `${row.charCodeAt(0) - 64} / ${column}` } : {};
-    return el("button", { type: "button", style, onclick: () => play(move, false) }, move);
+    return el("button", { type: "button", style, onclick: () => seat.play(move) }, move);
   });
   const onsubmit = (event) => {
     event.preventDefault();
-    play(typed.value, true);
+    seat.play(typed.value, true);
   };
   const mayType = !turn.lists_every_move || turn.moves.length > FEW_MOVES;
   return el(
@@ -43,7 +36,7 @@ export function turnForm(turn, send) {
     { "aria-labelledby": "turn" },
     el("h2", { id: "turn", tabindex: -1 }, "Your move"),
     question(turn) && el("p.question", question(turn)),
-    turn.may_speak && field("Say with your move (optional)", said),
+    turn.may_speak && field("Say with your move (optional)", seat.speech),
     buttons.length > 0 &&
       el(
         isBoard ? "div.moves.pad" : "div.moves",
@@ -57,6 +50,6 @@ export function turnForm(turn, send) {
         field(buttons.length ? "Or type a move" : "Your answer", typed),
         el("button.primary", "Send"),
       ),
-    trouble,
+    seat.trouble,
   );
 }
