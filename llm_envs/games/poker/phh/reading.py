@@ -1,21 +1,27 @@
 """Reading PHH, which is TOML: one hand, or many under numbered tables."""
 
-from collections.abc import Iterator
+import re
+import warnings
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
 from llm_envs.core.errors import UsageError
 from llm_envs.core.files import read_toml
 from llm_envs.core.settings import Settings
+from llm_envs.games.poker.phh.errors import Unsupported
 from llm_envs.games.poker.table import MAX_PLAYERS
 
 MAX_FILE_BYTES = 100_000_000
+# PHH's other variants, and our own codes for five-card draw.
+_OTHER_VARIANT = re.compile(r"(?![NPF]T$)[NPF][A-Z0-9/]{1,7}")
 
 Amount = Annotated[Decimal, Field(ge=0, lt=10**10)]
 Stack = Annotated[Decimal, Field(ge=Decimal("0.0001"), lt=10**10)]
+Unknown = Annotated[Decimal, Field(ge=Decimal("inf"), allow_inf_nan=True)]  # PHH writes inf
 
 
 class History(Settings):
@@ -26,7 +32,7 @@ class History(Settings):
     variant: Literal["NT", "PT", "FT"] = Field(
         description="Only Texas Hold'em, by these codes in capitals, is replayed."
     )
-    starting_stacks: list[Stack] = Field(min_length=2, max_length=MAX_PLAYERS)
+    starting_stacks: list[Stack | Unknown] = Field(min_length=2, max_length=MAX_PLAYERS)
     antes: list[Amount]
     # A negative blind is one posted out of position.
     blinds_or_straddles: list[Annotated[Decimal, Field(gt=-(10**10), lt=10**10)]]
@@ -35,7 +41,11 @@ class History(Settings):
     small_bet: Amount = Decimal(0)
     big_bet: Amount = Decimal(0)
     actions: list[str]
-    finishing_stacks: list[Amount] | None = None
+    finishing_stacks: list[Amount | Unknown] | None = None
+    winnings: list[Decimal] | None = None  # what each took from the pot, after any rake
+
+    def stacks_after(self, net: Sequence[Decimal]) -> list[Decimal]:
+        return [stack + won for stack, won in zip(self.starting_stacks, net, strict=True)]
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -49,11 +59,28 @@ class History(Settings):
 
 
 def read_histories(path: Path) -> Iterator[tuple[str, History]]:
-    """Each hand with its name: its table's, or "1" in a file of one hand."""
+    """Each hold'em hand with its name. A warning names each hand of another variant."""
+    tables, passed_over = read_tables(path), 0
+    for name, fields in tables.items():
+        try:
+            yield name, as_history(fields)
+        except UsageError as error:
+            passed_over += 1
+            problem = f"Hand {name!r} of {path}: {error}"
+            if not isinstance(error, Unsupported) or passed_over == len(tables):
+                raise UsageError(problem) from None
+            warnings.warn(problem, stacklevel=2)
+
+
+def read_tables(path: Path) -> dict[str, dict[str, Any]]:
+    """Each hand's fields by its name: its table's, or "1" in a file of one hand."""
     document = read_toml(path, MAX_FILE_BYTES, Decimal)
     many = all(isinstance(fields, dict) for fields in document.values())
-    for name, fields in document.items() if many else [("1", document)]:
-        try:
-            yield name, History.read(fields, "field")
-        except UsageError as error:
-            raise UsageError(f"Hand {name!r} of {path}: {error}") from None
+    return document if many else {"1": document}
+
+
+def as_history(fields: dict[str, Any]) -> History:
+    variant = fields.get("variant")
+    if isinstance(variant, str) and _OTHER_VARIANT.fullmatch(variant):
+        raise Unsupported(f"the variant {variant} is not Texas Hold'em (NT, PT or FT).")
+    return History.read(fields, "field")
