@@ -43,8 +43,10 @@ async def answers(out, run):
     found = {}
     async with (
         viewer.serve(out, port=0) as url,
-        httpx.AsyncClient(base_url=f"{url}api/", timeout=300, trust_env=False) as client,
+        httpx.AsyncClient(timeout=300, trust_env=False) as client,
     ):
+        root, _, token = url.partition("?token=")
+        client.base_url, client.headers = f"{root}api/", {"Authorization": f"Bearer {token}"}
         await client.get(f"games/{run}.0/position")  # Imports, and loading compiled code.
         for name, path in paths.items():
             times = []

@@ -11,8 +11,9 @@ from pydantic_core import from_json, to_json
 
 from llm_envs.core.errors import UsageError
 from llm_envs.core.settings import Settings
+from llm_envs.viewer.access import Token
 from llm_envs.viewer.catalogue import Catalogue, GameFilter, NotFound
-from llm_envs.viewer.guards import add_headers, guard
+from llm_envs.viewer.guards import TOKEN, add_headers, guard
 from llm_envs.viewer.live import LiveGame
 from llm_envs.viewer.lobby import MAX_PACE, GameRequest, Lobby, TableRequest
 from llm_envs.viewer.recording import ALL, PUBLIC, Json
@@ -51,8 +52,9 @@ class Api:
     def __init__(self, out: Path, lobby: Lobby) -> None:
         self._out, self._catalogue, self._lobby = out, Catalogue(out), lobby
 
-    def application(self) -> web.Application:
+    def application(self, token: Token) -> web.Application:
         app = web.Application(middlewares=[guard], client_max_size=MAX_REQUEST_BYTES)
+        app[TOKEN] = token
         app.on_response_prepare.append(add_headers)
         app.add_routes(
             [
@@ -76,6 +78,8 @@ class Api:
         return app
 
     async def page(self, request: web.Request) -> web.StreamResponse:
+        if (token := request.app[TOKEN]).redeem(request.query.get("ticket", "")):
+            raise web.HTTPSeeOther(f"/?token={token.value}")
         return web.FileResponse(STATIC / "index.html")
 
     async def runs(self, request: web.Request) -> web.Response:
@@ -164,7 +168,8 @@ async def _json(work: Callable[..., object], *arguments: Any) -> web.Response:
 
 
 def _query(request: web.Request, kind: type[Read]) -> Read:
-    return kind.read(dict(request.query), "parameter")
+    values = {name: value for name, value in request.query.items() if name != "token"}
+    return kind.read(values, "parameter")
 
 
 async def _body(request: web.Request, kind: type[Read]) -> Read:

@@ -1,4 +1,4 @@
-"""The server can spend money, so it answers only its own page."""
+"""The server can spend money, so it answers only its own page, opened by its own user."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -7,8 +7,11 @@ from aiohttp import web
 
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import ModelError
+from llm_envs.viewer.access import Token
 from llm_envs.viewer.catalogue import NotFound
 from llm_envs.viewer.live import Forbidden
+
+TOKEN = web.AppKey("token", Token)
 
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -20,7 +23,7 @@ _HEADERS = {
     " frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
-    "Referrer-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
 }
@@ -38,6 +41,12 @@ async def guard(request: web.Request, handler: Handler) -> web.StreamResponse:
 
 async def add_headers(request: web.Request, response: web.StreamResponse) -> None:
     response.headers.update(_HEADERS)
+    if not _is_static(request):  # The browser's cache would keep the token, and the secrets.
+        response.headers["Cache-Control"] = "no-store"
+
+
+def _is_static(request: web.Request) -> bool:
+    return isinstance(request.match_info.route.resource, web.StaticResource)
 
 
 def _check(request: web.Request) -> None:
@@ -53,3 +62,9 @@ def _check(request: web.Request) -> None:
     # A browser sends JSON to another origin only after asking leave, which is never given.
     if request.method == "POST" and request.content_type != "application/json":
         raise Forbidden("The viewer takes only application/json.")
+    # The page and its scripts hold no data, and are what shows this refusal.
+    if not (request.path == "/" or _is_static(request) or request.app[TOKEN].is_in(request)):
+        raise Forbidden(
+            "Open the whole address that llm-envs view printed, with its token."
+            " The token is new each time that the viewer starts."
+        )

@@ -6,12 +6,15 @@ import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 from urllib.parse import quote
 
 from llm_envs.arena.plan.players import ModelDefaults, Players, check_prices, read_players
 from llm_envs.core.errors import UsageError, needs_extra
 from llm_envs.viewer.lobby import Lobby
+
+if TYPE_CHECKING:
+    from llm_envs.viewer.access import Token
 
 DEFAULT_PORT = 8642
 
@@ -29,11 +32,13 @@ def view(
     """Serve until Ctrl-C. The page may seat `players`, and spend `budget` on them in all."""
 
     async def run() -> None:
-        async with serve(out, players, port=port, budget=budget, **defaults) as url:
-            url += f"#/games/{quote(game_id)}" if game_id else ""
-            print(f"The viewer is at {url}\nCtrl-C stops it.", flush=True)
+        async with _serving(out, players, port, budget, defaults) as (root, token):
+            page = f"#/games/{quote(game_id)}" if game_id else ""
+            print(f"The viewer is at {root}?token={token.value}{page}")
+            print("Keep that address to yourself. Ctrl-C stops the viewer.", flush=True)
             if open_browser:
-                await asyncio.to_thread(webbrowser.open, url)
+                address = f"{root}?ticket={token.new_ticket()}{page}"
+                await asyncio.to_thread(webbrowser.open, address)
             await asyncio.Event().wait()
 
     asyncio.run(run())
@@ -48,10 +53,22 @@ async def serve(
     budget: float | None = None,
     **defaults: Unpack[ModelDefaults],
 ) -> AsyncIterator[str]:
-    """Serve for the length of the block, which is given the address. Port 0 is any free one."""
+    """Serve for the length of the block, which is given the address with its token.
+
+    Port 0 is any free one.
+    """
+    async with _serving(out, players, port, budget, defaults) as (root, token):
+        yield f"{root}?token={token.value}"
+
+
+@asynccontextmanager
+async def _serving(
+    out: str | Path, players: Players, port: int, budget: float | None, defaults: ModelDefaults
+) -> AsyncIterator[tuple[str, "Token"]]:
     with needs_extra("viewer"):
         from aiohttp import web
 
+        from llm_envs.viewer.access import Token
         from llm_envs.viewer.api import Api
 
     out = Path(out).expanduser()
@@ -59,15 +76,18 @@ async def serve(
         raise UsageError(f"{out} is a file, not a folder of runs.")
     offered = read_players(players, defaults) if players else []
     check_prices(offered, defaults)
-    lobby = Lobby(out, offered, budget)
+    lobby, token = Lobby(out, offered, budget), Token()
     runner = web.AppRunner(
-        Api(out, lobby).application(), handler_cancellation=True, shutdown_timeout=0.5
+        Api(out, lobby).application(token),
+        access_log=None,  # It would hold the token.
+        handler_cancellation=True,
+        shutdown_timeout=0.5,
     )
     with _listen(port) as listener:
         await runner.setup()
         try:
             await web.SockSite(runner, listener).start()
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}/", token
         finally:
             await runner.cleanup()
             await asyncio.to_thread(lobby.end_games)

@@ -36,6 +36,11 @@ def saved_game(file):
 
 
 class Client(httpx.Client):
+    def __init__(self, address):
+        root, _, self.token = address.partition("?token=")
+        self.address, headers = address, {"Authorization": f"Bearer {self.token}"}
+        super().__init__(base_url=root, headers=headers, timeout=200, trust_env=False, verify=False)
+
     def ask(self, path, **params):
         response = self.get(f"api/{path}", params=params)
         assert response.status_code == 200, response.text
@@ -80,7 +85,7 @@ def served(out, players=(), **settings):
     thread.start()
     url, loop, stop = started.result()
     try:
-        with Client(base_url=url, timeout=200, trust_env=False, verify=False) as client:
+        with Client(url) as client:
             yield client
     finally:
         loop.call_soon_threadsafe(stop.set)

@@ -1,76 +1,12 @@
 """The pages in real Chromium, as a person uses them."""
 
-import os
 import re
-import shutil
-from pathlib import Path
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from llm_envs.core.env import GameEnv
-from tests.smol import require
+from tests.viewer.browsing import at, button, check_access, visit
 from tests.viewer.served import MARKUP, SMALL, saved_game
-
-AXE = Path(__file__).parents[2] / ".axe" / "node_modules" / "axe-core" / "axe.min.js"
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
-LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 740}
-# The first game after an install waits for the compiler.
-PATIENCE_MS = 120_000
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require(CHROMIUM and AXE.exists(), "`chromium` on the PATH and `make axe`")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
-        yield browser
-        browser.close()
-
-
-@pytest.fixture
-def page(browser):
-    """It fails on a script's error, a breach of the security policy, or a request elsewhere."""
-    page, faults = browser.new_page(viewport=LAPTOP), []
-    page.set_default_timeout(PATIENCE_MS)
-    page.on("pageerror", faults.append)
-    page.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-    local = re.compile(r"(blob:)?http://127\.0\.0\.1:|file:|data:")
-    page.on("request", lambda request: local.match(request.url) or faults.append(request.url))
-    yield page
-    page.close()
-    assert faults == []
-
-
-def visit(page, client, path):
-    page.goto(f"{client.base_url}#/{path}")
-    expect(page.locator("h1")).to_be_visible()
-    expect(page.locator(".waiting")).to_have_count(0)
-
-
-def check_access(page):
-    """On a laptop in the light and on a phone in the dark."""
-    if not page.evaluate("'axe' in window"):
-        page.evaluate(AXE.read_text(encoding="utf-8"))
-    for size, scheme in ((PHONE, "dark"), (LAPTOP, "light")):
-        page.set_viewport_size(size)
-        page.emulate_media(color_scheme=scheme)
-        found = page.evaluate(
-            "axe.run({resultTypes: ['violations'], rules: {'target-size': {enabled: true}}})"
-            ".then((r) => r.violations.map((v) => [v.id, v.nodes.map((n) => n.html)]))"
-        )
-        assert found == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
-
-
-def at(page, step):
-    expect(page.locator(".picture")).to_have_attribute("data-step", str(step))
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def test_the_dashboard_leads_to_a_bracket_ratings_and_games(page, dashboard, stored):
@@ -210,3 +146,18 @@ def test_a_live_game_with_no_picture_is_advanced_as_text(page, lobby, monkeypatc
     page.once("dialog", lambda dialog: dialog.accept())
     button(page, "End the game").click()
     expect(page.locator("h1")).to_contain_text("Stopped")
+
+
+def test_the_token_leaves_the_address_and_serves_reloads_and_new_tabs(page, dashboard, stored):
+    page.goto(f"{dashboard.base_url}#/games/{stored.game}")
+    expect(page.get_by_role("alert")).to_contain_text("with its token")
+    referers = []
+    page.on("request", lambda request: referers.append(request.headers.get("referer", "")))
+    visit(page, dashboard, f"games/{stored.game}?move=2")
+    page.reload()
+    at(page, 2)
+    tab = page.context.new_page()
+    tab.goto(page.url)
+    at(tab, 2)
+    assert dashboard.token not in page.url + page.content() + "".join(referers)
+    assert page.context.cookies() == []

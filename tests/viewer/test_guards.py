@@ -1,9 +1,12 @@
 """What the server refuses. Every request goes to the viewer that the test started."""
 
 import json
+import logging
+import re
 import shutil
 import signal
 import subprocess
+import webbrowser
 from urllib.parse import quote
 
 import httpx
@@ -11,9 +14,10 @@ import pytest
 
 from llm_envs import viewer
 from llm_envs.core.errors import UsageError
-from llm_envs.viewer.api import MAX_REQUEST_BYTES
+from llm_envs.viewer.access import Token
+from llm_envs.viewer.api import MAX_REQUEST_BYTES, Api
 from tests.command import COMMAND, hear_ctrl_c
-from tests.viewer.served import SMALL, served
+from tests.viewer.served import SMALL, Client, served
 
 GAME = {"game": "battleship", "options": SMALL, "seats": [{"player": "mock"}]}
 
@@ -40,6 +44,47 @@ def test_only_the_viewer_s_own_page_is_answered(lobby, provider, tmp_path):
     linked = lobby.get("", headers={"Sec-Fetch-Site": "cross-site"})
     assert "frame-ancestors 'none'" in linked.headers["Content-Security-Policy"]
     assert lobby.base_url.host == "127.0.0.1"
+
+
+def test_every_route_but_the_page_and_its_scripts_needs_the_token(lobby, provider, tmp_path):
+    routes = Api(tmp_path, None).application(Token()).router.routes()
+    asked = [(each.method, re.sub("{.*?}", "x", each.resource.canonical)) for each in routes]
+    asked = [(method, path) for method, path in asked if path not in ("/", "/static")]
+    assert ("POST", "/api/games") in asked
+    with served(tmp_path) as other:
+        wrong = ["", "Bearer", f"Bearer {lobby.token[:-1]}", f"Bearer {other.token}", b"\xe9"]
+    for method, path in asked:
+        for given in wrong:
+            body = GAME if method == "POST" else None
+            response = lobby.request(method, path, json=body, headers={"Authorization": given})
+            assert response.status_code == 403, (path, given)
+    assert (provider.requests, list(tmp_path.iterdir())) == ([], [])
+    assert httpx.get(f"{lobby.base_url}api/games?token={lobby.token}", trust_env=False).is_success
+
+
+def test_the_token_is_in_no_log_page_or_saved_file(dashboard, stored, caplog):
+    caplog.set_level(logging.DEBUG, "aiohttp")
+    page = dashboard.get(dashboard.address)
+    assert page.headers["Referrer-Policy"] == "no-referrer"
+    file = dashboard.get(f"api/games/{stored.game}/file?view=all")
+    assert file.is_success
+    assert dashboard.token not in page.text + file.text + caplog.text
+
+
+def test_a_browser_is_opened_with_a_ticket_that_works_once(tmp_path, monkeypatch, capsys):
+    seen = []
+
+    def browse(address):
+        seen.extend([address, *(httpx.get(address, trust_env=False) for _ in range(2))])
+        raise InterruptedError
+
+    monkeypatch.setattr(webbrowser, "open", browse)
+    with pytest.raises(InterruptedError):
+        viewer.view(tmp_path, port=0, open_browser=True)
+    token = re.search(r"\?token=(\S+)", capsys.readouterr().out)[1]
+    address, first, second = seen
+    assert token not in address
+    assert [first.headers["Location"], second.headers.get("Location")] == [f"/?token={token}", None]
 
 
 def test_the_page_names_no_url_key_file_or_code(lobby, provider, tmp_path, monkeypatch):
@@ -126,7 +171,8 @@ def test_the_command_serves_until_ctrl_c(stored):
     ) as server:
         try:
             url = server.stdout.readline().split()[-1]
-            assert len(httpx.get(f"{url}api/runs", trust_env=False).json()["runs"]) == 3
+            with Client(url) as client:
+                assert len(client.ask("runs")["runs"]) == 3
         finally:
             server.send_signal(signal.SIGINT)
         assert (server.communicate(timeout=30)[1], server.returncode) == ("", 0)

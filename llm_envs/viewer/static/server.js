@@ -1,8 +1,16 @@
 // Asking the server.
 import { query } from "./dom.js";
 
+// The token leaves the address at once, so that no copied link or shared screen has it. It is kept
+// in the storage of this port alone: a cookie would be sent to every server on the machine.
+const givenToken = new URLSearchParams(location.search).get("token");
+if (givenToken) localStorage.setItem("token", givenToken);
+history.replaceState(history.state, "", location.pathname + location.hash);
+const token = () => localStorage.getItem("token") ?? "";
+
 async function ask(path, request) {
-  const response = await fetch(`/api/${path}`, request).catch((error) => {
+  const headers = { ...request.headers, Authorization: `Bearer ${token()}` };
+  const response = await fetch(`/api/${path}`, { ...request, headers }).catch((error) => {
     throw request.signal?.aborted
       ? error
       : new Error("The viewer does not answer. Is llm-envs view still running?");
