@@ -10,7 +10,7 @@ from llm_envs.baselines.small_poker.policies import POLICIES
 from llm_envs.baselines.small_poker.tree import Tree, tree_of
 from llm_envs.baselines.uniform import Random
 from llm_envs.compiled.record import view_as
-from llm_envs.core.grading import UNKNOWN, Grader, LuckRemover
+from llm_envs.core.grading import UNKNOWN, Grader, LuckRemover, seed_of
 from llm_envs.core.moves import GameRecord, Move, index_of
 from llm_envs.core.policy import Policy
 from llm_envs.core.state import NO_AMOUNT
@@ -21,6 +21,7 @@ from llm_envs.games.small_poker.rules import FOLD, NONE
 
 _KNOWN_POLICIES = (Random, *POLICIES.values())
 _SLIPS_BY_OPINION = (1e-6, 0.3)
+_RANKS = 3
 _DIGITS = 4
 """Of a value: enough that moves which the equilibrium mixes come out equal."""
 
@@ -42,6 +43,7 @@ class ExactGrader(Grader):
     def __init__(self, game: SmallPoker) -> None:
         super().__init__(game)
         self.worst = 2 * game.largest_stake
+        self._suits = len(game.variant.deck) // _RANKS
         self._tree = tree = tree_of(type(game))
         models = (trembling(tree, equilibrium(tree), slips) for slips in _SLIPS_BY_OPINION)
         self._values = [state_values(tree, model).round(_DIGITS) for model in models]
@@ -64,6 +66,15 @@ class ExactGrader(Grader):
 
     def role(self, observation: Observation) -> str:
         return ("first to act", "second to act")[view_as(View, observation["observation"]).seat]
+
+    def situation(self, observation: Observation) -> int:
+        """Suits do not count, so the view is taken with ranks in place of its cards."""
+        ranked = observation["observation"].copy()
+        view = view_as(View, ranked)
+        view.card //= self._suits
+        if view.board != NONE:
+            view.board //= self._suits
+        return seed_of({"observation": ranked, "action_mask": observation["action_mask"]})
 
 
 class ExactLuckRemover(LuckRemover):

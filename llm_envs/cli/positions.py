@@ -14,6 +14,10 @@ def positions(
     to: Annotated[Path, Option(metavar="FILE", help="A .jsonl or .parquet file to write.")],
     count: Annotated[int, Option(help="How many positions.")] = 1000,
     seed: Annotated[int, Option(help="The same seed gives the same positions.")] = 0,
+    split: Annotated[
+        str | None,
+        Option(metavar="train|test", help="Draw from one of two sets that share no position."),
+    ] = None,
     assignments: takes.Assignments = None,
     workers: Annotated[int, Option(help="Local processes to make them in.")] = 1,
 ) -> None:
@@ -24,5 +28,5 @@ def positions(
     from llm_envs.positions.rows import make_rows
 
     check_workers(workers, None)
-    rows = make_rows(game, count, seed, read_assignments(assignments), workers)
+    rows = make_rows(game, count, seed, read_assignments(assignments), workers, split)
     print(save(counted(rows, count, f"{game} positions"), to))

@@ -70,6 +70,10 @@ class Grader(ABC):
         """The seat's role or position, in a game that has them."""
         return ""
 
+    def situation(self, observation: Observation) -> int:
+        """A number that decisions share if they are one question, which no split may divide."""
+        return seed_of(observation)
+
     def grade(self, observation: Observation, action: Action) -> Grade | None:
         """A move's grade, the same wherever it is asked for. None for a forced or unvalued move."""
         moves, played = self.candidates(observation), replace(as_move(action), say="")

@@ -18,6 +18,7 @@ from llm_envs.positions.cache import Block, BlockCache
 from llm_envs.positions.decisions import VariedPlay
 from llm_envs.positions.fairness import assess
 from llm_envs.positions.position import Position, grader_of
+from llm_envs.positions.splits import Split, split_of
 
 BLOCK_SIZE = 100
 MAX_POSITIONS = 10_000_000
@@ -25,6 +26,8 @@ _GAMES_BEFORE_CROWDING = 6
 """After so many games without a position, one of a kind or role that has its share will do."""
 _GAMES_BEFORE_REPEATING = 100
 """After so many games without a new position, a small game's positions may come up again."""
+_GAMES_BEFORE_UNBALANCING = 200
+"""After so many, a split takes any fair position: a small game's may have too few to balance."""
 _GAMES_BEFORE_GIVING_UP = 5000
 _BARREN = 1.5
 _BARREN_TRIED_EVERY = 5
@@ -40,12 +43,12 @@ def checked_count(wanted: int) -> int:
 
 
 class Series:
-    """The positions of one game, set of options and seed."""
+    """The positions of one game, set of options and seed: of one split, or of both."""
 
-    def __init__(self, scoring: Scoring, seed: int) -> None:
-        self._scoring, self._seed = scoring, checked_seed(seed)
+    def __init__(self, scoring: Scoring, seed: int, split: Split | None = None) -> None:
+        self._scoring, self._seed, self._split = scoring, checked_seed(seed), split
         self._grader = grader_of(scoring)
-        self._cache = BlockCache(scoring, self._seed)
+        self._cache = BlockCache(scoring, self._seed, split)
 
     def first(self, wanted: int, workers: int = 1) -> Iterator[Position]:
         """The series' first positions, of which only those not yet in the cache are made."""
@@ -72,7 +75,8 @@ class Series:
         """A block with at least `size` positions. A larger size continues a smaller one."""
         with self._cache.open(number) as block:
             if len(block.positions) < size:
-                self._fill(block, derive(self._seed, "positions", number), size)
+                # Each split plays its own games, so that no game gives a position to both.
+                self._fill(block, derive(self._seed, self._split or "positions", number), size)
         return block
 
     @cached_property
@@ -86,7 +90,7 @@ class Series:
 
         starts = range(0, wanted, BLOCK_SIZE)
         sizes = [min(wanted - start, BLOCK_SIZE) for start in starts]
-        make = partial(_block, type(self._scoring), self._scoring.game, self._seed)
+        make = partial(_block, type(self._scoring), self._scoring.game, self._seed, self._split)
         pool = ProcessPoolExecutor(min(workers, len(sizes)), env={"OMP_NUM_THREADS": "1"})
         try:
             yield from pool.map(make, count(), sizes)
@@ -113,6 +117,8 @@ class Series:
         for game in range(_GAMES_BEFORE_GIVING_UP):
             for env in self._play.decisions(derive(seed, game)):
                 observation = env.observe(env.agent_selection)
+                if self._split and split_of(grader, observation) != self._split:
+                    continue
                 kind, role = grader.kind(observation), grader.role(observation)
                 is_crowded = kind in crowded_kinds or role in crowded_roles
                 if is_crowded and game < _GAMES_BEFORE_CROWDING:
@@ -123,14 +129,17 @@ class Series:
                     continue
                 screened[kind] += 1
                 moves = grader.candidates(observation)
-                is_wanted = partial(balance.allows, kind, moves)
+                is_balanced = not self._split or game < _GAMES_BEFORE_UNBALANCING
+                is_wanted = partial((balance if is_balanced else Balance()).allows, kind, moves)
                 if verdict := assess(grader, observation, moves, is_wanted):
                     balance.add(kind, moves, verdict.values)
                     values = dict(zip(map(str, moves), verdict.values.tolist(), strict=True))
                     return Position.at(env, grader, values, str(moves[verdict.best])), screened
+        small = f" Or the game is too small for a {self._split} split." if self._split else ""
         raise UsageError(
             f"{_GAMES_BEFORE_GIVING_UP:,} games of {grader.game.name} gave no further fair"
             " position. Under these options no move is clearly best, or the same one always is."
+            + small
         )
 
 
@@ -143,5 +152,7 @@ def _barren_kinds(block: Block) -> set[str]:
     }
 
 
-def _block(scoring: type[Scoring], game: Game, seed: int, number: int, size: int) -> Block:
-    return Series(scoring(game), seed).block(number, size)
+def _block(
+    scoring: type[Scoring], game: Game, seed: int, split: Split | None, number: int, size: int
+) -> Block:
+    return Series(scoring(game), seed, split).block(number, size)

@@ -36,11 +36,11 @@ class Block(BaseModel):
 class BlockCache:
     """The blocks of one series. Where they cannot be kept, they are made again."""
 
-    def __init__(self, scoring: Scoring, seed: int) -> None:
+    def __init__(self, scoring: Scoring, seed: int, split: str | None = None) -> None:
         root = (
             os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_path("llm-envs") / "positions"
         )
-        key = _key(scoring, seed)
+        key = _key(scoring, (seed, split) if split else seed)
         self._folder = Path(root).expanduser() / f"{scoring.game.name}-{key}" if key else None
 
     @contextmanager
@@ -65,7 +65,7 @@ class BlockCache:
                         path.with_suffix(".partial").replace(path)
 
 
-def _key(scoring: Scoring, seed: int) -> str | None:
+def _key(scoring: Scoring, series: object) -> str | None:
     """None if some of the code is in no file, as in a notebook, so that a change would not show."""
     game, grader = scoring.game, grader_of(scoring)
     classes = [*map(type, (game, game.wording, scoring, grader)), *sparring_partners(scoring)]
@@ -77,7 +77,7 @@ def _key(scoring: Scoring, seed: int) -> str | None:
     except (OSError, TypeError):
         return None
     names = [each.__qualname__ for each in classes]
-    parts = game.version, grader.version, options, seed, names, files, _own_code(), np.__version__
+    parts = game.version, grader.version, options, series, names, files, _own_code(), np.__version__
     return blake2b(repr(parts).encode(), digest_size=12).hexdigest()
 
 

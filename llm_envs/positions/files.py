@@ -13,6 +13,7 @@ from llm_envs.positions.rows import Row
 _COLUMNS = {
     "id": "VARCHAR",
     "game": "VARCHAR",
+    "split": "VARCHAR",
     "prompt": "STRUCT(role VARCHAR, content VARCHAR)[]",
     "kind": "VARCHAR",
     "role": "VARCHAR",
@@ -22,6 +23,9 @@ _COLUMNS = {
     "unit": "VARCHAR",
     "options": "VARCHAR",
     "replay": "VARCHAR",
+    "data_source": "VARCHAR",
+    "reward_model": "STRUCT(style VARCHAR, ground_truth VARCHAR)",
+    "extra_info": 'STRUCT("index" BIGINT, split VARCHAR)',
 }
 
 

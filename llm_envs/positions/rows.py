@@ -1,6 +1,7 @@
 """Positions as plain rows, for a data set, and the reward of a reply to one."""
 
 import json
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, TypeAlias
@@ -11,38 +12,52 @@ from llm_envs.core.registry import load_game, scoring_class
 from llm_envs.core.scoring import Scoring
 from llm_envs.positions.blocks import Series, checked_count
 from llm_envs.positions.position import Position, grader_of
+from llm_envs.positions.splits import Split, checked_split, split_of
 from llm_envs.wrappers.llm_policy import LLMPolicy
 from llm_envs.wrappers.parsing.reply import read_reply
 
 Row: TypeAlias = dict[str, Any]
+Reply: TypeAlias = str | Sequence[Mapping[str, Any]]
+"""A model's text, or chat messages that end with it."""
 
 _OWN_COLUMNS = {"kind", "role", "values", "best", "chance"}
 """The fields of a position that a row shows. The rest are in its `replay`."""
+GRADING_COLUMNS = ("game", "options", "replay", *sorted(_OWN_COLUMNS))
+"""What `reward` reads of a row."""
+_GRADING = threading.Lock()
+"""veRL asks for rewards from many threads, and a grader has one workspace."""
 
 
-def generate(game: str, n: int, seed: int = 0, **options: Any) -> Iterator[Row]:
+def generate(
+    game: str, n: int, seed: int = 0, *, split: Split | None = None, **options: Any
+) -> Iterator[Row]:
     """The first `n` of a seed's fair positions. A larger `n` begins with the same ones.
 
+    No position of the `split` "train" is in "test", whatever the seeds. By default both are drawn.
     `options` are the game's. Those that are not given are as in `eval`.
     """
-    return make_rows(game, n, seed, options)
+    return make_rows(game, n, seed, options, split=split)
 
 
 def make_rows(
-    game: str, count: int, seed: int, options: Mapping[str, Any], workers: int = 1
+    game: str,
+    count: int,
+    seed: int,
+    options: Mapping[str, Any],
+    workers: int = 1,
+    split: str | None = None,
 ) -> Iterator[Row]:
     """`generate`, with the making shared among `workers` processes."""
     scoring_type = scoring_class(game)
     scoring = scoring_type(load_game(game, {**scoring_type.eval_options, **options}))
     count = checked_count(count)
-    return _rows(scoring, Series(scoring, seed).first(count, workers), seed)
+    positions = Series(scoring, seed, checked_split(split)).first(count, workers)
+    name = scoring.game.name
+    return _rows(scoring, positions, f"{name}-{split}-{seed}" if split else f"{name}-{seed}")
 
 
-def reward(row: Mapping[str, Any], reply: str | Sequence[Mapping[str, Any]]) -> float:
-    """1 for the best move, 0 for the worst or for no legal move, and between them by value.
-
-    `reply` is a model's text, or chat messages that end with it.
-    """
+def reward(row: Mapping[str, Any], reply: Reply) -> float:
+    """1 for the best move, 0 for the worst or for no legal move, and between them by value."""
     scoring, position = _read(row)
     text = reply if isinstance(reply, str) else reply and reply[-1]["content"]
     observation = position.replay(GameEnv(scoring.game))
@@ -50,23 +65,37 @@ def reward(row: Mapping[str, Any], reply: str | Sequence[Mapping[str, Any]]) -> 
         move = read_reply(text or "", scoring.game.wording, observation).move
     except InvalidReply:
         return 0.0
-    return position.mark(move, observation, scoring).reward
+    with _GRADING:
+        return position.mark(move, observation, scoring).reward
 
 
-def _rows(scoring: Scoring, positions: Iterator[Position], seed: int) -> Iterator[Row]:
-    game = scoring.game
+def _rows(scoring: Scoring, positions: Iterator[Position], series: str) -> Iterator[Row]:
+    game, grader = scoring.game, grader_of(scoring)
     env, player = GameEnv(game), LLMPolicy(lambda messages: "", game)
     for number, position in enumerate(positions):
-        yield {
-            "id": f"{game.name}-{seed}-{number}",
+        observation = position.replay(env)
+        row = {
+            "id": f"{series}-{number}",
             "game": game.name,
-            "prompt": player.request(position.replay(env)).messages,
+            "split": split_of(grader, observation),
+            "prompt": player.request(observation).messages,
             **position.model_dump(include=_OWN_COLUMNS),
-            "unit": grader_of(scoring).unit,
+            "unit": grader.unit,
             # As text, these two keep their shape and every digit in any table.
             "options": game.options.model_dump_json(),
             "replay": position.model_dump_json(exclude=_OWN_COLUMNS),
         }
+        yield row | _verl_columns(row, number)
+
+
+def _verl_columns(row: Row, number: int) -> Row:
+    """The columns that veRL passes to a reward function, which is given no others."""
+    ground_truth = json.dumps({name: row[name] for name in GRADING_COLUMNS})
+    return {
+        "data_source": f"llm_envs/{row['game']}",
+        "reward_model": {"style": "rule", "ground_truth": ground_truth},
+        "extra_info": {"index": number, "split": row["split"]},
+    }
 
 
 def _read(row: Mapping[str, Any]) -> tuple[Scoring, Position]:
