@@ -17,7 +17,9 @@ SMALL_BOARD = {"size": 5, "fleet": [3]}
 
 def questions(game, split, seeds, count, **options):
     rows = [
-        row for seed in seeds for row in positions.generate(game, count, seed, split=split, **options)
+        row
+        for seed in seeds
+        for row in positions.generate(game, count, seed, split=split, **options)
     ]
     assert {row["split"] for row in rows} == {split}
     assert len({row["id"] for row in rows}) == len(rows)
