@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.timing import rates
 
 # These print tables of their own.
-WITHOUT_PEERS = ("first_use", "everything", "store", "calls", "viewer")
+WITHOUT_PEERS = ("first_use", "everything", "batches", "store", "calls", "viewer")
 
 
 def main():

@@ -26,9 +26,9 @@ class Comparison:
     """The least ratio to the peer."""
 
 
-def rate(workload):
-    started, done = time.process_time(), 0
-    while (elapsed := time.process_time() - started) < SECONDS:
+def rate(workload, clock=time.process_time):
+    started, done = clock(), 0
+    while (elapsed := clock() - started) < SECONDS:
         done += workload()
     return done / elapsed
 

@@ -25,13 +25,16 @@ from llm_envs.compiled.kernels import (
     kernels_for,
 )
 from llm_envs.compiled.record import SomeRecord, size_of, view_as
-from llm_envs.compiled.rng import pick_each
+from llm_envs.compiled.rng import pick_rows
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import EVERYONE, Event
 from llm_envs.core.game import Game
 from llm_envs.core.state import NO_AMOUNT, OVER, State
-from llm_envs.core.state_array import Fork, StateArray, Watched
+from llm_envs.core.state_array import Fork, Shown, StateArray, Watched
 from llm_envs.core.types import Array, Mask, Observation
+
+_NO_ACTIONS, _NONE_DONE = np.empty(0, np.int64), np.empty(0, bool)
+_NO_REWARDS = np.empty((0, 0), np.float32)
 
 
 class CompiledGame(Game, Generic[SomeRecord]):
@@ -248,6 +251,11 @@ class CompiledStateArray(StateArray):
         self._records = np.empty((count, len(game.blank)), np.uint8)
         self._log = new_log(listening=False)
 
+    def part(self, rows: slice) -> Self:
+        part = super().part(rows)
+        part._records, part._log = self._records[rows], new_log(listening=False)
+        return part
+
     def start(self, games: Array, seeds: Array) -> None:
         records, log, opening_rewards = self._records, self._log, self.opening_rewards
         self.moves[games] = 0
@@ -263,13 +271,17 @@ class CompiledStateArray(StateArray):
         else:
             self._game.redraw_some(self._records, fork.state._record, games, seeds, fork.seat)
 
-    def step(self, actions: Array, rewards: Array, done: Array) -> None:
-        self._kernels.step_all(
-            self._records, self._log, self.moves, self.opening_rewards, actions, rewards, done
-        )
+    def step(self, actions: Array, rewards: Array, done: Array, shown: Shown) -> None:
+        self._step_some(self._everything, actions, rewards, done, shown)
 
-    def observe(self, seats: Array, views: Array, masks: Mask) -> None:
-        self._kernels.observe_all(self._records, seats, views, masks)
+    def show(self, games: Array, shown: Shown) -> None:
+        self._step_some(games, _NO_ACTIONS, _NO_REWARDS, _NONE_DONE, shown)
+
+    def _step_some(
+        self, games: Array, actions: Array, rewards: Array, done: Array, shown: Shown
+    ) -> None:
+        state = self._records, self._log, self.moves, self.opening_rewards
+        self._kernels.step_some(*state, games, actions, rewards, done, *shown)
 
     def advance(self, games: Array, actions: Array, amounts: Array, watched: Watched) -> Array:
         waiting = np.empty_like(games)
@@ -287,5 +299,5 @@ class CompiledStateArray(StateArray):
     def first_illegal(self, masks: Mask, actions: Array) -> int:
         return first_illegal(masks, actions)
 
-    def sample(self, stream: Array, masks: Mask) -> Array:
-        return pick_each(stream, masks)
+    def sample(self, seed: int, first: int, masks: Mask, actions: Array) -> None:
+        pick_rows(seed, first, masks, actions)

@@ -5,7 +5,9 @@ A rules module provides:
 - `STATE`, a `Record` class with the fields `rng` and `turn`;
 - `start(state, log)`, which deals into a record that holds the options and the set-up;
 - `step(state, log, action, amount)`, for a legal move;
-- `legal(state, seat, mask)`, which writes the whole mask.
+- `legal(state, seat, mask)`, which writes the whole mask;
+- if its record is large and mostly unused, `prefetch_step(state, action)`, for the parts that the
+  step and the next view will touch. Only the first fields are in the cache by then.
 
 A view module provides `observe(state, seat, view)`, which writes the whole flattened view.
 
@@ -24,8 +26,9 @@ from typing import Any
 import numpy as np
 
 from llm_envs.compiled.events import WORDS_PER_STEP, Log, clear_rewards
-from llm_envs.compiled.jit import compiled
-from llm_envs.compiled.record import copy_record, flat, view_as
+from llm_envs.compiled.jit import compiled, inlined, long_running
+from llm_envs.compiled.prefetch import prefetch
+from llm_envs.compiled.record import as_bytes, copy_record, flat, view_as
 from llm_envs.compiled.rng import seed_stream
 from llm_envs.core.state import NO_AMOUNT, NO_MOVE, OVER
 from llm_envs.core.types import Array, Mask
@@ -36,6 +39,11 @@ LOG_FILLING = 2
 FLAG_BITS = 2
 
 _DEAL = -3  # The action whose amount is a seed, as a signed number.
+
+# A batch of more games than fit the cache loads each a few games before its turn.
+_FITS_CACHE = 1024
+_AHEAD = 8
+_MOST_PREFETCHED = 2048  # bytes of a record
 
 AGAIN = -2
 """The turn by which the rules ask to be stepped again with no move, once the log is read."""
@@ -51,6 +59,12 @@ def _status(turn: int, log: Log) -> int:
     return status
 
 
+@inlined
+def _prefetch_whole(state: Any, action: int) -> None:
+    memory = as_bytes(state)
+    prefetch(memory, min(len(memory), _MOST_PREFETCHED))
+
+
 @compiled
 def first_illegal(masks: Mask, actions: Array) -> int:
     """The first row whose action is not in its mask, or -1."""
@@ -64,6 +78,8 @@ class Kernels:
     """One game's entry points. Each is compiled when it is first called."""
 
     def __init__(self, rules: ModuleType, view: ModuleType, worlds: Any) -> None:
+        prefetch_step = getattr(rules, "prefetch_step", _prefetch_whole)
+
         @compiled
         def step(record: Array, log_bytes: Array, mask: Mask, action: int, amount: int) -> int:
             state, log = view_as(rules.STATE, record), view_as(Log, log_bytes)
@@ -97,7 +113,7 @@ class Kernels:
                 if state.turn != AGAIN:
                     return
 
-        @compiled
+        @long_running
         def start_some(
             records: Array,
             log_bytes: Array,
@@ -130,39 +146,56 @@ class Kernels:
                     for seat in range(opening_rewards.shape[1]):
                         opening_rewards[game, seat] += log.rewards[seat]
 
-        @compiled
-        def step_all(
+        @inlined
+        def show(state: Any, game: int, seats: Array, views: Array, masks: Mask) -> None:
+            seat = seats[game] = max(state.turn, 0)
+            view.observe(state, seat, flat(views[game]))
+            rules.legal(state, seat, masks[game])
+            if state.turn == OVER:
+                masks[game, 0] = 1
+
+        @long_running
+        def step_some(
             records: Array,
             log_bytes: Array,
             moves: Array,
             opening_rewards: Array,
+            games: Array,
             actions: Array,
             rewards: Array,
             done: Array,
+            seats: Array,
+            views: Array,
+            masks: Mask,
+            copied_masks: Mask,
         ) -> None:
+            """Move and show each game while it is in the cache. With no actions, only show it."""
             log = view_as(Log, log_bytes)
-            for game in range(len(records)):
+            for row in range(len(games)):
+                game = games[row]
                 state = view_as(rules.STATE, records[game])
-                clear_rewards(log)
-                if state.turn != OVER:
-                    make_move(state, log, actions[game], NO_AMOUNT)
-                done[game] = state.turn == OVER
-                for seat in range(rewards.shape[1]):
-                    rewards[game, seat] = log.rewards[seat]
-                if moves[game] == 0:
+                if len(actions) > _FITS_CACHE and game + 2 * _AHEAD < len(actions):
+                    later = game + _AHEAD
+                    prefetch(records[later + _AHEAD], 1)
+                    prefetch_step(view_as(rules.STATE, records[later]), actions[later])
+                    prefetch(views[later], views[later].size * views.itemsize)
+                    prefetch(masks[later], masks.shape[1])
+                    prefetch(copied_masks[later], masks.shape[1])
+                if len(actions):
+                    clear_rewards(log)
+                    if state.turn != OVER:
+                        make_move(state, log, actions[game], NO_AMOUNT)
                     for seat in range(rewards.shape[1]):
-                        rewards[game, seat] += opening_rewards[game, seat]
-                moves[game] += 1
-
-        @compiled
-        def observe_all(records: Array, seats: Array, views: Array, masks: Mask) -> None:
-            for game in range(len(records)):
-                state = view_as(rules.STATE, records[game])
-                seat = seats[game] = max(state.turn, 0)
-                view.observe(state, seat, flat(views[game]))
-                rules.legal(state, seat, masks[game])
-                if state.turn == OVER:
-                    masks[game, 0] = 1
+                        rewards[game, seat] = log.rewards[seat]
+                    if moves[game] == 0:
+                        for seat in range(rewards.shape[1]):
+                            rewards[game, seat] += opening_rewards[game, seat]
+                    moves[game] += 1
+                    done[game] = state.turn == OVER
+                    if done[game]:
+                        continue
+                show(state, game, seats, views, masks)
+                copy_record(copied_masks[game], masks[game])
 
         @compiled
         def advance(
@@ -212,7 +245,7 @@ class Kernels:
         self.start, self.step, self.legal, self.observe = start, step, legal, observe
         self.make_move, self.advance = make_move, advance
         self.start_some, self.settle_deals = start_some, settle_deals
-        self.step_all, self.observe_all = step_all, observe_all
+        self.step_some = step_some
 
 
 kernels_for: Callable[[Any, Any, Any], Kernels] = cache(Kernels)

@@ -8,7 +8,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from llm_envs.compiled.jit import compiled, inlined
+from llm_envs.compiled.jit import compiled, inlined, long_running
 from llm_envs.compiled.record import Shape
 from llm_envs.core.types import Mask
 
@@ -69,3 +69,12 @@ def pick_each(stream: Stream, masks: Mask) -> NDArray[np.int64]:
     for row in range(len(masks)):
         picks[row] = pick(stream, masks[row])
     return picks
+
+
+@long_running
+def pick_rows(seed: int, first: int, masks: Mask, picks: NDArray[np.int64]) -> None:
+    """`pick` for the rows of a table from `first` on. No row's pick depends on the others."""
+    stream = np.empty(1, np.uint64)
+    for row in range(len(masks)):
+        seed_stream(stream, np.uint64(seed + first + row))
+        picks[row] = pick(stream, masks[row])

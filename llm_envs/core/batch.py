@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +12,12 @@ from numpy.typing import ArrayLike
 from llm_envs.core.errors import IllegalMove, UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.seeds import checked_seed, derive
-from llm_envs.core.state_array import Fork
+from llm_envs.core.state_array import Fork, Shown, StateArray
+from llm_envs.core.threads import Result, RowThreads
 from llm_envs.core.types import Array, Mask
 
 MAX_GAMES = 1_000_000
+MAX_THREADS = 256
 
 
 @dataclass
@@ -66,16 +69,20 @@ class Games:
         self._stream = np.array([derive(seed, "sample")], np.uint64)
 
     def _deal(self, games: Array) -> None:
-        # A slot's next deal must not depend on how long any other slot's game took.
-        self._seeds[games] += np.uint64(self.count)
-        self._states.start(games, self._seeds)
+        self._deal_into(self._states, self._seeds, games)
 
-    def _at_limit(self) -> Array | None:
-        """After a step, which games have had all their moves; None if none can have yet."""
+    def _deal_into(self, states: StateArray, seeds: Array, games: Array) -> None:
+        # A slot's next deal must not depend on how long any other slot's game took.
+        seeds[games] += np.uint64(self.count)
+        states.start(games, seeds)
+
+    def _at_limit(self, pending: int = 0) -> Array | None:
+        """Which games have had all their moves, or will after `pending` more. Call it once a step.
+        None if none can have yet."""
         self._steps_to_limit -= 1
         if self._steps_to_limit > 0:
             return None
-        left = self.game.max_moves - self._states.moves
+        left = self.game.max_moves - pending - self._states.moves
         self._steps_to_limit = int(left.min())
         at_limit: Array = left <= 0
         return at_limit
@@ -100,7 +107,8 @@ class Games:
 class Batch(Games):
     """Many games that step together. A finished one restarts by itself.
 
-    `reuse=True` lets each step overwrite the last one's observations and masks.
+    `reuse=True` lets each step overwrite the last one's observations and masks. `threads` share
+    out the games, and change no result.
     """
 
     def __init__(
@@ -110,55 +118,99 @@ class Batch(Games):
         seed: int | None,
         reuse: bool = False,
         fork: Fork | None = None,
+        threads: int = 1,
     ) -> None:
         super().__init__(game, count, seed, fork)
+        if not isinstance(threads, int | Integral) or not 1 <= threads <= MAX_THREADS:
+            raise UsageError(f"A batch takes 1 to {MAX_THREADS} threads, not {threads!r}.")
         self._reused = (self._new_views(count), self._masks.copy()) if reuse else None
+        self._threads = RowThreads(self.count, int(threads))
+        self._parts: list[StateArray] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        """All but the parts, whose copies would no longer share the states' memory."""
+        return self.__dict__ | {"_parts": []}
 
     def reset(self, seed: int | None = None) -> BatchStep:
         """Deal all games anew: from `seed`, or else the next in line."""
         if seed is not None:
             self._reseed(seed)
         self._started = True
-        everything = np.arange(self.count)
+        everything, shown = np.arange(self.count), self._new_shown()
         self._deal(everything)
+        self._states.show(everything, shown)
         rewards = np.zeros((self.count, self.game.seats), np.float32)
         done = np.zeros(self.count, bool)
-        return self._report(rewards, done, done.copy(), self._states.keep(everything[:0]))
+        return self._report(shown, rewards, done, done.copy(), [])
 
     def step(self, actions: ArrayLike) -> BatchStep:
         """Make one move in each game. If any is illegal, none is made."""
         checked = self._one_for_each(actions)
         if (game := self._states.first_illegal(self._masks, checked)) >= 0:
             raise IllegalMove(f"Action {checked[game]} is not legal in game {game} of the batch.")
-        rewards = np.empty((self.count, self.game.seats), np.float32)
-        done = np.empty(self.count, bool)
-        self._states.step(checked, rewards, done)
-        truncated = np.zeros(self.count, bool)
-        if (at_limit := self._at_limit()) is not None:
-            truncated = at_limit & ~done
-            done |= truncated
-        ended = done.nonzero()[0]
-        finished = self._states.keep(ended)
-        if len(ended):
-            self._deal(ended)
-        return self._report(rewards, done, truncated, finished)
+        shown, rewards = self._new_shown(), np.empty((self.count, self.game.seats), np.float32)
+        done, at_limit = np.empty(self.count, bool), self._at_limit(pending=1)
+        truncated = np.zeros(self.count, bool) if at_limit is None else at_limit
+        arrays = self._seeds, checked, rewards, done, truncated, *shown
+        finished = self._in_parts(partial(self._step_part, at_limit is not None), arrays)
+        return self._report(shown, rewards, done, truncated, finished)
 
     def sample(self) -> Array:
         """A uniformly random legal action for each game."""
         self._require_reset()
-        return self._states.sample(self._stream, self._masks)
+        seed = self._stream[0] = (self._stream.item() + self.count) % 2**62
+        actions = np.empty(self.count, np.int64)
+        self._in_parts(partial(_sample_part, seed), (self._masks, actions))
+        return actions
 
-    def _report(self, rewards: Array, done: Array, truncated: Array, finished: Array) -> BatchStep:
+    def _in_parts(self, work: Callable[..., Result], arrays: tuple[Array, ...]) -> list[Result]:
+        """Call `work` in each thread, with its states, its first row and its rows of the arrays."""
+        shares = self._threads.shares
+        if len(shares) == 1:
+            return [work(self._states, 0, *arrays)]
+        self._parts = self._parts or [self._states.part(rows) for rows in shares]
+        return self._threads.run(
+            [
+                partial(work, states, rows.start, *(array[rows] for array in arrays))
+                for states, rows in zip(self._parts, shares, strict=True)
+            ]
+        )
+
+    def _step_part(
+        self, any_at_limit: bool, states: StateArray, first: int, *arrays: Array
+    ) -> Array:
+        """Gives the games that ended, as they were before their restart."""
+        seeds, actions, rewards, done, truncated = arrays[:5]
+        shown = Shown(*arrays[5:])
+        states.step(actions, rewards, done, shown)
+        if any_at_limit:
+            truncated &= ~done
+            done |= truncated
+        ended = done.nonzero()[0]
+        finished = states.keep(ended)
+        if len(ended):
+            self._deal_into(states, seeds, ended)
+            states.show(ended, shown)
+        return finished
+
+    def _new_shown(self) -> Shown:
         views, masks = self._reused or (self._new_views(self.count), np.empty_like(self._masks))
-        seats = np.empty(self.count, np.int64)
-        self._states.observe(seats, views, self._masks)
-        # Moves are checked against masks that the caller cannot change.
-        masks[...] = self._masks
+        return Shown(np.empty(self.count, np.int64), views, self._masks, masks)
+
+    def _report(
+        self, shown: Shown, rewards: Array, done: Array, truncated: Array, finished: list[Array]
+    ) -> BatchStep:
+        seats, views, _, masks = shown
         final_views = partial(self._final_views, finished)
         return BatchStep(views, masks, seats, rewards, done, truncated, final_views)
 
-    def _final_views(self, finished: Array) -> Array:
+    def _final_views(self, parts: list[Array]) -> Array:
+        finished = [kept for part in parts for kept in part]
         views = self._new_views(len(finished), self.game.seats)
         for game, seat in np.ndindex(views.shape[:2]):
             self._states.observe_kept(finished[game], seat, views[game, seat])
         return views
+
+
+def _sample_part(seed: int, states: StateArray, first: int, masks: Mask, actions: Array) -> None:
+    states.sample(seed, first, masks, actions)

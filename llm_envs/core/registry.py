@@ -98,10 +98,17 @@ def make(
 
 
 def make_batch(
-    game: str, count: int, /, seed: int | None = None, *, reuse: bool = False, **options: Any
+    game: str,
+    count: int,
+    /,
+    seed: int | None = None,
+    *,
+    reuse: bool = False,
+    threads: int = 1,
+    **options: Any,
 ) -> Batch:
     """`count` games that step together, with numeric observations."""
-    return Batch(load_game(game, options), count, seed, reuse)
+    return Batch(load_game(game, options), count, seed, reuse, threads=threads)
 
 
 def baselines(name: str) -> dict[str, type[Policy]]:

@@ -1,7 +1,8 @@
 """`StateArray`: the states of a batch."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from copy import copy
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -19,6 +20,16 @@ class Watched(NamedTuple):
     views: Array
     """Of the seat on turn or, once the game is over, of the watched seat."""
     masks: Mask
+
+
+class Shown(NamedTuple):
+    """A row per game: the seat on turn, and what it sees."""
+
+    seats: Array
+    views: Array
+    masks: Mask
+    copied_masks: Mask
+    """For the caller, so that moves are checked against masks that it cannot change."""
 
 
 class Fork(NamedTuple):
@@ -46,6 +57,14 @@ class StateArray:
         """What each game's deal paid."""
         self._deal = fork.start if fork else deal
         self._states = np.empty(count, object)
+        self._everything = np.arange(count)
+
+    def part(self, rows: slice) -> Self:
+        """Some of the games, in the same memory, for a thread of their own."""
+        part = copy(self)
+        part.moves, part.opening_rewards = self.moves[rows], self.opening_rewards[rows]
+        part._states, part._everything = self._states[rows], np.arange(len(part.moves))
+        return part
 
     def start(self, games: Array, seeds: Array) -> None:
         self.moves[games] = 0
@@ -54,8 +73,8 @@ class StateArray:
             paid = state.opening_rewards
             self.opening_rewards[game] = 0.0 if paid is None else paid
 
-    def step(self, actions: Array, rewards: Array, done: Array) -> None:
-        """Make a move in every game. A game's first step also pays what its deal did."""
+    def step(self, actions: Array, rewards: Array, done: Array, shown: Shown) -> None:
+        """Move in every game, and show those that go on. A first step also pays what a deal did."""
         for game, state in enumerate(self._states):
             paid = None if state.turn == OVER else state.apply(int(actions[game]), NO_AMOUNT)
             rewards[game] = 0.0 if paid is None else paid
@@ -63,14 +82,17 @@ class StateArray:
         first = self.moves == 0
         rewards[first] += self.opening_rewards[first]
         self.moves += 1
+        self.show(np.flatnonzero(~done), shown)
 
-    def observe(self, seats: Array, views: Array, masks: Mask) -> None:
+    def show(self, games: Array, shown: Shown) -> None:
         """Show the seat on turn. A game that its deal has ended shows seat 0, with action 0."""
-        for game, state in enumerate(self._states):
-            seat = seats[game] = max(state.turn, 0)
-            views[game], masks[game] = state.observe(seat), state.legal(seat)
+        for game in games.tolist():
+            state = self._states[game]
+            seat = shown.seats[game] = max(state.turn, 0)
+            shown.views[game], shown.masks[game] = state.observe(seat), state.legal(seat)
             if state.turn == OVER:
-                masks[game, 0] = 1
+                shown.masks[game, 0] = 1
+        shown.copied_masks[games] = shown.masks[games]
 
     def advance(self, games: Array, actions: Array, amounts: Array, watched: Watched) -> Array:
         """Make a legal move, or NO_MOVE, in some games. Returns those that wait for another seat
@@ -100,9 +122,9 @@ class StateArray:
         legal = (masks != 0) & (actions[:, None] == np.arange(masks.shape[1]))
         return int(next(iter(np.flatnonzero(~legal.any(axis=1))), -1))
 
-    def sample(self, stream: Array, masks: Mask) -> Array:
-        """A uniformly random legal action for each row. `stream` holds the seed, and moves on."""
-        rng = np.random.default_rng(stream)
-        stream[:] = rng.integers(2**63)
-        actions: Array = np.where(masks, rng.random(masks.shape), -1).argmax(axis=1)
-        return actions
+    def sample(self, seed: int, first: int, masks: Mask, actions: Array) -> None:
+        """Write a uniformly random legal action for each game. `first` is the first one's row in
+        the whole batch, whose choices do not depend on how it is parted."""
+        draws = np.random.default_rng(seed).random(first + len(masks))[first:]
+        passed = (draws * masks.sum(axis=1)).astype(np.int64)
+        actions[:] = (masks.cumsum(axis=1) > passed[:, None]).argmax(axis=1)

@@ -9,7 +9,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from llm_envs.compiled.events import Log, emit, event, pay
-from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.jit import compiled, inlined
+from llm_envs.compiled.prefetch import CACHE_LINE, prefetch
 from llm_envs.compiled.record import (
     Bool,
     Float64,
@@ -151,6 +152,17 @@ def step(state: Ocean, log: Log, cell: int, amount: int) -> None:
         if state.players == 2:
             pay(log, seat, 1.0)
             pay(log, owner, -1.0)
+
+
+@inlined
+def prefetch_step(state: Ocean, cell: int) -> None:
+    """What a shot and the next view touch, of a record that has room for the largest board."""
+    seat, cells = max(state.turn, 0), state.size * state.size
+    owner = state.players - 1 - seat
+    prefetch(state.charts[owner], PLANES * cells + CACHE_LINE)
+    prefetch(state.damage[owner], 1)
+    for plane in (UNTRIED, MISS, HIT, SINKINGS_BEFORE):
+        prefetch(state.charts[seat][plane * cells + cell :], 1)
 
 
 @compiled

@@ -1,15 +1,16 @@
 """The states of a batch of generated puzzles, as arrays that compiled loops deal and step."""
 
 from collections.abc import Callable
+from typing import Self
 
 import numpy as np
 
-from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.jit import compiled, long_running
 from llm_envs.compiled.kernels import first_illegal
 from llm_envs.compiled.record import Float32s, Int8s, Int32s, Int64s, size_of
-from llm_envs.compiled.rng import pick_each
+from llm_envs.compiled.rng import pick_rows
 from llm_envs.core.state import NO_AMOUNT, NO_MOVE, OVER, State
-from llm_envs.core.state_array import StateArray, Watched
+from llm_envs.core.state_array import Shown, StateArray, Watched
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.web_of_lies.generator import Draft, Web, generate_into
 from llm_envs.games.web_of_lies.observe import OPEN, ViewSize, write_first_view
@@ -28,7 +29,11 @@ class PuzzleArray(StateArray):
         self._views = np.empty((count, *size.shape), np.int32)
         self._keys = np.empty((count, options.questions), np.int8)
         self._mask = legal_answers(options.offers_unknown)
-        self._everything, self._no_amounts = np.arange(count), np.full(count, NO_AMOUNT)
+
+    def part(self, rows: slice) -> Self:
+        part = super().part(rows)
+        part._views, part._keys = self._views[rows], self._keys[rows]
+        return part
 
     def start(self, games: Array, seeds: Array) -> None:
         options = self._options
@@ -37,12 +42,14 @@ class PuzzleArray(StateArray):
         settings = options.difficulty, options.statement_type
         _deal(self._views, self._keys, games, seeds, *Web.empty(options), numbers, draft, *settings)
 
-    def step(self, actions: Array, rewards: Array, done: Array) -> None:
-        rewards[:, 0] = self._move(self._everything, actions, self._no_amounts)
+    def step(self, actions: Array, rewards: Array, done: Array, shown: Shown) -> None:
+        rewards[:, 0] = self._move(self._everything, actions, np.full(len(actions), NO_AMOUNT))
         done[:] = self._views[:, 0, OPEN] == 0
+        self.show(np.flatnonzero(~done), shown)
 
-    def observe(self, seats: Array, views: Array, masks: Mask) -> None:
-        seats[:], views[:], masks[:] = 0, self._views, self._mask
+    def show(self, games: Array, shown: Shown) -> None:
+        shown.seats[games], shown.views[games] = 0, self._views[games]
+        shown.masks[games] = shown.copied_masks[games] = self._mask
 
     def advance(self, games: Array, actions: Array, amounts: Array, watched: Watched) -> Array:
         watched.earned[games] += self._move(games, actions, amounts)
@@ -61,8 +68,8 @@ class PuzzleArray(StateArray):
     def first_illegal(self, masks: Mask, actions: Array) -> int:
         return first_illegal(masks, actions)
 
-    def sample(self, stream: Array, masks: Mask) -> Array:
-        return pick_each(stream, masks)
+    def sample(self, seed: int, first: int, masks: Mask, actions: Array) -> None:
+        pick_rows(seed, first, masks, actions)
 
     def _move(self, games: Array, actions: Array, amounts: Array) -> Float32s:
         """Make a move, or NO_MOVE, in each of the games. Returns what each was paid."""
@@ -71,7 +78,7 @@ class PuzzleArray(StateArray):
         return paid
 
 
-@compiled
+@long_running
 def _deal(
     views: Int32s,
     keys: Int8s,

@@ -1,0 +1,86 @@
+"""A batch gives the same results however many threads share it."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+import llm_envs
+from llm_envs import IllegalMove, UsageError
+from llm_envs.core.batch import Batch
+from llm_envs.core.game import Game
+from llm_envs.core.registry import load_game
+
+FIELDS = "observation action_mask seat rewards done truncated final_observation".split()  # noqa: SIM905
+
+
+def play_alike(batches, steps):
+    """Gives all the steps of the first, having compared them only once the last is made."""
+    histories = [[batch.step(batch.sample()) for _ in range(steps)] for batch in batches]
+    for history in histories[1:]:
+        for expected, step in zip(histories[0], history, strict=True):
+            for field in FIELDS:
+                np.testing.assert_array_equal(getattr(step, field), getattr(expected, field))
+    assert all(batch.seeds == batches[0].seeds for batch in batches)
+    return histories[0]
+
+
+def started(game, count, threads):
+    batches = [Batch(game, count, seed=3, threads=each) for each in threads]
+    for batch in batches:
+        batch.reset()
+    return batches
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "count"),
+    [
+        ("holdem", {}, 1500),
+        ("battleship", {"size": 5, "fleet": [2]}, 1100),
+        ("web_of_lies", {"num_person": 4}, 7),
+        ("kuhn_poker", {}, 2),
+    ],
+)
+def test_threads_change_no_result(name, options, count):
+    steps = play_alike(started(load_game(name, options), count, (1, 2, 3)), 30)
+    assert sum(step.done.sum() for step in steps) >= count
+
+
+def test_threads_change_no_result_of_plain_states():
+    game = load_game("leduc_poker", {})
+    game.state_array = lambda count, fork: Game.state_array(game, count, fork)
+    assert any(step.done.any() for step in play_alike(started(game, 9, (1, 4)), 20))
+
+
+def test_every_thread_stops_games_at_the_limit():
+    game = load_game("battleship", {})
+    game.max_moves = 5
+    steps = play_alike(started(game, 6, (1, 2)), 11)
+    assert [number for number, step in enumerate(steps, 1) if step.truncated.any()] == [5, 10]
+    assert steps[4].done.all()
+    assert steps[4].action_mask.all()
+    assert len(steps[4].final_observation) == 6
+
+
+def test_a_copy_of_a_threaded_batch_plays_on_alike():
+    (batch,) = started(load_game("kuhn_poker", {}), 8, (2,))
+    batch.step(batch.sample())
+    batches = [batch, copy.deepcopy(batch), pickle.loads(pickle.dumps(batch))]
+    play_alike(batches, 5)
+    for each in batches:
+        each.reset()
+    play_alike(batches, 5)
+
+
+def test_an_illegal_move_in_one_thread_stops_all():
+    batches = started(load_game("battleship", {}), 4, (1, 2))
+    with pytest.raises(IllegalMove, match="game 3"):
+        batches[1].step([0, 0, 0, 100])
+    play_alike(batches, 2)
+
+
+@pytest.mark.parametrize("threads", [0, -1, 1.5, "2", None, 1000])
+def test_a_wrong_count_of_threads_is_refused(threads):
+    with pytest.raises(UsageError, match="1 to 256 threads"):
+        llm_envs.make_batch("battleship", 4, threads=threads)
