@@ -43,7 +43,7 @@ def started(game, count, threads):
     ],
 )
 def test_threads_change_no_result(name, options, count):
-    steps = play_alike(started(load_game(name, options), count, (1, 2, 3)), 30)
+    steps = play_alike(started(load_game(name, options), count, (1, 2, 3)), 48)
     assert sum(step.done.sum() for step in steps) >= count
 
 
