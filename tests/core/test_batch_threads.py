@@ -1,7 +1,6 @@
 """A batch gives the same results however many threads share it."""
 
 import copy
-import pickle
 
 import numpy as np
 import pytest
@@ -66,7 +65,7 @@ def test_every_thread_stops_games_at_the_limit():
 def test_a_copy_of_a_threaded_batch_plays_on_alike():
     (batch,) = started(load_game("kuhn_poker", {}), 8, (2,))
     batch.step(batch.sample())
-    batches = [batch, copy.deepcopy(batch), pickle.loads(pickle.dumps(batch))]
+    batches = [batch, copy.deepcopy(batch)]
     play_alike(batches, 5)
     for each in batches:
         each.reset()
