@@ -125,6 +125,7 @@ class CatanState(Island):
     unanswered: Int8  # the set of seats that have yet to answer
     sealed_answers: Annotated[Int8s, BY_SEAT]
     sealed_counters: Annotated[Int8s, BY_SEAT_AND_RESOURCE]
+    pool: Annotated[Int8s, BY_RESOURCE]  # room for the unseen cards while a world is drawn
 
     # What the set-up scripts. The next dice and the next theft are 0 and NONE if left to chance.
     hexes_scripted: Bool
