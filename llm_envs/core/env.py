@@ -302,42 +302,41 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         return index
 
     def _play(self, move: Move) -> Sequence[float] | None:
-        seat = self._state.turn
-        # A later action may prove illegal, so a sequence is played on a copy.
+        seat, payouts = self._state.turn, []
+        # A later step may prove illegal, so a sequence is played on a copy.
         state = self._state.clone() if move.then else self._state
-        index = self._checked(state, move.action)
-        amount = NO_AMOUNT if move.amount is None else self._checked_amount(index, move.amount)
-        amounts = self._checked_amounts(index, move) if move.amounts else None
-        if move.say:
-            self._check_speech(move.say)
-            state.announce(state.listeners(), seat, Speech(move.say))
-        payouts = [state.apply_amounts(index, amounts) if amounts else state.apply(index, amount)]
-        for action in move.then:
+        for step in move.steps():
             if state.turn != seat:
                 raise IllegalMove(f"The move has more steps than {self.agent_selection} may take.")
-            payouts.append(state.apply(self._checked(state, action), NO_AMOUNT))
+            index = self._checked(state, step.action)
+            amount = NO_AMOUNT if step.amount is None else self._amount(state, index, step.amount)
+            amounts = self._amounts(state, index, step) if step.amounts else None
+            if move.say and not payouts:
+                self._check_speech(move.say)
+                state.announce(state.listeners(), seat, Speech(move.say))
+            payouts.append(
+                state.apply_amounts(index, amounts) if amounts else state.apply(index, amount)
+            )
         self._state = state
         self.moves.append(move)
         paid = [rewards for rewards in payouts if rewards is not None]
         return [sum(rewards) for rewards in zip(*paid, strict=True)] if paid else None
 
-    def _checked_amount(self, action: int, amount: Any) -> int:
+    def _amount(self, state: State, action: int, amount: Any) -> int:
         if not hasattr(amount, "__index__"):
             raise IllegalMove(f"An amount is a whole number, not {amount!r}.")
-        view = self._state.observe(self._state.turn)
-        if problem := self.game.amount_problem(view, action, int(amount)):
+        if problem := self.game.amount_problem(state.observe(state.turn), action, int(amount)):
             raise IllegalMove(f"The amount {amount} is not legal: {problem}.")
         return int(amount)
 
-    def _checked_amounts(self, action: int, move: Move) -> tuple[int, ...]:
-        if move.amount is not None:
+    def _amounts(self, state: State, action: int, step: Move) -> tuple[int, ...]:
+        if step.amount is not None:
             raise IllegalMove("A move has an amount or a list of amounts, not both.")
         try:
-            amounts = tuple(map(operator.index, move.amounts))
+            amounts = tuple(map(operator.index, step.amounts))
         except TypeError:
-            raise IllegalMove(f"Amounts are whole numbers, not {move.amounts!r}.") from None
-        view = self._state.observe(self._state.turn)
-        if problem := self.game.amounts_problem(view, action, amounts):
+            raise IllegalMove(f"Amounts are whole numbers, not {step.amounts!r}.") from None
+        if problem := self.game.amounts_problem(state.observe(state.turn), action, amounts):
             raise IllegalMove(f"The amounts {amounts} are not legal: {problem}.")
         return amounts
 

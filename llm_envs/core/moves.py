@@ -22,7 +22,18 @@ class Move:
     """Further actions by the same seat, where one reply stands for several steps."""
     name: str = field(default="", compare=False)
     amounts: tuple[int, ...] = ()
-    """Several quantities, such as the cards on each side of a trade."""
+    """Several quantities, such as the cards on each side of a trade. They go with the last step."""
+
+    def steps(self) -> list["Move"]:
+        """The single steps that the move stands for, without its speech."""
+        if not self.then:
+            return [Move(self.action, self.amount, amounts=self.amounts)]
+        *middle, last = self.then
+        return [
+            Move(self.action, self.amount),
+            *map(Move, middle),
+            Move(last, amounts=self.amounts),
+        ]
 
     def __str__(self) -> str:
         return self.name or f"action {self.action}"

@@ -1,5 +1,7 @@
 """The longest road, the largest army, and the points that they count towards."""
 
+import numpy as np
+
 from llm_envs.compiled.events import Log, emit
 from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.views import NONE
@@ -22,6 +24,9 @@ from llm_envs.games.catan.pieces import (
 )
 from llm_envs.games.catan.state import CatanState, Island
 
+_Corner = int | np.int64
+_NO_END = np.int64(NONE)  # Numba recurses only if every argument keeps its type.
+
 
 @inlined
 def total_points(state: CatanState, seat: int) -> int:
@@ -30,21 +35,22 @@ def total_points(state: CatanState, seat: int) -> int:
 
 
 @compiled
-def _extension(island: Island, seat: int, end: int, other_end: int) -> int:
+def _extension(island: Island, seat: int, end: _Corner, other_end: _Corner) -> int:
     """The most roads that can be added to a route at its two ends. `other_end` may be NONE.
 
     The route's own roads are off the board while the search lasts, so none is used twice.
     """
     most = 0
     if other_end != NONE:
-        most = _extension(island, seat, other_end, NONE)
+        most = _extension(island, seat, other_end, _NO_END)
     if island.owners[end] != NONE and island.owners[end] != seat:
         return most
     for way in range(CORNER_DEGREES[end]):
         edge = CORNER_EDGES[end, way]
         if island.roads[edge] == seat:
             island.roads[edge] = NONE
-            most = max(most, 1 + _extension(island, seat, CORNER_NEIGHBOURS[end, way], other_end))
+            onwards = np.int64(CORNER_NEIGHBOURS[end, way])
+            most = max(most, 1 + _extension(island, seat, onwards, other_end))
             island.roads[edge] = seat
     return most
 

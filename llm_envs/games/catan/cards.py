@@ -8,7 +8,14 @@ from llm_envs.games.catan.building import can_lay_road
 from llm_envs.games.catan.dice import resume_turn
 from llm_envs.games.catan.events import CardBought, CardDrawn, CardPlayed, Monopolised, PlentyTaken
 from llm_envs.games.catan.hands import buy, hand_over, take_from_bank
-from llm_envs.games.catan.pieces import CARD, CARD_KINDS, KNIGHT, MONOPOLY, ROAD_BUILDING, YEAR_OF_PLENTY
+from llm_envs.games.catan.pieces import (
+    CARD,
+    CARD_KINDS,
+    KNIGHT,
+    MONOPOLY,
+    ROAD_BUILDING,
+    YEAR_OF_PLENTY,
+)
 from llm_envs.games.catan.state import FREE_ROADS, MOVING_ROBBER, CatanState
 
 

@@ -53,7 +53,7 @@ def hand_over_unseen(state: CatanState, giver: int, taker: int, resource: int) -
     gain(state, taker, resource, 1)
     for reader in range(ONLOOKER + 1):
         unsure = state.unsure[reader]
-        saw_it = reader == giver or reader == taker  # noqa: PLR1714
+        saw_it = (1 << giver | 1 << taker) >> reader & 1
         if not saw_it:
             unsure[taker, resource] += 1
         for each in range(RESOURCES):

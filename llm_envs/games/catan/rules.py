@@ -24,6 +24,7 @@ from llm_envs.games.catan.pieces import (
 from llm_envs.games.catan.state import (
     ANSWERING,
     BEFORE_ROLL,
+    BUILDING,
     FINISHED,
     FIRST_ROADS,
     FIRST_SETTLEMENTS,
@@ -109,7 +110,7 @@ def _take_first_cards(state: CatanState, log: Log, corner: int) -> None:
 
 @compiled
 def _build_road(state: CatanState, log: Log, edge: int) -> None:
-    free = state.phase == FIRST_ROADS or state.phase == FREE_ROADS  # noqa: PLR1714
+    free = state.phase != BUILDING
     if not free:
         buy(state, state.current, ROAD)
     place_road(state, log, state.current, edge, free)

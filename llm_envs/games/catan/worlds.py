@@ -8,6 +8,7 @@ from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.record import as_bytes, copy_record, size_of, view_as
 from llm_envs.compiled.rng import Stream, randint, random_bits, seed_stream
 from llm_envs.compiled.views import NONE
+from llm_envs.core.events import EVERYONE
 from llm_envs.core.state import ALL_SEEING, OVER
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.catan.board import CORNERS, EDGES
@@ -121,7 +122,7 @@ def _redraw_hands(state: CatanState, reader: int) -> None:
 def _ask_again(state: CatanState, reader: int) -> None:
     """Withdraw the others' sealed answers."""
     for seat in range(state.players):
-        if seat != reader and seat != state.current:  # noqa: PLR1714
+        if seat != reader and seat != state.current:
             state.unanswered |= 1 << seat
             state.sealed_answers[seat] = REJECTED
             for resource in range(RESOURCES):
@@ -130,15 +131,15 @@ def _ask_again(state: CatanState, reader: int) -> None:
 
 @compiled
 def _redraw_cards(state: CatanState, reader: int) -> None:
-    pool = state.pool
+    pool, seen = state.pool, EVERYONE if reader == ALL_SEEING else 1 << reader
     for card in range(CARD_KINDS):
         pool[card] = CARD_COUNTS[card] - state.played[card]
         for seat in range(state.players):
-            if reader == ALL_SEEING or reader == seat:  # noqa: PLR1714
+            if seen >> seat & 1:
                 pool[card] -= state.cards[seat, card]
     for places in range(state.players):
         seat = (state.current + places) % state.players
-        if reader != ALL_SEEING and reader != seat:  # noqa: PLR1714
+        if not seen >> seat & 1:
             _deal_cards(state, seat, pool)
     size = 0
     for card in range(CARD_KINDS):

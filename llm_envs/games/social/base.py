@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import Annotated, Any, ClassVar, TypeVar
 
 import numpy as np
-from gymnasium.spaces import Box
 from pydantic import Field
 
 from llm_envs.compiled.game import CompiledGame
-from llm_envs.compiled.record import Record, as_bytes, dtype_of, fields, size_of
+from llm_envs.compiled.record import as_bytes, dtype_of, size_of
+from llm_envs.compiled.views import view_space
 from llm_envs.core.errors import UsageError
 from llm_envs.core.types import Array
 from llm_envs.games.social.roles import Cast
-from llm_envs.games.social.table import NONE, High, SocialState, Table
+from llm_envs.games.social.table import NONE, SocialState, Table
 from llm_envs.games.social.talk import MAX_ROUNDS, RoleTable
 
 Talk = Annotated[
@@ -40,7 +40,7 @@ class SocialGame(CompiledGame[StateT]):
     def __init__(self, options: Any) -> None:
         super().__init__(options)
         self.seats = options.players
-        self.view_space = _view_space(self.view_type)
+        self.view_space = view_space(self.view_type)
         self._view_dtype = dtype_of(self.view_type)
         # A vote and all that goes with it take under a fifth of this, so no game is cut short.
         self.max_moves = self.max_votes * 10 * self.seats * (options.talk + 2)
@@ -76,11 +76,3 @@ class SocialGame(CompiledGame[StateT]):
         if seat is not None and seat >= self.seats:
             raise UsageError(f"{key}: seats run from 0 to {self.seats - 1}, not {seat}.")
         return NONE if seat is None else seat
-
-
-def _view_space(view_type: type[Record]) -> Box:
-    highs = []
-    for field in fields(view_type):
-        (high,) = (each.value for each in field.metadata if isinstance(each, High))
-        highs.append(np.full(field.shape, high, np.int8).ravel())
-    return Box(NONE, np.concatenate(highs), dtype=np.int8)

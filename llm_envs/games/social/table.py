@@ -11,17 +11,10 @@ from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.record import Bool, Int8, Int8s, Int16, Int32, Record, Shape
 from llm_envs.compiled.rng import Stream, randint
 from llm_envs.compiled.seats import count_seats, next_among
+from llm_envs.compiled.views import NONE as NONE
+from llm_envs.compiled.views import High as High
 from llm_envs.core.events import EVERYONE, MAX_SEATS
 from llm_envs.core.state import OVER
-
-NONE = -1
-"""In any field: nobody, not yet, or not known."""
-
-
-class High(NamedTuple):
-    """The largest value of a field in a numeric view. The smallest is NONE."""
-
-    value: int
 
 
 class Table(Record):
