@@ -7,11 +7,12 @@ a trainer may keep many dialogues waiting for one batch of generations.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from llm_envs.core.errors import InvalidReply
+from llm_envs.core.errors import InvalidReply, UsageError
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Array, Observation
 from llm_envs.core.wording import Fault, Wording
@@ -82,6 +83,8 @@ class Dialogue:
 
     request: Request
     """What to send next, while there is no decision."""
+    last_move: Move | None = None
+    """The legal move of the latest reply, if it gave one."""
 
     def __init__(
         self,
@@ -91,7 +94,7 @@ class Dialogue:
         choose: ChooseAction,
         retries: int = RETRIES,
     ) -> None:
-        self._wording, self._observation = wording, observation
+        self._wording, self.observation = wording, observation
         self._choose, self._retries = choose, retries
         self._attempts: list[Attempt] = []
         self._usable: Reading | None = None
@@ -105,9 +108,10 @@ class Dialogue:
     def hear(self, completion: Completion) -> Attempt:
         """Take in the reply to `request`, and either decide or make the next request."""
         attempt, reading = read_completion(
-            self._wording, self._observation, self.request.messages, completion
+            self._wording, self.observation, self.request.messages, completion
         )
         self._attempts.append(attempt)
+        self.last_move = reading.move if reading else None
         self._usable = reading or self._usable
         if (attempt.fault or attempt.problem) and len(self._attempts) <= self._retries:
             self._ask_again(attempt)
@@ -115,14 +119,20 @@ class Dialogue:
             attempts = tuple(self._attempts)
             self.decision = Decision(usable.move, usable.reasoning, attempts, usable.notes)
         else:
-            move = fallback_move(self._wording, self._observation, self._choose)
+            move = fallback_move(self._wording, self.observation, self._choose)
             self.decision = Decision(move, attempts=tuple(self._attempts))
         return attempt
 
     def _ask_again(self, rejected: Attempt) -> None:
         fault = rejected.fault or "invalid"
-        correction = prompt.correction(self._wording, self._observation, fault, rejected.problem)
+        correction = prompt.correction(self._wording, self.observation, fault, rejected.problem)
         self.request = with_correction(self.request, rejected.completion, correction)
+
+
+def checked_retries(retries: int) -> int:
+    if not isinstance(retries, int | Integral) or retries < 0:
+        raise UsageError(f"retries is a whole number, 0 or more, not {retries!r}.")
+    return int(retries)
 
 
 def with_correction(request: Request, rejected: Completion, correction: str) -> Request:

@@ -11,7 +11,7 @@ from llm_envs.core.moves import MAX_SPEECH
 from llm_envs.core.transcript import shortened, transcript_in
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import MEMORY, MEMORY_PLACEHOLDER, Fault, FreeformWording, Wording
-from llm_envs.llm import Request
+from llm_envs.llm import Message, Request
 from llm_envs.llm.model import Output
 from llm_envs.wrappers import personalities
 from llm_envs.wrappers.memory import MAX_MEMORY
@@ -107,6 +107,11 @@ def turn(wording: Wording, observation: Observation) -> str:
     if not np.count_nonzero(observation["action_mask"]):
         return observation["text"]
     return f"{observation['text']}\n\n{question(wording, observation)}".rstrip()
+
+
+def chat(instructions: str, turn: str) -> list[Message]:
+    """The first request's messages, as the default template lays them out."""
+    return [{"role": "system", "content": instructions}, {"role": "user", "content": turn}]
 
 
 def is_forced(wording: Wording, observation: Observation) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from numbers import Integral
 from typing import Any
 
 from llm_envs.core.errors import IllegalMove, UsageError
@@ -13,7 +12,7 @@ from llm_envs.core.types import Observation
 from llm_envs.core.wording import Wording, quote
 from llm_envs.llm import Completion, Message, Request
 from llm_envs.wrappers import prompt
-from llm_envs.wrappers.dialogue import Decision, Dialogue
+from llm_envs.wrappers.dialogue import Decision, Dialogue, checked_retries
 from llm_envs.wrappers.gym.seat import SingleSeat
 from llm_envs.wrappers.memory import Memories
 from llm_envs.wrappers.seating import Opponents, checked_penalty
@@ -57,9 +56,7 @@ class TextSeatEnv(SingleSeat[str, str | Completion]):
         super().__init__(game, opponents, seat, render_mode, options)
         self._invalid_penalty = checked_penalty("invalid_penalty", invalid_penalty)
         self._regret_penalty = checked_penalty("regret_penalty", regret_penalty)
-        if not isinstance(retries, Integral) or retries < 0:
-            raise UsageError(f"retries is a whole number, 0 or more, not {retries!r}.")
-        self._retries: int = int(retries)
+        self._retries = checked_retries(retries)
         self._grader = scoring_class(game)(self.game).grader if self._regret_penalty else None
         if self._regret_penalty and self._grader is None:
             raise UsageError(f"regret_penalty needs a grader of moves, and {game} has none.")
@@ -103,18 +100,15 @@ class TextSeatEnv(SingleSeat[str, str | Completion]):
     def messages(self, observation: str) -> list[Message]:
         """A prompt as the chat that `eval` sends: instructions, the turn, and any retries."""
         turn, *retries = _REJECTED_REPLY.split(observation.removeprefix(self.instructions))
-        chat = self._opening(turn.lstrip())
+        chat = prompt.chat(self.instructions, turn.lstrip())
         for reply, correction in zip(retries[::2], retries[1::2], strict=True):
             chat.append({"role": "assistant", "content": json.loads(reply)})
             chat.append({"role": "user", "content": correction})
         return chat
 
-    def _opening(self, turn: str) -> list[Message]:
-        return [{"role": "system", "content": self.instructions}, {"role": "user", "content": turn}]
-
     def _request(self, observation: Observation) -> Request:
         turn = prompt.turn(self._wording, self._memories.recalled(observation))
-        return Request(self._opening(turn))
+        return Request(prompt.chat(self.instructions, turn))
 
     def _begin_dialogue(self) -> None:
         """Play any forced moves, up to the next real question or the game's end."""
