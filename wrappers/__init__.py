@@ -7,4 +7,12 @@ from llm_envs.wrappers.parsing.reply import Reading
 from llm_envs.wrappers.text import TextWrapper
 from llm_envs.wrappers.trainers.self_play import self_play
 
-__all__ = ["Attempt", "Decision", "InvalidReply", "LLMPolicy", "Reading", "TextWrapper", "self_play"]
+__all__ = [
+    "Attempt",
+    "Decision",
+    "InvalidReply",
+    "LLMPolicy",
+    "Reading",
+    "TextWrapper",
+    "self_play",
+]

@@ -30,7 +30,7 @@ ChooseAction: TypeAlias = Callable[[Array], int]
 """Draws one of the legal actions that it is given."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Attempt:
     """One call to a model, with the verdict on its reply."""
 
@@ -44,7 +44,7 @@ class Attempt:
     """Which of a run's stored calls this is."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Decision:
     """A move, and how its player came to it."""
 

@@ -36,7 +36,8 @@ class CallId(NamedTuple):
 FIRST_CALL = CallId(0, 0)
 
 
-@dataclass(frozen=True)
+# Every turn makes one of each of these, and a frozen class takes several times as long to make.
+@dataclass
 class Request:
     """A chat for a model to answer."""
 
@@ -55,7 +56,7 @@ class Request:
         return sum(len(each["content"].encode(errors="replace")) // 4 + 4 for each in self.messages)
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)
 class Completion:
     """A model's reply to one request, and what it cost."""
 
@@ -88,7 +89,7 @@ class Completion:
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             if isinstance(value, str) and not value.isascii():
-                object.__setattr__(self, name, strip_surrogates(value))
+                setattr(self, name, strip_surrogates(value))
 
 
 Send: TypeAlias = Callable[[Request], Awaitable[Completion]]

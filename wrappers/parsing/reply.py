@@ -28,7 +28,7 @@ _PRIVATE_ASIDE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Reading:
     """What a reply means."""
 

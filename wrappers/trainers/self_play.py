@@ -99,7 +99,9 @@ class _Lineup:
             return
         for opponent in as_list(opponents) or [[]]:
             if callable(opponent) and not isinstance(opponent, type):
-                self._pool.append(self._learner if opponent is generate else _Model(opponent, False))
+                self._pool.append(
+                    self._learner if opponent is generate else _Model(opponent, False)
+                )
                 continue
             makers = read_pool(opponent, game)
             self._pool += makers
@@ -207,7 +209,11 @@ class _Table:
         """How the game ended, for each seat that has turns."""
         parts, truncated = self._settings.scoring.parts(self._env), self._env.truncated
         return {
-            seat: {"role": parts[seat].role, "reward": self._loop.reward(seat), "truncated": truncated}
+            seat: {
+                "role": parts[seat].role,
+                "reward": self._loop.reward(seat),
+                "truncated": truncated,
+            }
             for seat in sorted({turn["seat"] for turn in self.turns})
         }
 
@@ -251,7 +257,9 @@ def _completions(generate: Generate, chats: list[list[Message]]) -> list[Complet
         raise UsageError(f"generate must return a list of replies, not {replies!r:.80}.")
     completions = [Completion(each) if isinstance(each, str) else each for each in replies]
     if len(completions) != count:
-        raise UsageError(f"generate was given {count} chats, and returned {len(completions)} replies.")
+        raise UsageError(
+            f"generate was given {count} chats, and returned {len(completions)} replies."
+        )
     for each in completions:
         if not isinstance(each, Completion):
             raise UsageError(f"A reply is a string or a Completion, not {each!r:.80}.")
