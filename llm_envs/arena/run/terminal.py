@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from rich.console import Console
 
+from llm_envs.core.composers import Composer, completed
 from llm_envs.core.errors import InvalidReply, UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.moves import Move
@@ -34,17 +35,20 @@ class Human(Policy):
             console.print("To speak as well, type: MOVE; say: YOUR WORDS", style="dim")
         while True:
             try:
-                return read_reply(_as_reply(console.input("> ")), wording, observation).move
+                reply = _as_reply(console.input("> "), wording.composers(observation))
+                return read_reply(reply, wording, observation).move
             except InvalidReply as problem:
                 console.print(printable(str(problem)), style="red")
             except EOFError:
                 raise UsageError("The input ended before the game did.") from None
 
 
-def _as_reply(typed: str) -> str:
+def _as_reply(typed: str, composers: Sequence[Composer]) -> str:
     """All that a person types after "say:" is speech, which is not so for a model."""
     move, *speech = re.split(r"(?i)[;,.]? *\bsay: *", typed, maxsplit=1)
-    return json.dumps({"move": move, "say": speech[0].strip()}) if speech and move else typed
+    if speech and move:
+        return json.dumps({"move": completed(move, composers), "say": speech[0].strip()})
+    return completed(typed, composers)
 
 
 def human_seat(players: Sequence[object]) -> int | None:

@@ -1,5 +1,6 @@
 """Battleship's grids, with the hints as a heat map."""
 
+from collections.abc import Sequence
 from string import ascii_uppercase
 
 import numpy as np
@@ -8,6 +9,7 @@ from llm_envs.core.drawing.inks import BLACK, MUTED, PAPER, RED, RULE, TEXT, WHI
 from llm_envs.core.drawing.lettering import width_of
 from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.drawing.shapes import WIDTH, Point
+from llm_envs.core.drawing.targets import rectangle
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import agent_name
 from llm_envs.core.types import Array
@@ -50,9 +52,18 @@ def draw(game: Battleship, sight: Sight) -> Picture:
     for seat, (x, y) in zip(sorted(seats, key=lambda seat: seat != own), places, strict=True):
         painter = _AttackPainter(picture, game, attacks[seat], hints.get(seat), side)
         painter.draw(titles[seat], x, y + _HEADING)
+        if own is not None and attacks[seat] is _grid_in_play(game, position, own):
+            painter.target_cells(game.wording.names.cells)
     picture.text(WIDTH / 2, picture.height - 35, news, 12, bold=True)
     _legend(picture, game, picture.height - 14, sight.hints is not None)
     return picture
+
+
+def _grid_in_play(game: Battleship, position: Position, seat: int) -> Attack:
+    """Where a seat's next move goes: on its own waters until its fleet is laid."""
+    waters = position.attack_on(seat)
+    is_placing = game.wording.names.players_place and len(waters.ships) < len(game.options.fleet)
+    return waters if is_placing else position.attacks[seat]
 
 
 def _checked(hints: Array, size: int) -> Array:
@@ -94,6 +105,11 @@ class _AttackPainter:
         if shots:
             self._square(shots[-1].cell, None, TEXT)
         self._fleet(y + self.side + 12)
+
+    def target_cells(self, names: Sequence[str]) -> None:
+        for cell, name in enumerate(names):
+            (x, y), side = self._centre(cell), self.cell
+            self.picture.target(name, rectangle(x - side / 2, y - side / 2, side, side))
 
     def _centre(self, cell: int) -> Point:
         row, column = divmod(cell, self.size)

@@ -7,6 +7,7 @@ from llm_envs.core.drawing.inks import BLACK, GOLD, MUTED, PANEL, PAPER, TEXT, W
 from llm_envs.core.drawing.lettering import width_of, wrapped
 from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.drawing.shapes import WIDTH
+from llm_envs.core.drawing.targets import rectangle
 from llm_envs.core.events import agent_name
 from llm_envs.games.poker.base import Poker
 from llm_envs.games.poker.card_faces import CARD_RED, draw_back, draw_card
@@ -115,6 +116,7 @@ def _middle(picture: Picture, hand: Hand, y: float, has_board: bool) -> None:
             picture.box(x, y - 28, 32, 42, SHADE, 3)
     y += 27 if has_board else -4
     picture.pill(_MIDDLE, y, f"Pot {hand.pot:,}", SHADE, WHITE, 11 if has_board else 14)
+    picture.target("the pot", rectangle(_MIDDLE - 44, y - 12, 88, 24), "check", "call")
     main, *sides = hand.pots() or [0]
     if sides:
         split = f"main {main:,} · side {' + '.join(f'{pot:,}' for pot in sides)}"
@@ -125,7 +127,7 @@ def _middle(picture: Picture, hand: Hand, y: float, has_board: bool) -> None:
 def _seat(picture: Picture, hand: Hand, seat: int, at: _Place, cards: int, is_own: bool) -> None:
     player, (x, y, *_) = hand.seats().get(seat), at
     if player:
-        _hole_cards(picture, player, x, y - 33, cards)
+        _hole_cards(picture, player, x, y - 33, cards, is_own)
     lit = seat == hand.turn or bool(player and player.won)
     ink = TEXT if player and not player.folded else MUTED
     rim = inks.AMBER if lit else inks.RULE
@@ -136,6 +138,8 @@ def _seat(picture: Picture, hand: Hand, seat: int, at: _Place, cards: int, is_ow
     picture.text(x, y + 17, f"{player.stack:,}" if player else "out", 12, ink, bold=True, room=76)
     if not player:
         return
+    if is_own:
+        picture.target("your chips", rectangle(x - _PLATE / 2, y - 4, _PLATE, 31), "bet", "raise")
     if status := _status(player, seat == hand.turn):
         picture.pill(x, y + 33, status, *((GOLD, BLACK) if lit else (MUTED, PAPER)), size=9)
     if seat == hand.button:
@@ -165,13 +169,18 @@ def _bet(picture: Picture, x: float, y: float, chips: str) -> None:
     picture.text(left + 14, y, chips, 10, WHITE, "start", bold=True)
 
 
-def _hole_cards(picture: Picture, player: Seat, x: float, top: float, count: int) -> None:
+def _hole_cards(
+    picture: Picture, player: Seat, x: float, top: float, count: int, is_own: bool
+) -> None:
     if player.folded and not player.cards:
         return
-    width = 34 if count == 2 else 16
+    # The reader's five cards are wide enough for a finger.
+    width = 34 if count == 2 else 28 if is_own else 16
     for index, name in enumerate(unpacked(player.cards).split() or [""] * count):
         left = x - count * width / 2 + index * width
         if name:
             draw_card(picture, left, top, width, 29, name, MUCKED if player.folded else WHITE)
+            if is_own:
+                picture.target(name, rectangle(left, top, width, 29))
         else:
             draw_back(picture, left, top + 8, width, 24)

@@ -6,6 +6,7 @@ from functools import cache
 from itertools import starmap
 from typing import Any
 
+from llm_envs.core.composers import Amount, Composer
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.events import SPECTATOR, Event, agent_name
 from llm_envs.core.moves import Move
@@ -108,6 +109,20 @@ class PokerWording(Wording):
         choices, mask = self._choices(observation), observation["action_mask"]
         fixed = [choices.name(action) for action in (FOLD, CALL) if mask[action]]
         return f"^({'|'.join(fixed)}|{choices.verb} [1-9][0-9]*)$"
+
+    def composers(self, observation: Observation) -> list[Composer]:
+        if not observation["action_mask"][MIN_RAISE]:
+            return []
+        choices = self._choices(observation)
+        total = Amount("Chips", choices.smallest, choices.largest)
+        return [Composer(choices.verb.capitalize(), (choices.verb, total))]
+
+    def move_note(self, name: str, observation: Observation) -> str:
+        choices = self._choices(observation)
+        if name == "call":
+            is_all_in = choices.mine + choices.to_call >= choices.everything
+            return f"{choices.to_call:,}, all in" if is_all_in else f"{choices.to_call:,}"
+        return "all in" if name == f"{choices.verb} {choices.everything}" else ""
 
     def question(self, observation: Observation) -> str:
         if _drawing(observation):

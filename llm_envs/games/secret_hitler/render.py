@@ -3,6 +3,7 @@
 from llm_envs.core.drawing.inks import BLUE, MUTED, PAPER, PURPLE, RED, RULE, TEXT, tint
 from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.drawing.shapes import WIDTH
+from llm_envs.core.drawing.targets import rectangle
 from llm_envs.games.secret_hitler import state
 from llm_envs.games.secret_hitler.game import SecretHitler
 from llm_envs.games.secret_hitler.position import SecretHitlerPosition
@@ -139,4 +140,8 @@ class _Painter:
         left = WIDTH - 6 - 25 * len(cards)
         picture.text(left - 3, y, f"{event.seat} {verb}", 10, TEXT, "end")
         for index, card in enumerate(cards):
-            self._policy(picture, "FL".index(card), left + 25 * index + 13, y, 23, 31)
+            party, x = "FL".index(card), left + 25 * index + 13
+            self._policy(picture, party, x, y, 23, 31)
+            name = state.ROLE_NAMES[party]
+            moves = (self.theme(f"{verb} {name}") for verb in ("discard", "enact"))
+            picture.target(self.theme(f"{name} card"), rectangle(x - 12, y - 16, 24, 32), *moves)

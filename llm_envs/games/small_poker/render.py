@@ -2,6 +2,7 @@
 
 from llm_envs.core.drawing.inks import MUTED
 from llm_envs.core.drawing.picture import Picture, Sight
+from llm_envs.core.drawing.targets import rectangle
 from llm_envs.core.events import agent_name
 from llm_envs.games.poker.card_faces import draw_back, draw_card
 from llm_envs.games.small_poker.base import SmallPoker
@@ -32,6 +33,10 @@ def draw(game: SmallPoker, sight: Sight) -> Picture:
         card(x, position.cards.get(seat))
         picture.text(x, 114, agent_name(seat), 12, bold=True)
         picture.text(x, 130, f"{position.stakes[seat]} in the pot", 11, MUTED)
+        if seat == sight.reader:
+            picture.target("your stake", rectangle(x - 44, 104, 88, 36), "bet", "raise")
+        else:
+            picture.target("the other stake", rectangle(x - 44, 104, 88, 36), "check", "call")
     if position.board is not None:
         card(_MIDDLE, position.board)
     picture.caption(164, news)

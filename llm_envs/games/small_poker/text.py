@@ -56,6 +56,12 @@ class SmallPokerWording(Wording):
     def move_name(self, action: int, observation: Observation) -> str:
         return action_name(action, _faces_bet(observation))
 
+    def move_note(self, name: str, observation: Observation) -> str:
+        view = view_as(View, observation["observation"])
+        to_call = int(max(view.stakes) - min(view.stakes))
+        size = self._bet_sizes[int(view.board != NONE)]
+        return {"call": f"{to_call}", "bet": f"{size}", "raise": f"by {size}"}.get(name, "")
+
     def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
         view = view_as(View, observation["observation"])
         size, stake = self._bet_sizes[int(view.board != NONE)], int(max(view.stakes))

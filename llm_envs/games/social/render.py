@@ -9,6 +9,7 @@ from llm_envs.core.drawing.inks import BLACK, GOLD, MUTED, PANEL, PAPER, RULE, T
 from llm_envs.core.drawing.lettering import wrapped
 from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.drawing.shapes import WIDTH
+from llm_envs.core.drawing.targets import rectangle
 from llm_envs.core.events import EVERYONE, Speech, agent_name
 from llm_envs.core.game import Game
 from llm_envs.games.social.talk import InPlay
@@ -98,6 +99,7 @@ def _tile(picture: Picture, person: Portrait, x: float, y: float, width: float, 
     fill = PAPER if person.dead else PANEL if person.ink == MUTED else inks.tint(person.ink)
     rim = inks.AMBER if person.chosen else RULE if person.dead else None
     picture.box(x - width / 2, y, width, _TILE_HEIGHT, fill, 7, rim, 2 if person.chosen else 1)
+    picture.target(agent_name(seat), rectangle(x - width / 2, y, width, _TILE_HEIGHT), str(seat))
     picture.disc(x, y + 23, 11, None if person.dead else person.ink, person.ink)
     picture.text(x, y + 23, seat, 13, person.ink if person.dead else PAPER, bold=True)
     if person.dead:

@@ -8,17 +8,20 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from llm_envs.core.drawing.inks import GREEN, MUTED, PANEL, RED, RULE, TEXT, Ink, tint
-from llm_envs.core.drawing.lettering import wrapped
+from llm_envs.core.drawing.inks import GREEN, MUTED, PANEL, RED, RULE, Ink, tint
+from llm_envs.core.drawing.lettering import width_of, wrapped
 from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.drawing.shapes import WIDTH
+from llm_envs.core.drawing.targets import rectangle
 from llm_envs.games.web_of_lies.deduction import deduce
 from llm_envs.games.web_of_lies.game import WebOfLies
 from llm_envs.games.web_of_lies.languages import LANGUAGES
+from llm_envs.games.web_of_lies.logic import Answer, canonical
 from llm_envs.games.web_of_lies.position import Position
 from llm_envs.games.web_of_lies.reader import ParsedPuzzle, read
+from llm_envs.games.web_of_lies.text import question_label
 
-_MOST_PLACES, _MOST_CLUES, _MOST_ROWS, _MOST_SQUARES = 12, 14, 8, 100
+_ANSWERS = [canonical([answer]) for answer in Answer]
 
 
 class _Labels(NamedTuple):
@@ -27,17 +30,13 @@ class _Labels(NamedTuple):
     questions: str
     given: str
     key: str
-    more: str
-    initials: str
     punctuation: dict[int, str]
     """A table that restores the punctuation, which the reader made ASCII."""
 
 
-_ENGLISH = _Labels(
-    "Who is where", "Clues", "Questions", "given", "correct", "and {:,} more", "YN?", {}
-)
+_ENGLISH = _Labels("Who is where", "Clues", "Questions", "given", "correct", {})
 _CHINESE = _Labels(
-    *("地点", "线索", "问题", "回答", "答案", "另有{}条", "是否?"),
+    *("地点", "线索", "问题", "回答", "答案"),
     {ord(mark): chr(ord(mark) + 0xFEE0) for mark in ",:?"},
 )
 
@@ -90,25 +89,22 @@ class _PuzzlePainter:
         if not places:
             return
         self._title(self.labels.places)
-        for index, (name, place) in enumerate(places[:_MOST_PLACES]):
-            x, y = 12 + index % 2 * 172, self.y + 7 + index // 2 * 14
-            self.picture.text(x, y, name, 10, anchor="start", bold=True, room=60)
-            self.picture.text(x + 62, y, place, 10, anchor="start", room=106)
-        self.y += math.ceil(len(places[:_MOST_PLACES]) / 2) * 14
-        self._more(len(places) - _MOST_PLACES)
+        fits = all(width_of(name, 9, True) <= 60 and width_of(at, 9) <= 106 for name, at in places)
+        columns, name_room, place_room = (2, 60, 106) if fits else (1, 110, 224)
+        for index, (name, place) in enumerate(places):
+            x, y = 12 + index % columns * 172, self.y + 7 + index // columns * 14
+            self.picture.text(x, y, name, 10, anchor="start", bold=True, room=name_room)
+            self.picture.text(x + name_room + 2, y, place, 10, anchor="start", room=place_room)
+        self.y += math.ceil(len(places) / columns) * 14
 
     def clues(self, clues: Sequence[str]) -> None:
         self._title(self.labels.clues)
-        for number, clue in enumerate(clues[:_MOST_CLUES], 1):
+        for number, clue in enumerate(clues, 1):
             self._item(number, clue.translate(self.labels.punctuation), WIDTH - 42)
             self.y += 3
-        self._more(len(clues) - _MOST_CLUES)
 
     def questions(self, questions: Sequence[str]) -> None:
         self._title(self.labels.questions)
-        if len(questions) > _MOST_ROWS:
-            self._squares(len(questions))
-            return
         picture = self.picture
         picture.text(263, self.y - 12, self.labels.given, 9, MUTED)
         if self._key:
@@ -116,30 +112,16 @@ class _PuzzlePainter:
         for index, question in enumerate(questions):
             top, self.y = self.y, self.y + 2
             self._item(index + 1, question.translate(self.labels.punctuation), 188)
-            self.y += 8
-            y, ink = (top + self.y - 5) / 2, self._verdict(index)
+            self.y += 11
+            y, ink = (top + self.y - 9) / 2, self._verdict(index)
             picture.box(234, y - 9, 58, 18, tint(ink) if ink else PANEL, 9)
+            picture.target(question_label(index), rectangle(232, y - 12, 62, 24), *_ANSWERS)
             if index < len(self._given):
                 picture.text(263, y, self._answers[self._given[index]], 10, bold=True, room=54)
             if ink:
                 (picture.tick if ink == GREEN else picture.cross)(227, y, 3.5, ink)
             if self._key:
                 picture.text(322, y, self._answers[self._key[index]], 10, bold=True, room=54)
-
-    def _squares(self, count: int) -> None:
-        """Draw many questions as squares, each with its number and its answer's initial."""
-        picture, initials = self.picture, self.labels.initials
-        picture.text(348, self.y - 12, f"{self.labels.given} / {self.labels.key}", 9, MUTED, "end")
-        for index in range(min(count, _MOST_SQUARES)):
-            x, y, ink = 11 + index % 10 * 34, self.y + index // 10 * 28, self._verdict(index)
-            rim = ink if ink == RED else None
-            picture.box(x, y, 32, 26, tint(ink) if ink else PANEL, 4, rim)
-            picture.text(x + 16, y + 7, index + 1, 9, MUTED)
-            answer = initials[self._given[index]] if index < len(self._given) else "-"
-            answer += f"/{initials[self._key[index]]}" if self._key else ""
-            picture.text(x + 16, y + 18, answer, 10, ink or TEXT, bold=True)
-        self.y += math.ceil(min(count, _MOST_SQUARES) / 10) * 28
-        self._more(count - _MOST_SQUARES)
 
     def _verdict(self, index: int) -> Ink | None:
         if index >= len(self._given):
@@ -156,11 +138,6 @@ class _PuzzlePainter:
 
     def _item(self, number: int, sentence: str, room: float) -> None:
         self.picture.text(25, self.y + 7, number, 9, MUTED, "end")
-        for line in wrapped(sentence, 10.5, room, 4):
+        for line in wrapped(sentence, 10.5, room, len(sentence)):
             self.picture.text(31, self.y + 7, line, 10.5, anchor="start")
             self.y += 13
-
-    def _more(self, count: int) -> None:
-        if count > 0:
-            self.picture.text(12, self.y + 7, self.labels.more.format(count), 10, MUTED, "start")
-            self.y += 14

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 
+from llm_envs.core.composers import Choice, Composer
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.events import Event
 from llm_envs.core.moves import Move
@@ -13,7 +14,7 @@ from llm_envs.games.web_of_lies import parse
 from llm_envs.games.web_of_lies.language import Language
 from llm_envs.games.web_of_lies.languages import language_of
 from llm_envs.games.web_of_lies.logic import Answer, canonical
-from llm_envs.games.web_of_lies.observe import open_questions
+from llm_envs.games.web_of_lies.observe import answers_in, open_questions
 from llm_envs.games.web_of_lies.position import Position
 from llm_envs.games.web_of_lies.rules import GIVE_UP, AnswerGiven, PuzzlePosed
 
@@ -24,6 +25,10 @@ def as_move(answers: Sequence[int]) -> Move:
     """The move that gives these answers, one step each."""
     first, *rest = map(int, answers)
     return Move(first, then=tuple(rest), name=canonical(answers))
+
+
+def question_label(index: int) -> str:
+    return f"Question {index + 1}"
 
 
 def answered_in(text: str) -> int:
@@ -78,6 +83,13 @@ class PuzzleWording(FreeformWording):
     def lists_every_move(self, observation: Observation) -> bool:
         questions, choices = _size(observation)
         return bool(choices**questions <= _MOST_LISTED)
+
+    def composers(self, observation: Observation) -> list[Composer]:
+        questions, choices = _size(observation)
+        first = len(answers_in(observation["observation"]))
+        answers = [canonical([answer]) for answer in range(choices)]
+        blanks = [Choice(question_label(first + index), answers) for index in range(questions)]
+        return [Composer("Your answers", blanks, ", ")] if questions > 1 else []
 
     def question(self, observation: Observation) -> str:
         request = _request(observation)

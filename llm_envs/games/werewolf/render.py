@@ -7,6 +7,8 @@ from llm_envs.core.drawing import inks
 from llm_envs.core.drawing.inks import BLUE, GOLD, GREEN, MUTED, PAPER, PURPLE, RED, TEXT, Ink
 from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.drawing.shapes import WIDTH, Point
+from llm_envs.core.drawing.targets import rectangle
+from llm_envs.core.events import agent_name
 from llm_envs.games.social import render as social
 from llm_envs.games.werewolf.game import Werewolf
 from llm_envs.games.werewolf.position import WerewolfPosition
@@ -79,6 +81,7 @@ def _home(
     picture: Picture, person: social.Portrait, seat: int, x: float, y: float, is_own: bool
 ) -> None:
     ink = person.ink
+    picture.target(agent_name(seat), rectangle(x - 22, y - 20, 44, 47), str(seat))
     if person.dead:
         arch = (
             (x - 11 * math.cos(n * math.pi / 8), y - 4 - 11 * math.sin(n * math.pi / 8))
