@@ -14,6 +14,7 @@ from llm_envs.arena.store.steps import Listener, PlayedMove
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import ModelError, loop
+from llm_envs.viewer.controls import targets_of
 from llm_envs.viewer.person import GameAborted, HumanInput
 from llm_envs.viewer.recording import PUBLIC, Frame, Json, Recording
 from llm_envs.viewer.wakeup import Signal
@@ -85,7 +86,7 @@ class LiveGame(Listener):
             "paused": self.paused,
             "pace": self.pace,
             "seat": self.seat,
-            "turn": turn,
+            "turn": turn and turn | {"targets": self._targets(turn["moves"])},
             **({} if self.seat is None else {"views": [str(self.seat)]}),
         }
 
@@ -110,6 +111,9 @@ class LiveGame(Listener):
                 return
             await self.news(version, None if self.paused else left)
         raise GameAborted
+
+    def _targets(self, moves: list[str]) -> list[Json]:
+        return targets_of(self.recording.picture(self._shown[-1], self.seat), moves)
 
     def _checked(self, view: str) -> str:
         if self.seat is None:

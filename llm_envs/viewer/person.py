@@ -3,11 +3,13 @@
 import json
 import threading
 
+from llm_envs.core.composers import completed
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import FreeformWording
 from llm_envs.llm.model import strip_surrogates
+from llm_envs.viewer.controls import move_controls
 from llm_envs.viewer.recording import Json
 from llm_envs.viewer.wakeup import Signal
 from llm_envs.wrappers.llm_policy import AsyncPolicy, Decision
@@ -34,13 +36,11 @@ class HumanInput:
         wording = game.wording
         self._wording, self._observation, self._answer = wording, observation, None
         self._turns += 1
-        is_freeform = isinstance(wording, FreeformWording)
         self.turn = {
             "number": self._turns,
             # A puzzle may end with its own request.
             "question": wording.question(observation) or _last_line(observation["text"]),
-            "moves": [] if is_freeform else wording.legal_moves(observation),
-            "lists_every_move": not is_freeform and wording.lists_every_move(observation),
+            **move_controls(wording, observation),
             "may_speak": wording.may_speak(observation),
         }
         self._changed.send()
@@ -55,6 +55,7 @@ class HumanInput:
             if not self.turn or self.turn["number"] != turn:
                 raise UsageError("That turn is over.")
             is_freeform = isinstance(self._wording, FreeformWording)
+            move = completed(move, self._wording.composers(self._observation))
             reply = json.dumps({"move": move, "say": say}, ensure_ascii=False)
             text = strip_surrogates(move if is_freeform else reply)
             decision = Decision(read_reply(text, self._wording, self._observation).move)

@@ -9,6 +9,7 @@ from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.plan.planning import stored_scoring
 from llm_envs.arena.store.replay import StoredGame
 from llm_envs.arena.store.steps import Listener, PlayedMove
+from llm_envs.core.drawing.picture import Picture
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
@@ -131,6 +132,11 @@ class Recording(Listener):
             "text": text,
             "decision": _decision(frame.step) if frame.step and frame.is_open_to(reader) else None,
         }
+
+    def picture(self, index: int, reader: int | None) -> Picture | None:
+        with self._seeking:
+            self._seek(index)
+            return self._copy.picture(reader)
 
     def _seek(self, index: int) -> None:
         if self._copy_at is None or index < self._copy_at:

@@ -81,7 +81,7 @@ def _home(
     picture: Picture, person: social.Portrait, seat: int, x: float, y: float, is_own: bool
 ) -> None:
     ink = person.ink
-    picture.target(agent_name(seat), rectangle(x - 22, y - 20, 44, 47), str(seat))
+    picture.target(agent_name(seat), rectangle(x - 27, y - 21, 54, 48), str(seat))
     if person.dead:
         arch = (
             (x - 11 * math.cos(n * math.pi / 8), y - 4 - 11 * math.sin(n * math.pi / 8))

@@ -1,30 +1,59 @@
 // The form in which a person moves.
-import { el, field } from "./dom.js";
+import { composerForm } from "./composer.js";
+import { el, field, number } from "./dom.js";
+import { draftOf } from "./draft.js";
 
 const FEW_MOVES = 12;
-const CELL = /^([A-Z])(\d+)$/;
+const MOST_UNFOLDED = 32;
 
 /** What a model is asked, less what the heading and the buttons say. */
 function question(turn) {
   const asked = turn.question.replace(/^Your move[.:] (.)/, (_, first) => first.toUpperCase());
+  if (asked.startsWith("'")) return ""; // It only spells out the moves.
   return turn.lists_every_move ? asked.replace(/ ?(Legal moves|Choose one of): .*/s, "") : asked;
+}
+
+export function moveButton(move, { turn, seat }, isPrimary = false) {
+  const note = Object.hasOwn(turn.notes, move) && [" ", el("span.note", turn.notes[move])];
+  const onclick = () => seat.play(move);
+  return el(isPrimary ? "button.primary" : "button", { type: "button", onclick }, move, note);
+}
+
+/** Every legal move. Many of one verb go in a fold that says how many they are. */
+function moveList(draft) {
+  const { moves } = draft.turn;
+  const verbs = Map.groupBy(moves, (move) => (move.includes(" ") ? move.split(" ")[0] : ""));
+  const isPlace = (move) => draft.targets.some(({ name }) => name === move);
+  const isFolded = ([, all]) => all.length > MOST_UNFOLDED || all.every(isPlace);
+  const { true: folds = [], false: rest = [] } = Object.groupBy(verbs, isFolded);
+  const buttons = (label, some) =>
+    some.length > 0 &&
+    el(
+      "div.moves",
+      { role: "group", "aria-label": label },
+      some.map((move) => moveButton(move, draft)),
+    );
+  const hasOtherWay = draft.targets.length + draft.compositions.length > 0;
+  return [
+    buttons(
+      "Legal moves",
+      rest.flatMap(([, all]) => all),
+    ),
+    folds.map(([verb, all]) => {
+      const label = `${verb ? `Every “${verb}” move` : "Every move"} (${number(all.length)})`;
+      return el("details", { open: !hasOtherWay }, el("summary", label), buttons(label, all));
+    }),
+  ];
 }
 
 /** `seat` sends the move, and owns the speech field and the place for a refusal. */
 export function turnForm(turn, seat) {
+  const draft = draftOf(seat);
   const typed = el("input", {
     type: "text",
     autocomplete: "off",
     autocapitalize: "off",
     required: true,
-  });
-
-  // Moves that are named like cells keep their places on the board.
-  const isBoard = turn.moves.length > 0 && turn.moves.every((move) => CELL.test(move));
-  const buttons = turn.moves.map((move) => {
-    const [, row, column] = CELL.exec(move) ?? [];
-    const style = isBoard ? { "grid-area": `${row.charCodeAt(0) - 64} / ${column}` } : {};
-    return el("button", { type: "button", style, onclick: () => seat.play(move) }, move);
   });
   const onsubmit = (event) => {
     event.preventDefault();
@@ -37,17 +66,13 @@ export function turnForm(turn, seat) {
     el("h2", { id: "turn", tabindex: -1 }, "Your move"),
     question(turn) && el("p.question", question(turn)),
     turn.may_speak && field("Say with your move (optional)", seat.speech),
-    buttons.length > 0 &&
-      el(
-        isBoard ? "div.moves.pad" : "div.moves",
-        { role: "group", "aria-label": "Legal moves" },
-        buttons,
-      ),
+    moveList(draft),
+    draft.compositions.map((composition) => composerForm(composition, draft)),
     mayType &&
       el(
         "form.typed",
         { onsubmit },
-        field(buttons.length ? "Or type a move" : "Your answer", typed),
+        field(turn.moves.length ? "Or type a move" : "Your answer", typed),
         el("button.primary", "Send"),
       ),
     seat.trouble,
