@@ -96,11 +96,25 @@ class Part(NamedTuple):
 
 
 class Task(NamedTuple):
-    """One line of the scorecard of `eval all`. Changing a task changes the suite's version."""
+    """One line of the scorecard of `eval all`. Changing a task changes the suite's version.
+
+    A spread is the standard deviation of a middling player's score over one position or one game.
+    Sizes and expected intervals follow from it. `python -m benchmarks.suite` measures the figures.
+    """
 
     name: str
     games: int
+    """Its size in whole games."""
     options: Mapping[str, Any] = MappingProxyType({})
+    position_spread: float = 0.87
+    """The default is that of a choice between two moves, which has the most."""
+    game_spread: float | None = None
+    ends: tuple[float, float] | None = None
+    """The first metric's long-run means at the scores 0 and 1.
+
+    They give a score from the first game on. The suite plays a task that has them in whole games,
+    and any other in graded positions.
+    """
 
 
 class Judge:

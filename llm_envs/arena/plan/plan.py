@@ -1,5 +1,6 @@
 """What a run will play. The plan and the models' replies decide every result."""
 
+import math
 from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import ConfigDict, Field, model_validator
@@ -47,11 +48,11 @@ class Section(Settings):
     options: dict[str, Any]
     changed_options: str
     """Those that differ from the defaults, as they are typed."""
-    seats: int
-    games: int
+    seats: int = Field(ge=1, le=MAX_PLAYERS)
+    games: int = Field(ge=1, le=MAX_GAMES)
     """As asked for, before rounding."""
-    most_deals: int | None
-    players: list[str]
+    most_deals: int | None = Field(ge=1)
+    players: list[str] = Field(min_length=1)
     against: str | None = None
     """Who takes the seats that the players leave."""
     listener: str | None = None
@@ -62,6 +63,8 @@ class Section(Settings):
     """In an evaluation, the players that ignore the position. The best of them scores 0."""
     strongest: str | None = None
     """In an evaluation, the player that scores 1."""
+    known_ends: tuple[float, float] | None = None
+    """The first metric's long-run means at the scores 0 and 1, where the game declares them."""
     versions: dict[str, str]
     """For each player, a digest of all that shapes its play."""
     prompts: dict[str, str]
@@ -69,7 +72,7 @@ class Section(Settings):
     simulated: list[str] = Field(default_factory=list)
     """The players whose policies the luck remover knows."""
     positions: str | None = None
-    """In a section of graded positions, their digest. Each is then a deal, and an answer a game."""
+    """Of graded positions, their series' digest. Each is then a deal, and an answer a game."""
     metrics: list[Metric] = Field(min_length=1)
     distribution: Distribution | None
     margin: Margin | None
@@ -88,6 +91,12 @@ class Section(Settings):
     @property
     def row_noun(self) -> str:
         return "answer" if self.positions else "game"
+
+    @property
+    def deals(self) -> int:
+        """How many an evaluation plays. A player takes each seat of each."""
+        wanted = math.ceil(self.games / self.seats)
+        return min(wanted, self.most_deals or wanted)
 
     @property
     def deception_basis(self) -> str | None:
@@ -110,6 +119,17 @@ class Section(Settings):
         return self.simulated if self.against in (None, *self.simulated) else []
 
 
+class Extension(Settings):
+    """What one `extend` added to a run."""
+
+    players: list[str] = Field(default_factory=list)
+    games: int = Field(0, ge=0)
+    positions: int = Field(0, ge=0)
+
+    def added_to(self, section: Section) -> int:
+        return self.positions if section.positions else self.games
+
+
 class Plan(Settings):
     """The contents of plan.json."""
 
@@ -125,9 +145,17 @@ class Plan(Settings):
     entrants: dict[str, Entrant]
     sections: list[Section] = Field(min_length=1)
     pairing: Pairing | None = None
-    precision: float | None = None
+    precision: float | None = Field(None, gt=0)
     suite: str | None = None
-    """The version of the suite, for `eval all`."""
+    """Of a study, a digest of its tasks, their sizes and the seed."""
+    title: str = "all"
+    """Of a study, what it is called."""
+    fits_budget: bool = False
+    """Whether its sizes were chosen to use up its budget, which is then a normal end."""
+    extensions: list[Extension] = Field(default_factory=list)
+    """The sections include them. They keep the numbers of earlier games as they were."""
+    model_settings: dict[str, str | int] = Field(default_factory=dict)
+    """Those that were given for all models, which a model that is added later gets too."""
     exploit: bool = False
     """Whether its positions are a game's information states, asked to find exploitability."""
     budget: float | None = None
@@ -141,6 +169,21 @@ class Plan(Settings):
                 raise ValueError("a section names a player that is not among the entrants")
         return self
 
+    @model_validator(mode="after")
+    def _can_be_scheduled(self) -> Self:
+        for section in self.sections:
+            if self.pairing not in (None, "mixed") and len(section.players) < 2:
+                raise ValueError(f"the format {self.pairing} needs two players")
+            if self.kind in ("eval", "suite") and section.seats > 1 and not section.against:
+                raise ValueError(f"nobody takes the other seats of {section.task}")
+            if section.against and section.against not in section.versions:
+                raise ValueError("a section names an opponent that is not among the entrants")
+            if section.known_ends and section.known_ends[0] == section.known_ends[1]:
+                raise ValueError(f"the two ends of the score of {section.task} are the same")
+            if sum(each.added_to(section) for each in self.extensions) >= section.games:
+                raise ValueError(f"{section.task} has fewer games than were added to it")
+        return self
+
     @property
     def imports(self) -> list[str]:
         """The players and games that are found by importing a module of the user's."""
@@ -149,4 +192,4 @@ class Plan(Settings):
 
     @property
     def game(self) -> str:
-        return "all" if self.kind == "suite" else self.sections[0].game
+        return self.title if self.kind == "suite" else self.sections[0].game

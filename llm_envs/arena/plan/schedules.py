@@ -1,22 +1,26 @@
 """Which games a plan plays. A stage may depend on the results of those before it."""
 
+import heapq
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import combinations, count
+from itertools import combinations, count, pairwise, starmap
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from llm_envs.arena.plan.plan import Plan, Section
+from llm_envs.arena.plan.plan import Extension, Plan, Section
 from llm_envs.arena.plan.planning import load_scoring
 from llm_envs.core.env import GameEnv
 from llm_envs.core.seeds import derive
 from llm_envs.core.teams import TeamScoring
+from llm_envs.positions import Position
 
 FEWEST_DEALS = 30
 """Before a run with a precision first looks at its intervals."""
 TIEBREAKS = 3
+_ROUND_SHARES = (1 / 16, 1 / 4, 1)
+"""Of each task's deals, where a study's rounds end. The first round has one deal of each."""
 
 
 class Match(NamedTuple):
@@ -29,6 +33,8 @@ class Match(NamedTuple):
     subject: int | None = None
     """The seat that an evaluation measures."""
     stage: str | None = None
+    position: Position | None = None
+    """In a section of graded positions, that of the deal, once the run has made it."""
 
 
 Stage = Callable[[], Iterator[Match]]
@@ -68,13 +74,25 @@ def stages(plan: Plan, standings: Standings) -> Iterator[Stage]:
         assert isinstance(scoring, TeamScoring)
         yield partial(_teams, section, scoring, plan.seed)
     elif plan.precision:
-        for deals in interim_analyses(plan.precision, _deals(section), standings.half_width):
-            yield partial(_evaluation, section, 0, 0, deals)
+        for deals in interim_analyses(plan.precision, section.deals, standings.half_width):
+            yield partial(evaluation_matches, plan, [deals])
     else:
-        first = 0
-        for index, section in enumerate(plan.sections):
-            yield partial(_evaluation, section, index, first, range(_deals(section)))
-            first += _deals(section) * len(section.evaluated) * section.seats
+        yield partial(evaluation_matches, plan)
+
+
+def rounds(plan: Plan, stage: Stage) -> list[Stage]:
+    """The parts of a stage, each of which is finished before the next begins.
+
+    A whole game takes many calls in turn, and would else fall behind a study's positions.
+    """
+    if plan.kind != "suite":
+        return [stage]
+    ends = [
+        [0, 1, *(math.ceil(share * section.deals) for share in _ROUND_SHARES)]
+        for section in plan.sections
+    ]
+    by_round = zip(*(starmap(range, pairwise(each)) for each in ends), strict=True)
+    return [partial(evaluation_matches, plan, deals) for deals in by_round]
 
 
 def planned_games(plan: Plan) -> int:
@@ -88,7 +106,7 @@ def planned_games(plan: Plan) -> int:
         players = len(section.players)
         meetings = players - 1 if plan.pairing == "knockout" else math.comb(players, 2)
         return meetings * _deals_each(section, meetings) * 2
-    return sum(_deals(each) * len(each.evaluated) * each.seats for each in plan.sections)
+    return sum(each.deals * len(each.evaluated) * each.seats for each in plan.sections)
 
 
 def games_per_deal(plan: Plan, section: Section) -> int:
@@ -116,23 +134,73 @@ def interim_analyses(
         wanted = math.ceil(played * min(max(excess**2, 1.1), 3))
 
 
-def _deals(section: Section) -> int:
-    wanted = math.ceil(section.games / section.seats)
-    return min(wanted, section.most_deals or wanted)
+def evaluation_matches(plan: Plan, deals: Sequence[range] | None = None) -> Iterator[Match]:
+    """The games of each section's `deals`, by default all, with the sections in step.
+
+    A run that stops early has so played the same share of every task, and is still paired.
+    """
+    sections, blocks = plan.sections, _number_blocks(plan)
+    deals = deals or [range(section.deals) for section in sections]
+    games = [_evaluation(*each) for each in zip(sections, count(), blocks, deals)]
+    totals = [section.deals for section in sections]
+    return heapq.merge(*games, key=lambda match: match.deal / totals[match.section])
 
 
-def _evaluation(section: Section, index: int, first: int, deals: range) -> Iterator[Match]:
-    """Deal by deal, so that a run that stops early is still paired."""
-    seats = range(section.seats)
-    tables = [
-        (seat, tuple(player if place == seat else section.against or "" for place in seats))
-        for player in section.evaluated
-        for seat in seats
-    ]
-    numbers = count(first + deals.start * len(tables))
-    for deal in deals:
-        for seat, table in tables:
-            yield Match(next(numbers), index, deal, seat, table, seat)
+def highest_number(plan: Plan) -> int:
+    """No game of an evaluation has a larger one."""
+    return _number_blocks(plan)[-1][-1].stop - 1
+
+
+class _NumberBlock(NamedTuple):
+    """Numbers for a section's games as it once stood: by deal, then player, then seat."""
+
+    start: int
+    stop: int
+    deals: int
+    players: list[str]
+
+
+def _number_blocks(plan: Plan) -> list[list[_NumberBlock]]:
+    """For each section, a block for the first plan and one for each extension.
+
+    A game takes its number from the first block that has it, so the later ones have gaps.
+    """
+    history = [plan.sections]
+    for extension in reversed(plan.extensions):
+        history.insert(0, [_before(extension, section) for section in history[0]])
+    blocks: list[list[_NumberBlock]] = [[] for _ in plan.sections]
+    start = 0
+    for sections in history:
+        for own, section in zip(blocks, sections, strict=True):
+            stop = start + section.deals * len(section.evaluated) * section.seats
+            own.append(_NumberBlock(start, stop, section.deals, section.evaluated))
+            start = stop
+    return blocks
+
+
+def _before(extension: Extension, section: Section) -> Section:
+    players = [name for name in section.players if name not in extension.players]
+    games = section.games - extension.added_to(section)
+    return section.model_copy(update={"players": players, "games": games})
+
+
+def _evaluation(
+    section: Section, index: int, blocks: Sequence[_NumberBlock], deals: range
+) -> Iterator[Match]:
+    seats, played = section.seats, deals.start
+    for newest, block in enumerate(blocks):
+        tables = []
+        for player in section.evaluated:
+            own = next(each for each in blocks[newest:] if player in each.players)
+            first, stride = own.start + own.players.index(player) * seats, len(own.players) * seats
+            for seat in range(seats):
+                table = [section.against or ""] * seats
+                table[seat] = player
+                tables.append((first + seat, stride, seat, tuple(table)))
+        for deal in range(played, min(block.deals, deals.stop)):
+            for first, stride, seat, players in tables:
+                yield Match(first + deal * stride, index, deal, seat, players, seat)
+        played = max(played, block.deals)
 
 
 def _deals_each(section: Section, meetings: int) -> int:
