@@ -27,6 +27,10 @@ class Game(ABC):
     """Raised when a seed and moves lead to another game, so that results are not pooled."""
     featured: ClassVar[bool] = False
     """Whether the viewer suggests it to somebody who has not chosen a game."""
+    reward_unit: ClassVar[str] = ""
+    """What a reward counts, in the plural, where that is more than a win or a loss."""
+    round_opener: ClassVar[str] = ""
+    """The kind of event that clears the table for a new round. The viewer also draws the old."""
     options_type: ClassVar[type[Settings]] = Settings
     earlier_options: ClassVar[Mapping[str, Any]] = {}
     """For each option added since a release, the value that its stored games were played with."""

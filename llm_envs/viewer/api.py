@@ -1,7 +1,9 @@
 """What the page can ask for. Whatever takes time is done off the event loop."""
 
 import asyncio
+import shlex
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +13,7 @@ from pydantic_core import from_json, to_json
 
 from llm_envs.core.errors import UsageError
 from llm_envs.core.settings import Settings
-from llm_envs.viewer.access import Token
+from llm_envs.viewer.access import SUBPROTOCOL, Token
 from llm_envs.viewer.catalogue import Catalogue, GameFilter, NotFound
 from llm_envs.viewer.guards import TOKEN, add_headers, guard
 from llm_envs.viewer.live import LiveGame
@@ -67,6 +69,7 @@ class Api:
                 web.get("/api/games", self.games),
                 web.get("/api/games/{id}", self.story),
                 web.get("/api/games/{id}/position", self.position),
+                web.get("/api/games/{id}/changes", self.changes),
                 web.get("/api/games/{id}/file", self.file),
                 web.get("/api/offer", self.offer),
                 web.post("/api/table", self.table),
@@ -84,7 +87,8 @@ class Api:
 
     async def runs(self, request: web.Request) -> web.Response:
         live = [game.id for game in self._lobby.running]
-        return await _json(lambda: {"out": str(self._out), "live": live, **self._catalogue.runs()})
+        out = {"out": str(self._out), "out_option": shlex.join(["--out", str(self._out)])}
+        return await _json(lambda: {**out, "live": live, **self._catalogue.runs()})
 
     async def run(self, request: web.Request) -> web.Response:
         return await _json(self._catalogue.run, request.match_info["run"])
@@ -102,14 +106,36 @@ class Api:
         query = _query(request, ViewQuery)
         if (live := self._live(request)) and query.version is not None:
             await live.news(query.version, _POLL_SECONDS)
-        if live:
-            return await _json(live.story, query.view, query.since)
 
-        def stored() -> Json:
+        def told() -> Json:
+            news = live and live.story(query.view, query.since)
+            if news and self._live(request):  # It may have ended meanwhile.
+                return news
             recording = self._catalogue.recording(request.match_info["id"])
             return recording.story(query.view or ALL, recording.frames)
 
-        return await _json(stored)
+        return await _json(told)
+
+    async def changes(self, request: web.Request) -> web.WebSocketResponse:
+        """A message whenever a live game has changed.
+
+        A request that waited would hold one of the six connections that a browser's tabs share.
+        """
+        game, socket = self._going(request), web.WebSocketResponse(protocols=[SUBPROTOCOL])
+        await socket.prepare(request)
+
+        async def tell() -> None:
+            with suppress(ConnectionError):
+                while True:
+                    await socket.send_json(version := game.changed.count)
+                    await game.news(version, _POLL_SECONDS)
+
+        telling = asyncio.create_task(tell())
+        try:
+            await socket.receive()  # The page sends nothing, so this is its leaving.
+        finally:
+            telling.cancel()
+        return socket
 
     async def position(self, request: web.Request) -> web.Response:
         query = _query(request, ViewQuery)
@@ -152,9 +178,9 @@ class Api:
         return await _json(self._going(request).human.answer, answer.turn, answer.move, answer.say)
 
     def _live(self, request: web.Request) -> LiveGame | None:
-        """A finished game is read from the store, like any other."""
+        """A game that is over is read from the store like any other, if it has got there."""
         game = self._lobby.games.get(request.match_info["id"])
-        return game if game and game.status != "finished" else None
+        return game if game and not game.is_stored else None
 
     def _going(self, request: web.Request) -> LiveGame:
         if game := self._lobby.games.get(request.match_info["id"]):

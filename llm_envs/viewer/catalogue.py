@@ -13,21 +13,31 @@ from pydantic import Field
 from llm_envs.arena.analysis.leaderboard import Ranking, Tournament, leaderboard
 from llm_envs.arena.analysis.results import Result, Scorecard
 from llm_envs.arena.api import read_outcome
+from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.reports.sheets import Sheet, sheets
 from llm_envs.arena.run.terminal import HUMAN
 from llm_envs.arena.store import health
 from llm_envs.arena.store.database import as_dicts
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.reader import Store
-from llm_envs.arena.store.replay import StoredGame
 from llm_envs.arena.store.schema import ROWS
+from llm_envs.arena.store.stopped import StoppedGame, load_game
+from llm_envs.core import registry
 from llm_envs.core.errors import UsageError
+from llm_envs.core.scoring import WIN_RATE
 from llm_envs.core.settings import Settings
 from llm_envs.viewer.recording import Json, Recording
 
 PAGE = 25
-_FALLBACKS = "coalesce(list_sum([m.\"values\"['fallback_rate'][1] FOR m IN measures]), 0)"
-_OUTCOMES = {"won": "> 0", "lost": "< 0"}
+_FALLBACKS = (
+    "list_bool_or([m.\"values\"['fallback_rate'][1] > 0 FOR m IN measures"
+    " IF $player IN ('', players[m.seat + 1])])"
+)
+# Among others, a reward's sign tells. Alone, it takes the whole reward to have solved the game.
+_OUTCOMES = {
+    "won": "CASE WHEN len(players) > 1 THEN rewards[i] > 0 ELSE rewards[i] >= 1 END",
+    "lost": "CASE WHEN len(players) > 1 THEN rewards[i] < 0 ELSE rewards[i] < 1 END",
+}
 _ORDERS = {
     "newest": "finished_at DESC",
     "oldest": "finished_at",
@@ -53,7 +63,7 @@ class Catalogue:
     """Answers the page's questions about stored runs."""
 
     def __init__(self, out: Path) -> None:
-        self._store = Store(out)
+        self._store = Store(out.absolute())  # So that the commands it gives work in any folder.
         # Results are kept for as long as the states of their runs stay the same.
         self._boards = lru_cache(1)(self._read_boards)
         self._results = lru_cache(32)(self._read_results)
@@ -93,19 +103,21 @@ class Catalogue:
             for folder in folders
             for index, section in enumerate(folder.plan.sections)
             if wanted.game in ("", section.game) and wanted.player in ("", *section.versions)
+            if wanted.only not in _OUTCOMES or _can_be_lost(section)
         }
         conditions = ["run || '.' || section IN (SELECT unnest($sections))", "question IS NULL"]
         parameters: dict[str, Any] = {"sections": list(sections)}
-        if wanted.player:
+        if wanted.player or wanted.only:
             parameters["player"] = wanted.player
+        if wanted.player:
             conditions.append("list_contains(players, $player)")
         if wanted.only == "fallbacks":
-            conditions.append(f"{_FALLBACKS} > 0")
+            conditions.append(_FALLBACKS)
         elif wanted.only:
             if not wanted.player:
                 raise UsageError(f"Choose a player, to see the games that it {wanted.only}.")
             conditions.append(
-                f"counted AND list_bool_or([rewards[i] {_OUTCOMES[wanted.only]}"
+                f"counted AND list_bool_or([{_OUTCOMES[wanted.only]}"
                 " FOR name, i IN players IF name = $player])"
             )
         matching = f"FROM stored_games WHERE {' AND '.join(conditions)}"
@@ -125,6 +137,7 @@ class Catalogue:
         for row in rows:
             section = sections[f"{row['run']}.{row.pop('section')}"]
             row |= {"game": section.game, "options": section.changed_options}
+            row["reward_unit"] = _reward_unit(section.game)
         return {"count": count, "page_size": PAGE, "games": rows}
 
     def recording(self, game_id: str) -> Recording:
@@ -139,7 +152,7 @@ class Catalogue:
 
     def _read_recording(self, game_id: str) -> Recording:
         folder = self._folder(game_id.rpartition(".")[0] or game_id)
-        return Recording.of(StoredGame.load(game_id, folder.path))
+        return Recording.of(load_game(game_id, folder.path))
 
     def _read_boards(self, states: object) -> Json:
         rated = leaderboard(self._store.out)
@@ -149,6 +162,16 @@ class Catalogue:
         result = read_outcome(folder)
         played = result.tasks if isinstance(result, Scorecard) else ()
         return {"sheets": _sheets([result, *(task for task in played if task.players)])}
+
+
+def _can_be_lost(section: Section) -> bool:
+    """Not so a game for one that is scored on an open scale, such as by the moves that it took."""
+    first, names = section.metrics[0], [metric.name for metric in section.metrics]
+    return section.seats > 1 or (first.low, first.high) == (0, 1) or WIN_RATE.name in names
+
+
+def _reward_unit(game: str) -> str:
+    return registry.game_class(game).reward_unit if game in registry.game_names() else ""
 
 
 def _stamps(folder: RunFolder) -> tuple[int, ...]:
@@ -177,6 +200,8 @@ def _described(folder: RunFolder) -> Json:
         "started_at": plan.started_at,
         "status": state.status,
         "reason": state.reason,
+        "resume": None if plan.kind == "play" else folder.resume_command,
+        "has_moves": plan.kind == "play" and (state.games > 0 or StoppedGame.is_in(folder)),
         "games": state.games,
         "planned_games": state.planned_games,
         "counting": plan.sections[0].row_noun,

@@ -8,12 +8,14 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from pathlib import Path
 
-from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.arena.run.single_game import SingleGame
+from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.steps import Listener, PlayedMove
+from llm_envs.arena.store.stopped import StoppedGame
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.llm import ModelError, loop
+from llm_envs.viewer.calls import CallMonitor
 from llm_envs.viewer.controls import targets_of
 from llm_envs.viewer.person import GameAborted, HumanInput
 from llm_envs.viewer.recording import PUBLIC, Frame, Json, Recording
@@ -38,18 +40,28 @@ class LiveGame(Listener):
         self.recording = Recording(match.id, match.plan.sections[0], match.players)
         self.is_paid = any(entrant.is_model for entrant in match.plan.entrants.values())
         self.status, self.reason = "running", ""
+        self.is_stored = False
+        """Whether it is over, and can be read from its folder."""
         self.paused, self.pace = False, 0.0
         self._match, self._out = match, out
         self._shown: list[int] = []
         """The indices of the frames that the page is told of."""
         self._allowed = 0
         """While paused, the game goes on until so many are shown."""
-        self._shown_at = 0.0
+        self._shown_at, self._resumed_at = 0.0, time.monotonic()
         self._held: Frame | None = None
         self._thinking_time: dict[int, float] = {}
-        self._ending = False
+        self._calls = CallMonitor(changed, self._may_go_on, is_discreet=seat is not None)
+        match.wrap_models(self._calls.watch)
         self._task: asyncio.Task[object] | None = None
         self._thread = threading.Thread(target=self._run, daemon=True)
+
+    @property
+    def _ending(self) -> bool:
+        return self._calls.is_ending
+
+    def _may_go_on(self) -> bool:
+        return not self.paused or len(self._shown) < self._allowed
 
     def start(self, paused: bool, pace: float) -> None:
         self.paused, self.pace = paused, pace
@@ -60,14 +72,14 @@ class LiveGame(Listener):
             self.pace = pace
         if paused is not None or advance:
             self._allowed = max(self._allowed, len(self._shown), 1) + 1 if advance else 0
-            self.paused = advance or bool(paused)
-        if end:  # A call in flight is paid for, so it is still awaited and stored.
-            self._ending = True
+            self.paused, self._resumed_at = advance or bool(paused), time.monotonic()
+        if end:
+            self._calls.is_ending = True
             self.human.close()
         self.changed.send()
 
     def abandon(self, deadline: float) -> None:
-        """Wait for an ended game's last call, but only so long."""
+        """Wait for an ended game, but only so long: a policy of the user's may be blocked."""
         self._thread.join(max(0, deadline - time.monotonic()))
         if self._thread.is_alive() and self._task:
             self._task.get_loop().call_soon_threadsafe(self._task.cancel)
@@ -78,12 +90,18 @@ class LiveGame(Listener):
 
     def story(self, view: str, since: int) -> Json:
         version, turn, status = self.changed.count, self.human.turn, self.status
+        if status == "running" and self._ending:
+            status = "ending"
         frames = [self.recording.frames[index] for index in self._shown[since:]]
         return self.recording.story(self._checked(view), frames) | {
-            "status": "ending" if self._ending and status == "running" else status,
+            "status": status,
             "reason": self.reason,
             "version": version,
+            "since": since,
             "paused": self.paused,
+            "advancing": self.paused and self._may_go_on(),
+            "calls": self._calls.report(),
+            "seconds_waited": time.monotonic() - max(self._shown_at, self._resumed_at),
             "pace": self.pace,
             "seat": self.seat,
             "turn": turn and turn | {"targets": self._targets(turn["moves"])},
@@ -106,7 +124,7 @@ class LiveGame(Listener):
         await self._release()
         while not self._ending:
             version, left = self.changed.count, self._shown_at + self.pace - time.monotonic()
-            if len(self._shown) < self._allowed if self.paused else left <= 0:
+            if self._may_go_on() and (self.paused or left <= 0):
                 await asyncio.sleep(0)  # Other games share the loop.
                 return
             await self.news(version, None if self.paused else left)
@@ -150,13 +168,13 @@ class LiveGame(Listener):
         try:
             await self._match.play(self, self._out)
             status = "finished"
-        except BudgetReached:
-            self.reason = "Another call could cost more than is left of the budget."
         except (GameAborted, ModelError, UsageError, OSError) as error:
             self.reason = str(error)
         except Exception as error:
             logging.getLogger(__name__).exception("The game %s failed.", self.id)
             self.reason = f"{type(error).__name__}: see the terminal that runs the viewer."
         finally:
+            folder = RunFolder(self._out / self._match.plan.run)
+            self.is_stored = status == "finished" or StoppedGame.is_in(folder)
             self.status = status
             self.human.close()

@@ -69,6 +69,7 @@ class Lobby:
     def offer(self) -> Json:
         with self._starting:
             left = self._left()
+            is_pending = any(game.seat is not None for game in self._unsettled)
         return {
             "games": self._games,
             "players": [
@@ -78,6 +79,7 @@ class Lobby:
             "personalities": PERSONALITIES,
             "budget": self._budget,
             "left": left,
+            "is_pending": is_pending,
         }
 
     def table(self, request: TableRequest) -> Json:
@@ -142,15 +144,23 @@ class Lobby:
         ]
 
     def _left(self) -> float | None:
-        """What is left of the budget. A game counts only when over: its calls may show a hand."""
+        """What is left of the budget.
+
+        A game with a person in it counts only when it is over, as its calls may show a hand.
+        """
         if self._budget is None:
             return None
         for game in [each for each in self._unsettled if each.status != "running"]:
-            if (folder := self._out / game.id.rpartition(".")[0]).exists():
-                spent = Store(folder).columns("SELECT budgeted FROM stored_calls")["budgeted"]
-                self._spent += float(spent.sum())
+            self._spent += self._spent_on(game)
             self._unsettled.remove(game)
-        return max(0.0, self._budget - self._spent)
+        watched = sum(self._spent_on(game) for game in self._unsettled if game.seat is None)
+        return max(0.0, self._budget - self._spent - watched)
+
+    def _spent_on(self, game: LiveGame) -> float:
+        folder = self._out / game.id.rpartition(".")[0]
+        if not folder.exists():
+            return 0.0
+        return float(Store(folder).columns("SELECT budgeted FROM stored_calls")["budgeted"].sum())
 
     def _scoring(self, request: TableRequest) -> Scoring:
         if request.game not in (names := registry.game_names()):

@@ -9,13 +9,15 @@ from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.plan.planning import stored_scoring
 from llm_envs.arena.store.replay import StoredGame
 from llm_envs.arena.store.steps import Listener, PlayedMove
-from llm_envs.core.drawing.picture import Picture
+from llm_envs.arena.store.stopped import StoppedGame
+from llm_envs.core.drawing.picture import Picture, Sight
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
 from llm_envs.core.moves import Move
 
 MAX_MOVES = 20_000
+_MOST_ENDINGS = 4
 PUBLIC, ALL = "public", "all"
 
 Json = dict[str, Any]
@@ -52,6 +54,8 @@ class Recording(Listener):
         self.seed: int | None = None
         self.truncated = False
         self.regret_unit = ""
+        self.stopped: str | None = None
+        """Why the game was stopped, if it was."""
         self._scoring = stored_scoring(section)
         # Positions are drawn from a copy of the game, played up to the move that is asked for.
         self._copy = GameEnv(self._scoring.game, render_mode="ansi")
@@ -70,6 +74,8 @@ class Recording(Listener):
         stored.replay(recording, grade=True)
         recording.rewards, recording.seed = stored.rewards, stored.row["seed"]
         recording.truncated, recording.regret_unit = stored.truncated, stored.regret_unit
+        if isinstance(stored, StoppedGame):
+            recording.rewards, recording.stopped = None, stored.reason
         return recording
 
     def dealt(self, env: GameEnv) -> None:
@@ -105,7 +111,9 @@ class Recording(Listener):
             "seed": str(self.seed) if reader is None and self.seed is not None else None,
             "truncated": self.truncated,
             "regret_unit": self.regret_unit,
-            "status": "finished",
+            "reward_unit": self._scoring.game.reward_unit,
+            "status": "finished" if self.stopped is None else "stopped",
+            "reason": self.stopped,
             "view": view,
             "views": self.views,
             "frames": [_told(frame, reader) for frame in frames],
@@ -125,9 +133,11 @@ class Recording(Listener):
                     self._hinted, self._hints = (index, agent), self._scoring.hints(observation)
                 hints = self._hints
             picture = env.svg(reader, hints if heat else None)
+            endings = self._endings(frame, reader)
             text = env.render() if reader in (None, SPECTATOR) else observation["text"]
         return {
             "picture": picture,
+            "endings": endings,
             "has_heat": hints is not None,
             "text": text,
             "decision": _decision(frame.step) if frame.step and frame.is_open_to(reader) else None,
@@ -137,6 +147,17 @@ class Recording(Listener):
         with self._seeking:
             self._seek(index)
             return self._copy.picture(reader)
+
+    def _endings(self, frame: Frame, reader: int | None) -> list[str]:
+        """Pictures of the rounds that the move ended, each from just before the next was dealt."""
+        game = self._scoring.game
+        if not (count := sum(event.kind == game.round_opener for event, _ in frame.seen(reader))):
+            return []
+        seen = [each for each in self._copy.all_events() if reader is None or each.reaches(reader)]
+        starts = [index for index, event in enumerate(seen) if event.kind == game.round_opener]
+        ends = starts[1:][-count:][:_MOST_ENDINGS]
+        pictures = (game.draw(Sight(seen[:end], reader)) for end in ends)
+        return [picture.svg() for picture in pictures if picture]
 
     def _seek(self, index: int) -> None:
         if self._copy_at is None or index < self._copy_at:

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from llm_envs.arena.reports.page import write_page
-from llm_envs.arena.store.replay import StoredGame
+from llm_envs.arena.store.stopped import load_game
 from llm_envs.core.errors import UsageError
 from llm_envs.viewer.recording import ALL, PUBLIC, Recording
 
@@ -47,7 +47,7 @@ def save_replay(
     """Save a game as one HTML file: what the table saw, or `seat`; with `secrets`, every view."""
     if secrets and seat is not None:
         raise UsageError("Save one seat's view or all the secrets, not both.")
-    recording = Recording.of(StoredGame.load(game_id, out))
+    recording = Recording.of(load_game(game_id, out))
     page = replay_page(recording, ALL if secrets else PUBLIC if seat is None else str(seat))
     return write_page(path, page, '<span class="quiet">A saved replay</span>', "saved replay")
 

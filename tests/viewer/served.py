@@ -30,6 +30,18 @@ def talkative(body):
     return chat(json.dumps(reply | {"explanation": f"my scheme {MARKUP}", "say": MARKUP}))
 
 
+class Stall:
+    """A server's answer that waits until it is released."""
+
+    def __init__(self, response=None):
+        self.asked, self.released, self._response = threading.Event(), threading.Event(), response
+
+    def __call__(self, body):
+        self.asked.set()
+        self.released.wait(60)
+        return self._response or talkative(body)
+
+
 def saved_game(file):
     packed = re.search('id="game">([^<]*)', file.read_text(encoding="utf-8"))[1]
     return gzip.decompress(base64.b64decode(packed)).decode()
@@ -61,7 +73,6 @@ class Client(httpx.Client):
         while not condition(story):
             assert story["status"] in ("running", "ending"), story.get("reason")
             story = self.ask(game, version=story["version"])
-            story = self.ask(game) if story["status"] == "finished" else story
         return story
 
     def over(self, game):

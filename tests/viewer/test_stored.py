@@ -8,10 +8,13 @@ from typer.testing import CliRunner
 
 from llm_envs import arena
 from llm_envs.cli.view import view as view_command
+from llm_envs.core.drawing.picture import Sight
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import SPECTATOR
 from llm_envs.viewer import catalogue, save_replay
 from tests.viewer.served import COST_OF_A_CALL, SMALL, saved_game, served
+
+HAS_FALLBACK = "game_id IN (SELECT game_id FROM moves WHERE fault IS NOT NULL)"
 
 
 def test_runs_show_their_progress_and_spend(dashboard, stored):
@@ -31,7 +34,9 @@ def test_runs_show_their_progress_and_spend(dashboard, stored):
         ({"player": "hunt"}, "player = 'hunt'"),
         ({"player": "random", "only": "won"}, "player = 'random' AND reward > 0"),
         ({"player": "loyal", "only": "lost"}, "player = 'loyal' AND reward < 0"),
-        ({"only": "fallbacks"}, "game_id IN (SELECT game_id FROM moves WHERE fault IS NOT NULL)"),
+        ({"only": "fallbacks"}, HAS_FALLBACK),
+        ({"player": "mock", "only": "fallbacks"}, HAS_FALLBACK),
+        ({"player": "reader", "only": "fallbacks"}, "false"),
         ({"player": "x' OR true --"}, "false"),
     ],
 )
@@ -44,6 +49,33 @@ def test_the_pages_of_a_filter_hold_each_matching_game_once(dashboard, stored, w
     assert first["count"] == len(rows)
     assert sorted(f"{g['run']}.{g['number']}" for g in games) == sorted(r["game_id"] for r in rows)
     assert [g["moves"] for g in games] == sorted((g["moves"] for g in games), reverse=True)
+
+
+def test_a_puzzle_is_won_or_lost_and_a_solo_board_is_neither(tmp_path):
+    quiet = {"out": tmp_path, "progress": False, "grade": False}
+    arena.evaluate("battleship", ["random"], games=2, options=SMALL, **quiet)
+    arena.evaluate("web_of_lies", ["random"], games=20, **quiet)
+    query = "SELECT reward FROM seats WHERE game = 'web_of_lies' AND player = 'random'"
+    rewards = [row["reward"] for row in arena.Store(tmp_path).rows(query)]
+    with served(tmp_path) as client:
+        for only, reward in (("lost", 0), ("won", 1)):
+            games = client.ask("games", player="random", only=only)["games"]
+            found = [(game["game"], *game["rewards"]) for game in games]
+            assert found == [("web_of_lies", reward)] * rewards.count(reward) != []
+
+
+@pytest.mark.parametrize("game", ["holdem", "draw_poker"])
+def test_a_hand_s_ending_is_drawn_once_as_the_view_saw_it(lobby, tmp_path, game):
+    story = lobby.over(path := lobby.start(game, ["call", "fold"], {"hands": 4}))
+    stored = arena.StoredGame.load(story["id"], tmp_path)
+    events, steps = stored.replay().all_events(), range(len(story["frames"]))
+    starts = [index for index, event in enumerate(events) if event.kind == "hand"]
+    for view, reader in (("public", SPECTATOR), ("1", 1)):
+        positions = [lobby.ask(f"{path}/position", step=step, view=view) for step in steps]
+        seen = [[each for each in events[:end] if each.reaches(reader)] for end in starts[1:]]
+        expected = [stored.scoring.game.draw(Sight(each, reader)).svg() for each in seen]
+        assert [picture for each in positions for picture in each["endings"]] == expected
+        assert ["Result" in picture for picture in expected] == [True] * 3
 
 
 def test_the_leaderboard_is_worked_out_again_only_for_new_games(tmp_path, monkeypatch):

@@ -62,8 +62,9 @@ class _Largest:
 class Budget:
     """What a run has spent, what it has set aside, and its limit, in US dollars."""
 
-    def __init__(self, limit: float | None) -> None:
+    def __init__(self, limit: float | None, can_resume: bool = True) -> None:
         self.limit = limit
+        self._advice = " Resume with a larger --budget." if can_resume else ""
         self.spent = 0.0
         """With each call of unknown cost at its worst case."""
         self.reserved = 0.0
@@ -125,7 +126,7 @@ class Budget:
             spent += f" ({dollars(self._assumed)} of it the worst case of calls of unknown cost)"
         return BudgetReached(
             f"The budget of {dollars(self.limit)} is reached: {spent}, and"
-            " another call could cost more than is left. Resume with a larger --budget."
+            f" another call could cost more than is left.{self._advice}"
         )
 
     def _worst(self, config: ModelConfig | None, request: Request, cap: int | None) -> float:

@@ -1,7 +1,6 @@
 """A run's folder while one process writes to it."""
 
 import logging
-import shlex
 import shutil
 import threading
 import time
@@ -79,7 +78,7 @@ class Session:
                 RowLog(folder.log(table), self._allow_for) for table in ("games", "calls")
             ]
             self.finished_games = finished_games(folder)
-            self._budget = Budget(budget)
+            self._budget = Budget(budget, can_resume=folder.plan.kind != "play")
             self.journal = Journal(
                 self._logs[1],
                 self.finished_games,
@@ -138,13 +137,12 @@ class Session:
         with suppress(OSError):  # The disk may be full.
             self._save(status="stopped", reason=str(error) or "It was interrupted.")
         if self.folder.plan.kind != "play":
-            where = f"{self.folder.plan.run} --out {shlex.quote(str(self.folder.path.parent))}"
             kept = "No reply is lost."
             if unanswered := self.journal.unanswered:
                 kept = f"Every call is stored, with {unanswered:,} that brought no reply."
             if self._state.lost_calls:
                 kept = f"{self._state.lost_calls:,} earlier calls have gone from its files."
-            error.add_note(f"{kept} To continue: llm-envs resume {where}")
+            error.add_note(f"{kept} To continue: {self.folder.resume_command}")
 
     def _reopen(self) -> None:
         """If the run's games are lost, make its stored replies ready to play them again."""

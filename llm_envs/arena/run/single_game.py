@@ -2,7 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,19 @@ from llm_envs.arena.plan.planning import by_name, load_scoring, make_section, pr
 from llm_envs.arena.plan.players import ModelDefaults, Player, PlayerLike, check_prices, read_player
 from llm_envs.arena.plan.schedules import Match
 from llm_envs.arena.run.forecast import confirm_cost
-from llm_envs.arena.run.referee import PlayedGame, Referee
+from llm_envs.arena.run.referee import PlayedGame, Referee, written_moves, written_step
 from llm_envs.arena.run.review import review
 from llm_envs.arena.run.session import Session, connect_models
 from llm_envs.arena.store.folder import RunFolder
+from llm_envs.arena.store.log import RowLog, encode
 from llm_envs.arena.store.replay import StoredGame
-from llm_envs.arena.store.steps import Listener
+from llm_envs.arena.store.steps import Listener, PlayedMove
+from llm_envs.arena.store.stopped import MOVES
+from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import MAX_SEATS
 from llm_envs.core.seeds import checked_seed
+from llm_envs.llm import Model
 
 
 class SingleGame:
@@ -64,6 +69,10 @@ class SingleGame:
     def confirm_cost(self) -> None:
         confirm_cost(self._prepared, only=self._match)
 
+    def wrap_models(self, wrap: Callable[[str, Model], Model]) -> None:
+        """Put something between the game and its models. `wrap` is also given the player's name."""
+        self._models = {name: wrap(name, model) for name, model in self._models.items()}
+
     async def play(self, listener: Listener, out: str | Path | None = "results") -> StoredGame:
         prepared, plan = self._prepared, self._prepared.plan
         referee = Referee(
@@ -73,15 +82,37 @@ class SingleGame:
             with Session(
                 folder, prepared.players, self._models, self._budget, MAX_SEATS
             ) as session:
-                gateway = session.gateway
+                gateway, moves = session.gateway, RowLog(folder.log(MOVES), lambda size: None)
+                keeper = _MoveKeeper(listener, moves, self.players, self.seed)
                 try:
-                    played = await referee.play(self._match, gateway.client, listener, self.seed)
+                    with closing(moves):
+                        played = await referee.play(self._match, gateway.client, keeper, self.seed)
                     await _store(played, session)
                 except Exception as error:
                     raise gateway.failure or error from None
                 finally:
                     await gateway.close()
             return StoredGame.load(self.id, folder.path.parent)
+
+
+class _MoveKeeper(Listener):
+    """Writes each move down before `listener` hears of it, in case the game never finishes."""
+
+    def __init__(self, listener: Listener, log: RowLog, players: Sequence[str], seed: int) -> None:
+        self._listener, self._log = listener, log
+        self._deal = {"players": players, "seed": seed}
+
+    def dealt(self, env: GameEnv) -> None:
+        self._env = env
+        self._log.append(encode(self._deal))
+        self._listener.dealt(env)
+
+    async def before_move(self) -> None:
+        await self._listener.before_move()
+
+    def moved(self, step: PlayedMove) -> None:
+        self._log.append(encode(written_moves(self._env.moves[-1:]) | {"step": written_step(step)}))
+        self._listener.moved(step)
 
 
 async def _store(game: PlayedGame, session: Session) -> None:
@@ -94,6 +125,7 @@ async def _store(game: PlayedGame, session: Session) -> None:
             found = await asyncio.to_thread(review, game.scoring, request)
     finally:
         session.record(game.row(found), 1)
+        session.folder.log(MOVES).unlink()
 
 
 def _told_apart(players: list[Player]) -> list[Player]:

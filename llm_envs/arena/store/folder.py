@@ -7,6 +7,7 @@ run has them as Parquet.
 import hashlib
 import json
 import os
+import shlex
 import tempfile
 import time
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from pathlib import Path
 from typing import Annotated, Literal, Self, TypeVar
 
 import duckdb
+from filelock import FileLock
 from pydantic import Field, ValidationError
 
 from llm_envs.arena.plan.plan import FORMAT, Plan
@@ -34,7 +36,7 @@ LOCK = "lock"
 # A run holds prompts and the games' secrets.
 PRIVATE_FOLDER, PRIVATE_FILE = 0o700, 0o600
 # A run that is alive writes its state every second, unless one game keeps it busy.
-_SILENT_SECONDS = 60
+_QUIET_SECONDS, _SILENT_SECONDS = 2, 60
 _ROW_FILES = [f"{table}.{kind}" for table in ROWS for kind in ("jsonl", "parquet")]
 
 Stored = TypeVar("Stored", bound=Settings)
@@ -142,9 +144,16 @@ class RunFolder:
     @property
     def state(self) -> RunState:
         state = self.stored_state or self._state_from_rows()
-        if state.status == "running" and time.time() - state.updated_at > _SILENT_SECONDS:
+        silence = time.time() - state.updated_at if state.status == "running" else 0
+        is_gone = silence > _SILENT_SECONDS or (silence > _QUIET_SECONDS and self._is_unlocked())
+        # It may have ended by itself just now.
+        if is_gone and (state := self.stored_state or state).status == "running":
             return state.model_copy(update={"status": "stopped", "reason": "It was killed."})
         return state
+
+    @property
+    def resume_command(self) -> str:
+        return shlex.join(["llm-envs", "resume", self.plan.run, "--out", str(self.path.parent)])
 
     @property
     def is_own(self) -> bool:
@@ -224,6 +233,14 @@ class RunFolder:
         partial = self.path / f"{name}.partial"
         partial.write_text(text + "\n", encoding="utf-8")
         _settle(partial, self.path / name)
+
+    def _is_unlocked(self) -> bool:
+        """Whether no process holds the run. The system frees the lock of one that is killed."""
+        try:
+            with FileLock(self.path / LOCK, blocking=False, mode=PRIVATE_FILE):
+                return True
+        except OSError:  # It is held, or cannot be tried from here.
+            return False
 
     def _write_archive(self, table: str) -> int:
         """Returns how many of the log's lines were damaged or repeated, and so left out."""

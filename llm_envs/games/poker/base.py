@@ -20,6 +20,8 @@ class Poker(CompiledGame[Table]):
     rules: ModuleType = rules
     view: ModuleType = observe
     worlds: ModuleType = worlds
+    reward_unit = "big blinds"
+    round_opener = "hand"
     hand_size: ClassVar[int]
 
     def __init__(self, options: Options) -> None:

@@ -80,6 +80,8 @@ export function table(label, columns, rows, words = columns.length) {
   return scrolling(label, el("table", el("thead", el("tr", head)), el("tbody", body)));
 }
 
+export const sleep = (ms) => new Promise((woken) => setTimeout(woken, ms));
+
 export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const sum = (items, value) => items.reduce((total, item) => total + value(item), 0);
@@ -88,6 +90,8 @@ export const signed = (value) =>
   value
     .toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 })
     .replace("-", "−");
+
+export const withUnit = (reward, unit) => (unit ? `${signed(reward)} ${unit}` : signed(reward));
 
 export const gameTitle = (name) =>
   capital(name).replace(/ (?!(?:of|the|and) )./g, (start) => start.toUpperCase());
@@ -125,7 +129,34 @@ export function route() {
 }
 
 export const remember = (values) =>
-  history.replaceState(null, "", `#${route().path}${query(values)}`);
+  history.replaceState(history.state, "", `#${route().path}${query(values)}`);
+
+/** Changes some of the address's values, and keeps the others. */
+export const alsoRemember = (values) => remember({ ...route().params, ...values });
+
+export const linkTo = (href) => document.querySelector(`main a[href="${CSS.escape(href)}"]`);
+
+/** Notes the link by which a page is left, and its height in the window, for the way back. */
+function noteDeparture({ target }) {
+  const link = target.closest("a[href^='#/']");
+  if (link) history.replaceState({ href: link.hash, top: link.getBoundingClientRect().top }, "");
+}
+
+/** Goes back to that link as soon as the page has it, which may be after a list has loaded. */
+function returnToDeparture(page, signal) {
+  const { href, top } = history.state ?? {};
+  if (!href) return;
+  history.replaceState(null, "");
+  const observer = new MutationObserver(() => {
+    const link = linkTo(href);
+    if (!link) return;
+    observer.disconnect();
+    link.focus({ preventScroll: true });
+    scrollBy(0, link.getBoundingClientRect().top - top);
+  });
+  observer.observe(page, { childList: true, subtree: true });
+  signal.addEventListener("abort", () => observer.disconnect());
+}
 
 /** Calls `show` now and whenever the address changes, with a signal for leaving the page. */
 export function onRoute(show) {
@@ -140,6 +171,7 @@ export function onRoute(show) {
     if (!isFirst) main.focus({ preventScroll: true });
     scrollTo(0, 0);
     const { signal } = leaving;
+    returnToDeparture(page, signal);
     try {
       await show(page, route(), signal);
     } catch (error) {
@@ -150,6 +182,8 @@ export function onRoute(show) {
     event.preventDefault(); // The address must keep its place.
     main.focus();
   });
+  history.scrollRestoration = "manual";
+  main.addEventListener("click", noteDeparture);
   addEventListener("hashchange", go);
   go();
 }

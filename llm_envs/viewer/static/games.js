@@ -11,16 +11,16 @@ import {
   problem,
   remember,
   select,
-  signed,
   table,
   when,
+  withUnit,
 } from "./dom.js";
 import { get } from "./server.js";
 
 export const gameLink = (id) => `#/games/${encodeURIComponent(id)}`;
 
 /** Seats with the same player and result are told once. */
-function outcome({ players, rewards }) {
+function outcome({ players, rewards, reward_unit }) {
   const groups = Map.groupBy(players.keys(), (seat) => `${rewards[seat]} ${players[seat]}`);
   const bestFirst = [...groups.values()].sort(([a], [b]) => rewards[b] - rewards[a]);
   return el(
@@ -31,7 +31,7 @@ function outcome({ players, rewards }) {
         players[seat],
         others.length > 0 && ` ×${others.length + 1}`,
         " ",
-        el("b", signed(rewards[seat])),
+        el("b", withUnit(rewards[seat], reward_unit)),
       ),
     ),
   );

@@ -27,7 +27,7 @@ export class Header {
 
   onStory(story, isWhole) {
     const states = {
-      running: story.paused ? ["Paused", "plain"] : ["Live", "accent"],
+      running: story.paused && !story.advancing ? ["Paused", "plain"] : ["Live", "accent"],
       ending: ["Ending", "warn"],
       stopped: ["Stopped", "warn"],
     };
@@ -40,10 +40,14 @@ export class Header {
     const { replay } = this;
     const end = () =>
       confirm("End this game? It cannot be resumed.") && replay.control({ end: true });
+    function link() {
+      remember(replay.place(replay.step));
+      return location.href;
+    }
     fill(
       this.actions,
-      copyButton(() => remember(replay.place(replay.step))),
-      story.status === "finished" &&
+      copyButton("Copy link", link),
+      !replay.isLive &&
         replay.source.file &&
         saveMenu(story, replay.source, (error) => replay.fail(error)),
       story.status === "running" && el("button", { onclick: end }, "End the game"),

@@ -16,17 +16,28 @@ export function keyList() {
   return el("details.keys", el("summary", "Keyboard"), el("dl", rows));
 }
 
-/** Whether the focused control has a use of its own for the key. */
-function isTaken({ target, key }) {
-  if (target.matches("input[type=text], input[type=number], textarea, select")) return true;
-  if (key === " ") return target.matches("button, summary, input[type=checkbox]");
-  const scrolls = "pre, .scrolls, .turn input[type=range]";
-  return key.length > 1 && target.matches(scrolls);
+/** The page's keys. A control that was used with the mouse has the focus, but leaves them alone. */
+export function listenToKeys(replay) {
+  let usesMouse = false;
+  const during = { capture: true, signal: replay.signal };
+  addEventListener("pointerdown", () => (usesMouse = true), during);
+  addEventListener("keydown", ({ key }) => key === "Tab" && (usesMouse = false), during);
+  addEventListener("keydown", (event) => isTaken(event, usesMouse) || pressKey(replay, event), {
+    signal: replay.signal,
+  });
 }
 
-export function pressKey(replay, event) {
+/** Whether the focused control has a use of its own for the key. A list keeps Up and Down. */
+function isTaken({ target, key }, usesMouse) {
+  if (target.matches("input[type=text], input[type=number], textarea")) return true;
+  if (key.length > 1 && target.matches("pre, .scrolls, .turn input[type=range]")) return true;
+  if (usesMouse || key.startsWith("Arrow")) return false;
+  return target.matches(key === " " ? "select, button, summary, input[type=checkbox]" : "select");
+}
+
+function pressKey(replay, event) {
   const { key, ctrlKey, metaKey, altKey, defaultPrevented } = event;
-  if (ctrlKey || metaKey || altKey || defaultPrevented || isTaken(event)) return;
+  if (ctrlKey || metaKey || altKey || defaultPrevented) return;
   const { views, view } = replay.story;
   const action = {
     ArrowLeft: () => replay.seek(replay.step - 1),

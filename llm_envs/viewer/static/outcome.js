@@ -1,5 +1,5 @@
 // How a game came out, and what it cost.
-import { dollars, el, number, signed, sum, table } from "./dom.js";
+import { dollars, el, number, sum, table, withUnit } from "./dom.js";
 
 export function seatsTable(story, isOver) {
   const moves = story.frames.map((frame) => frame.move).filter((move) => move?.calls);
@@ -17,7 +17,7 @@ export function seatsTable(story, isOver) {
       `player_${seat}`,
       name,
       ...(withUsage ? usage.map((text) => (own.length ? text : "–")) : []),
-      ...(isOver ? [el("b", signed(story.rewards[seat]))] : []),
+      ...(isOver ? [el("b", withUnit(story.rewards[seat], story.reward_unit))] : []),
     ];
   });
   const columns = [
@@ -29,13 +29,15 @@ export function seatsTable(story, isOver) {
   return table("Seats", columns, rows, 2);
 }
 
-export function ending({ players, rewards, truncated }) {
+export function ending({ players, rewards, reward_unit: unit, truncated }) {
   if (truncated) return "The game was truncated: it reached its limit of moves.";
-  if (players.length === 1) return `The game is over, with a reward of ${signed(rewards[0])}.`;
+  if (players.length === 1)
+    return `The game is over, with a reward of ${withUnit(rewards[0], unit)}.`;
   const winners = [...players.keys()].filter((seat) => rewards[seat] > 0);
   if (!winners.length) return "The game is over, and nobody won.";
+  const gain = (seat) => (unit ? `, ${withUnit(rewards[seat], unit)}` : "");
   const list = new Intl.ListFormat("en-GB").format(
-    winners.map((seat) => `player_${seat} (${players[seat]})`),
+    winners.map((seat) => `player_${seat} (${players[seat]}${gain(seat)})`),
   );
   return `The game is over: ${list} won.`;
 }

@@ -5,9 +5,10 @@
 //   onStep(step)                      another move is shown
 //   onPosition(position, step, story) that move's picture, text and details have arrived
 import { About } from "./about.js";
-import { el, fill, problem, remember, waiting } from "./dom.js";
+import { el, fill, remember, sleep, waiting } from "./dom.js";
+import { Endings } from "./endings.js";
 import { Header } from "./header.js";
-import { pressKey } from "./keys.js";
+import { listenToKeys } from "./keys.js";
 import { EventLog } from "./log.js";
 import { MoveCard } from "./moves.js";
 import { Picture } from "./picture.js";
@@ -16,6 +17,8 @@ import { Status } from "./status.js";
 import { Toolbar } from "./toolbar.js";
 import { Transport } from "./transport.js";
 import { WorstMoves } from "./worst.js";
+
+const RECONNECT_MS = 1000;
 
 export async function replayPage(page, source, params, signal) {
   fill(page, waiting("Loading the game…"));
@@ -26,14 +29,13 @@ export async function replayPage(page, source, params, signal) {
 class Replay {
   playing = false;
   pace = 0.8;
-  trouble = el("div");
 
   constructor(page, source, story, params, signal) {
     Object.assign(this, { source, story, signal });
     this.heat = params.heat ? params.heat === "on" : story.seat == null;
     this.step = Math.floor(Number(params.move ?? (this.isLive ? Infinity : 0))) || 0;
     this.build(page);
-    addEventListener("keydown", (event) => pressKey(this, event), { signal });
+    listenToKeys(this);
     signal.addEventListener("abort", () => this.listening?.abort());
     this.adopt(story);
   }
@@ -45,7 +47,7 @@ class Replay {
     return Math.max(0, this.story.frames.length - 1);
   }
   get isMoving() {
-    return this.isLive ? !this.story.paused : this.playing;
+    return this.isLive ? !this.story.paused || this.story.advancing : this.playing;
   }
   get isOver() {
     return this.story.rewards != null && this.step >= this.last;
@@ -57,6 +59,7 @@ class Replay {
       status: new Status(this),
       toolbar: new Toolbar(this),
       seat: new Seat(this),
+      endings: new Endings(),
       picture: new Picture(this),
       transport: new Transport(this),
       worst: new WorstMoves(this),
@@ -68,12 +71,13 @@ class Replay {
     const stage = el(
       "section.card.stage",
       { "aria-label": "The game" },
-      nodes("toolbar", "picture", "transport", "status"),
+      nodes("toolbar"),
+      el("div.scenes", nodes("endings", "picture")),
+      nodes("transport"),
     );
     fill(
       page,
-      nodes("header"),
-      this.trouble,
+      nodes("header", "status"),
       el(
         "div.replay",
         el("div.column", stage, nodes("worst", "about")),
@@ -87,7 +91,7 @@ class Replay {
   }
 
   fail(error) {
-    if (error.name !== "AbortError") fill(this.trouble, problem(error));
+    if (error.name !== "AbortError") this.parts.status.complain(error);
   }
 
   async load(view) {
@@ -106,26 +110,40 @@ class Replay {
     // The moves that the seat never saw have numbers now.
     if (wasSeated || (this.isLive && this.step >= this.last)) this.step = Infinity;
     this.story = story;
+    this.pace = story.pace ?? this.pace;
     this.listening?.abort();
-    fill(this.trouble);
     this.tell("onStory", story, true);
     this.go(this.step);
-    if (this.isLive && !this.signal.aborted) this.listen().catch((error) => this.fail(error));
+    if (this.isLive && !this.signal.aborted) this.listen();
   }
 
+  /** Follow a live game to its end, through any failure. */
   async listen() {
     const { signal } = (this.listening = new AbortController());
-    while (this.isLive) {
-      const { view, frames, version } = this.story;
-      const news = await this.source.story({ view, version, since: frames.length }, signal);
-      if (signal.aborted) return;
-      if (news.status === "finished") return this.load(view);
-      const follows = this.step >= this.last;
-      this.story = { ...news, frames: [...frames, ...news.frames] };
-      this.pace = news.pace;
-      this.tell("onStory", this.story, false);
-      if (news.frames.length) this.go(follows ? this.last : this.step);
+    while (!signal.aborted) {
+      try {
+        // First by itself, since a socket that is refused does not say why.
+        await this.catchUp(signal);
+        if (signal.aborted) return;
+        for await (const _ of this.source.changes(signal)) await this.catchUp(signal);
+      } catch (error) {
+        this.fail(error);
+      }
+      await sleep(RECONNECT_MS);
     }
+  }
+
+  async catchUp(signal) {
+    const { view, frames } = this.story;
+    const news = await this.source.story({ view, since: frames.length }, signal);
+    if (signal.aborted) return;
+    if (news.since == null) return this.adopt(news); // It is over, and was sent whole.
+    const follows = this.step >= this.last;
+    this.story = { ...news, frames: [...frames, ...news.frames] };
+    this.pace = news.pace;
+    if (!this.isLive) this.listening.abort();
+    this.tell("onStory", this.story, false);
+    if (news.frames.length) this.go(follows ? this.last : this.step);
   }
 
   control(change) {
@@ -160,7 +178,7 @@ class Replay {
     this.wanted = { step: this.step, view: this.story.view, heat: this.heat };
     if (this.drawing) return;
     this.drawing = true;
-    for (let asked; asked !== this.wanted; ) {
+    for (let asked; asked !== this.wanted;) {
       asked = this.wanted;
       const { story } = this;
       try {
@@ -187,15 +205,12 @@ class Replay {
   async toggle() {
     if (this.isLive) {
       if (this.story.paused) this.go(this.last);
-      return this.control({ paused: !this.story.paused });
+      return this.control({ paused: this.isMoving });
     }
     const mine = (this.playing = !this.playing && {});
     if (mine && this.step === this.last) this.step = -1;
     while (mine && mine === this.playing && this.step < this.last && !this.signal.aborted) {
-      await Promise.all([
-        this.go(this.step + 1),
-        new Promise((shown) => setTimeout(shown, Math.max(30, 1000 * this.pace))),
-      ]);
+      await Promise.all([this.go(this.step + 1), sleep(Math.max(30, 1000 * this.pace))]);
     }
     if (mine === this.playing) this.playing = false;
     this.tell("onStep", this.step);

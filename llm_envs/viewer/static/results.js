@@ -1,5 +1,6 @@
 // Results: ratings with their intervals, the bracket, and the tables that the terminal prints.
 import {
+  alsoRemember,
   capital,
   card,
   count,
@@ -9,7 +10,7 @@ import {
   gameTitle,
   heading,
   notices,
-  remember,
+  route,
   scrolling,
   select,
   table,
@@ -67,15 +68,18 @@ function ratingsByRole(sheet) {
   const roles = [
     ...new Set(sheet.board.players.flatMap((player) => Object.keys(player.by_role))),
   ].sort();
-  const chart = el("div", ratings(sheet));
+  const key = ["role", sheet.board.game, sheet.subtitle].filter(Boolean).join(" ");
+  const chosen = roles.find((role) => role === route().params[key]) ?? "";
+  const chart = el("div", ratings(sheet, chosen));
   const buttons = ["", ...roles].map((role) =>
     el(
       "button",
       {
-        "aria-pressed": `${!role}`,
+        "aria-pressed": `${role === chosen}`,
         onclick({ target }) {
           for (const button of buttons) button.ariaPressed = `${button === target}`;
           fill(chart, ratings(sheet, role));
+          alsoRemember({ [key]: role });
         },
       },
       role ? capital(role) : "Overall",
@@ -176,7 +180,7 @@ export async function leaderboardPage(page, params, signal) {
   const { sheets, warnings } = await get("leaderboard", {}, signal);
   const [boards, games] = [el("div.page"), [...new Set(sheets.map((sheet) => sheet.board.game))]];
   function show(game) {
-    remember({ game });
+    alsoRemember({ game });
     const shown = sheets.filter((sheet) => !games.includes(game) || sheet.board.game === game);
     fill(boards, shown.length ? shown.map(sheetCard) : el("div.card", unrated()));
   }

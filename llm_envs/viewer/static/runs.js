@@ -1,5 +1,6 @@
 // The dashboard, and one run.
 import {
+  alsoRemember,
   badge,
   capital,
   card,
@@ -13,6 +14,8 @@ import {
   number,
   problem,
   query,
+  route,
+  sleep,
   sum,
   table,
   waiting,
@@ -20,9 +23,10 @@ import {
 } from "./dom.js";
 import { gameLink, gamesTable } from "./games.js";
 import { boardSummary, sheetCard } from "./results.js";
-import { get } from "./server.js";
+import { get, watch } from "./server.js";
+import { copyButton } from "./sharing.js";
 
-const REFRESH_MS = 2000;
+const LONGEST_REST_MS = 60_000;
 const RUNS_SHOWN = 8;
 const KINDS = {
   eval: "evaluation",
@@ -61,7 +65,7 @@ function names(players) {
 
 function runRow(run, live) {
   const game = `${run.run}.0`;
-  const opensGame = run.kind === "play" && (run.games > 0 || live.includes(game));
+  const opensGame = run.has_moves || live.includes(game);
   const href = opensGame ? gameLink(game) : `#/runs/${encodeURIComponent(run.run)}`;
   return [
     [
@@ -78,27 +82,6 @@ function runRow(run, live) {
 
 const tile = (label, value) => el("div.tile", el("dt", label), el("dd", value));
 
-/** Calls `draw` with each new answer, and keeps the keyboard's place across it. */
-async function watch(path, signal, draw) {
-  let last;
-  async function refresh() {
-    const answer = await get(path, {}, signal);
-    if (last === (last = JSON.stringify(answer))) return;
-    const href = document.activeElement.getAttribute("href");
-    draw(answer);
-    if (href && document.activeElement === document.body) {
-      document.querySelector(`main a[href="${CSS.escape(href)}"]`)?.focus({ preventScroll: true });
-    }
-  }
-  async function again() {
-    if (signal.aborted) return;
-    if (!document.hidden) await refresh().catch(() => {}); // The next try may get through.
-    setTimeout(again, REFRESH_MS);
-  }
-  await refresh();
-  setTimeout(again, REFRESH_MS);
-}
-
 /** Fills `node` apart from the rest of the page, and again when `key` changes, one load at a time. */
 function loader(node, path, values, signal, draw) {
   let loaded, wanted, busy;
@@ -109,7 +92,7 @@ function loader(node, path, values, signal, draw) {
       const started = performance.now();
       fill(node, await get(path, values, signal).then(draw, problem));
       // A running tournament must not lose its processor to its own leaderboard.
-      await new Promise((rested) => setTimeout(rested, 10 * (performance.now() - started)));
+      await sleep(Math.min(10 * (performance.now() - started), LONGEST_REST_MS));
       busy = false;
     }
   };
@@ -127,7 +110,7 @@ export async function runsPage(page, signal) {
   const loadBoards = loader(boards, "leaderboard", {}, signal, ({ sheets }) =>
     boardSummary(sheets),
   );
-  const more = el("button", { onclick: () => draw(latest, (shown += 50)) }, "Show more runs");
+  const more = el("button", { onclick: showMore }, "Show more runs");
   const body = [
     top,
     damage,
@@ -139,12 +122,18 @@ export async function runsPage(page, signal) {
       card(["Latest games", el("a", { href: "#/games" }, "All games")], recent),
     ),
   ];
-  let [shown, latest] = [RUNS_SHOWN];
+  let [shown, latest] = [Number(route().params.shown) || RUNS_SHOWN];
 
-  function draw({ out, runs, live, warnings }) {
-    latest = { out, runs, live, warnings };
+  function showMore() {
+    alsoRemember({ shown: (shown += 50) });
+    draw(latest);
+  }
+
+  function draw(answer) {
+    const { out, runs, live, warnings } = (latest = answer);
     fill(damage, notices(warnings)).hidden = !warnings.length;
-    if (!runs.length) return fill(page, heading("Dashboard", `In ${out}`), damage, nothingYet(out));
+    if (!runs.length)
+      return fill(page, heading("Dashboard", `In ${out}`), damage, nothingYet(answer.out_option));
     if (!top.isConnected) {
       fill(
         top,
@@ -179,14 +168,27 @@ export async function runsPage(page, signal) {
   await watch("runs", signal, draw);
 }
 
-const nothingYet = (out) =>
+const nothingYet = (outOption) =>
   el(
     "section.card.empty",
     el("h2", "No runs yet"),
     el("p", "Start a game here, or run a tournament in a terminal. It will appear as it goes."),
-    el("pre", `llm-envs tournament GAME -p PLAYER -p PLAYER --out ${out}`),
+    el("pre", `llm-envs tournament GAME -p PLAYER -p PLAYER ${outOption}`),
     el("a.button.primary", { href: "#/new" }, "Start a game"),
   );
+
+const resumeCard = (command) =>
+  card(
+    "To continue",
+    el("pre", command),
+    copyButton("Copy the command", () => command),
+  );
+
+function movesLink(run) {
+  if (run.has_moves)
+    return el("p", el("a.button", { href: gameLink(`${run.run}.0`) }, "Replay it"));
+  return run.status === "stopped" && el("p.quiet", "No move of this game was stored.");
+}
 
 export async function runPage(page, id, signal) {
   const [facts, results, games] = [
@@ -203,7 +205,8 @@ export async function runPage(page, id, signal) {
   );
   const all = el("a", { href: `#/games${query({ run: id })}` }, "All of this run’s games");
   await watch(path, signal, (run) => {
-    const latest = run.counting === "game" && card(["Latest games", all], games);
+    const latest =
+      run.counting === "game" && run.kind !== "play" && card(["Latest games", all], games);
     if (!facts.isConnected) fill(page, facts, results, latest);
     fill(
       facts,
@@ -215,13 +218,9 @@ export async function runPage(page, id, signal) {
         tile("Progress", progress(run)),
         tile("Spend", spend(run)),
       ),
-      run.status === "stopped" &&
-        el(
-          "p.notice",
-          run.reason,
-          " ",
-          run.kind !== "play" && ["To continue: ", el("code", `llm-envs resume ${run.run}`)],
-        ),
+      run.status === "stopped" && el("p.notice", run.reason),
+      run.status === "stopped" && run.resume && resumeCard(run.resume),
+      run.kind === "play" && movesLink(run),
     );
     loadResults(run.games + run.status);
     loadGames(run.games);

@@ -1,5 +1,5 @@
 // Asking the server.
-import { query } from "./dom.js";
+import { el, fill, linkTo, problem, query, sleep } from "./dom.js";
 
 // The token leaves the address at once, so that no copied link or shared screen has it. It is kept
 // in the storage of this port alone: a cookie would be sent to every server on the machine.
@@ -8,26 +8,97 @@ if (givenToken) localStorage.setItem("token", givenToken);
 history.replaceState(history.state, "", location.pathname + location.hash);
 const token = () => localStorage.getItem("token") ?? "";
 
-async function ask(path, request) {
+const [RETRY_MS, REFRESH_MS] = [1000, 2000];
+const GATEWAY_FAILURES = [502, 503, 504];
+const UNANSWERED = "The viewer does not answer. Is llm-envs view still running?";
+
+/** A request that did not get through, and so may be worth making again. */
+class Unanswered extends Error {}
+
+const offline = el("p.problem.offline", { role: "alert" }, `${UNANSWERED} Reconnecting…`);
+
+/** `read` takes the answer from the response, whose body too may be cut short. */
+async function ask(path, request, read = (response) => response.json()) {
   const headers = { ...request.headers, Authorization: `Bearer ${token()}` };
-  const response = await fetch(`/api/${path}`, { ...request, headers }).catch((error) => {
-    throw request.signal?.aborted
-      ? error
-      : new Error("The viewer does not answer. Is llm-envs view still running?");
-  });
-  if (response.ok) return response;
+  const unanswered = (error) => {
+    throw request.signal?.aborted ? error : new Unanswered(UNANSWERED);
+  };
+  const response = await fetch(`/api/${path}`, { ...request, headers }).catch(unanswered);
+  if (GATEWAY_FAILURES.includes(response.status)) unanswered(request.signal?.reason);
+  offline.remove();
+  if (response.ok) return read(response).catch(unanswered);
   const answer = await response.json().catch(() => ({}));
   throw new Error(
     answer.error ?? `The viewer answered: ${response.status} ${response.statusText}.`,
   );
 }
 
-export const get = async (path, values, signal) =>
-  (await ask(path + query(values), { signal })).json();
+/** Asks until the viewer answers, or `signal` says that the page was left. */
+export async function get(path, values, signal) {
+  for (;;) {
+    try {
+      return await ask(path + query(values), { signal });
+    } catch (error) {
+      if (!(error instanceof Unanswered)) throw error;
+      if (!offline.isConnected) document.querySelector("main").append(offline);
+      await sleep(RETRY_MS);
+    }
+  }
+}
 
-export async function post(path, values) {
+/** Calls `draw` with each new answer, and keeps the keyboard's place across it. */
+export async function watch(path, signal, draw) {
+  let last;
+  const refusal = el("div.offline");
+  async function refresh() {
+    const answer = await get(path, {}, signal);
+    refusal.remove();
+    if (last === (last = JSON.stringify(answer))) return;
+    const href = document.activeElement.getAttribute("href");
+    draw(answer);
+    if (href && document.activeElement === document.body)
+      linkTo(href)?.focus({ preventScroll: true });
+  }
+  function fail(error) {
+    if (!signal.aborted && !refusal.isConnected)
+      document.querySelector("main").append(fill(refusal, problem(error)));
+  }
+  async function again() {
+    if (signal.aborted) return;
+    if (!document.hidden) await refresh().catch(fail);
+    setTimeout(again, REFRESH_MS);
+  }
+  await refresh();
+  setTimeout(again, REFRESH_MS);
+}
+
+/** Yields at once and then whenever the game has changed, for as long as the connection lasts. */
+async function* changes(path, signal) {
+  const socket = new WebSocket(`ws://${location.host}/api/${path}/changes`, ["llm-envs", token()]);
+  let [hasNews, wake] = [true, () => {}];
+  const close = () => socket.close();
+  socket.onmessage = () => {
+    hasNews = true;
+    wake();
+  };
+  socket.onclose = () => wake();
+  signal.addEventListener("abort", close);
+  try {
+    while (socket.readyState <= WebSocket.OPEN) {
+      if (hasNews) {
+        hasNews = false;
+        yield;
+      } else await new Promise((woken) => (wake = woken));
+    }
+  } finally {
+    signal.removeEventListener("abort", close);
+    close();
+  }
+}
+
+export function post(path, values) {
   const headers = { "Content-Type": "application/json" };
-  return (await ask(path, { method: "POST", headers, body: JSON.stringify(values) })).json();
+  return ask(path, { method: "POST", headers, body: JSON.stringify(values) });
 }
 
 /** What the replay page reads a game from. */
@@ -38,6 +109,7 @@ export function servedGame(id, signal) {
     position: (values) => get(`${path}/position`, values, signal),
     control: (values) => post(`${path}/control`, values),
     move: (values) => post(`${path}/move`, values),
-    file: async (view) => (await ask(`${path}/file${query({ view })}`, { signal })).blob(),
+    file: (view) => ask(`${path}/file${query({ view })}`, { signal }, (file) => file.blob()),
+    changes: (stop) => changes(path, stop),
   };
 }

@@ -15,7 +15,7 @@ import {
   waiting,
 } from "./dom.js";
 import { gameLink } from "./games.js";
-import { get, post } from "./server.js";
+import { post, watch } from "./server.js";
 
 const HUMAN = "human";
 
@@ -31,8 +31,26 @@ function optionControl(option) {
   });
 }
 
+/** What models may spend, or how to seat one. */
+function moneyNote({ players, budget, left, is_pending }) {
+  if (!players.some((player) => player.is_model))
+    return [
+      "To seat a model, name it when you start the viewer: ",
+      el("code", "llm-envs view -p ollama:llama3"),
+    ];
+  if (budget == null)
+    return [
+      "Calls to models may cost money, and no limit is set. To set one: ",
+      el("code", "llm-envs view --budget 5"),
+    ];
+  const pending = is_pending ? " The game that you are playing counts once it is over." : "";
+  return `${dollars(left)} is left of the budget of ${dollars(budget)}.${pending}`;
+}
+
 export async function setupPage(page, params, signal) {
-  const offer = await get("offer", {}, signal);
+  const money = el("p.quiet.aside");
+  let offer;
+  await watch("offer", signal, (latest) => fill(money, moneyNote((offer = latest))));
   const models = offer.players.filter((player) => player.is_model).map((player) => player.name);
   const [optionFields, seatFields, trouble] = [el("div.fields"), el("div.seats"), el("div")];
   const seed = el("input", {
@@ -176,17 +194,6 @@ export async function setupPage(page, params, signal) {
       el("span", el("b", gameTitle(each.name)), el("small", each.about)),
     ),
   );
-  const money = !models.length
-    ? [
-        "To seat a model, name it when you start the viewer: ",
-        el("code", "llm-envs view -p ollama:llama3"),
-      ]
-    : offer.budget == null
-      ? [
-          "Calls to models may cost money, and no limit is set. To set one: ",
-          el("code", "llm-envs view --budget 5"),
-        ]
-      : `${dollars(offer.left)} is left of the budget of ${dollars(offer.budget)}.`;
   fill(
     page,
     heading("New game", "Watch it move by move, or take a seat."),
@@ -194,11 +201,7 @@ export async function setupPage(page, params, signal) {
       "form.page",
       { onsubmit: submit },
       el("div.choices", { role: "radiogroup", "aria-label": "Game" }, choices),
-      el(
-        "div.halves",
-        card("Options", optionFields),
-        card("Seats", seatFields, el("p.quiet.aside", money)),
-      ),
+      el("div.halves", card("Options", optionFields), card("Seats", seatFields, money)),
       el("div.card.launch", trouble, field("Seed", seed), field("Start paused", paused), start),
     ),
   );

@@ -1,21 +1,20 @@
 // Passing a game on, as a link or as a file.
 import { el, fill } from "./dom.js";
 
-/** `settle` brings the address up to date. */
-export function copyButton(settle) {
+/** `text` gives what is to be copied. */
+export function copyButton(label, text) {
   async function copy() {
-    settle();
-    const written = navigator.clipboard.writeText(location.href);
+    const written = navigator.clipboard.writeText(text());
     fill(
       button,
       await written.then(
         () => "Copied",
-        () => "Copy the address",
+        () => "Copy it by hand",
       ),
     );
-    setTimeout(() => fill(button, "Copy link"), 2000);
+    setTimeout(() => fill(button, label), 2000);
   }
-  const button = el("button", { onclick: copy }, "Copy link");
+  const button = el("button", { onclick: copy }, label);
   return button;
 }
 

@@ -1,22 +1,29 @@
 // The worst moves of a game.
-import { card, el, fill } from "./dom.js";
-import { regretText } from "./moves.js";
+import { card, el, fill, number } from "./dom.js";
+import { regretText, seatName } from "./moves.js";
 
 const WORST_SHOWN = 8;
+
+/** The moves of models and people, whom a game is played to judge; with neither, everybody's. */
+function judgedMoves({ frames, players }) {
+  const moves = frames.map(({ move }, step) => ({ step, move })).filter(({ move }) => move);
+  const isJudged = ({ move }) => move.calls > 0 || players[move.seat] === "human";
+  return moves.some(isJudged) ? moves.filter(isJudged) : moves;
+}
 
 /** Graded moves by regret, then fallbacks, then moves that had to be asked for again. */
 function worstMoves(story) {
   const rank = ({ regret, fault, calls }) =>
     regret >= 0.005 ? 2 + regret : fault ? 2 : Number(calls > 1);
-  return story.frames
-    .map(({ move }, step) => ({ step, move }))
-    .filter(({ move }) => move && rank(move))
+  return judgedMoves(story)
+    .filter(({ move }) => rank(move))
     .sort((a, b) => rank(b.move) - rank(a.move))
     .slice(0, WORST_SHOWN);
 }
 
 function worstList(story, worst, go) {
-  const lost = (move) => `regret ${regretText(story, move)}${move.best ? `, best ${move.best}` : ""}`;
+  const lost = (move) =>
+    `regret ${regretText(story, move)}${move.best ? `, best ${move.best}` : ""}`;
   const why = (move) => (move.regret >= 0.005 ? lost(move) : move.fault ? "fallback" : "retried");
   return el(
     "ol.worst",
@@ -26,8 +33,9 @@ function worstList(story, worst, go) {
         el(
           "button",
           { onclick: () => go(step) },
-          el("b", move.name),
-          el("small", `${why(move)} · player_${move.seat}`),
+          el("b", `Move ${number(step)}: ${move.name}`),
+          el("small", seatName(story, move.seat)),
+          el("small", why(move)),
         ),
       ),
     ),
