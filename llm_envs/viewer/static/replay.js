@@ -143,7 +143,7 @@ class Replay {
     this.pace = news.pace;
     if (!this.isLive) this.listening.abort();
     this.tell("onStory", this.story, false);
-    if (news.frames.length) this.go(follows ? this.last : this.step);
+    if (news.frames.length || this.lacksPosition) this.go(follows ? this.last : this.step);
   }
 
   control(change) {
@@ -181,10 +181,12 @@ class Replay {
     for (let asked; asked !== this.wanted;) {
       asked = this.wanted;
       const { story } = this;
+      this.lacksPosition = false;
       try {
         const position = await this.source.position(asked);
         if (asked.view === this.story.view) this.tell("onPosition", position, asked.step, story);
       } catch (error) {
+        this.lacksPosition = true;
         if (asked === this.wanted) this.fail(error);
       }
     }
