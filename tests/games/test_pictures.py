@@ -40,6 +40,7 @@ def scripted(game, setup, *moves, **options):
         ("secret_hitler", {"players": 5}),
         ("avalon", {"players": 10, "percival": True, "morgana": True}),
         ("werewolf", {"players": 15}),
+        ("catan", {"offers": 1}),
         ("werewolf", {"players": 5, "reveal": "side"}),
         ("web_of_lies", {"num_person": 200, "language": "zh"}),
         ("web_of_lies", {"num_person": 16, "statement_type": 2}),

@@ -1,51 +1,152 @@
-"""Catan's words."""
+"""Catan's `Wording`: the front of its rules, narration, questions and reading of replies."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
 
-from llm_envs.core.events import Event, agent_name
+import numpy as np
+
+from llm_envs.core.composers import Bundle, Composer
+from llm_envs.core.events import Event
 from llm_envs.core.game import Game
+from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
-from llm_envs.core.wording import Wording
-from llm_envs.games.catan import actions
-from llm_envs.games.catan.board import CORNERS, EDGE_NAMES, HEX_NAMES
+from llm_envs.core.wording import Mention, Narrator, Wording
+from llm_envs.games.catan import actions, parse, questions, state
+from llm_envs.games.catan.names import ACTION_NAMED, NAMES, THEN, names_at
+from llm_envs.games.catan.narration import CatanNarrator, sentence
 from llm_envs.games.catan.observe import named
-from llm_envs.games.catan.pieces import MAX_PLAYERS, RESOURCE_NAMES
+from llm_envs.games.catan.pieces import BANK_STOCK, RESOURCE_NAMES
+from llm_envs.games.catan.replies import legal_move
+from llm_envs.games.catan.rulebook import rules
 
+_names_at = lru_cache(maxsize=256)(names_at)
+_PLACED = {
+    state.FIRST_SETTLEMENTS: "settlement",
+    state.FIRST_ROADS: "road",
+    state.FREE_ROADS: "road",
+    state.MOVING_ROBBER: "robber",
+}
+"""The piece that a phase is about."""
 
-def _bundle(counts: Iterable[int]) -> str:
-    return " ".join(f"{n} {name}" for n, name in zip(counts, RESOURCE_NAMES, strict=True) if n > 0)
-
-
-_NAMES = [
-    *("roll", "end turn", "buy card", "knight", "road building", "accept", "reject"),
-    *(f"year of plenty {RESOURCE_NAMES[a]} {RESOURCE_NAMES[b]}" for a, b in actions.PLENTY_PAIRS),
-    *(f"monopoly {name}" for name in RESOURCE_NAMES),
-    *(f"discard 1 {name}" for name in RESOURCE_NAMES),
-    *(f"trade with {seat}" for seat in range(MAX_PLAYERS)),
-    *(f"bank {{}} {RESOURCE_NAMES[a]} for 1 {RESOURCE_NAMES[b]}" for a, b in actions.BANK_PAIRS),
-    *(f"{piece} {corner}" for piece in ("settlement", "city") for corner in range(CORNERS)),
-    *(f"road {name}" for name in EDGE_NAMES),
-    *(
-        f"robber {name}{theft}"
-        for name in HEX_NAMES
-        for theft in ("", *(f" steal {seat}" for seat in range(MAX_PLAYERS)))
-    ),
-    *(f"offer {_bundle(-terms)} for {_bundle(terms)}" for terms in actions.OFFER_TERMS),
-]
+_RESOURCE = f"({'|'.join(RESOURCE_NAMES)})"
+_CARDS = f"[1-9][0-9]? {_RESOURCE}"
+_LATER_STEP = (
+    f"(settlement [0-9][0-9]?|city [0-9][0-9]?|road [0-9][0-9]?-[0-9][0-9]?"
+    f"|bank [2-4] {_RESOURCE} for 1 {_RESOURCE})"
+)
+_LAST_STEP = f"(end turn|buy card|offer( {_CARDS})+ for( {_CARDS})+)"
 
 
 class CatanWording(Wording):
-    rules = "Catan, by the rules of the base game."
+    needs_memory = True
 
     def __init__(self, game: Game) -> None:
+        self._game = game
+        self.rules = rules(game.options)
         self.has_speech = game.options.talk
 
+    def narrator(self, reader: int) -> Narrator:
+        return CatanNarrator(self._game.seats, reader)
+
     def narrate(self, event: Event) -> str:
-        return f"{agent_name(event.seat)}: {event.data}"
+        return sentence(event)
 
     def move_name(self, action: int, observation: Observation) -> str:
         if actions.FIRST_BANK <= action < actions.FIRST_SETTLEMENT:
-            seen = named(observation["observation"])
-            given = actions.BANK_PAIRS[action - actions.FIRST_BANK, 0]
-            return _NAMES[action].format(seen.rates[seen.seat, given])
-        return _NAMES[action]
+            return _names(observation)[action]
+        return NAMES[action]
+
+    def legal_moves(self, observation: Observation) -> list[str]:
+        names = _names(observation)
+        return [names[action] for action in observation["action_mask"].nonzero()[0].tolist()]
+
+    def lists_every_move(self, observation: Observation) -> bool:
+        """Not where a bundle may be named, or a turn's steps be joined."""
+        phase = named(observation["observation"]).phase
+        is_open = phase in (state.BUILDING, state.ANSWERING, state.DISCARDING)
+        return not is_open or _has_one_move(observation)
+
+    def move_pattern(self, observation: Observation) -> str:
+        """A first step that the seat can pay for, and any further steps of its turn."""
+        view, mask = named(observation["observation"]), observation["action_mask"]
+        held = [
+            f"({'|'.join(map(str, range(1, count + 1)))}) {name}"
+            for name, count in zip(RESOURCE_NAMES, view.hand.tolist(), strict=True)
+            if count
+        ]
+        own_cards = f"( ({'|'.join(held)}))+"
+        if view.phase == state.DISCARDING:
+            return f"^discard{own_cards}$"
+        names, legal = _names(observation), mask[: actions.FIRST_OFFER].nonzero()[0].tolist()
+        last = [each for each in legal if actions.ends_a_reply(each) or each == actions.REJECT]
+        choices = [names[action] for action in last]
+        if openings := [names[action] for action in legal if action not in last]:
+            choices.append(f"({'|'.join(openings)})({THEN}{_LATER_STEP})*({THEN}{_LAST_STEP})?")
+        if mask[actions.FIRST_OFFER :].any():
+            choices.append(f"offer{own_cards} for( {_CARDS})+")
+        return f"^({'|'.join(choices)})$"
+
+    def composers(self, observation: Observation) -> list[Composer]:
+        view = named(observation["observation"])
+        pairs = zip(RESOURCE_NAMES, view.hand.tolist(), strict=True)
+        hand = {name: count for name, count in pairs if count}
+        if view.phase == state.DISCARDING:
+            due = int(view.to_discard[view.seat])
+            return [Composer("Discard", ("discard", Bundle("Cards", hand, due)))]
+        if not observation["action_mask"][actions.FIRST_OFFER :].any():
+            return []
+        title = "Make a counter-offer" if view.phase == state.ANSWERING else "Offer a trade"
+        wanted = Bundle("You get", dict.fromkeys(RESOURCE_NAMES, BANK_STOCK))
+        return [Composer(title, ("offer", Bundle("You give", hand), "for", wanted))]
+
+    def move_note(self, name: str, observation: Observation) -> str:
+        action, view = ACTION_NAMED.get(name, actions.ROLL), named(observation["observation"])
+        if actions.FIRST_PARTNER <= action < actions.FIRST_BANK:
+            return questions.partner_note(view, action - actions.FIRST_PARTNER)
+        return questions.Sites(view).note(action)
+
+    def question(self, observation: Observation) -> str:
+        return questions.question(named(observation["observation"]), observation["action_mask"])
+
+    def may_speak(self, observation: Observation) -> bool:
+        """With the robber, and wherever an offer may be made, answered or closed.
+
+        Elsewhere a choice may hang on a hidden card, which speaking would give away.
+        """
+        if not self.has_speech:
+            return False
+        phase = named(observation["observation"]).phase
+        if phase in (state.MOVING_ROBBER, state.CHOOSING):
+            return phase == state.MOVING_ROBBER or not _has_one_move(observation)
+        return bool(observation["action_mask"][actions.FIRST_OFFER :].any())
+
+    def fallback(self, observation: Observation) -> Move | None:
+        for action in (actions.END_TURN, actions.REJECT, actions.ROLL):
+            if observation["action_mask"][action]:
+                return Move(action, name=NAMES[action])
+        return None
+
+    def exact_move(self, name: str, observation: Observation) -> Move | None:
+        action = ACTION_NAMED.get(name)
+        if action is None or not observation["action_mask"][action]:
+            return None
+        return Move(action, name=name) if self.move_name(action, observation) == name else None
+
+    def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
+        return parse.mentions(text, _PLACED.get(named(observation["observation"]).phase))
+
+    def move(self, name: str, observation: Observation) -> Move:
+        return legal_move(self._game, name, observation)
+
+    def move_details(self, fields: Mapping[str, Any]) -> str:
+        return parse.details(fields)
+
+
+def _names(observation: Observation) -> tuple[str, ...]:
+    view = named(observation["observation"])
+    return _names_at(view.rates[view.seat].tobytes())
+
+
+def _has_one_move(observation: Observation) -> bool:
+    return int(np.count_nonzero(observation["action_mask"])) == 1
