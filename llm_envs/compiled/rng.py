@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from llm_envs.compiled.jit import compiled, inlined, long_running
-from llm_envs.compiled.record import Shape
+from llm_envs.compiled.record import Int64, Record, Shape, view_as
+from llm_envs.compiled.seats import count_seats as count_bits
 from llm_envs.core.types import Mask
 
 Stream: TypeAlias = Annotated[NDArray[np.uint64], np.uint64, Shape(1)]
+_LONG_MASK = 128
 
 
 @inlined
@@ -45,19 +47,36 @@ def uniform(stream: Stream) -> float:
     return float(random_bits(stream) >> np.uint64(11)) * 2.0**-53
 
 
+class _Word(Record):
+    """Eight entries of a mask, which are counted at once."""
+
+    entries: Int64
+
+
+@inlined
+def _set_in_word(mask: Mask, word: int) -> int:
+    return count_bits(view_as(_Word, mask[8 * word : 8 * word + 8]).entries)
+
+
 @inlined
 def pick(stream: Stream, mask: Mask) -> int:
     """A uniformly random index where a mask of 0 and 1 is set, or -1 if there is none."""
-    count = 0
-    for index in range(len(mask)):
+    count, words = 0, len(mask) // 8 if len(mask) > _LONG_MASK else 0
+    for word in range(words):
+        count += _set_in_word(mask, word)
+    for index in range(8 * words, len(mask)):
         count += mask[index]
     # Blind tries are as uniform as counting off, and cheaper if the mask is long and well filled.
     while count * 16 > len(mask) > 16:
         index = randint(stream, len(mask))
         if mask[index]:
             return index
-    skip, passed = randint(stream, count), 0
-    for index in range(len(mask)):
+    skip, word = randint(stream, count), 0
+    while word < words and skip >= _set_in_word(mask, word):
+        skip -= _set_in_word(mask, word)
+        word += 1
+    passed = 8 * word
+    for index in range(passed, passed + 8 if word < words else len(mask)):
         skip -= mask[index]
         passed += skip >= 0
     return passed if count else -1

@@ -24,13 +24,21 @@ def shuffle(stream: Stream, items: Array, count: int) -> None:
 
 @compiled
 def deal(state: CatanState, log: Log) -> None:
-    """Draw what the set-up leaves open. The dice have their own stream, so play cannot move it."""
-    seed_stream(state.dice_rng, random_bits(state.rng))
-    shuffle(state.rng, state.deck, DECK - state.cards_scripted)
+    """Draw what the set-up leaves open.
+
+    Each kind of chance has its own seed, so neither play nor a script of one kind moves another.
+    """
+    rng = state.rng
+    seed_stream(state.dice_rng, random_bits(rng))
+    for_harbours, for_hexes, for_thefts = random_bits(rng), random_bits(rng), random_bits(rng)
+    shuffle(rng, state.deck, DECK - state.cards_scripted)
     if not state.harbours_scripted:
-        shuffle(state.rng, state.harbours, HARBOURS)
+        seed_stream(rng, for_harbours)
+        shuffle(rng, state.harbours, HARBOURS)
     if not state.hexes_scripted:
+        seed_stream(rng, for_hexes)
         _draw_hexes(state)
+    seed_stream(rng, for_thefts)
     index_numbers(state)
     for tile in range(HEXES):
         resource = state.resources[tile]

@@ -1,11 +1,12 @@
 """Games of Catan that tests script, and play by the names of the moves."""
 
+from itertools import pairwise
+
 import numpy as np
 
 import llm_envs
-from llm_envs.compiled.events import new_log
+from llm_envs.compiled.events import Log, new_log
 from llm_envs.compiled.jit import compiled
-from llm_envs.compiled.events import Log
 from llm_envs.compiled.record import as_bytes, view_as
 from llm_envs.games.catan.board import EDGE_NAMES
 from llm_envs.games.catan.building import place_city, place_road, place_settlement
@@ -83,7 +84,7 @@ class Arranged:
 
     def roads(self, seat, *corners):
         """Lay roads along a route of corners."""
-        for ends in zip(corners, corners[1:], strict=False):
+        for ends in pairwise(corners):
             self._put(_ROAD, seat, EDGE_NAMES.index("-".join(map(str, sorted(ends)))))
 
     def settle(self, seat, *corners):
@@ -110,7 +111,7 @@ class Arranged:
     def play(self, *names):
         for name in names:
             observation = self.env.observe(self.env.agent_selection)
-            self.env.step(self.env.game.wording.move(name, observation))
+            self.env.step(self.env.game.wording.exact_move(name, observation))
 
     def moves(self, start="", seat=None):
         """The names of a seat's legal moves that begin so."""

@@ -171,7 +171,7 @@ class TestLongestRoad:
         rng, rings = random.Random(0), 0
         for _ in range(60):
             table, roads, blocked = Arranged(target=22), [], set()
-            hexes = rng.choice([(0, 1, 4), (4, 5, 9), (3, 4, 8, 9)])
+            hexes = rng.choice([(4, 5), (0, 1, 4), (4, 5, 9), (3, 4, 8, 9)])
             corners = set(board.HEX_CORNERS[list(hexes)].ravel().tolist())
             near = [ends for ends in board.EDGE_ENDS.tolist() if set(ends) <= corners]
             steps = [*rng.sample(near, 11), *rng.sample(sorted(corners), 2)]
@@ -493,7 +493,9 @@ def test_a_scripted_game_replays_from_its_record():
     env = llm_envs.make("catan", players=2, target=4, render_mode="ansi")
     env.reset(seed=0, options={"hexes": HEXES, "harbours": HARBOURS, "dice": [[6, 6], [1, 2]]})
     while not env.over:
-        env.step(env.action_space("player_0").sample(env.observe(env.agent_selection)["action_mask"]))
+        env.step(
+            env.action_space("player_0").sample(env.observe(env.agent_selection)["action_mask"])
+        )
     assert [event.data for event in happened(env, events.DiceRolled)[:2]] == [(6, 6), (1, 2)]
     *_, again = replay(env.record())
     assert again.all_events() == env.all_events()
