@@ -38,14 +38,14 @@ class CompiledPolicy(Policy):
         view, mask = observation["observation"], observation["action_mask"]
         if (view.shape, mask.shape) != self._shapes:
             raise self._wrong_shape()
-        if (action := self.choose(view, mask)) < 0:
+        if (action := self.choose(view, np.ascontiguousarray(mask, np.int8))) < 0:
             raise _no_move()
         return action
 
     def act_batch(self, views: Array, masks: Mask) -> Array:
         if (views.shape[1:], masks.shape[1:]) != self._shapes or len(views) != len(masks):
             raise self._wrong_shape()
-        actions = self.choose_each(views, masks)
+        actions = self.choose_each(views, np.ascontiguousarray(masks, np.int8))
         if (actions < 0).any():
             raise _no_move()
         return actions

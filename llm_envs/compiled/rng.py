@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from llm_envs.compiled.jit import compiled, inlined, long_running
-from llm_envs.compiled.record import Int64, Record, Shape, view_as
+from llm_envs.compiled.record import Int64s, Record, Shape, view_as
 from llm_envs.compiled.seats import count_seats as count_bits
 from llm_envs.core.types import Mask
 
 Stream: TypeAlias = Annotated[NDArray[np.uint64], np.uint64, Shape(1)]
-_LONG_MASK = 128
+_LONG_MASK = 256
 
 
 @inlined
@@ -47,39 +47,61 @@ def uniform(stream: Stream) -> float:
     return float(random_bits(stream) >> np.uint64(11)) * 2.0**-53
 
 
-class _Word(Record):
-    """Eight entries of a mask, which are counted at once."""
-
-    entries: Int64
-
-
-@inlined
-def _set_in_word(mask: Mask, word: int) -> int:
-    return count_bits(view_as(_Word, mask[8 * word : 8 * word + 8]).entries)
-
-
 @inlined
 def pick(stream: Stream, mask: Mask) -> int:
     """A uniformly random index where a mask of 0 and 1 is set, or -1 if there is none."""
-    count, words = 0, len(mask) // 8 if len(mask) > _LONG_MASK else 0
-    for word in range(words):
-        count += _set_in_word(mask, word)
-    for index in range(8 * words, len(mask)):
+    if len(mask) > _LONG_MASK:
+        return _pick_by_blocks(stream, mask)
+    count = 0
+    for index in range(len(mask)):
         count += mask[index]
     # Blind tries are as uniform as counting off, and cheaper if the mask is long and well filled.
     while count * 16 > len(mask) > 16:
         index = randint(stream, len(mask))
         if mask[index]:
             return index
-    skip, word = randint(stream, count), 0
-    while word < words and skip >= _set_in_word(mask, word):
-        skip -= _set_in_word(mask, word)
-        word += 1
-    passed = 8 * word
-    for index in range(passed, passed + 8 if word < words else len(mask)):
-        skip -= mask[index]
+    return _count_off(mask, 0, len(mask), randint(stream, count)) if count else -1
+
+
+@inlined
+def _count_off(mask: Mask, start: int, end: int, skip: int) -> int:
+    """The index of the set entry that has `skip` others before it, from `start` on."""
+    passed = start
+    for index in range(start, end):
+        skip -= mask[np.uint64(index)]
         passed += skip >= 0
-    return passed if count else -1
+    return passed
+
+
+class _MaskWords(Record):
+    """A mask's entries, eight to a word. Only those within the mask are read."""
+
+    words: Annotated[Int64s, Shape(2**20)]
+
+
+@inlined
+def _count_in(mask: Mask, start: int, words: int) -> int:
+    """The set entries among the next `8 * words`, which are read eight at a time."""
+    count, packed = 0, view_as(_MaskWords, mask).words
+    for word in range(words):
+        count += count_bits(packed[np.uint64((start >> 3) + word)])
+    return count
+
+
+@inlined
+def _pick_by_blocks(stream: Stream, mask: Mask) -> int:
+    """`pick`, which narrows a long mask down to a block of 64 entries, and then to one of 8."""
+    count = _count_in(mask, 0, len(mask) // 8)
+    for index in range(len(mask) // 8 * 8, len(mask)):
+        count += mask[index]
+    skip, start = randint(stream, count), 0
+    while start + 64 < len(mask) and skip >= _count_in(mask, start, 8):
+        skip -= _count_in(mask, start, 8)
+        start += 64
+    while start + 8 < len(mask) and skip >= _count_in(mask, start, 1):
+        skip -= _count_in(mask, start, 1)
+        start += 8
+    return _count_off(mask, start, min(start + 8, len(mask)), skip) if count else -1
 
 
 @compiled

@@ -121,16 +121,17 @@ class _Play(CompiledState[CatanState]):
     _sealed_speech: tuple[Event, ...] = ()
 
     def announce(self, audience: int, seat: int, data: tuple[Any, ...]) -> None:
+        events, said = self.events(), Event(EVENT_KINDS[type(data)], audience, seat, data)
         if self.fields.phase == ANSWERING:
-            self._sealed_speech += (Event(EVENT_KINDS[type(data)], audience, seat, data),)
+            self._sealed_speech += (said,)
         else:
-            super().announce(audience, seat, data)
+            events.append(said)
 
-    def apply(self, action: int, amount: int) -> Sequence[float] | None:
-        if self._sealed_speech and self.fields.unanswered == 1 << self.turn:
-            self.events().extend(self._sealed_speech)
-            self._sealed_speech = ()
-        return CompiledState.apply(self, action, amount)
+    def events(self) -> list[Event]:
+        told, events = len(self._events), super().events()
+        if self._sealed_speech and len(events) > told:  # The answers are the next events.
+            events[told:told], self._sealed_speech = self._sealed_speech, ()
+        return events
 
     def redraw(self, seat: int, seed: int) -> None:
         super().redraw(seat, seed)
