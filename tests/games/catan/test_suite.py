@@ -40,7 +40,7 @@ def twin(env, seat, rng):
     ending = public_facts(env)
     for key, names in (("deck", CARD_NAMES), ("steals", RESOURCE_NAMES)):
         for index in hidden[key][-2:]:
-            for name in rng.sample(names, 3):
+            for name in rng.sample(names, len(names)):
                 changed = script | {key: [*script[key][:index], name, *script[key][index + 1 :]]}
                 if name != script[key][index] and plays_out(record, changed) == ending:
                     script = changed
