@@ -1,11 +1,12 @@
 """An evaluation's stored measures, as arrays by player, deal and seat."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from llm_envs.arena.analysis.statistics import Estimate, estimate
+from llm_envs.arena.analysis.statistics import Estimate, estimate, largest_stake
 from llm_envs.arena.plan.schedules import games_per_deal
 from llm_envs.arena.store.database import literal
 from llm_envs.arena.store.folder import RunFolder
@@ -27,12 +28,15 @@ class Sums:
     counts: Array
     simulated: bool = False
     """Whether they come from play-outs that knew every player."""
+    staked: float = 1.0
+    """For winnings, the largest share of its stack that the player has put at risk."""
 
     def estimate(self) -> Estimate | None:
         metric, totals, counts = self.metric, self.totals, self.counts
         if not metric.by_game:
             totals, counts = totals.sum(axis=1), counts.sum(axis=1)
-        return estimate(totals.ravel(), counts.ravel(), metric.low, metric.high, self.simulated)
+        bounds = metric.low, metric.high
+        return estimate(totals.ravel(), counts.ravel(), *bounds, self.simulated, self.staked)
 
     def by_deal(self) -> Array:
         """Each deal's share in the pooled mean, which is the mean of these."""
@@ -61,11 +65,16 @@ def deals_to_count(folder: RunFolder, index: int) -> int:
 
 
 def read_sums(
-    folder: RunFolder, index: int, metrics: Sequence[Metric], deals: int
+    folder: RunFolder,
+    index: int,
+    metrics: Sequence[Metric],
+    deals: int,
+    without: Collection[int] = (),
 ) -> Iterator[dict[str, Sums]]:
     """Each metric's sums by player, over the whole deals among the first `deals`."""
     section = folder.plan.sections[index]
-    shape = -1, len(section.evaluated), section.seats
+    first, shape = section.metrics[0], (-1, len(section.evaluated), section.seats)
+    names = ", ".join(map(literal, section.evaluated))
     for start in range(0, len(metrics), _METRICS_PER_QUERY):
         some = metrics[start : start + _METRICS_PER_QUERY]
         columns = ", ".join(
@@ -74,27 +83,57 @@ def read_sums(
             for part in (1, 2)
         )
         query = f"""
-            SELECT number, {columns} FROM (
-                SELECT number, {_JUDGED} AS judged
-                {_games_of_whole_deals(folder, index, deals)})"""
+            SELECT deal, player, subject, reward, {columns} FROM (
+                SELECT deal, list_position([{names}], players[subject + 1]) AS player, subject,
+                    rewards[subject + 1] AS reward, {_JUDGED} AS judged
+                {_games_of_whole_deals(folder, index, deals, without)})"""
         found = Store(folder.path).columns(query)
-        order = np.argsort(found["number"])
+        order = np.lexsort([found["subject"], found["player"], found["deal"]])
+        rewards = found["reward"][order].reshape(shape)
         for number, metric in enumerate(some):
             totals, counts = (found[f"m{number}_{part}"][order].reshape(shape) for part in (1, 2))
-            simulated = section.simulated_tables if metric == section.metrics[0] else ()
-            yield {
-                name: Sums(metric, totals[:, place], counts[:, place], name in simulated)
-                for place, name in enumerate(section.evaluated)
-            }
+            simulated = section.simulated_tables if metric.name == first.name else ()
+            is_winnings = metric.name in (first.name, first.raw.name) and rewards.size > 0
+            sums = {}
+            for place, name in enumerate(section.evaluated):
+                staked = 1.0
+                if section.margin and is_winnings:
+                    staked = largest_stake(rewards[:, place], section.seats, section.margin.stake)
+                own = totals[:, place], counts[:, place]
+                sums[name] = Sums(metric, *own, name in simulated, staked)
+            yield sums
 
 
-def count_games(folder: RunFolder, index: int, deals: int) -> dict[str, tuple[int, int]]:
-    """Each player's games in those deals, and how many of them were truncated."""
+class GameCount(NamedTuple):
+    """One player's games in a section."""
+
+    counted: int
+    truncated: int
+    stored: int
+    """Those of deals that do not count included."""
+
+
+def count_games(
+    folder: RunFolder, index: int, deals: int, without: Collection[int] = ()
+) -> dict[str, GameCount]:
+    """For each player, if any of the first `deals` is whole."""
     query = f"""
-        SELECT players[subject + 1], count(*), count(*) FILTER (truncated)
-        {_games_of_whole_deals(folder, index, deals)} GROUP BY ALL"""
+        SELECT player, counted, truncated, stored FROM (
+            SELECT players[subject + 1] AS player, count(*) AS counted,
+                count(*) FILTER (truncated) AS truncated
+            {_games_of_whole_deals(folder, index, deals, without)} GROUP BY ALL
+        ) JOIN (
+            SELECT players[subject + 1] AS player, count(*) AS stored
+            FROM stored_games WHERE section = {index} GROUP BY ALL
+        ) USING (player)"""
     rows = Store(folder.path).read(lambda db: db.execute(query).fetchall(), views=False)
-    return {name: (games, truncated) for name, games, truncated in rows}
+    return {name: GameCount(*counts) for name, *counts in rows}
+
+
+def whole_deals(folder: RunFolder, index: int) -> set[int]:
+    """The numbers of the deals on which a section's results rest."""
+    games = _games_of_whole_deals(folder, index, deals_to_count(folder, index), ())
+    return set(Store(folder.path).columns(f"SELECT DISTINCT deal {games}")["deal"].tolist())
 
 
 def is_lower_better(folder: RunFolder, index: int) -> bool:
@@ -109,9 +148,12 @@ def is_lower_better(folder: RunFolder, index: int) -> bool:
     return bool(Store(folder.path).columns(query)["covariance"][0] < 0)
 
 
-def _games_of_whole_deals(folder: RunFolder, index: int, deals: int) -> str:
+def _games_of_whole_deals(
+    folder: RunFolder, index: int, deals: int, without: Collection[int]
+) -> str:
     size = games_per_deal(folder.plan, folder.plan.sections[index])
     return f"""
         FROM stored_games WHERE section = {index} AND deal IN (
-            SELECT deal FROM stored_games WHERE section = {index} AND deal < {deals} AND counted
+            SELECT deal FROM stored_games
+            WHERE section = {index} AND deal < {deals} AND deal NOT IN {[-1, *without]} AND counted
             GROUP BY deal HAVING count(*) = {size} AND count(DISTINCT number) = {size})"""

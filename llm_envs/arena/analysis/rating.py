@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy  # Its parts load on first use, which a command without ratings is spared.
 
-from llm_envs.arena.analysis.statistics import Estimate, t_quantile
+from llm_envs.arena.analysis.statistics import TAIL, Estimate, Interval, t_quantile
 from llm_envs.core.scoring import Margin
 from llm_envs.core.types import Array
 
@@ -19,6 +19,8 @@ MEAN = 1200.0
 PRIOR_SPREAD = 1000.0
 """The standard deviation, in rating points, of the normal prior on each rating and advantage."""
 ELO_K = 32
+_WIDEST_BY_ROLE = 400
+"""Points on either side: odds that may be ten times better or ten times worse."""
 _POINTS_PER_LOGIT = 400 / math.log(10)
 # With less than these, the spread between deals is too uncertain to narrow an interval.
 _ENOUGH_DEALS = 20
@@ -133,26 +135,30 @@ class Ratings:
             contrast = -1.0 * (groups == group) / (groups == group).sum()
             contrast[player] += 1
             members, deals, noise = np.arange(self._count), self._deals[player], self._noise[player]
-            estimates.append(self._estimate(members, contrast, deals, MEAN, noise))
+            estimates.append(self._interval(members, contrast, deals, MEAN, noise)(TAIL))
         return estimates
 
     def difference(self, first: int, second: int) -> Estimate:
+        return self.gap(first, second)(TAIL)
+
+    def gap(self, first: int, second: int) -> Interval:
+        """The first player's rating less the second's."""
         deals = min(self._deals[first], self._deals[second])
         noise = max(self._noise[first], self._noise[second])
-        return self._estimate(np.array([first, second]), np.array([1.0, -1.0]), deals, 0.0, noise)
+        return self._interval(np.array([first, second]), np.array([1.0, -1.0]), deals, 0.0, noise)
 
     def advantages(self) -> list[Estimate]:
         """For each side, over the mean side."""
         sides = np.arange(self._count, len(self._values))
         contrasts = np.eye(len(sides)) - 1 / len(sides)
         return [
-            self._estimate(sides, each, self._deals.max(), 0.0, self._noise[-1])
+            self._interval(sides, each, self._deals.max(), 0.0, self._noise[-1])(TAIL)
             for each in contrasts
         ]
 
-    def _estimate(
+    def _interval(
         self, terms: Array, contrast: Array, deals: int, offset: float, noise: float
-    ) -> Estimate:
+    ) -> Interval:
         """`noise` scales the variance of independent games to the luck that is left in them."""
         independent, clustered = (
             float(contrast @ covariance[np.ix_(terms, terms)] @ contrast)
@@ -166,9 +172,18 @@ class Ratings:
         )
         variance = clustered + min(doubt, 1) * max(noise * independent - clustered, 0)
         mean = offset + float(contrast @ self._values[terms])
-        reach = t_quantile(deals) * math.sqrt(max(variance, 0))
-        # Rounding hides the last bits, which depend on the order of the sums.
-        return Estimate(*(round(value, 4) for value in (mean, mean - reach, mean + reach)))
+
+        def interval(tail: float) -> Estimate:
+            reach = t_quantile(deals, tail) * math.sqrt(max(variance, 0))
+            # Rounding hides the last bits, which depend on the order of the sums.
+            return Estimate(*(round(value, 4) for value in (mean, mean - reach, mean + reach)))
+
+        return interval
+
+
+def if_determined(rating: Estimate) -> Estimate:
+    """A rating by role or side, without ends if they would show the prior more than the games."""
+    return rating if rating.half_width <= _WIDEST_BY_ROLE else Estimate(rating.mean, None, None)
 
 
 def _design(seats: Seats) -> scipy.sparse.csr_array:

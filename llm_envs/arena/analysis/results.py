@@ -7,9 +7,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from llm_envs.arena.analysis.differences import Difference
+from llm_envs.arena.analysis.measurements import Sums
 from llm_envs.arena.analysis.statistics import Estimate
 from llm_envs.arena.analysis.usage import Usage, total
-from llm_envs.arena.plan.plan import Section
+from llm_envs.arena.plan.plan import Plan, Section
 from llm_envs.arena.store.steps import FALLBACK_RATE, MOST_FALLBACKS
 from llm_envs.core.scoring import Metric
 from llm_envs.core.types import Array
@@ -17,11 +19,22 @@ from llm_envs.core.types import Array
 SCORE = Metric("score", "score", ".2f")
 
 
+class Origin(NamedTuple):
+    """A section of a run on which a result rests, and so what it takes to repeat the result."""
+
+    plan: Plan
+    section: Section
+    spending: Mapping[str, Usage]
+    """By model."""
+
+
+@dataclass(frozen=True)
 class Result(ABC):
     """What a command found. It prints as a table, in a terminal and in Jupyter."""
 
     formats: ClassVar[dict[str, Callable[["Result"], str]]] = {}
     """Filled in by `reports.formats`, which is a layer above this one."""
+    origins: Sequence[Origin] = field(default=(), repr=False, compare=False, kw_only=True)
 
     @abstractmethod
     def as_dict(self) -> dict[str, Any]: ...
@@ -48,6 +61,12 @@ class PlayerResult:
     """The first metric and the plotted one, deal by deal."""
     truncated: int = 0
     """How many of its games were stopped at the limit of moves."""
+    sums: Sums | None = field(default=None, repr=False, compare=False)
+    """Of the first metric."""
+    identity: str | None = field(default=None, repr=False, compare=False)
+    """Equal for two entries of one player. None for a function, which could be any."""
+    counted_share: float = field(default=1.0, repr=False, compare=False)
+    """The share of its spending that went on the games that count here."""
 
     @property
     def usage(self) -> Mapping[str, int]:
@@ -102,14 +121,6 @@ def listener_fields(listener: ListenerUsage | None) -> dict[str, Any]:
     }
 
 
-class Difference(NamedTuple):
-    """The first metric of `first` less that of `second`, paired deal by deal."""
-
-    first: str
-    second: str
-    estimate: Estimate
-
-
 @dataclass(frozen=True)
 class Evaluation(Result):
     """The results of one game's evaluation. `evaluation[name]` is one player's."""
@@ -134,10 +145,23 @@ class Evaluation(Result):
     warnings: Sequence[str] = ()
     """About damage to the run."""
     listener: ListenerUsage | None = None
+    lower_is_better: bool = False
+    """The direction of the first metric."""
 
     @property
     def game(self) -> str:
         return self.section.game
+
+    @property
+    def deals(self) -> int:
+        """The independent units on which the intervals rest. A deal is played from each seat."""
+        return self.players[0].games // self.section.seats if self.players else 0
+
+    @property
+    def ranked(self) -> list[PlayerResult]:
+        """The players, best first."""
+        sign, metric = 1 if self.lower_is_better else -1, self.section.metrics[0].name
+        return sorted(self.players, key=lambda each: sign * each.metrics[metric].mean)
 
     def __getitem__(self, name: str) -> PlayerResult:
         return {result.name: result for result in (*self.players, *self.yardsticks)}[name]
@@ -151,6 +175,7 @@ class Evaluation(Result):
             "options": section.options,
             "seed": self.seed,
             "against": section.against,
+            "deals": self.deals,
             "positions": section.games if section.positions else None,
             **listener_fields(self.listener),
             "zero": self.zero,
@@ -159,10 +184,7 @@ class Evaluation(Result):
             "finished": self.finished,
             "players": [result.as_dict() for result in self.players],
             "yardsticks": [result.as_dict() for result in self.yardsticks],
-            "differences": [
-                {"first": first, "second": second, "metric": section.metrics[0].name, **asdict(gap)}
-                for first, second, gap in self.differences
-            ],
+            "differences": [each.as_dict(section.metrics[0]) for each in self.differences],
             "cost": self.spending.cost,
             "remarks": list(self.remarks),
             "warnings": list(self.warnings),
@@ -182,6 +204,23 @@ class Scorecard(Result):
     finished: bool
     folder: Path | None = None
     warnings: Sequence[str] = ()
+    differences: Sequence[Difference] = ()
+    """In the mean score."""
+
+    @property
+    def no_score(self) -> str:
+        """Why there is no mean score, if that is so. A mean over some tasks would mislead."""
+        lacking = [task.section.task for task in self.tasks if task.no_score]
+        if not lacking:
+            return ""
+        return f"{', '.join(lacking)} {'has' if len(lacking) == 1 else 'have'} no score"
+
+    @property
+    def ranked(self) -> list[PlayerResult]:
+        """The players, best first if they have a mean score."""
+        if self.no_score:
+            return list(self.players)
+        return sorted(self.players, key=lambda each: -each.metrics[SCORE.name].mean)
 
     def __getitem__(self, task: str) -> Evaluation:
         return {each.section.task: each for each in self.tasks}[task]
@@ -193,6 +232,8 @@ class Scorecard(Result):
             "suite": self.suite,
             "finished": self.finished,
             "players": [result.as_dict() for result in self.players],
+            "no_score": self.no_score or None,
+            "differences": [each.as_dict(SCORE) for each in self.differences],
             "tasks": [each.as_dict() for each in self.tasks],
             "cost": total(each.spending for each in self.tasks).cost,
             "warnings": list(self.warnings),

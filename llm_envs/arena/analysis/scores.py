@@ -1,7 +1,6 @@
 """The 0-1 score: from the best player that ignores the position to the strongest baseline."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -59,17 +58,6 @@ def with_scores(
                 score = own
         scored[name] = replace(result, metrics={**result.metrics, SCORE.name: score})
     return scored
-
-
-def mean_score(scores: Sequence[Estimate]) -> Estimate:
-    """The mean of independent scores. The lengths of their intervals add in quadrature."""
-    count = len(scores)
-    mean = sum(each.mean for each in scores) / count
-    below = [each.mean - each.low for each in scores if each.low is not None]
-    above = [each.high - each.mean for each in scores if each.high is not None]
-    low = mean - math.hypot(*below) / count if len(below) == count else None
-    high = mean + math.hypot(*above) / count if len(above) == count else None
-    return Estimate(mean, low, high)
 
 
 def _rescaled(own: Estimate, score: float, span: float) -> Estimate:

@@ -1,17 +1,22 @@
 """95% intervals. The independent unit is always the deal, however many games or moves it holds."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import scipy
 
 from llm_envs.core.types import Array
 
-_TAIL = 0.025
+TAIL = 0.025
+"""The chance that is left beyond each end of an interval."""
 _UNSEEN_RESULTS = 0.2
 _IMAGINED_GAMES = 10
 """The fewest games that a simulated result is taken to be the mean of."""
+_UNSEEN_STAKES = 5
+"""A result that has not come up yet may have this many times the largest stake so far."""
 
 
 @dataclass(frozen=True)
@@ -30,40 +35,74 @@ class Estimate:
         return max(self.mean - self.low, self.high - self.mean)
 
 
+Interval: TypeAlias = Callable[[float], Estimate]
+"""An estimate at any level of confidence, given the chance to leave beyond each end."""
+
+
 def estimate(
     totals: Array,
     counts: Array,
     low: float = -math.inf,
     high: float = math.inf,
     simulated: bool = False,
+    staked: float = 1.0,
 ) -> Estimate | None:
     """The mean of a quantity within [low, high], from its sum and count in each deal.
 
     Results are `simulated` if play-outs knew every player, so that each stands for many games.
+    In a game of bets, `staked` is the largest share of its stack that the player has put at risk.
     """
-    totals, counts = totals[counts > 0], counts[counts > 0]
-    deals = len(counts)
-    if deals == 0:
+    if not (counts > 0).any():
         return None
-    mean = float(totals.sum() / counts.sum())
+    return interval_of_mean(totals, counts, low, high, simulated, staked)(TAIL)
+
+
+def interval_of_mean(
+    totals: Array, counts: Array, low: float, high: float, simulated: bool = False, staked: float = 1.0
+) -> Interval:
+    """What `estimate` gives, at any level of confidence."""
+    totals, counts = totals[counts > 0], counts[counts > 0]
+    deals, count = len(counts), float(counts.sum())
+    mean = float(totals.sum() / count)
     deviations = (totals - mean * counts) / counts.mean()
     mean = min(max(mean, low), high)  # With their luck removed, results can stray past a bound.
-    agree = np.allclose(deviations, 0, atol=1e-12)
-    if agree and not (simulated and deals > 1):
-        # Deals that differ may still be this common, and as different as the bounds allow.
-        unseen = 1 - _TAIL ** (1 / deals) if deals > 1 else 1.0
-        ends = mean - unseen * (mean - low), mean + unseen * (high - mean)
-    else:
-        below, above = (0.0, 0.0) if agree else _skewed_t(deviations)
-        # A rare, large result, such as an all-in, may not have come up yet.
-        unseen = _UNSEEN_RESULTS * t_quantile(deals) ** 2 / counts.sum()
-        if simulated:
-            unseen /= _IMAGINED_GAMES
-        rare = (unseen * room if math.isfinite(room) else 0 for room in (mean - low, high - mean))
-        below, above = map(math.hypot, (below, above), rare)
-        ends = mean - below, mean + above
-    lower, upper = max(ends[0], low), min(ends[1], high)
-    return Estimate(mean, _finite(lower), _finite(upper))
+    agree = bool(np.abs(deviations).max() <= 1e-12)
+    spread = 0.0 if agree else float(deviations.std(ddof=1))
+    skewness = 0.0 if agree else float(np.mean(deviations**3)) / spread**3
+    # How far from the mean a result that has not come up yet may lie.
+    share = min(_UNSEEN_STAKES * staked, 1) if deals > 1 and staked else 1
+    rooms = share * (mean - low), share * (high - mean)
+
+    def interval(tail: float) -> Estimate:
+        if agree and not (simulated and deals > 1):
+            # Deals that differ may still be this common.
+            unseen = 1 - tail ** (1 / deals) if deals > 1 else 1.0
+            below, above = (unseen * room for room in rooms)
+        else:
+            t = t_quantile(deals, tail)
+            # A rare, large result, such as an all-in, may not have come up yet.
+            unseen = _UNSEEN_RESULTS * t**2 / count / (_IMAGINED_GAMES if simulated else 1)
+            rare = (unseen * room if math.isfinite(room) else 0 for room in rooms)
+            below, above = map(math.hypot, _skewed_t(t, deals, spread, skewness), rare)
+        return Estimate(mean, _finite(max(mean - below, low)), _finite(min(mean + above, high)))
+
+    return interval
+
+
+def largest_stake(rewards: Array, seats: int, stack: float) -> float:
+    """The largest share of its stack that a player's rewards show it to have put at risk."""
+    return float(max(-rewards.min(), rewards.max() / max(seats - 1, 1)) / stack)
+
+
+def mean_of_independent(estimates: Sequence[Estimate]) -> Estimate:
+    """The mean of independent estimates. The lengths of their intervals add in quadrature."""
+    count = len(estimates)
+    mean = math.fsum(each.mean for each in estimates) / count
+    below = [each.mean - each.low for each in estimates if each.low is not None]
+    above = [each.high - each.mean for each in estimates if each.high is not None]
+    low = mean - math.hypot(*below) / count if len(below) == count else None
+    high = mean + math.hypot(*above) / count if len(above) == count else None
+    return Estimate(mean, low, high)
 
 
 def relative_score(player: Array, weak: Array, strong: Array) -> Estimate | None:
@@ -74,7 +113,7 @@ def relative_score(player: Array, weak: Array, strong: Array) -> Estimate | None
     """
     gain, span, deals = player - weak, strong - weak, len(player)
     # With no spread to judge by, only a sign test can tell them apart.
-    if deals < 2 or (np.allclose(span, span[0]) and 0.5**deals > _TAIL):
+    if deals < 2 or (np.allclose(span, span[0]) and 0.5**deals > TAIL):
         return None
     # The scores s for which the mean of (gain - s * span) is within chance of zero.
     slack = t_quantile(deals) ** 2 * np.cov(gain, span) / deals
@@ -105,19 +144,16 @@ def with_tails(score: Estimate, own: Estimate, values: Array) -> Estimate:
     return Estimate(score.mean, widened(score.low, own.low, -1), widened(score.high, own.high, 1))
 
 
-def _skewed_t(deviations: Array) -> tuple[float, float]:
+def _skewed_t(t: float, deals: int, spread: float, skewness: float) -> tuple[float, float]:
     """Student's reach below and above, longer on the long tail's side by Johnson's correction."""
-    deals = len(deviations)
-    spread = float(deviations.std(ddof=1))
-    t = t_quantile(deals)
-    shift = float(np.mean(deviations**3)) / spread**3 * (2 * t**2 + 1) / (6 * math.sqrt(deals))
+    shift = skewness * (2 * t**2 + 1) / (6 * math.sqrt(deals))
     error = spread / math.sqrt(deals)
     return (t - min(shift, 0)) * error, (t + max(shift, 0)) * error
 
 
-def t_quantile(deals: int) -> float:
-    """How many standard errors a 95% interval reaches, by Student's t."""
-    return float(scipy.special.stdtrit(max(deals - 1, 1), 1 - _TAIL))
+def t_quantile(deals: int, tail: float = TAIL) -> float:
+    """How many standard errors an interval reaches, by Student's t."""
+    return float(scipy.special.stdtrit(max(deals - 1, 1), 1 - tail))
 
 
 def _finite(value: float) -> float | None:

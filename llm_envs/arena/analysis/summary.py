@@ -1,12 +1,14 @@
 """From a stored evaluation to its results."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations, pairwise
+from itertools import combinations
+from typing import Any, NamedTuple
 
-import numpy as np
-
+from llm_envs.arena.analysis.comparisons import mean_score_gap, task_gap
+from llm_envs.arena.analysis.differences import corrected
 from llm_envs.arena.analysis.measurements import (
+    Sums,
     count_games,
     deals_to_count,
     is_lower_better,
@@ -14,14 +16,14 @@ from llm_envs.arena.analysis.measurements import (
 )
 from llm_envs.arena.analysis.results import (
     SCORE,
-    Difference,
     Evaluation,
     ListenerUsage,
+    Origin,
     PlayerResult,
     Scorecard,
 )
-from llm_envs.arena.analysis.scores import find_scale, mean_score, with_scores
-from llm_envs.arena.analysis.statistics import Estimate, estimate
+from llm_envs.arena.analysis.scores import find_scale, with_scores
+from llm_envs.arena.analysis.statistics import Estimate, mean_of_independent
 from llm_envs.arena.analysis.usage import Usage, read_usage, total
 from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.store import health
@@ -35,84 +37,140 @@ from llm_envs.core.types import Array
 RATES = (*FAULT_RATES.values(), FALLBACK_RATE)
 NEVER = Estimate(0.0, 0.0, 0.0)
 """A player that is never asked for a reply cannot give a bad one."""
-_MOST_COMPARED_IN_FULL = 4
+
+
+class StoredSection(NamedTuple):
+    """One task of a stored run."""
+
+    folder: RunFolder
+    number: int
+    """Its index among the plan's sections."""
+
+    @property
+    def section(self) -> Section:
+        return self.folder.plan.sections[self.number]
 
 
 def summarise(folder: RunFolder) -> Evaluation:
     """The results of an evaluation, over the deals that every player has completed."""
-    return replace(_evaluation(folder, 0), warnings=health.warnings(folder))
-
-
-def _evaluation(folder: RunFolder, index: int) -> Evaluation:
-    plan, section = folder.plan, folder.plan.sections[index]
-    has_models = bool(section.prompts)
-    used = Store(folder.path).read(read_usage, views=False) if has_models else {}
-    spending = {player: usage for (_, place, player), usage in used.items() if place == index}
-    finished, deals = folder.state.status == "finished", deals_to_count(folder, index)
-    results, scale = _player_results(folder, index, deals, spending), None
-    if results and not section.positions:  # Those have their score among their metrics.
-        scale = find_scale(section, results, is_lower_better(folder, index))
-        results = with_scores(results, section.metrics[0].name, scale, bool(section.simulated))
-    remarks = [*_about_grading(section, results), *section.remarks]
-    if not finished:
-        counted = "positions" if section.positions else "complete deals"
-        remarks.append(f"The run is unfinished. This is its first {deals:,} {counted}.")
-    if section.against in section.prompts and section.against not in section.players:
-        remarks += _about_opponent(folder, index)
-    listener = None
-    if section.listener:
-        listener = ListenerUsage(section.listener, spending.get(section.listener) or total([]))
-    return Evaluation(
-        listener=listener,
-        run=plan.run,
-        seed=plan.seed,
-        section=section,
-        players=[result for name, result in results.items() if name in section.players],
-        yardsticks=[result for name, result in results.items() if name not in section.players],
-        differences=_differences(section, results) if results else [],
-        spending=total(spending.values()),
-        remarks=remarks,
-        finished=finished,
-        folder=folder.path,
-        zero=scale.zero if scale else None,
-        no_score=scale.flaw if scale else "" if results else "no complete deal counts",
-    )
+    evaluation = _stored_task(StoredSection(folder, 0), run_spending(folder))
+    return replace(evaluation, warnings=health.warnings(folder))
 
 
 def scorecard(folder: RunFolder) -> Scorecard:
-    plan = folder.plan
-    tasks = [_evaluation(folder, index) for index in range(len(plan.sections))]
-    players = []
-    for name in plan.sections[0].players:
-        if not (results := [task[name] for task in tasks if task.players]):
-            continue
+    """The results of several tasks. Those of a stopped run each rest on their first whole deals."""
+    plan, used = folder.plan, run_spending(folder)
+    tasks = [_stored_task(StoredSection(folder, at), used) for at in range(len(plan.sections))]
+    card = scorecard_of(tasks, plan.suite or "")
+    return replace(card, folder=folder.path, warnings=health.warnings(folder))
+
+
+def scorecard_of(tasks: Sequence[Evaluation], suite: str) -> Scorecard:
+    """The tasks together. There is a mean score only if every one of them has a score."""
+    is_whole, players = not any(task.no_score for task in tasks), []
+    played = [task for task in tasks if task.players]
+    for name in (each.name for each in played[0].players) if played else ():
+        results = [task[name] for task in played]
         metrics = {
             rate.name: max((each.metrics[rate.name] for each in results), key=lambda e: e.mean)
             for rate in RATES
         }
-        scores = [each.metrics[SCORE.name] for each in results if SCORE.name in each.metrics]
-        if scores and tasks[0].finished:  # The tasks played so far would give another measure.
-            metrics[SCORE.name] = mean_score(scores)
-        games = sum(each.games for each in results)
+        if is_whole:
+            scores = [each.metrics[SCORE.name] for each in results]
+            metrics[SCORE.name] = mean_of_independent(scores)
         spending = total(each.spending for each in results)
-        truncated = sum(each.truncated for each in results)
-        players.append(PlayerResult(name, games, metrics, spending, truncated=truncated))
-    finished, warnings = tasks[0].finished, health.warnings(folder)
-    return Scorecard(plan.run, plan.suite or "", tasks, players, finished, folder.path, warnings)
+        counted = sum(each.counted_share * each.spending.known_cost for each in results)
+        players.append(
+            PlayerResult(
+                name,
+                sum(each.games for each in results),
+                metrics,
+                spending,
+                truncated=sum(each.truncated for each in results),
+                counted_share=counted / spending.known_cost if spending.known_cost else 1.0,
+            )
+        )
+    origins = [each for task in tasks for each in task.origins]
+    card = Scorecard(tasks[0].run, suite, tasks, players, tasks[0].finished, origins=origins)
+    pairs = combinations((each.name for each in card.ranked), 2) if is_whole else ()
+    return replace(card, differences=corrected({two: mean_score_gap(tasks, *two) for two in pairs}))
 
 
-def _player_results(
-    folder: RunFolder, index: int, deals: int, spending: Mapping[str, Usage]
+def run_spending(folder: RunFolder) -> Mapping[Any, Usage]:
+    has_models = any(section.prompts for section in folder.plan.sections)
+    return Store(folder.path).read(read_usage, views=False) if has_models else {}
+
+
+def section_spending(used: Mapping[Any, Usage], stored: StoredSection) -> dict[str, Usage]:
+    """By model, out of what `read_usage` gives."""
+    key = stored.folder.plan.run, stored.number
+    return {name: used[*key, name] for name in stored.section.versions if (*key, name) in used}
+
+
+def _stored_task(stored: StoredSection, used: Mapping[Any, Usage]) -> Evaluation:
+    origin = Origin(stored.folder.plan, stored.section, section_spending(used, stored))
+    results = player_results(stored, origin.spending, deals_to_count(*stored))
+    return replace(evaluation_of([stored], [origin], stored.section, results), folder=stored.folder.path)
+
+
+def evaluation_of(
+    stored: Sequence[StoredSection],
+    origins: Sequence[Origin],
+    section: Section,
+    results: Mapping[str, PlayerResult],
+) -> Evaluation:
+    """Score and compare players' results on the same deals, from one run or from several."""
+    metric, scale, lower_is_better = section.metrics[0], None, is_lower_better(*stored[0])
+    if results and not section.positions:  # Those have their score among their metrics.
+        scale = find_scale(section, results, lower_is_better)
+        results = with_scores(results, metric.name, scale, bool(section.simulated))
+    listener = None
+    if section.listener:
+        heard = filter(None, (each.spending.get(section.listener) for each in origins))
+        listener = ListenerUsage(section.listener, total(heard))
+    task = Evaluation(
+        listener=listener,
+        run=" + ".join(each.plan.run for each in origins),
+        seed=origins[0].plan.seed,
+        section=section,
+        players=[result for name, result in results.items() if name in section.players],
+        yardsticks=[result for name, result in results.items() if name not in section.players],
+        differences=[],
+        spending=total(usage for each in origins for usage in each.spending.values()),
+        remarks=[],
+        finished=all(each.folder.state.status == "finished" for each in stored),
+        zero=scale.zero if scale else None,
+        no_score=scale.flaw if scale else "" if results else "no complete deal counts",
+        lower_is_better=lower_is_better,
+        origins=origins,
+    )
+    remarks = [*_about_grading(section, results), *section.remarks]
+    if not task.finished:
+        counted = "positions" if section.positions else "complete deals"
+        remarks.append(f"The run is unfinished. This is its first {task.deals:,} {counted}.")
+    if section.against in section.prompts and section.against not in section.players:
+        remarks += [remark for each in stored for remark in _about_opponent(*each)]
+    falling = sorted(task.players, key=lambda each: -each.metrics[metric.name].mean)
+    pairs = combinations((each.name for each in falling), 2)
+    differences = corrected({pair: task_gap(task, *pair) for pair in pairs})
+    return replace(task, remarks=remarks, differences=differences)
+
+
+def player_results(
+    stored: StoredSection, spending: Mapping[str, Usage], deals: int, without: Collection[int] = ()
 ) -> dict[str, PlayerResult]:
-    if not (counts := count_games(folder, index, deals)):
+    """Over the whole deals among the first `deals`, less those in `without`."""
+    if not (counts := count_games(*stored, deals, without)):
         return {}
-    section = folder.plan.sections[index]
+    section, entrants = stored.section, stored.folder.plan.entrants
     primary = section.metrics[0].name
     kept = {primary, section.distribution and section.distribution.metric.name}
     estimates: dict[str, dict[str, Estimate]] = {name: {} for name in section.evaluated}
     by_deal: dict[str, dict[str, Array]] = {name: {} for name in section.evaluated}
+    primary_sums: dict[str, Sums] = {}
     metrics = [*section.metrics, *(RATES if section.prompts else ())]
-    for by_player in read_sums(folder, index, metrics, deals):
+    for by_player in read_sums(*stored, metrics, deals, without):
+        primary_sums = primary_sums or by_player
         for name, sums in by_player.items():
             if found := sums.estimate():
                 estimates[name][sums.metric.name] = found
@@ -128,23 +186,19 @@ def _player_results(
             measured[primary] = NEVER  # Against itself it breaks even, by symmetry.
         for rate in RATES:
             measured.setdefault(rate.name, NEVER)
-        usage, (games, truncated) = spending.get(name) or total([]), counts[name]
-        results[name] = PlayerResult(name, games, measured, usage, by_deal[name], truncated)
+        is_function = entrants[name].is_model and entrants[name].source is None
+        results[name] = PlayerResult(
+            name,
+            counts[name].counted,
+            measured,
+            spending.get(name) or total([]),
+            by_deal[name],
+            counts[name].truncated,
+            sums=primary_sums[name],
+            identity=None if is_function else section.versions[name],
+            counted_share=counts[name].counted / counts[name].stored,
+        )
     return results
-
-
-def _differences(section: Section, results: Mapping[str, PlayerResult]) -> list[Difference]:
-    """The paired differences: of every two players or, among many, of neighbours in rank."""
-    metric = section.metrics[0]
-    names = sorted(section.players, key=lambda name: -results[name].metrics[metric.name].mean)
-    few, span = len(names) <= _MOST_COMPARED_IN_FULL, metric.high - metric.low
-    differences = []
-    for first, second in combinations(names, 2) if few else pairwise(names):
-        gaps = results[first].by_deal[metric.name] - results[second].by_deal[metric.name]
-        simulated = {first, second} <= {*section.simulated_tables}
-        if found := estimate(gaps, np.ones(len(gaps)), -span, span, simulated):
-            differences.append(Difference(first, second, found))
-    return differences
 
 
 def _about_grading(section: Section, results: Mapping[str, PlayerResult]) -> list[str]:

@@ -9,7 +9,7 @@ import duckdb
 import numpy as np
 
 from llm_envs.arena.analysis.opposition import adjust
-from llm_envs.arena.analysis.rating import Ratings, Seats
+from llm_envs.arena.analysis.rating import Ratings, Seats, if_determined
 from llm_envs.arena.analysis.statistics import Estimate, estimate
 from llm_envs.core.teams import BRIER, CONCEALMENT, DECEPTION
 from llm_envs.core.types import Array
@@ -31,7 +31,8 @@ _GAMES = """
         AND seeker.player = players[list_position(hides, false)]
     WHERE deal < hider.deals AND list_contains(getvariable('places'), hider.place)"""
 _RESULTS = """
-    SELECT seed, hider, seeker, rewards[list_position(hides, true)] AS reward
+    SELECT seed, hider, seeker, rewards[list_position(hides, true)] AS reward,
+        coalesce(reward - adjusted[list_position(hides, true)], 0) AS luck
     FROM team_games ORDER BY place, number"""
 _MEASURE = """
     SELECT seed, hider, seeker, fsum(sums[1]) AS total, fsum(sums[2]) AS count FROM (
@@ -70,7 +71,8 @@ class Matchup(NamedTuple):
     majority: str
     games: int
     win_rate: Estimate
-    """The minority's."""
+    """The minority's, with the luck taken out of graded games."""
+    win_rate_raw: Estimate
 
 
 class CalibrationBin(NamedTuple):
@@ -121,11 +123,11 @@ class TeamResults:
 
 
 def side_ratings(
-    hider: Array, seeker: Array, deal: Array, reward: Array
+    hider: Array, seeker: Array, deal: Array, reward: Array, luck: Array | None = None
 ) -> tuple[dict[int, Estimate], dict[int, Estimate], bool]:
     """Ratings as the minority and as the majority, and whether all are linked by games.
 
-    The arrays have an entry for each game, and `reward` is the minority's.
+    The arrays have an entry for each game, and `reward` and `luck` are the minority's.
     """
     parts, part = np.unique(np.column_stack([2 * hider, 2 * seeker + 1]), return_inverse=True)
     players, sides = np.divmod(parts, 2)
@@ -135,6 +137,7 @@ def side_ratings(
         player=part.ravel(),
         side=sides[part.ravel()],
         reward=np.column_stack([reward, -reward]).ravel(),
+        luck=None if luck is None else np.column_stack([luck, -luck]).ravel(),
     )
     by_side: tuple[dict[int, Estimate], ...] = {}, {}
     for player, side, rating in zip(players, sides, Ratings(seats).centred(sides), strict=True):
@@ -162,12 +165,13 @@ def team_results(
     games = connection.execute(_RESULTS).fetchnumpy()
     if not len(games["seed"]):
         return None
-    deal, hider, seeker, reward = map(np.asarray, games.values())
+    deal, hider, seeker, reward, luck = map(np.asarray, games.values())
 
     def named(found: Mapping[int, Any]) -> dict[str, Any]:
         return {label: found[entrant] for entrant, label in labels.items() if entrant in found}
 
-    *ratings, is_linked = side_ratings(hider, seeker, deal, reward)
+    *ratings, is_linked = side_ratings(hider, seeker, deal, reward, luck)
+    ratings = [{each: if_determined(side[each]) for each in side} for side in ratings]
     adjusted, incomparable = {}, [] if is_linked else ["rating"]
     for metric in ADJUSTED:
         wanted = {"metric": metric.name, "places": [*(heard if metric is DECEPTION else places)]}
@@ -186,7 +190,7 @@ def team_results(
         minority=sides[0],
         majority=sides[1],
         listener=listener,
-        matrix=_matrix(hider, seeker, deal, reward > 0, labels),
+        matrix=_matrix(hider, seeker, deal, reward, luck, labels),
         ratings=dict(zip(sides, map(named, ratings), strict=True)),
         adjusted=adjusted,
         incomparable=incomparable,
@@ -196,16 +200,21 @@ def team_results(
 
 
 def _matrix(
-    hider: Array, seeker: Array, deal: Array, wins: Array, labels: Mapping[int, str]
+    hider: Array, seeker: Array, deal: Array, reward: Array, luck: Array, labels: Mapping[int, str]
 ) -> list[Matchup]:
+    wins = reward > 0
+    adjusted = wins - luck / 2  # A win pays 1 and a loss -1.
     matrix = []
     for first, minority in labels.items():
         hiding = np.flatnonzero(hider == first)
         for second, majority in labels.items():
             if len(games := hiding[seeker[hiding] == second]):
                 cluster = np.unique(deal[games], return_inverse=True)[1]
-                rate = _share(np.bincount(cluster, wins[games]), np.bincount(cluster))
-                matrix.append(Matchup(minority, majority, len(games), rate))
+                rates = (
+                    _share(np.bincount(cluster, won[games]), np.bincount(cluster))
+                    for won in (adjusted, wins)
+                )
+                matrix.append(Matchup(minority, majority, len(games), *rates))
     return matrix
 
 

@@ -11,6 +11,7 @@ from llm_envs.arena.store.database import as_dicts
 
 _CALLS = """
     SELECT run, section, player, count(*) AS calls,
+        list(DISTINCT model) FILTER (model != '') AS served,
         count(*) FILTER (constrained) AS calls_with_schema,
         count(*) FILTER (ending = 'lost') AS lost_calls,
         coalesce(sum(reasoning_tokens), 0) AS reasoning_tokens,
@@ -44,6 +45,8 @@ class Usage:
 
     counts: Counter[str]
     known_cost: float = 0.0
+    served: frozenset[str] = frozenset()
+    """The models that answered, as the provider named them."""
 
     @property
     def cost(self) -> float | None:
@@ -58,11 +61,12 @@ class Usage:
 
 def total(usages: Iterable[Usage]) -> Usage:
     counts: Counter[str] = Counter()
-    cost = 0.0
+    cost, served = 0.0, frozenset[str]()
     for usage in usages:
         counts.update(usage.counts)
         cost += usage.known_cost
-    return Usage(counts, cost)
+        served |= usage.served
+    return Usage(counts, cost, served)
 
 
 def read_usage(connection: duckdb.DuckDBPyConnection) -> dict[tuple[Any, ...], Usage]:
@@ -70,7 +74,8 @@ def read_usage(connection: duckdb.DuckDBPyConnection) -> dict[tuple[Any, ...], U
     found = {}
     for row in as_dicts(connection.execute(_CALLS)):
         key, cost = (row.pop("run"), row.pop("section"), row.pop("player")), row.pop("cost")
-        found[key] = Usage(Counter(row), cost or 0.0)
+        served = frozenset(row.pop("served") or ())
+        found[key] = Usage(Counter(row), cost or 0.0, served)
     if found:
         for run, section, player, name, count in connection.execute(_DECISIONS).fetchall():
             if usage := found.get((run, section, player)):
