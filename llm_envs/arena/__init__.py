@@ -1,5 +1,8 @@
 """Playing matches, storing them, and saying what the results show."""
 
+from llm_envs.arena.analysis.comparisons import Comparison, compare
+from llm_envs.arena.analysis.differences import Difference
+from llm_envs.arena.analysis.joining import join
 from llm_envs.arena.analysis.leaderboard import (
     Leaderboard,
     Ranking,
@@ -12,11 +15,13 @@ from llm_envs.arena.analysis.statistics import Estimate
 from llm_envs.arena.api import evaluate, evaluate_all, exploit, load_run, play, resume, tournament
 from llm_envs.arena.plan.tournaments import read_tournament
 from llm_envs.arena.reports.exporting import export
-from llm_envs.arena.reports.page import report
+from llm_envs.arena.reports.publishing import figure_names, report
 from llm_envs.arena.store.reader import Store
 from llm_envs.arena.store.replay import StoredGame
 
 __all__ = [
+    "Comparison",
+    "Difference",
     "Estimate",
     "Evaluation",
     "Leaderboard",
@@ -27,10 +32,13 @@ __all__ = [
     "Store",
     "StoredGame",
     "Tournament",
+    "compare",
     "evaluate",
     "evaluate_all",
     "exploit",
     "export",
+    "figure_names",
+    "join",
     "leaderboard",
     "load_run",
     "play",

@@ -10,13 +10,13 @@ if TYPE_CHECKING:
 
 
 def show(result: "Result", as_json: bool = False) -> None:
-    from llm_envs.arena.reports.formats import for_terminal
+    from llm_envs.arena.reports.formats import WIDTH, for_terminal
 
     if as_json:
         print(result.to_json())
     elif sys.stdout.isatty():
         print()
         console = Console()
-        console.print(for_terminal(result, console.width))
+        console.print(for_terminal(result, min(console.width, WIDTH)), crop=False)
     else:
         print(result)

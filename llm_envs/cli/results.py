@@ -1,4 +1,4 @@
-"""The commands `leaderboard`, `report`, `sql` and `export`."""
+"""The commands `leaderboard`, `report`, `compare`, `sql` and `export`."""
 
 import csv
 import json
@@ -20,9 +20,17 @@ from llm_envs.core.extensions import history_formats
 if TYPE_CHECKING:
     import duckdb
 
+    from llm_envs.arena.analysis.results import StoredResult
+
 _ONE_GAME = ", ".join(["logs", *history_formats()])
 _MOST_ROWS = 200
 _LONGEST_CELL = 200
+
+Runs = Annotated[
+    list[str] | None,
+    Argument(help="A run, or several to join into one table. By default the leaderboard."),
+]
+OnlyGame = Annotated[str | None, Option(help="Only this game's leaderboard.")]
 
 
 class BoardFormat(StrEnum):
@@ -47,7 +55,8 @@ def leaderboard(
 ) -> None:
     """Rank the players of the stored games."""
     from llm_envs import arena
-    from llm_envs.arena.reports.formats import as_csv, as_markdown
+    from llm_envs.arena.reports.formats import as_markdown
+    from llm_envs.arena.reports.spreadsheets import as_csv
 
     boards = arena.leaderboard(out, game, run)
     if as_json or format in (BoardFormat.table, BoardFormat.json):
@@ -60,23 +69,48 @@ def leaderboard(
 
 
 def report(
-    run: Annotated[str | None, Argument(help="By default the leaderboard.")] = None,
-    to: Annotated[Path, Option(help="The file to write.")] = Path("report.html"),
-    game: Annotated[str | None, Option(help="Only this game's leaderboard.")] = None,
+    runs: Runs = None,
+    to: Annotated[
+        Path, Option(help="Tables as .html, .md, .csv or .tex; a figure as .pdf, .png or .svg.")
+    ] = Path("report.html"),
+    figure: Annotated[
+        str | None, Option(help="Which figure, such as tasks, players or cost.")
+    ] = None,
+    game: OnlyGame = None,
     out: Out = Path("results"),
+    as_json: AsJson = False,
 ) -> None:
-    """Write a run or the leaderboard as one HTML file, with plots."""
+    """Write a run, several runs or the leaderboard as a file, in the format of its suffix."""
+    from llm_envs import arena
+    from llm_envs.arena.reports.publishing import checked_suffix, is_figure
+
+    checked_suffix(to, figure)
+    result = _stored_result(runs, game, out)
+    _warn(result.warnings)
+    path = arena.report(result, to, figure)
+    print(result.to_json() if as_json else path)
+    if is_figure(to) and not figure and (others := arena.figure_names(result)[1:]):
+        print(f"With --figure there is also: {', '.join(others)}.", file=sys.stderr)
+
+
+def compare(
+    runs: Runs = None,
+    players: Annotated[
+        list[str] | None,
+        Option("--player", "-p", help="A player's name in the result; by default all."),
+    ] = None,
+    game: OnlyGame = None,
+    to: Annotated[Path | None, Option(help="A file to write as well, as in `report`.")] = None,
+    out: Out = Path("results"),
+    as_json: AsJson = False,
+) -> None:
+    """Test every two players against each other, allowing for the number of pairs."""
     from llm_envs import arena
 
-    result = arena.load_run(run, out) if run else arena.leaderboard(out, game)
-    _warn(result.warnings)
-    if isinstance(result, arena.Leaderboard) and not result.boards:
-        # Games of one seat have no leaderboard.
-        runs = [each.plan for each in arena.Store(out).folders() if each.plan.kind != "play"]
-        if not runs:
-            raise UsageError(f"There are no runs in {out}.")
-        result = arena.load_run(runs[-1].run, out)
-    print(arena.report(result, to))
+    comparison = arena.compare(_stored_result(runs, game, out), players or ())
+    if to:
+        arena.report(comparison, to)
+    show(comparison, as_json)
 
 
 def sql(
@@ -122,6 +156,23 @@ def export(
     print(arena.export(format, to, out=out, run=run, game_id=game, player=player))
 
 
+def _stored_result(runs: list[str] | None, game: str | None, out: Path) -> "StoredResult":
+    from llm_envs import arena
+
+    if runs and game:
+        raise UsageError("--game picks a board of the leaderboard, so it cannot go with a run.")
+    if runs:
+        return arena.join(runs, out) if len(runs) > 1 else arena.load_run(runs[0], out)
+    boards = arena.leaderboard(out, game)
+    if boards.boards:
+        return boards
+    # Graded positions have no leaderboard.
+    plans = [each.plan for each in arena.Store(out).folders() if each.plan.kind != "play"]
+    if not plans:
+        raise UsageError("\n".join([f"There are no runs in {out}.", *boards.warnings]))
+    return arena.load_run(plans[-1].run, out)
+
+
 def _warn(warnings: Sequence[str]) -> None:
     for warning in warnings:
         print(f"Warning: {warning}", file=sys.stderr)
@@ -149,7 +200,7 @@ def _print_table(found: "duckdb.DuckDBPyConnection") -> None:
 
 
 def _print_csv(found: "duckdb.DuckDBPyConnection") -> None:
-    from llm_envs.arena.reports.formats import escape_formula
+    from llm_envs.arena.reports.spreadsheets import escape_formula
     from llm_envs.arena.run.terminal import printable
 
     def cell(value: object) -> object:

@@ -10,7 +10,7 @@ import numpy as np
 
 from llm_envs.arena.analysis.differences import Difference, Gap, corrected
 from llm_envs.arena.analysis.rankings import Leaderboard, Ranking
-from llm_envs.arena.analysis.results import SCORE, Evaluation, Result, Scorecard
+from llm_envs.arena.analysis.results import SCORE, Evaluation, Scorecard, StoredResult
 from llm_envs.arena.analysis.statistics import Estimate, interval_of_mean, mean_of_independent
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.scoring import Metric
@@ -19,13 +19,12 @@ _NONE = Gap(lambda tail: Estimate(0.0, 0.0, 0.0), is_same=True)
 
 
 @dataclass(frozen=True)
-class Comparison(Result):
+class Comparison(StoredResult):
     """The differences among some players. `comparison[first, second]` is one of them."""
 
     subject: str
     metric: Metric
     differences: Sequence[Difference]
-    warnings: Sequence[str] = ()
 
     def __getitem__(self, pair: tuple[str, str]) -> Difference:
         return {(each.first, each.second): each for each in self.differences}[pair]
@@ -35,12 +34,12 @@ class Comparison(Result):
         return {"subject": self.subject, "differences": differences, "warnings": [*self.warnings]}
 
 
-def compare(result: Result, players: Sequence[str] = ()) -> Comparison:
+def compare(result: StoredResult, players: Sequence[str] = ()) -> Comparison:
     """Compare every two of `players`, in their order, or by default of all in order of rank.
 
     The p-values are corrected for the number of these pairs, and so for two players not at all.
     """
-    warnings = getattr(result, "warnings", ())
+    warnings = result.warnings
     if isinstance(result, Leaderboard):
         result = _only_board(result, players)
     gap: Callable[[str, str], Gap]
@@ -67,7 +66,7 @@ def compare(result: Result, players: Sequence[str] = ()) -> Comparison:
         differences = corrected(result.gaps)
     else:
         differences = corrected({pair: gap(*pair) for pair in combinations(names, 2)})
-    return Comparison(subject, metric, differences, warnings, origins=result.origins)
+    return Comparison(subject, metric, differences, warnings=warnings, origins=result.origins)
 
 
 def task_gap(task: Evaluation, first: str, second: str, in_score: bool = False) -> Gap:
@@ -77,8 +76,12 @@ def task_gap(task: Evaluation, first: str, second: str, in_score: bool = False) 
     is_same, widest = not gaps.any(), metric.high - metric.low
     if is_same and one.identity and one.identity == other.identity:
         return _NONE  # One player under two names: no deal that is yet to come can part them.
-    if in_score and task.zero and task.section.strongest:
-        weak, strong = (task[end].by_deal[metric.name] for end in (task.zero, task.section.strongest))
+    if in_score and (ends := task.section.known_ends):
+        gaps, widest = gaps / (ends[1] - ends[0]), widest / abs(ends[1] - ends[0])
+    elif in_score and task.zero and task.section.strongest:
+        weak, strong = (
+            task[end].by_deal[metric.name] for end in (task.zero, task.section.strongest)
+        )
         span = float((strong - weak).mean())
         # The scale is estimated too. This is each deal's influence on the ratio.
         gaps = (gaps - gaps.mean() * ((strong - weak) / span - 1)) / span

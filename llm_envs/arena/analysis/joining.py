@@ -24,12 +24,12 @@ from llm_envs.arena.analysis.usage import Usage
 from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.store import health
 from llm_envs.arena.store.folder import RunFolder
-from llm_envs.arena.store.positions import read_positions
 from llm_envs.core.errors import UsageError
 from llm_envs.core.scoring import REGRET
 from llm_envs.core.settings import as_typed
 
 _MOST_REASONS = 8
+_OTHER_POSITIONS = "positions: they were drawn or graded by different releases"
 _KINDS = {"eval": "one task", "suite": "several tasks", "tournament": "a tournament"}
 
 
@@ -56,8 +56,12 @@ def join(
         return rank_store(ChosenRuns(sorted(folders, key=lambda each: each.plan.started_at)))
     used = {key: usage for folder in folders for key, usage in run_spending(folder).items()}
     tasks = [
-        [_task_in(folder, section.task) if folder.plan.kind == "suite" else StoredSection(folder, 0)
-         for folder in folders]
+        [
+            _task_in(folder, section.task)
+            if folder.plan.kind == "suite"
+            else StoredSection(folder, 0)
+            for folder in folders
+        ]
         for section in first.plan.sections
     ]
     joined = _joined_tasks(tasks, used)
@@ -97,10 +101,7 @@ def _task_obstacles(first: StoredSection, second: StoredSection) -> list[str]:
             return reasons
     is_same_seed = first.folder.plan.seed == second.folder.plan.seed
     if is_same_seed and first.section.positions != second.section.positions:
-        # A longer run begins with the positions of a shorter one.
-        own, its = (read_positions(each.folder)[each.number] for each in (first, second))
-        if any(one != other for one, other in zip(own, its, strict=False)):
-            return ["positions: they were drawn or graded by different releases"]
+        return [_OTHER_POSITIONS]
     return []
 
 
@@ -131,11 +132,19 @@ def _of_table(section: Section) -> dict[str, str]:
     }
 
 
+def _common_deals(task: Sequence[StoredSection]) -> set[int]:
+    seeds = [whole_deals(*each) for each in task]
+    common = set.intersection(*map(set, seeds))
+    if any(own[deal] != seeds[0][deal] for own in seeds for deal in common):
+        raise UsageError(f"The runs cannot be joined. They differ in {_OTHER_POSITIONS}.")
+    return common
+
+
 def _joined_tasks(
     tasks: Sequence[Sequence[StoredSection]], used: Mapping[Any, Usage]
 ) -> list[Evaluation]:
     """Each task from its section in every run. The score's scale is the first run's."""
-    common = [set.intersection(*(whole_deals(*each) for each in task)) for task in tasks]
+    common = list(map(_common_deals, tasks))
     if not any(common):
         raise UsageError("These runs have no complete deal in common. Resume the stopped ones.")
     results = []
@@ -148,7 +157,9 @@ def _joined_tasks(
     entries = _entries(tasks, results)
     joined = []
     for task, found in zip(tasks, results, strict=True):
-        origins = [Origin(one.folder.plan, one.section, section_spending(used, one)) for one in task]
+        origins = [
+            Origin(one.folder.plan, one.section, section_spending(used, one)) for one in task
+        ]
         section, merged = _merged(task, found, entries)
         evaluation = evaluation_of(task, origins, section, merged)
         remarks = [*evaluation.remarks, *_about_joining(task, found, entries)]

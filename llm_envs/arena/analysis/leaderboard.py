@@ -65,7 +65,7 @@ def rank_store(store: Store, game: str | None = None) -> Leaderboard:
 
     boards = store.read(rank, views=False)
     origins = [each for board in boards for each in board.origins]
-    return Leaderboard(boards, store.warnings(), origins=origins)
+    return Leaderboard(boards, warnings=store.warnings(), origins=origins)
 
 
 def tournament_result(folder: RunFolder) -> Tournament:
@@ -76,11 +76,10 @@ def tournament_result(folder: RunFolder) -> Tournament:
     if plan.pairing == "knockout":
         list(knockout(section, StoredStandings(folder), bracket))
     return Tournament(
-        **vars(board),
+        **vars(board) | {"warnings": rated.warnings},
         run=plan.run,
         pairing=plan.pairing or "",
         bracket=bracket,
         finished=folder.state.status == "finished",
         folder=folder.path,
-        warnings=rated.warnings,
     )

@@ -130,10 +130,11 @@ def count_games(
     return {name: GameCount(*counts) for name, *counts in rows}
 
 
-def whole_deals(folder: RunFolder, index: int) -> set[int]:
-    """The numbers of the deals on which a section's results rest."""
+def whole_deals(folder: RunFolder, index: int) -> dict[int, int]:
+    """The deals on which a section's results rest: each one's number, and its seed."""
     games = _games_of_whole_deals(folder, index, deals_to_count(folder, index), ())
-    return set(Store(folder.path).columns(f"SELECT DISTINCT deal {games}")["deal"].tolist())
+    found = Store(folder.path).columns(f"SELECT DISTINCT deal, seed {games}")
+    return dict(zip(found["deal"].tolist(), found["seed"].tolist(), strict=True))
 
 
 def is_lower_better(folder: RunFolder, index: int) -> bool:

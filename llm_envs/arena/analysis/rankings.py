@@ -6,7 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from llm_envs.arena.analysis.differences import Gap
-from llm_envs.arena.analysis.results import ListenerUsage, PlayerResult, Result, listener_fields
+from llm_envs.arena.analysis.results import (
+    ListenerUsage,
+    PlayerResult,
+    StoredResult,
+    listener_fields,
+)
 from llm_envs.arena.analysis.statistics import Estimate
 from llm_envs.arena.analysis.teams import TeamResults
 from llm_envs.arena.analysis.usage import total
@@ -49,7 +54,7 @@ class Standing(PlayerResult):
 
 
 @dataclass(frozen=True)
-class Ranking(Result):
+class Ranking(StoredResult):
     """The ranked players of one game and set of options. `ranking[name]` is one's standing."""
 
     section: Section = field(repr=False)
@@ -102,7 +107,6 @@ class Tournament(Ranking):
     bracket: Sequence[Tie]
     finished: bool
     folder: Path | None
-    warnings: Sequence[str] = ()
 
     @property
     def champion(self) -> str | None:
@@ -115,14 +119,10 @@ class Tournament(Ranking):
 
 
 @dataclass(frozen=True)
-class Leaderboard(Result):
+class Leaderboard(StoredResult):
     """The rankings of a store."""
 
     boards: Sequence[Ranking]
-    warnings: Sequence[str] = ()
-    """About runs that are damaged or left out."""
 
     def as_dict(self) -> dict[str, Any]:
         return {"boards": [board.as_dict() for board in self.boards], "warnings": self.warnings}
-
-

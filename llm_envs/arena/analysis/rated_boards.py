@@ -161,5 +161,3 @@ def _role_ratings(
     for player, each, rating in zip(players.tolist(), played, ratings, strict=True):
         by_role[player][roles[each]] = if_determined(rating)
     return by_role
-
-

@@ -28,13 +28,11 @@ class Origin(NamedTuple):
     """By model."""
 
 
-@dataclass(frozen=True)
 class Result(ABC):
     """What a command found. It prints as a table, in a terminal and in Jupyter."""
 
     formats: ClassVar[dict[str, Callable[["Result"], str]]] = {}
     """Filled in by `reports.formats`, which is a layer above this one."""
-    origins: Sequence[Origin] = field(default=(), repr=False, compare=False, kw_only=True)
 
     @abstractmethod
     def as_dict(self) -> dict[str, Any]: ...
@@ -47,6 +45,15 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         return self.formats["html"](self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredResult(Result):
+    """A result that is made from stored runs."""
+
+    warnings: Sequence[str] = ()
+    """About runs that are damaged or left out."""
+    origins: Sequence[Origin] = field(default=(), repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -122,7 +129,7 @@ def listener_fields(listener: ListenerUsage | None) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class Evaluation(Result):
+class Evaluation(StoredResult):
     """The results of one game's evaluation. `evaluation[name]` is one player's."""
 
     run: str
@@ -142,8 +149,6 @@ class Evaluation(Result):
     """The player that scores 0: the best, on these deals, of those that ignore the position."""
     no_score: str = ""
     """Why nobody has a score, if that is so."""
-    warnings: Sequence[str] = ()
-    """About damage to the run."""
     listener: ListenerUsage | None = None
     lower_is_better: bool = False
     """The direction of the first metric."""
@@ -193,8 +198,8 @@ class Evaluation(Result):
 
 
 @dataclass(frozen=True)
-class Scorecard(Result):
-    """The results of the suite. `scorecard[task]` is one task's evaluation."""
+class Scorecard(StoredResult):
+    """The results of several tasks. `scorecard[task]` is one task's evaluation."""
 
     run: str
     suite: str
@@ -203,9 +208,13 @@ class Scorecard(Result):
     """With the mean of the tasks' scores, and the worst task's rates of fallbacks."""
     finished: bool
     folder: Path | None = None
-    warnings: Sequence[str] = ()
     differences: Sequence[Difference] = ()
     """In the mean score."""
+
+    @property
+    def game(self) -> str:
+        """What the study is called: "all", its games, or its file's name."""
+        return self.origins[0].plan.game
 
     @property
     def no_score(self) -> str:
@@ -228,7 +237,7 @@ class Scorecard(Result):
     def as_dict(self) -> dict[str, Any]:
         return {
             "run": self.run,
-            "game": "all",
+            "game": self.game,
             "suite": self.suite,
             "finished": self.finished,
             "players": [result.as_dict() for result in self.players],

@@ -14,6 +14,8 @@ class Scale(NamedTuple):
     one: str
     flaw: str
     """Why it can give no score, or nothing."""
+    known_ends: tuple[float, float] | None = None
+    """The long-run means of the two, where the game declares them."""
 
 
 def find_scale(
@@ -23,6 +25,8 @@ def find_scale(
     sign = -1 if lower_is_better else 1
     merits = {name: sign * results[name].by_deal[metric.name] for name in (*section.blind, one)}
     zero = max(section.blind, key=lambda name: merits[name].mean())
+    if section.known_ends:
+        return Scale(zero, one, "", section.known_ends)
     if one in section.blind:
         flaw = "the game has no baseline that reads the position"
     elif relative_score(merits[one], merits[zero], merits[one]) is None:
@@ -43,6 +47,13 @@ def with_scores(
     """
     scored = dict(results)
     if scale.flaw:
+        return scored
+    if scale.known_ends:
+        zero, span = scale.known_ends[0], scale.known_ends[1] - scale.known_ends[0]
+        for name, result in results.items():
+            own = result.metrics[metric]
+            rescaled = _rescaled(own, (own.mean - zero) / span, span)
+            scored[name] = replace(result, metrics={**result.metrics, SCORE.name: rescaled})
         return scored
     weak, strong = (results[name].by_deal[metric] for name in (scale.zero, scale.one))
     span = float((strong - weak).mean())

@@ -58,7 +58,12 @@ def estimate(
 
 
 def interval_of_mean(
-    totals: Array, counts: Array, low: float, high: float, simulated: bool = False, staked: float = 1.0
+    totals: Array,
+    counts: Array,
+    low: float,
+    high: float,
+    simulated: bool = False,
+    staked: float = 1.0,
 ) -> Interval:
     """What `estimate` gives, at any level of confidence."""
     totals, counts = totals[counts > 0], counts[counts > 0]

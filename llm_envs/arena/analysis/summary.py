@@ -110,7 +110,9 @@ def section_spending(used: Mapping[Any, Usage], stored: StoredSection) -> dict[s
 def _stored_task(stored: StoredSection, used: Mapping[Any, Usage]) -> Evaluation:
     origin = Origin(stored.folder.plan, stored.section, section_spending(used, stored))
     results = player_results(stored, origin.spending, deals_to_count(*stored))
-    return replace(evaluation_of([stored], [origin], stored.section, results), folder=stored.folder.path)
+    return replace(
+        evaluation_of([stored], [origin], stored.section, results), folder=stored.folder.path
+    )
 
 
 def evaluation_of(

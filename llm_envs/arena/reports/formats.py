@@ -1,63 +1,57 @@
-"""A result as terminal text, Markdown, HTML or CSV."""
+"""A result as terminal text, Markdown or HTML."""
 
-import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from html import escape
 
 from rich import box
-from rich.cells import cell_len
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from llm_envs.arena.analysis.leaderboard import Leaderboard
 from llm_envs.arena.analysis.results import Result
-from llm_envs.arena.reports.exporting import FORMULA
+from llm_envs.arena.reports.fitting import fit, wrap
 from llm_envs.arena.reports.sheets import Cell, Sheet, TextTable, sheets
+from llm_envs.arena.reports.spreadsheets import as_csv as as_csv
 
+WIDTH = 100
+"""Of printed results, unless the terminal is narrower."""
 UNLIMITED_WIDTH = 500
+_MARKDOWN = re.compile(
+    r"""[\\`*\[\]<>|&~$]
+    | (?<![^\W_])_ | _(?![^\W_])   # An underscore within a word starts no emphasis.
+    | :(?=//) | (?<=www)\.         # These would make links.
+    | ^\# | ^[+-](?=\ )             # These would start a heading or a list.
+    """,
+    re.VERBOSE,
+)
 
 
 def for_terminal(result: Result, width: int) -> Group:
+    def lines(texts: Iterable[str], style: str = "") -> list[RenderableType]:
+        wrapped = (line for text in texts for line in wrap(text, width))
+        return [Text(line, style, no_wrap=True, overflow="ignore") for line in wrapped]
+
     parts: list[RenderableType] = []
     for sheet in sheets(result):
         if parts:
             parts.append(Text())
-        parts.append(Text(sheet.title, "bold"))
-        if sheet.subtitle:
-            parts.append(Text(sheet.subtitle, "dim"))
-        for grid in sheet.grids:
-            parts += [
-                each for part in _split(grid, width) for each in (Text(), terminal_table(part))
-            ]
-        parts.append(Text("\n" + "\n".join(sheet.notes)))
+        parts += [*lines([sheet.title], "bold"), *lines([sheet.subtitle], "dim")]
+        for table in (each for grid in sheet.grids for each in fit(grid, width)):
+            parts += [Text(), terminal_table(*table)]
+        parts += [Text(), *lines([*sheet.notes, sheet.location])]
     return Group(*parts)
 
 
-def _split(grid: TextTable, width: int) -> Iterator[TextTable]:
-    """Split a table to fit, so that no number is broken. Each part has the columns of words."""
-    needs = [
-        2 + max(map(cell_len, (heading, *(text for row in grid.rows for text in row[place]))))
-        for place, heading in enumerate(grid.columns)
-    ]
-    words = list(range(grid.words))
-    parts = [words.copy()]
-    for place in range(grid.words, len(needs)):
-        if parts[-1] != words and sum(needs[each] for each in (*parts[-1], place)) - 2 > width:
-            parts.append(words.copy())
-        parts[-1].append(place)
-    for part in parts:
-        rows = [[row[place] for place in part] for row in grid.rows]
-        yield TextTable([grid.columns[place] for place in part], rows, grid.words)
-
-
-def terminal_table(grid: TextTable) -> Table:
+def terminal_table(grid: TextTable, widths: Sequence[int] = ()) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for place, heading in enumerate(grid.columns):
         table.add_column(
-            Text(heading), justify="left" if place < grid.words else "right", overflow="fold"
+            Text(heading),
+            justify="left" if place < grid.words else "right",
+            overflow="fold",
+            max_width=widths[place] if widths else None,
         )
     for row in grid.rows:
         table.add_row(*(Text.assemble(text, (more and f"\n{more}", "dim")) for text, more in row))
@@ -66,31 +60,32 @@ def terminal_table(grid: TextTable) -> Table:
 
 def as_text(result: Result) -> str:
     text = io.StringIO()
-    Console(file=text, width=UNLIMITED_WIDTH, force_jupyter=False).print(
-        for_terminal(result, UNLIMITED_WIDTH)
-    )
+    console = Console(file=text, width=UNLIMITED_WIDTH, force_jupyter=False)
+    console.print(for_terminal(result, WIDTH), crop=False)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 
 def as_markdown(result: Result) -> str:
-    def plain(text: str) -> str:
-        return re.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text)
+    return "\n\n".join(map(sheet_markdown, sheets(result)))
 
-    blocks = []
-    for sheet in sheets(result):
-        blocks += [f"## {plain(sheet.title)}", plain(sheet.subtitle)]
-        for grid in sheet.grids:
-            lines = [
-                list(map(plain, grid.columns)),
-                ["---" if place < grid.words else "--:" for place in range(len(grid.columns))],
-                *(
-                    [plain(text + (more and f" ({more})")) for text, more in row]
-                    for row in grid.rows
-                ),
-            ]
-            blocks.append("\n".join(f"| {' | '.join(line)} |" for line in lines))
-        blocks += map(plain, sheet.notes)
-    return "\n\n".join(filter(None, blocks))
+
+def sheet_markdown(sheet: Sheet) -> str:
+    def plain(text: str) -> str:
+        escaped = _MARKDOWN.sub(r"\\\g<0>", text.strip())
+        return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped)  # Nor a numbered list.
+
+    def cell(text: str, more: str) -> str:
+        return plain(f"{text} ({more.strip('()')})" if more else text)
+
+    blocks = [f"## {plain(sheet.title)}", plain(sheet.subtitle)]
+    for grid in sheet.grids:
+        lines = [
+            list(map(plain, grid.columns)),
+            ["---" if place < grid.words else "--:" for place in range(len(grid.columns))],
+            *([cell(*each) for each in row] for row in grid.rows),
+        ]
+        blocks.append("\n".join(f"| {' | '.join(line)} |" for line in lines))
+    return "\n\n".join(filter(None, [*blocks, *map(plain, sheet.notes)]))
 
 
 def as_html(result: Result) -> str:
@@ -117,39 +112,6 @@ def sheet_html(sheet: Sheet, figures: str = "") -> str:
     subtitle = sheet.subtitle and f"<p><code>{escape(sheet.subtitle)}</code></p>"
     heading = f"<h2>{escape(sheet.title)}</h2>{subtitle}"
     return f"<section>{heading}{figures}{tables}<p><small>{notes}</small></p></section>"
-
-
-def escape_formula(cell: object) -> object:
-    """A CSV cell that no spreadsheet takes for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and re.match(FORMULA, cell) else cell
-
-
-def as_csv(leaderboard: Leaderboard) -> str:
-    columns = (
-        "game options group rank player rating rating_low rating_high elo games wins losses"
-        " win_rate invalid_rate cost own_play tied_with first_try_rate fallback_rate truncated"
-    )
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(columns.split())
-    for board in leaderboard.boards:
-        for each in board.players:
-            rates = each.metrics["win_rate"].mean, each.metrics["invalid_rate"].mean
-            row = (
-                *(
-                    board.section.game,
-                    board.section.changed_options,
-                    each.group,
-                    each.rank,
-                    each.name,
-                ),
-                *(each.rating.mean, each.rating.low, each.rating.high, each.elo),
-                *(each.games, each.wins, each.losses, *rates, each.cost, each.own_play),
-                "; ".join(each.tied_with),
-                *(each.first_try_rate, each.metrics["fallback_rate"].mean, each.truncated),
-            )
-            writer.writerow(map(escape_formula, row))
-    return text.getvalue().rstrip("\n")
 
 
 Result.formats.update(text=as_text, html=as_html)

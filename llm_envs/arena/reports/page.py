@@ -1,17 +1,16 @@
-"""`report`: a result as one HTML file that needs nothing else."""
+"""Sheets and their figures as one HTML page that needs nothing else."""
 
 import base64
-import io
+from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
-from llm_envs.arena.analysis.results import Result, Scorecard
+from llm_envs.arena.analysis.rankings import Leaderboard
 from llm_envs.arena.reports.formats import sheet_html
-from llm_envs.arena.reports.sheets import sheets
-from llm_envs.core.errors import UsageError
+from llm_envs.arena.reports.sheets import Sheet
+from llm_envs.arena.reports.writing import Signature, write_own
 
-_MARK_WITHIN = 100_000
-"""Bytes from the start of a page, which its style sheet fills first."""
+SIGNATURE = Signature(b"<!doctype html>", b"<h1>llm-envs report</h1>")
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -28,39 +27,28 @@ img {{ display: block; max-width: 100%; margin: 1rem 0; border-radius: 6px; }}
 table {{ border-collapse: collapse; font-variant-numeric: tabular-nums; }}
 th, td {{ padding: .35rem .7rem; border-bottom: 1px solid #8884; vertical-align: top; }}
 small {{ opacity: .75; }}
+td {{ overflow-wrap: break-word; max-width: 32rem; }}
 td small {{ white-space: nowrap; }}
 </style></head><body><main><h1>llm-envs report</h1>{body}</main></body></html>
 """
 
 
-def report(result: Result, path: str | Path = "report.html") -> Path:
-    """Write an evaluation, a scorecard, a tournament or a leaderboard, with its plots."""
-    from llm_envs.arena.reports.plots import figures  # Matplotlib is slow to import.
+def as_page(shown: Sequence[Sheet]) -> str:
+    from llm_envs.arena.reports.plots import figures, rendered  # Matplotlib is slow to import.
 
-    parts = [result, *result.tasks] if isinstance(result, Scorecard) else [result]
-    shown = [sheet for part in parts for sheet in sheets(part)]
-    sections = []
+    sections, drawn = [], set()  # A result's figures go with the first of its sheets.
     for sheet in shown:
         images = []
-        for description, figure in figures(sheet.result):
-            figure.savefig(drawing := io.BytesIO(), format="svg")
-            data = base64.b64encode(drawing.getvalue()).decode()
-            images.append(
-                f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{data}">'
-            )
+        is_new = id(sheet.result) not in drawn and not isinstance(sheet.result, Leaderboard)
+        for figure in figures(sheet.result) if is_new else ():
+            data = base64.b64encode(rendered(figure.draw(), "svg")).decode()
+            alt = escape(figure.description)
+            images.append(f'<img alt="{alt}" src="data:image/svg+xml;base64,{data}">')
+        drawn.add(id(sheet.result))
         sections.append(sheet_html(sheet, "".join(images)))
-    page = _PAGE.format(title=escape(shown[0].title), body="".join(sections))
-    return write_page(path, page, "<h1>llm-envs report</h1>", "report")
+    return _PAGE.format(title=escape(shown[0].title), body="".join(sections))
 
 
 def write_page(path: str | Path, page: str, mark: str, kind: str) -> Path:
     """Write an HTML page. It replaces only an earlier one of its kind, which `mark` shows."""
-    path = Path(path).expanduser()
-    if path.is_file() and path.stat().st_size:
-        with path.open("rb") as file:
-            start = file.read(_MARK_WITHIN)
-        if not (start.startswith(b"<!doctype html>") and mark.encode() in start):
-            raise UsageError(f"{path} exists already and is not a {kind}. Name another file.")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8", newline="\n")
-    return path
+    return write_own(path, page.encode(), [SIGNATURE._replace(mark=mark.encode())], kind)

@@ -1,46 +1,101 @@
 """Results as Matplotlib figures."""
 
+import io
 import math
+import warnings
 from collections.abc import Iterator, Sequence
+from functools import partial
 
+import matplotlib
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter
 
-from llm_envs.arena.analysis.leaderboard import Ranking
+from llm_envs.arena.analysis.comparisons import Comparison
+from llm_envs.arena.analysis.exploitability import Exploitation
+from llm_envs.arena.analysis.rankings import Leaderboard, Ranking
 from llm_envs.arena.analysis.results import SCORE, Evaluation, PlayerResult, Result, Scorecard
 from llm_envs.arena.analysis.statistics import Estimate
+from llm_envs.arena.reports.drawing import NamedFigure, player_label, short
+from llm_envs.arena.reports.study_plots import across_tasks, against_cost, priced
 from llm_envs.arena.reports.team_plots import team_figures
+from llm_envs.arena.reports.writing import CREATOR
+from llm_envs.core.scoring import Metric
 
+COST = "cost"
 _MOST_BARS = 50
+_DOTS_PER_INCH = 200
+_MOST_DOTS = 16_000
+_METADATA: dict[str, dict[str, str | None]] = {
+    "pdf": {"Creator": CREATOR, "CreationDate": None},
+    "png": {"Software": CREATOR},
+    "svg": {"Creator": CREATOR, "Date": None},
+}
 
 
-def figures(result: Result) -> Iterator[tuple[str, Figure]]:
-    """A result's figures, each with a description for those who cannot see it."""
+def figures(result: Result) -> Iterator[NamedFigure]:
+    """The figures that a result has data for, the main one first."""
     if isinstance(result, Evaluation) and result.players:
-        metric, everyone = result.section.metrics[0], (*result.players, *result.yardsticks)
-        points = [(_label(each), each.metrics[metric.name]) for each in everyone]
-        yield f"{metric.label} of each player", intervals(points, metric.label, metric.style)
+        first, everyone = result.section.metrics[0], (*result.ranked, *result.yardsticks)
+        yield _of_players(everyone, first)
         if result.section.distribution:
-            yield "Each player's games as a histogram", histograms(result)
+            description = "Each player's games as a histogram"
+            yield NamedFigure("distribution", description, partial(histograms, result))
+        yield from _of_cost(result.ranked, first if result.no_score else SCORE)
+    elif isinstance(result, Scorecard) and result.players:
+        if not all(task.no_score for task in result.tasks):
+            description = "Each player's score in each task"
+            yield NamedFigure("tasks", description, partial(across_tasks, result))
+        if not result.no_score:
+            mean = Metric(SCORE.name, "mean score", SCORE.style)
+            yield _of_players(result.ranked, mean)
+            yield from _of_cost(result.ranked, mean)
     elif isinstance(result, Ranking) and result.players:
-        is_split = any(each.group > 1 for each in result.players)
+        description = f"The {result.metric.label} of each player"
+        yield NamedFigure("players", description, partial(boards, [result]))
+        yield from team_figures(result.teams) if result.teams else ()
+        if all(each.group == 1 for each in result.players):
+            yield from _of_cost(result.players, result.metric, per_game=True)
+    elif isinstance(result, Leaderboard) and len(result.boards) == 1:
+        yield from figures(result.boards[0])
+    elif isinstance(result, Leaderboard) and result.boards:
+        yield NamedFigure("players", "The players of each board", partial(boards, result.boards))
+    elif isinstance(result, Exploitation) and result.players:
+        yield _of_players(result.players, result.metric)
+    elif isinstance(result, Comparison):
         points = [
-            (f"group {each.group}: {_label(each)}" if is_split else _label(each), each.rating)
-            for each in result.players
+            (f"{short(each.first)} - {short(each.second)}", each.estimate)
+            for each in result.differences
         ]
-        yield "The rating of each player", intervals(points, "rating", ".0f")
-        if result.teams:
-            yield from team_figures(result.teams)
-    elif isinstance(result, Scorecard):
-        for player in result.players:
-            points = [
-                (task.section.task + ("" if own.own_play else " (!)"), own.metrics[SCORE.name])
-                for task in result.tasks
-                if task.players and SCORE.name in (own := task[player.name]).metrics
-            ]
-            axis = f"score of {player.name}: 0 ignores the position, 1 is the strongest baseline"
-            yield axis, intervals(points, axis, ".1f", (0, 1))
+        axis = f"difference in {result.metric.label}"
+        yield NamedFigure("pairs", axis, partial(intervals, points, axis, result.metric.style, [0]))
+
+
+def rendered(figure: Figure, format: str) -> bytes:
+    """A figure's file, which is the same every time. A PDF has TrueType fonts, as journals ask."""
+    file, dpi = io.BytesIO(), min(_DOTS_PER_INCH, _MOST_DOTS / max(figure.get_size_inches()))
+    with (
+        matplotlib.rc_context({"pdf.fonttype": 42, "svg.hashsalt": CREATOR}),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", "Glyph .* missing from")  # In a name. It shows as a box.
+        figure.savefig(file, format=format, dpi=dpi, metadata=_METADATA[format])
+    return file.getvalue()
+
+
+def _of_players(results: Sequence[PlayerResult], metric: Metric) -> NamedFigure:
+    points = [(player_label(each), each.metrics[metric.name]) for each in results]
+    draw = partial(intervals, points, metric.label, metric.style)
+    return NamedFigure("players", f"The {metric.label} of each player", draw)
+
+
+def _of_cost(
+    results: Sequence[PlayerResult], metric: Metric, per_game: bool = False
+) -> Iterator[NamedFigure]:
+    if priced(results):
+        draw = partial(against_cost, results, metric, per_game)
+        yield NamedFigure(COST, f"Each model's {metric.label} against its cost", draw)
 
 
 def intervals(
@@ -48,25 +103,47 @@ def intervals(
 ) -> Figure:
     figure = Figure(figsize=(8, 0.9 + 0.32 * len(points)), layout="constrained")
     axes = figure.subplots()
+    _draw_intervals(axes, points, axis, style)
+    for mark in marks:
+        axes.axvline(mark, color="0.4", linestyle="--", linewidth=1)
+    return figure
+
+
+def boards(rankings: Sequence[Ranking]) -> Figure:
+    """A panel for each board."""
+    rows = [len(each.players) + 0.4 for each in rankings]
+    figure = Figure(figsize=(8, 1.1 * len(rows) + 0.32 * sum(rows)), layout="constrained")
+    panels = figure.subplots(len(rows), squeeze=False, height_ratios=rows)[:, 0]
+    for axes, board in zip(panels, rankings, strict=True):
+        is_split, metric = any(each.group > 1 for each in board.players), board.metric
+        points = [
+            (
+                f"group {each.group}: {player_label(each)}" if is_split else player_label(each),
+                each.metrics[metric.name],
+            )
+            for each in board.players
+        ]
+        _draw_intervals(axes, points, metric.label, metric.style)
+        title = f"{board.section.game} {board.section.changed_options}"
+        axes.set_title(title, loc="left", fontsize=10, parse_math=False)
+    return figure
+
+
+def _draw_intervals(
+    axes: Axes, points: Sequence[tuple[str, Estimate]], axis: str, style: str
+) -> None:
     for row, (_, each) in enumerate(points):
         is_bounded = each.low is not None and each.high is not None
         if is_bounded:
             axes.plot(np.array([each.low, each.high]), [row, row], color="C0", linewidth=2)
         axes.plot(each.mean, row, "o", color="C0", fillstyle="full" if is_bounded else "none")
-    for mark in marks:
-        axes.axvline(mark, color="0.4", linestyle="--", linewidth=1)
     axes.set_yticks(range(len(points)), [label for label, _ in points], parse_math=False)
     axes.set_ylim(len(points) - 0.4, -0.6)
     axes.set_xlabel(f"{axis} (95% intervals)", parse_math=False)
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: format(value, style)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: format(value, "z" + style)))
     axes.grid(axis="x", color="0.9")
     axes.tick_params(left=False)
     axes.spines[["left", "right", "top"]].set_visible(False)
-    return figure
-
-
-def _label(result: PlayerResult) -> str:
-    return result.name if result.own_play else f"{result.name} (not its own play)"
 
 
 def histograms(evaluation: Evaluation) -> Figure:
@@ -90,7 +167,7 @@ def histograms(evaluation: Evaluation) -> Figure:
         axes.hist(values[index], edges.tolist(), color=f"C{index}", alpha=0.8, hatch=hatch)
         axes.plot(mean, 0, "k^", clip_on=False, zorder=3)
         warning = "" if result.own_play else "  (fallback moves: not the model's own score)"
-        label = f"{result.name}: mean {mean:{metric.style}}{warning}"
+        label = f"{short(result.name)}: mean {mean:{metric.style}}{warning}"
         axes.set_title(label, loc="left", fontsize=10, parse_math=False)
         axes.set_yticks([])
         axes.spines[["left", "right", "top"]].set_visible(False)

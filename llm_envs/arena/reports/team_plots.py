@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,17 +10,23 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from llm_envs.arena.analysis.statistics import Estimate
 from llm_envs.arena.analysis.teams import TeamResults
+from llm_envs.arena.reports.drawing import (
+    NamedFigure,
+    legend,
+    means_of,
+    player_style,
+    reach_of,
+    short,
+    tidy,
+)
 from llm_envs.arena.store.reader import Store
 from llm_envs.core.errors import UsageError
 from llm_envs.core.teams import BRIER, CONCEALMENT, DECEPTION
-from llm_envs.core.types import Array
 
 _PANELS_IN_A_ROW = 4
 _MOST_PANELS = 24
 _MOST_LABELLED_PLAYERS = 12
-_LONGEST_LABEL = 28
 _MINORITY, _MAJORITY = "C3", "C0"
 
 _ONE_GAME = """
@@ -34,15 +41,19 @@ _ONE_GAME = """
     ) GROUP BY ALL ORDER BY seat"""
 
 
-def team_figures(teams: TeamResults) -> Iterator[tuple[str, Figure]]:
-    """Each figure for which there are data, with a description for those who cannot see it."""
-    yield f"The win rate of {teams.minority} for each pair of players", matrix(teams)
+def team_figures(teams: TeamResults) -> Iterator[NamedFigure]:
+    """Each figure for which there are data."""
+    description = f"The win rate of {teams.minority} for each pair of players"
+    yield NamedFigure("matrix", description, partial(matrix, teams))
     if _hiding_and_seeking(teams)[1]:
-        yield "How well each player deceives and detects", deceiving_and_detecting(teams)
+        description = "How well each player deceives and detects"
+        yield NamedFigure("deception", description, partial(deceiving_and_detecting, teams))
     if teams.calibration:
-        yield "Stated probabilities against how often they were right", calibration(teams)
+        description = "Stated probabilities against how often they were right"
+        yield NamedFigure("calibration", description, partial(calibration, teams))
     if teams.suspicion:
-        yield "Suspicion of each side, vote by vote", suspicion(teams)
+        description = "Suspicion of each side, vote by vote"
+        yield NamedFigure("suspicion", description, partial(suspicion, teams))
 
 
 def matrix(teams: TeamResults) -> Figure:
@@ -64,9 +75,9 @@ def matrix(teams: TeamResults) -> Figure:
     image = axes.imshow(rates, cmap="RdBu_r", vmin=0, vmax=1, aspect="auto")
     figure.colorbar(image, format=lambda share, _: f"{share:.0%}")
     axes.set_xticks(
-        range(len(columns)), map(_short, columns), rotation=30, ha="right", parse_math=False
+        range(len(columns)), map(short, columns), rotation=30, ha="right", parse_math=False
     )
-    axes.set_yticks(range(len(rows)), map(_short, rows), parse_math=False)
+    axes.set_yticks(range(len(rows)), map(short, rows), parse_math=False)
     axes.set_xlabel(f"as {teams.majority}", parse_math=False)
     axes.set_ylabel(f"as {teams.minority}", parse_math=False)
     figure.suptitle(f"Win rate as {teams.minority} (95% intervals)", parse_math=False)
@@ -81,19 +92,16 @@ def deceiving_and_detecting(teams: TeamResults) -> Figure:
     marks = []
     for index, name in enumerate(names):
         x, y = ([teams.adjusted[each][name]] for each in (BRIER.name, metric))
-        style = {"color": f"C{index}", "marker": "osD^"[index // 10 % 4], "elinewidth": 1}
-        marks.append(axes.errorbar(_means(x), _means(y), _reach(y), _reach(x), **style)[0])  # type: ignore[arg-type]
-    labels = [_short(name).replace("$", r"\$") for name in names]
-    figure.legend(
-        marks[:_MOST_PANELS], labels[:_MOST_PANELS], loc="outside right center", frameon=False
-    )
+        style = player_style(index) | {"elinewidth": 1}
+        marks.append(axes.errorbar(means_of(x), means_of(y), reach_of(y), reach_of(x), **style)[0])
+    legend(figure, marks, list(map(short, names)), loc="outside right center")
     axes.invert_xaxis()
     axes.set_xlabel(f"detects: Brier score as {teams.majority} (better to the right)")
     axes.set_ylabel(f"deceives: {metric} as {teams.minority}")
     is_adjusted = not {metric, BRIER.name} & {*teams.incomparable}
     against = "the average opponent" if is_adjusted else "different opponents"
     axes.set_title(f"Against {against} (95% intervals)")
-    _tidy(axes)
+    tidy(axes)
     return figure
 
 
@@ -105,8 +113,8 @@ def calibration(teams: TeamResults) -> Figure:
         stated, observed = [each.stated for each in bins], [each.observed for each in bins]
         shares = np.array([each.beliefs for each in bins]) / sum(each.beliefs for each in bins)
         axes.plot([0, 1], [0, 1], color="0.6", linestyle="--", linewidth=1)
-        axes.errorbar(stated, _means(observed), _reach(observed), linewidth=1, elinewidth=0.7)
-        axes.scatter(stated, _means(observed), 8 + 150 * shares, zorder=3, clip_on=False)
+        axes.errorbar(stated, means_of(observed), reach_of(observed), linewidth=1, elinewidth=0.7)
+        axes.scatter(stated, means_of(observed), 8 + 150 * shares, zorder=3, clip_on=False)
         axes.set(xlim=(0, 1), xticks=(0, 0.5, 1))
     figure.supxlabel("stated probability (a dot's area shows how many)", fontsize=10)
     figure.supylabel(f"share that were {teams.minority}", fontsize=10, parse_math=False)
@@ -120,7 +128,7 @@ def suspicion(teams: TeamResults) -> Figure:
     for axes, curves in zip(panels, teams.suspicion.values(), strict=False):
         lines = []
         for curve, colour, marker in zip(curves, (_MINORITY, _MAJORITY), "o.", strict=True):
-            votes, means, reach = np.arange(len(curve)) + 1, _means(curve), _reach(curve)
+            votes, means, reach = np.arange(len(curve)) + 1, means_of(curve), reach_of(curve)
             lines += axes.plot(votes, means, color=colour, marker=marker, markersize=4)
             axes.fill_between(votes, means - reach[0], means + reach[1], color=colour, alpha=0.15)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
@@ -153,7 +161,7 @@ def suspicion_in_game(game_id: str, out: str | Path = "results") -> Figure:
     axes.set(xlabel="vote", ylabel=f"suspicion held by {seats[0]['holders']}", ylim=(-0.03, 1.03))
     axes.set_title(game_id, parse_math=False)
     figure.legend(loc="outside right center", frameon=False)
-    _tidy(axes)
+    tidy(axes)
     return figure
 
 
@@ -172,34 +180,9 @@ def _panels(titles: Sequence[str]) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=(max(0.6 + 2.3 * columns, 5.5), 0.9 + 2.3 * rows), layout="constrained")
     panels = list(figure.subplots(rows, columns, sharey=True, squeeze=False).flat)
     for axes, title in zip(panels, titles, strict=False):
-        axes.set_title(_short(title), fontsize=9, parse_math=False)
+        axes.set_title(short(title), fontsize=9, parse_math=False)
         axes.set_ylim(0, 1)
-        _tidy(axes)
+        tidy(axes)
     for spare in panels[len(titles) :]:
         spare.remove()
     return figure, panels[: len(titles)]
-
-
-def _tidy(axes: Axes) -> None:
-    axes.grid(color="0.92")
-    axes.set_axisbelow(True)
-    axes.spines[["right", "top"]].set_visible(False)
-
-
-def _short(name: str) -> str:
-    """The end of a long name, which tells a provider's models apart."""
-    return (
-        name if len(name) <= _LONGEST_LABEL else "\N{HORIZONTAL ELLIPSIS}" + name[-_LONGEST_LABEL:]
-    )
-
-
-def _means(estimates: Sequence[Estimate]) -> Array:
-    return np.array([each.mean for each in estimates])
-
-
-def _reach(estimates: Sequence[Estimate]) -> Array:
-    """How far each interval reaches below and above its mean. One that says nothing is NaN."""
-    ends = np.array([[each.low for each in estimates], [each.high for each in estimates]], float)
-    ends[:, ends[1] - ends[0] >= 1] = np.nan
-    reach: Array = np.abs(ends - _means(estimates))
-    return reach

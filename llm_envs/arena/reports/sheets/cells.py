@@ -1,0 +1,122 @@
+"""The cells, columns and tables that several kinds of result share."""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from llm_envs.arena.analysis.differences import Difference
+from llm_envs.arena.analysis.results import PlayerResult
+from llm_envs.arena.analysis.statistics import Estimate
+from llm_envs.arena.reports.sheets.sheet import Cell, TextTable
+from llm_envs.arena.store.steps import FALLBACK_RATE, FAULT_RATES
+from llm_envs.core.scoring import Metric
+
+MOST_COMPARED_IN_FULL = 4
+
+
+def estimate_cell(estimate: Estimate | None, style: str) -> Cell:
+    """A mean over its interval."""
+    if estimate is None:
+        return Cell("-")
+    style = style.replace(".", "z.", 1)
+    mean = format(estimate.mean, style)
+    if estimate.low == estimate.high is not None:
+        return Cell(mean)
+    low, high = (
+        "?" if end is None else format(end, style) for end in (estimate.low, estimate.high)
+    )
+    dash = "\N{EN DASH}" if low[0].isdecimal() else " to "
+    return Cell(mean, f"{low.rstrip('%')}{dash}{high}")
+
+
+def metric_cells(results: Iterable[PlayerResult], metric: Metric) -> list[Cell]:
+    return [estimate_cell(each.metrics.get(metric.name), metric.style) for each in results]
+
+
+def flagged(result: PlayerResult, text: str | None = None) -> str:
+    """The player's name, or `text`, marked if the play was not its own."""
+    text = result.name if text is None else text
+    return text if result.own_play else f"{text} (!)"
+
+
+def count(number: int, noun: str) -> str:
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def ranges(numbers: Iterable[int]) -> str:
+    """Such as "1,3-5"."""
+    runs: list[list[int]] = []
+    for number in sorted(set(numbers)):
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1][1:] = [number]
+        else:
+            runs.append([number])
+    return ",".join("-".join(map(str, run)) for run in runs) or "none"
+
+
+def running_columns(results: Sequence[PlayerResult], prefix: str = "") -> dict[str, list[Cell]]:
+    """What must stand beside a model's result: its fallback moves, its cost, truncated games."""
+    columns = {}
+    if any(each.usage for each in results):
+        causes = _causes(results)
+        rate = causes[0] if len(causes) == 1 else FALLBACK_RATE
+        columns[prefix + rate.label] = [
+            Cell(format(each.metrics[rate.name].mean, rate.style) if each.usage else "-")
+            for each in results
+        ]
+        columns["cost"] = [Cell(str(each.spending) if each.usage else "-") for each in results]
+    if any(each.truncated for each in results):
+        columns["truncated"] = [Cell(f"{each.truncated:,}") for each in results]
+    return columns
+
+
+def measures_table(
+    metrics: Iterable[Metric], results: Sequence[PlayerResult], prefix: str = ""
+) -> list[TextTable]:
+    """One table, or none, with a row for each further measure and a column for each player."""
+    rows: list[tuple[str, str, list[Cell]]] = [
+        (metric.section or "results", metric.label, metric_cells(results, metric))
+        for metric in metrics
+        if any(metric.name in each.metrics for each in results)
+    ]
+    if any(each.usage for each in results):
+        shares = (each.first_try_rate for each in results)
+        cells = [Cell("-" if share is None else f"{share:.1%}") for share in shares]
+        rows.append(("replies", "first try", cells))
+        for rate in causes if len(causes := _causes(results)) > 1 else ():
+            rows.append(("replies", prefix + rate.label, metric_cells(results, rate)))
+    shown = [at for at in range(len(results)) if any(row[2][at].text != "-" for row in rows)]
+    groups = list(dict.fromkeys(group for group, _, _ in rows))
+    lines = []
+    for group in groups:
+        for place, (_, label, cells) in enumerate(row for row in rows if row[0] == group):
+            lines.append([Cell("" if place else group), Cell(label), *(cells[at] for at in shown)])
+    columns = ["in detail", "measure", *(flagged(results[at]) for at in shown)]
+    return [TextTable(columns, lines, 2, "Further measures")] if lines else []
+
+
+def differences_table(
+    differences: Sequence[Difference], metric: Metric, neighbours: Sequence[str] = ()
+) -> list[TextTable]:
+    """One table, or none. Among many `neighbours`, only those next to each other are shown."""
+    if len(neighbours) > MOST_COMPARED_IN_FULL:
+        by_pair = {frozenset(each[:2]): each for each in differences}
+        differences = [by_pair[frozenset(pair)] for pair in pairwise(neighbours) if by_pair]
+    rows = []
+    for each in differences:
+        gap = estimate_cell(each.estimate, "+" + metric.style)
+        if each.is_same:
+            gap = Cell(format(0, metric.style), "the same on every deal")
+        p_value = "<0.001" if each.p_value < 0.001 else f"{each.p_value:.3f}"
+        verdict = Cell("yes" if each.told_apart else "no")
+        rows.append([Cell(f"{each.first} - {each.second}"), gap, Cell(p_value), verdict])
+    columns = ["paired difference", metric.label, "p", "told apart"]
+    return [TextTable(columns, rows, caption="Paired differences")] if rows else []
+
+
+def _causes(results: Sequence[PlayerResult]) -> list[Metric]:
+    """The causes of fallback moves that have come up, and always `invalid`."""
+    return [
+        rate
+        for fault, rate in FAULT_RATES.items()
+        if fault == "invalid" or any(each.metrics[rate.name].mean for each in results)
+    ]
