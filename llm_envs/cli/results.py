@@ -55,8 +55,7 @@ def leaderboard(
 ) -> None:
     """Rank the players of the stored games."""
     from llm_envs import arena
-    from llm_envs.arena.reports.formats import as_markdown
-    from llm_envs.arena.reports.spreadsheets import as_csv
+    from llm_envs.arena.reports.formats import as_csv, as_markdown
 
     boards = arena.leaderboard(out, game, run)
     if as_json or format in (BoardFormat.table, BoardFormat.json):

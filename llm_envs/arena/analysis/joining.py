@@ -108,7 +108,7 @@ def _task_obstacles(first: StoredSection, second: StoredSection) -> list[str]:
 def _differing(first: Mapping[str, str], second: Mapping[str, str]) -> list[str]:
     return [
         f"{name}: {first.get(name, 'none')} in the first, {second.get(name, 'none')} in the second"
-        for name in first | second
+        for name in {**first, **second}
         if first.get(name) != second.get(name)
     ]
 

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -76,7 +77,7 @@ def tournament_result(folder: RunFolder) -> Tournament:
     if plan.pairing == "knockout":
         list(knockout(section, StoredStandings(folder), bracket))
     return Tournament(
-        **vars(board) | {"warnings": rated.warnings},
+        **vars(replace(board, warnings=rated.warnings)),
         run=plan.run,
         pairing=plan.pairing or "",
         bracket=bracket,

@@ -16,6 +16,8 @@ from llm_envs.core.types import Array
 
 ALL_DEALS = 2**31
 _METRICS_PER_QUERY = 4
+_VOLUNTEERED = "vpip"
+"""The metric that counts the hands in which a player chose to put chips in."""
 _JUDGED = '[m."values" FOR m IN measures IF m.seat = subject][1]'
 
 
@@ -29,7 +31,7 @@ class Sums:
     simulated: bool = False
     """Whether they come from play-outs that knew every player."""
     staked: float = 1.0
-    """For winnings, the largest share of its stack that the player has put at risk."""
+    """The share of its stack that the player may put at risk: all, unless it never chose to."""
 
     def estimate(self) -> Estimate | None:
         metric, totals, counts = self.metric, self.totals, self.counts
@@ -83,13 +85,14 @@ def read_sums(
             for part in (1, 2)
         )
         query = f"""
-            SELECT deal, player, subject, reward, {columns} FROM (
+            SELECT deal, player, subject, reward, {columns},
+                coalesce(judged['{_VOLUNTEERED}'][1], 1) AS volunteered FROM (
                 SELECT deal, list_position([{names}], players[subject + 1]) AS player, subject,
                     rewards[subject + 1] AS reward, {_JUDGED} AS judged
                 {_games_of_whole_deals(folder, index, deals, without)})"""
         found = Store(folder.path).columns(query)
         order = np.lexsort([found["subject"], found["player"], found["deal"]])
-        rewards = found["reward"][order].reshape(shape)
+        rewards, volunteered = (found[n][order].reshape(shape) for n in ("reward", "volunteered"))
         for number, metric in enumerate(some):
             totals, counts = (found[f"m{number}_{part}"][order].reshape(shape) for part in (1, 2))
             simulated = section.simulated_tables if metric.name == first.name else ()
@@ -97,7 +100,7 @@ def read_sums(
             sums = {}
             for place, name in enumerate(section.evaluated):
                 staked = 1.0
-                if section.margin and is_winnings:
+                if section.margin and is_winnings and not volunteered[:, place].any():
                     staked = largest_stake(rewards[:, place], section.seats, section.margin.stake)
                 own = totals[:, place], counts[:, place]
                 sums[name] = Sums(metric, *own, name in simulated, staked)

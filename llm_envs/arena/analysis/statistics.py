@@ -16,7 +16,7 @@ _UNSEEN_RESULTS = 0.2
 _IMAGINED_GAMES = 10
 """The fewest games that a simulated result is taken to be the mean of."""
 _UNSEEN_STAKES = 5
-"""A result that has not come up yet may have this many times the largest stake so far."""
+"""For a player that never bets by choice, the largest result to allow for, in its forced bets."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def estimate(
     """The mean of a quantity within [low, high], from its sum and count in each deal.
 
     Results are `simulated` if play-outs knew every player, so that each stands for many games.
-    In a game of bets, `staked` is the largest share of its stack that the player has put at risk.
+    A player that has only ever made forced bets has `staked` less than its whole stack.
     """
     if not (counts > 0).any():
         return None

@@ -63,8 +63,8 @@ def escape_latex(text: str) -> str:
 def _can_set(char: str) -> bool:
     if " " <= char <= "~" or char in _SPECIAL or char in _LETTERS:
         return True
-    _, *marks = unicodedata.normalize("NFD", char)
-    return char <= _LAST_ACCENTED and len(marks) == 1 and marks[0] in _ACCENTS
+    marks = unicodedata.normalize("NFD", char)[1:]
+    return char <= _LAST_ACCENTED and len(marks) == 1 and marks in _ACCENTS
 
 
 def _floats(sheet: Sheet) -> Iterator[str]:

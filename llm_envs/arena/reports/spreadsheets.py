@@ -82,8 +82,8 @@ def _measures(result: StoredResult) -> Iterator[Row]:
     if isinstance(result, Scorecard):
         for each in result.ranked:
             yield from _of_player(each, result.origins, {"task": "all tasks", "yardstick": False})
-        for task in result.tasks:
-            yield from _measures(task)
+        for evaluation in result.tasks:
+            yield from _measures(evaluation)
     elif isinstance(result, Exploitation):
         for each in result.players:
             yield from _of_player(each, result.origins, {"task": result.game, "game": result.game})

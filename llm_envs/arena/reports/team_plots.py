@@ -92,7 +92,8 @@ def deceiving_and_detecting(teams: TeamResults) -> Figure:
     marks = []
     for index, name in enumerate(names):
         x, y = ([teams.adjusted[each][name]] for each in (BRIER.name, metric))
-        style = player_style(index) | {"elinewidth": 1}
+        style = player_style(index)
+        style["elinewidth"] = 1
         marks.append(axes.errorbar(means_of(x), means_of(y), reach_of(y), reach_of(x), **style)[0])
     legend(figure, marks, list(map(short, names)), loc="outside right center")
     axes.invert_xaxis()

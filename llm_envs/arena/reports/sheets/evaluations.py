@@ -37,6 +37,7 @@ def _(result: Evaluation) -> list[Sheet]:
         *notes.warning_notes(result),
         *notes.fallback_notes(ranked),
         f"{notes.INTERVALS} {_scale_note(result)}",
+        *notes.deal_notes(result.deals * section.seats, result.deals),
         *notes.correction_notes(result.differences),
         *result.remarks,
         *notes.conduct_notes(everyone),
@@ -85,7 +86,7 @@ def _size(result: Evaluation) -> str:
         return f"{count(games, 'position')} each, the same prompts"
     if games == result.deals:
         return f"{count(games, 'game')} each, the same deals"
-    return f"{count(games, 'game')} each, which are {count(result.deals, 'deal')} from every seat"
+    return f"{count(games, 'game')} each, on the same {count(result.deals, 'deal')}"
 
 
 def _by_importance(result: Evaluation) -> tuple[list[Metric], list[Metric]]:
@@ -99,8 +100,11 @@ def _by_importance(result: Evaluation) -> tuple[list[Metric], list[Metric]]:
     first = result.section.metrics[0]
     hiding = DECEPTION if DECEPTION.name in measured else CONCEALMENT
     wanted = [each.name for each in (SCORE, first, BRIER, hiding, first.raw, REGRET)]
-    wanted += [name for name, metric in measured.items() if not metric.section]
-    leading = [measured[name] for name in dict.fromkeys(wanted) if name in measured][:_MOST_LEADING]
+    names = [name for name in dict.fromkeys(wanted) if name in measured][:_MOST_LEADING]
+    others = [name for name, one in measured.items() if not one.section and name not in names]
+    if len(names) + len(others) <= _MOST_LEADING:
+        names += others
+    leading = [measured[name] for name in names]
     further = [metric for metric in measured.values() if metric not in leading]
     return leading, in_order_of_interest(further)
 

@@ -7,11 +7,16 @@ from llm_envs.arena.analysis.differences import Difference
 from llm_envs.arena.analysis.results import ListenerUsage, PlayerResult, StoredResult
 from llm_envs.arena.analysis.usage import Usage
 from llm_envs.arena.plan.plan import Section
+from llm_envs.arena.reports.sheets.cells import count
 from llm_envs.arena.run.terminal import printable
 from llm_envs.arena.store.steps import FALLBACK_RATE, MOST_FALLBACKS
 from llm_envs.core.teams import DECEPTION, LISTENER_BELIEFS
 
 INTERVALS = "Ranges are 95% intervals."
+LEVEL_WITH = (
+    "Level with: the ranks from which it cannot be told apart, allowing for the many pairs."
+)
+_FEW_DEALS = 30
 
 
 def saved_in(folder: Path | None) -> str:
@@ -20,6 +25,15 @@ def saved_in(folder: Path | None) -> str:
 
 def warning_notes(result: StoredResult) -> list[str]:
     return [f"(!) {printable(warning)}" for warning in result.warnings]
+
+
+def deal_notes(games: int, deals: int) -> list[str]:
+    if games == deals or deals >= _FEW_DEALS:
+        return []
+    return [
+        f"These {games:,} games are only {count(deals, 'deal')}, replayed with the seats changed."
+        " The intervals rest on the deals."
+    ]
 
 
 def correction_notes(differences: Sequence[Difference]) -> list[str]:

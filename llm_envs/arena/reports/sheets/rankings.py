@@ -33,19 +33,18 @@ def _(result: Ranking) -> list[Sheet]:
     if isinstance(result, Tournament) and result.bracket:
         grids.append(_bracket(result))
     by_role = _ratings_by_role(players)
-    if any(each.low is not None for found in by_role.values() for each in found.values()):
+    if role_columns := _rating_columns(by_role, players):
         names = {"rating as": [Cell(flagged(each)) for each in players]}
-        grids.append(TextTable.of(names | _rating_columns(by_role, players), 1, "Ratings by role"))
+        grids.append(TextTable.of(names | role_columns, 1, "Ratings by role"))
     if is_rated and players:
         grids.append(_record(result))
     further = [each for each in section.metrics[1:] if each.section or not is_rated]
     grids += measures_table(in_order_of_interest(further), players)
 
     said += _rating_notes(result) if is_rated else [f"{notes.INTERVALS} {_solo_note(result)}"]
-    said.append(
-        '"Level with" gives the ranks from which a player cannot be told apart, allowing for the'
-        " number of pairs."
-    )
+    if is_rated:
+        said += notes.deal_notes(result.games, result.deals)
+    said.append(notes.LEVEL_WITH)
     said += _undetermined_notes(by_role | dict(result.teams.ratings if result.teams else {}))
     if any(" #" in each.name for each in players):
         said.append("A name with # had several models, prompts or settings, rated apart.")
@@ -133,7 +132,7 @@ def _ratings_by_role(players: Sequence[Standing]) -> dict[str, Mapping[str, Esti
 def _rating_columns(
     ratings: Mapping[str, Mapping[str, Estimate]], players: Sequence[Standing], prefix: str = ""
 ) -> dict[str, list[Cell]]:
-    """A column for each role or side in which the games determine somebody's rating."""
+    """A column for each role or side in which the games determine two players' ratings."""
 
     def cell(found: Estimate | None) -> Cell:
         return _UNDETERMINED if found and found.low is None else estimate_cell(found, RATING.style)
@@ -141,7 +140,7 @@ def _rating_columns(
     return {
         prefix + part: [cell(found.get(each.name)) for each in players]
         for part, found in ratings.items()
-        if any(each.low is not None for each in found.values())
+        if sum(each.low is not None for each in found.values()) > 1
     }
 
 
@@ -149,7 +148,7 @@ def _undetermined_notes(ratings: Mapping[str, Mapping[str, Estimate]]) -> list[s
     parts = [part for part, by in ratings.items() if any(one.low is None for one in by.values())]
     if not parts:
         return []
-    return [f"A rating as {' or '.join(parts)} is left out where the games do not determine it."]
+    return [f"Where the games are too few, there is no rating as {', '.join(parts)}."]
 
 
 def _rating_notes(result: Ranking) -> list[str]:
