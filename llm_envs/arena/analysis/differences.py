@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from llm_envs.arena.analysis.statistics import TAIL, Estimate, Interval
@@ -34,26 +34,30 @@ class Gap(NamedTuple):
         return math.exp(high)
 
 
-class Difference(NamedTuple):
-    """The figure of `first` less that of `second`, paired on the deals that both have played."""
+@dataclass(frozen=True)
+class EstimatedGap(Estimate):
+    """A difference, with the interval of its pair alone, and the test of whether it is zero."""
 
-    first: str
-    second: str
-    estimate: Estimate
-    """Its interval is that of this pair alone."""
     p_value: float
     """Corrected for all the pairs that were compared with it."""
     is_same: bool
     """Whether the two had the same result on every deal."""
 
+
+class Difference(NamedTuple):
+    """The figure of `first` less that of `second`, paired on the deals that both have played."""
+
+    first: str
+    second: str
+    estimate: EstimatedGap
+
     @property
     def told_apart(self) -> bool:
-        return self.p_value < 2 * TAIL
+        return self.estimate.p_value < 2 * TAIL
 
     def as_dict(self, metric: Metric) -> dict[str, Any]:
         pair = {"first": self.first, "second": self.second, "metric": metric.name}
-        test = {"p_value": self.p_value, "told_apart": self.told_apart, "is_same": self.is_same}
-        return pair | asdict(self.estimate) | test
+        return pair | asdict(self.estimate) | {"told_apart": self.told_apart}
 
 
 def corrected(gaps: Mapping[tuple[str, str], Gap]) -> list[Difference]:
@@ -62,10 +66,12 @@ def corrected(gaps: Mapping[tuple[str, str], Gap]) -> list[Difference]:
     together, largest = {}, 0.0
     for place, pair in enumerate(sorted(alone, key=alone.__getitem__)):
         together[pair] = largest = max(largest, min((len(alone) - place) * alone[pair], 1.0))
-    return [
-        Difference(*pair, gap.interval(TAIL), float(f"{together[pair]:.3g}"), gap.is_same)
-        for pair, gap in gaps.items()
-    ]
+    differences = []
+    for pair, gap in gaps.items():
+        found, p_value = gap.interval(TAIL), float(f"{together[pair]:.3g}")
+        estimate = EstimatedGap(found.mean, found.low, found.high, p_value, gap.is_same)
+        differences.append(Difference(*pair, estimate))
+    return differences
 
 
 def level_with(differences: Iterable[Difference]) -> defaultdict[str, list[str]]:

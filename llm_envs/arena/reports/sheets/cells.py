@@ -104,9 +104,9 @@ def differences_table(
     rows = []
     for each in differences:
         gap = estimate_cell(each.estimate, "+" + metric.style)
-        if each.is_same:
+        if each.estimate.is_same:
             gap = Cell(format(0, metric.style), "the same on every deal")
-        p_value = "<0.001" if each.p_value < 0.001 else f"{each.p_value:.3f}"
+        p_value = "<0.001" if (chance := each.estimate.p_value) < 0.001 else f"{chance:.3f}"
         verdict = Cell("yes" if each.told_apart else "no")
         rows.append([Cell(f"{each.first} - {each.second}"), gap, Cell(p_value), verdict])
     columns = ["paired difference", metric.label, "p", "told apart"]

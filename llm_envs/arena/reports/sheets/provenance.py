@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from llm_envs.arena.analysis.results import Origin, StoredResult
 from llm_envs.arena.reports.sheets.cells import count
@@ -36,6 +37,8 @@ def player_records(origin: Origin) -> Iterator[PlayerRecord]:
         settings = entrant.source or "an object in the program that began the run"
         if isinstance(settings, dict):
             public = {key: one for key, one in settings.items() if key not in _PRIVATE_SETTINGS}
+            if server := public.pop("base_url", None):
+                public["server"] = urlsplit(server).hostname
             settings = json.dumps(public, ensure_ascii=False)
         elif entrant.personality:
             settings += f", with the personality {entrant.personality}"
