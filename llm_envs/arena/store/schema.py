@@ -183,7 +183,7 @@ FROM stored_calls JOIN players USING (run, section, player) JOIN sections USING 
 
 CREATE VIEW player_stats AS
 WITH results AS (
-    SELECT run, section, player, count(*) AS games,
+    SELECT run, section, player, count(DISTINCT number) AS games, count(*) AS seats,
         count(*) FILTER (reward > 0) AS wins, count(*) FILTER (reward < 0) AS losses,
         sum(reward) AS reward
     FROM seats WHERE counted GROUP BY ALL
@@ -192,8 +192,8 @@ WITH results AS (
     FROM measures WHERE metric = 'fallback_rate' AND counted GROUP BY ALL
 )
 SELECT game, options, rules, player, version, sum(games)::BIGINT AS games,
-    sum(wins)::BIGINT AS wins, sum(losses)::BIGINT AS losses,
-    sum(wins) / sum(games) AS win_rate, sum(reward) / sum(games) AS mean_reward,
+    sum(seats)::BIGINT AS seats, sum(wins)::BIGINT AS wins, sum(losses)::BIGINT AS losses,
+    sum(wins) / sum(seats) AS win_rate, sum(reward) / sum(seats) AS mean_reward,
     coalesce(sum(fallbacks) / sum(decisions), 0) AS fallback_rate
 FROM results JOIN sections USING (run, section) JOIN players USING (run, section, player)
 LEFT JOIN fallbacks USING (run, section, player)

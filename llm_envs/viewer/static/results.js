@@ -29,7 +29,7 @@ function ratings(sheet, role = "", most = Infinity) {
   const isSplit = players.some((player) => player.group > 1);
   const rows = players
     .map((player) => ({ player, ...(role ? player.by_role[role] : player.metrics.rating) }))
-    .filter((row) => row.mean != null)
+    .filter((row) => row.low != null) // The games may be too few to determine a rating.
     .sort((a, b) => a.player.group - b.player.group || b.mean - a.mean)
     .slice(0, most);
   const ends = rows.flatMap((row) => [row.low ?? row.mean, row.high ?? row.mean]);
@@ -66,7 +66,11 @@ function ratings(sheet, role = "", most = Infinity) {
 
 function ratingsByRole(sheet) {
   const roles = [
-    ...new Set(sheet.board.players.flatMap((player) => Object.keys(player.by_role))),
+    ...new Set(
+      sheet.board.players.flatMap(({ by_role }) =>
+        Object.keys(by_role).filter((role) => by_role[role].low != null),
+      ),
+    ),
   ].sort();
   const key = ["role", sheet.board.game, sheet.subtitle].filter(Boolean).join(" ");
   const chosen = roles.find((role) => role === route().params[key]) ?? "";
@@ -152,7 +156,7 @@ export function sheetCard(sheet) {
   return card(
     [sheet.title.replace(/^\w+/, gameTitle), sheet.subtitle && el("span.quiet", sheet.subtitle)],
     hasBracket && bracket(sheet),
-    sheet.board?.players.length > 0 && ratingsByRole(sheet),
+    sheet.board?.metric === "rating" && sheet.board.players.length > 0 && ratingsByRole(sheet),
     grids.map(grid),
     el(
       "ul.notes",
@@ -169,7 +173,9 @@ export function boardSummary(sheets) {
   const busiest = sheets.toSorted((a, b) => b.board.games - a.board.games).slice(0, SUMMARY.boards);
   return busiest.map((sheet) => [
     el("h3.board", boardTitle(sheet), el("span.quiet", count(sheet.board.games, "game"))),
-    ratings(sheet, "", SUMMARY.players),
+    sheet.board.metric === "rating"
+      ? ratings(sheet, "", SUMMARY.players)
+      : grid({ ...sheet.grids[0], rows: sheet.grids[0].rows.slice(0, SUMMARY.players) }),
   ]);
 }
 
