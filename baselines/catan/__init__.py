@@ -1,7 +1,7 @@
-"""Catan's reference policies and its scoring."""
+"""Catan's baselines, weakest first, and how its players are measured."""
 
+from llm_envs.baselines.catan.policies import Greedy, Planner
 from llm_envs.baselines.catan.scoring import CatanScoring
-from llm_envs.core.policy import Policy
 
-POLICIES: dict[str, type[Policy]] = {}
+POLICIES = {"greedy": Greedy, "planner": Planner}
 SCORING = CatanScoring
