@@ -29,7 +29,7 @@ function ratings(sheet, role = "", most = Infinity) {
   const isSplit = players.some((player) => player.group > 1);
   const rows = players
     .map((player) => ({ player, ...(role ? player.by_role[role] : player.metrics.rating) }))
-    .filter((row) => row.low != null) // The games may be too few to determine a rating.
+    .filter((row) => row.mean != null)
     .sort((a, b) => a.player.group - b.player.group || b.mean - a.mean)
     .slice(0, most);
   const ends = rows.flatMap((row) => [row.low ?? row.mean, row.high ?? row.mean]);
@@ -55,9 +55,12 @@ function ratings(sheet, role = "", most = Infinity) {
         el("span.interval", { style, "aria-hidden": "true" }),
         el(
           "span.value",
-          el("b", whole(mean)),
+          el(low == null ? "span.quiet" : "b", whole(mean)),
           " ",
-          el("span.quiet", `${whole(low)}${low < 0 ? " to " : "–"}${whole(high)}`),
+          el(
+            "span.quiet",
+            low == null ? "too few games" : `${whole(low)}${low < 0 ? " to " : "–"}${whole(high)}`,
+          ),
         ),
       );
     }),
@@ -66,11 +69,7 @@ function ratings(sheet, role = "", most = Infinity) {
 
 function ratingsByRole(sheet) {
   const roles = [
-    ...new Set(
-      sheet.board.players.flatMap(({ by_role }) =>
-        Object.keys(by_role).filter((role) => by_role[role].low != null),
-      ),
-    ),
+    ...new Set(sheet.board.players.flatMap((player) => Object.keys(player.by_role))),
   ].sort();
   const key = ["role", sheet.board.game, sheet.subtitle].filter(Boolean).join(" ");
   const chosen = roles.find((role) => role === route().params[key]) ?? "";
