@@ -37,6 +37,10 @@ class Decision(NamedTuple):
     is_forced: bool
 
 
+def with_stand_in(styles: Sequence[int], stand_in: int) -> list[int]:
+    return [stand_in if style == UNKNOWN else style for style in styles]
+
+
 class PlayOutLuckRemover(LuckRemover):
     """Removes the luck from any compiled game whose baselines can be played out."""
 
@@ -112,7 +116,7 @@ class PlayOutLuckRemover(LuckRemover):
         """By world, move and seat. The stand-ins share out the worlds."""
         rewards = []
         for index, share in enumerate(np.split(worlds, len(self.stand_ins))):
-            model = [self.stand_ins[index] if style == UNKNOWN else style for style in styles]
+            model = with_stand_in(styles, self.stand_ins[index])
             rewards.append(self.play_outs.rewards(share, moves, model, derive(seed, "play", index)))
         return np.concatenate(rewards)
 

@@ -1,37 +1,44 @@
-"""Luck removal in Avalon and Werewolf, against win rates that are known.
+"""Luck removal in the social games, against win rates that are known.
 
 `python -m benchmarks.social_ladder GAME [GAMES [EFFORT]]` gives each player of a ladder every seat
-of the same deals, at the `bayes` table. The luck remover is not told who the player is. The true
+of the same deals, at the default table. The luck remover is not told who the player is. The true
 win rates come from compiled play-outs.
 """
 
 import sys
 import time
+from functools import cache
 
 import numpy as np
 
 import llm_envs
-from benchmarks.social_scripts import win_rate
+from benchmarks.social_scripts import default_table, win_rate
 from llm_envs.arena.analysis.statistics import estimate
 from llm_envs.baselines import make_policy, make_scoring
-from llm_envs.baselines.social.styles import BAYES, CARELESS, LOYAL
+from llm_envs.baselines.social.styles import style_of
+from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.play_outs import PlayOuts
+from llm_envs.compiled.rng import pick, uniform
 from llm_envs.core.grading import UNKNOWN
+from llm_envs.core.registry import scoring_class
 
 LADDER = {
     "bayes, 10% random": ("bayes", 0.1),
     "bayes, 20% random": ("bayes", 0.2),
-    "loyal": ("loyal", 0.0),
-    "random": ("bayes", 1.0),
+    "bayes, 50% random": ("bayes", 0.5),
+    "loyal, 20% random": ("loyal", 0.2),
 }
+"""No stand-in of the luck remover plays as one of these does."""
 TRUTH_GAMES = 20_000
 
 
-def play(env, deal, seat, player, slips, table="bayes"):
+def play(env, deal, seat, player, slips):
     """Play a game. Gives the seat's unforced moves, each as its observation and the move
     that the player makes unless it slips."""
-    others, rng = make_policy(table, env, deal), np.random.default_rng([deal, seat])
-    own, moves = make_policy(player, env, deal + 1), []
+    # Two players share the deal and the table's random choices, and none of their own.
+    rng = np.random.default_rng([deal, seat, round(100 * slips)])
+    others = make_policy(scoring_class(env.game.name).eval_opponent, env, deal)
+    own, moves = make_policy(player, env, int(rng.integers(2**62))), []
     env.reset(seed=deal)
     while not env.over:
         seen = env.observe(env.agent_selection)
@@ -50,21 +57,39 @@ def play(env, deal, seat, player, slips, table="bayes"):
 
 def results(env, player, slips, games, effort):
     """The raw wins and the adjusted ones, by deal and seat."""
-    scoring, seats = make_scoring(env), env.game.seats
+    scoring, seats, table = make_scoring(env), env.game.seats, default_table(env.game)
     found = np.empty((2, games // seats, seats))
     for deal, seat in np.ndindex(found.shape[1:]):
         play(env, deal, seat, player, slips)
-        styles = [UNKNOWN if each == seat else BAYES for each in range(seats)]
+        styles = [UNKNOWN if each == seat else table for each in range(seats)]
         adjusted = scoring.luck_remover.rewards(env.record(), styles, effort)[seat]
         found[:, deal, seat] = env.rewards[f"player_{seat}"] > 0, scoring.outcome_of(adjusted)
     return found
 
 
+@cache
+def _with_slips(choose):
+    """`choose`, where the style UNKNOWN is another with a share of its moves made at random."""
+
+    @compiled
+    def slipping(style, view, mask, stream, all_tables):
+        tables, own_style, slips = all_tables
+        if style == UNKNOWN and uniform(stream) < slips:
+            return pick(stream, mask)
+        return choose(own_style if style == UNKNOWN else style, view, mask, stream, tables)
+
+    return slipping
+
+
 def true_win_rate(env, player, slips, games=TRUTH_GAMES):
     usual = make_scoring(env).grader.play_outs
-    habits = usual.tables[0], usual.tables[0]._replace(slips=slips), usual.tables[2]
-    play_outs = PlayOuts(env.game, usual.choose, habits)
-    return win_rate(play_outs, LOYAL if player == "loyal" else CARELESS, games, seed=1)
+    tables = usual.own_tables(), style_of(make_policy(player, env)), slips
+    return win_rate(PlayOuts(env.game, _with_slips(usual.choose), tables), UNKNOWN, games, seed=1)
+
+
+def fewer_games(adjusted, truth):
+    """How many raw games, each on a deal of its own, one adjusted game is worth."""
+    return truth * (1 - truth) / adjusted.var(ddof=1)
 
 
 def coverage(wins, truth, games=30, trials=1000):
@@ -83,15 +108,15 @@ def shown(by_deal, scale=100):
 
 def main(game, games="200", effort="1"):
     env, kept = llm_envs.make(game, text=False), []
-    print("| Player | True win rate | Raw | Luck removed | Fewer games | Covers | Its own mean |")
+    print("| Player | True | Raw | Luck removed | Fewer games | Covers | Its own mean | CPU |")
     for name, player in LADDER.items():
         started = time.process_time()
         raw, adjusted = results(env, *player, int(games), float(effort))
-        truth = true_win_rate(env, *player)
-        gain = truth * (1 - truth) / adjusted.var(ddof=1)
+        seconds, truth = (time.process_time() - started) / raw.size, true_win_rate(env, *player)
+        gain = fewer_games(adjusted, truth)
         cells = [f"{100 * truth:.1f}", shown(raw.mean(1)), shown(adjusted.mean(1)), f"{gain:.1f}x"]
         cells += [f"{coverage(adjusted, each):.0%}" for each in (truth, adjusted.mean())]
-        print(f"| {name} | {' | '.join(cells)} | {time.process_time() - started:.0f} s", flush=True)
+        print(f"| {name} | {' | '.join(cells)} | {seconds:.1f} s |", flush=True)
         kept.append((truth, np.array([raw.ravel(), adjusted.ravel()])))
     (first, one), (second, other) = kept[:2]
     variances = (one - other).var(axis=1, ddof=1)

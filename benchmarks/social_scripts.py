@@ -1,4 +1,4 @@
-"""How well short scripts do at the `bayes` tables of Avalon and Werewolf.
+"""How well short scripts do at the default tables of Avalon and Werewolf.
 
 `python -m benchmarks.social_scripts GAME [GAMES]` searches a family of scripts, each a few rules of
 thumb, one rule at a time, and scores the best on new deals.
@@ -13,7 +13,7 @@ from llm_envs.baselines import make_scoring
 from llm_envs.baselines.avalon import grading as avalon_grading
 from llm_envs.baselines.avalon import loyal as avalon_loyal
 from llm_envs.baselines.social.inference import best
-from llm_envs.baselines.social.styles import BAYES, LAST, LOYAL, RANDOM
+from llm_envs.baselines.social.styles import BAYES, LAST, LOYAL, RANDOM, style_of
 from llm_envs.baselines.werewolf import grading as werewolf_grading
 from llm_envs.baselines.werewolf import loyal as werewolf_loyal
 from llm_envs.compiled.jit import compiled
@@ -21,6 +21,7 @@ from llm_envs.compiled.play_outs import OWN_CHOICE, PlayOuts
 from llm_envs.compiled.record import view_as
 from llm_envs.compiled.rng import pick
 from llm_envs.compiled.seats import count_seats
+from llm_envs.core.registry import baselines, scoring_class
 from llm_envs.games.avalon import state as avalon
 from llm_envs.games.avalon.observe import View as AvalonView
 from llm_envs.games.social.table import living, seats_with
@@ -135,11 +136,16 @@ def werewolf_script(style, view, mask, stream, tables):
 SCRIPTS = {"avalon": (avalon_script, AVALON_RULES), "werewolf": (werewolf_script, WEREWOLF_RULES)}
 
 
-def win_rate(play_outs, style, games, seed, table=BAYES):
-    """Of one style in seat 0, among others of the table's style."""
+def default_table(game):
+    """The style of the players that `eval` seats beside the one measured."""
+    return style_of(baselines(game.name)[scoring_class(game.name).eval_opponent](game))
+
+
+def win_rate(play_outs, style, games, seed):
+    """Of one style in seat 0, at the default table."""
     game = play_outs.game
     deals, _ = game.dealt(game.blank, games, seed * games)
-    styles = [style] + [table] * (game.seats - 1)
+    styles = [style] + [default_table(game)] * (game.seats - 1)
     return (play_outs.rewards(deals, [OWN_CHOICE], styles, seed)[:, 0, 0] > 0).mean()
 
 

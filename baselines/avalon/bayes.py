@@ -6,8 +6,14 @@ import numpy as np
 
 from llm_envs.baselines.avalon.loyal import known_evil
 from llm_envs.baselines.avalon.posterior import Posterior, infer, merlin_chances
-from llm_envs.baselines.social.inference import best, memberships, sample, surest_remark, temper
-from llm_envs.baselines.social.styles import UNSTEADY_SLIPS
+from llm_envs.baselines.social.inference import (
+    best,
+    memberships,
+    normalise,
+    sample,
+    surest_remark,
+    temper,
+)
 from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.record import view_as
 from llm_envs.compiled.rng import Stream, uniform
@@ -52,10 +58,13 @@ class Habits(NamedTuple):
     """A Servant approves a team with this share of the safety of the one that it would pick."""
     slips: float = 0.0
     """In play-outs, a move is made at random."""
+    hunches: float = 0.0
+    """No chance, but a spread: each move, every seat's log odds are moved by up to this much."""
 
 
-HABITS = (Habits(), Habits(0.6, 1.0, 0.5, 0.2, 0.5, 0.1), Habits(slips=UNSTEADY_SLIPS))
-"""Of the styles BAYES, CARELESS and UNSTEADY."""
+IMPULSIVE = Habits(content=0.35, hunches=2.5)
+HABITS = (Habits(), Habits(0.6, 1.0, 0.5, 0.2, 0.5, 0.1), IMPULSIVE)
+"""Of the styles BAYES, CARELESS and LOOSE."""
 
 
 @compiled
@@ -77,6 +86,8 @@ def choose(view: Array, mask: Mask, habits: Habits, stream: Stream) -> int:
     sets, chances, cover, _ = posterior
     if seen.phase == Phase.ASSASSINATION or seen.phase == Phase.CONFERENCE:
         return _hunt(seen, mask, posterior, stream)
+    if habits.hunches:
+        _follow_hunches(posterior, seen.players, habits.hunches, stream)
     has_secret = evil or seen.role == MERLIN
     if seen.phase == Phase.DISCUSSION:
         openly = not has_secret or luck < habits.open_remarks
@@ -105,6 +116,19 @@ def choose(view: Array, mask: Mask, habits: Habits, stream: Stream) -> int:
             gain = -truth if evil else truth
             values[action] = gain + 0.01 * looks if openly else looks + 0.01 * gain
     return best(stream, values, mask)
+
+
+@compiled
+def _follow_hunches(posterior: Posterior, players: int, spread: float, stream: Stream) -> None:
+    sets, chances, cover, _ = posterior
+    for seat in range(players):
+        hunch = np.exp(spread * (2 * uniform(stream) - 1))
+        for index in range(len(sets)):
+            if sets[index] >> seat & 1:
+                chances[index] *= hunch
+                cover[index] *= hunch
+    normalise(chances)
+    normalise(cover)
 
 
 @inlined

@@ -2,6 +2,7 @@
 
 from llm_envs.baselines.avalon import bayes, loyal
 from llm_envs.baselines.social.policies import HabitPolicy, RulePolicy
+from llm_envs.baselines.social.styles import BAYES, LOOSE
 
 
 class Loyal(RulePolicy):
@@ -17,3 +18,11 @@ class Bayes(HabitPolicy):
 
     code = bayes
     model = (bayes.Habits(),)
+    style = BAYES
+
+
+class Impulsive(Bayes):
+    """Infers as `bayes` does, but each move also follows a passing hunch about every seat."""
+
+    model = (bayes.IMPULSIVE,)
+    style = LOOSE

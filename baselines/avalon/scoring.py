@@ -30,7 +30,7 @@ class AvalonJudge(SocialJudge):
 class AvalonScoring(SocialScoring):
     game: Avalon
     judge = AvalonJudge
-    eval_opponent = "bayes"
+    eval_opponent = "impulsive"
     blind = ("random", "last")
     metrics = social_metrics(CAST.roles, Ending)
     tasks = (Task("avalon", 30),)
@@ -42,4 +42,5 @@ class AvalonScoring(SocialScoring):
 
     @cached_property
     def luck_remover(self) -> SocialLuckRemover | None:
-        return SocialLuckRemover.within_budget(play_outs(self.game), play_out_cost(self.game))
+        cost = play_out_cost(self.game)
+        return SocialLuckRemover.within_budget(play_outs(self.game), self.judge.votes, cost)

@@ -1,7 +1,6 @@
 """Grades for Secret Hitler's moves, and its results without luck."""
 
-from collections.abc import Sequence
-from math import ceil, sqrt
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,9 +8,15 @@ import numpy as np
 from llm_envs.baselines.luck import Decision
 from llm_envs.baselines.secret_hitler.evidence import Evidence, enacting, presiding
 from llm_envs.baselines.secret_hitler.habits import urgency_of
-from llm_envs.baselines.secret_hitler.policies import Bayes, Partisan
 from llm_envs.baselines.secret_hitler.posterior import weigh_remarks, weight_without_cards
-from llm_envs.baselines.secret_hitler.styles import PARTISAN, Mind, choose, new_mind, read_table
+from llm_envs.baselines.secret_hitler.styles import (
+    PARTISAN,
+    Mind,
+    choose,
+    likelihood,
+    new_mind,
+    read_table,
+)
 from llm_envs.baselines.social.grading import SocialGrader
 from llm_envs.baselines.social.inference import sample, temper
 from llm_envs.baselines.social.luck import SocialLuckRemover
@@ -21,8 +26,6 @@ from llm_envs.compiled.jit import compiled, long_running
 from llm_envs.compiled.play_outs import PlayOuts
 from llm_envs.compiled.record import view_as
 from llm_envs.compiled.rng import Stream, random_bits, seed_stream
-from llm_envs.core.policy import Policy
-from llm_envs.core.state import ALL_SEEING
 from llm_envs.core.types import Array, Observation
 from llm_envs.games.secret_hitler.observe import View
 from llm_envs.games.secret_hitler.state import (
@@ -35,11 +38,9 @@ from llm_envs.games.secret_hitler.state import (
     SecretHitlerState,
     party_of,
 )
-from llm_envs.games.secret_hitler.worlds import fits, recast, redraw, redraw_cards
+from llm_envs.games.secret_hitler.worlds import fits, recast, redraw_cards
 from llm_envs.games.social.ballot import reopen_ballot
 from llm_envs.games.social.table import living
-
-_TRIES = 64
 
 
 class SecretHitlerPlayOuts(PlayOuts):
@@ -83,34 +84,13 @@ class SecretHitlerGrader(SocialGrader):
 
 
 class SecretHitlerLuckRemover(SocialLuckRemover):
-    pairs = 900
+    @property
+    def likelihood(self) -> Callable[..., float]:
+        return likelihood
 
-    def style_of(self, policy: Policy) -> int:
-        return PARTISAN if type(policy) is Partisan else super().style_of(policy)
-
-    def world_count(self, decision: Decision) -> int:
-        """Where the stand-in makes the same move, a pair of play-outs shows nothing."""
-        game = self.game
-        view, mask = np.empty(game.view_space.shape, np.int8), np.empty(game.actions, np.int8)
-        game.kernels.observe(decision.record, decision.seat, view)
-        game.kernels.legal(decision.record, decision.seat, mask)
-        usual = Bayes(game, 0).choose_each(np.tile(view, (_TRIES, 1)), np.tile(mask, (_TRIES, 1)))
-        differing = int(np.count_nonzero(usual != decision.move.action))
-        return ceil(self.pairs * sqrt(max(differing, 1) / _TRIES))
-
-    def worlds(
-        self, history: Sequence[Decision], styles: Sequence[int], count: int, seed: int
-    ) -> Array:
-        """The chance to come lies in the deck too, so each world's is shuffled."""
-        worlds = super().worlds(history, styles, count, seed)
-        _shuffle_decks(worlds)
-        return worlds
-
-
-@long_running
-def _shuffle_decks(worlds: Array) -> None:
-    for row in range(len(worlds)):
-        redraw(view_as(SecretHitlerState, worlds[row]), ALL_SEEING)
+    def audience(self, decision: Decision) -> int:
+        is_secret = self.game.fields_of(decision.record).phase == Phase.DISCARD
+        return 0 if is_secret else super().audience(decision)
 
 
 @long_running

@@ -48,7 +48,8 @@ class SecretHitlerScoring(SocialScoring):
         cost = self._play_out_cost * self._length
         if cost * self._length > 10:
             return None
-        return SecretHitlerLuckRemover.within_budget(SecretHitlerPlayOuts(self.game), cost)
+        play_outs = SecretHitlerPlayOuts(self.game)
+        return SecretHitlerLuckRemover.within_budget(play_outs, self.judge.votes, cost)
 
     @property
     def _length(self) -> float:

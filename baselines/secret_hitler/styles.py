@@ -23,7 +23,7 @@ from llm_envs.baselines.secret_hitler.posterior import (
     weigh_secrets,
 )
 from llm_envs.baselines.social.inference import sample
-from llm_envs.baselines.social.styles import BAYES, CARELESS, LAST, LOYAL, RANDOM
+from llm_envs.baselines.social.styles import BAYES, CARELESS, LAST, LOOSE, LOYAL, RANDOM
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.record import (
     Float64s,
@@ -49,8 +49,8 @@ from llm_envs.games.secret_hitler.state import (
 )
 from llm_envs.games.social.table import NONE
 
-PARTISAN, OPEN = CARELESS + 1, CARELESS + 2
-"""The styles that this game adds. `tuning.py` describes all from BAYES on."""
+PARTISAN, OPEN = LOOSE, LOOSE + 1
+"""`tuning.py` describes all the styles from BAYES on."""
 
 # Below this chance of a careful table, the Fascists are taken to play as `loyal` does.
 _WATCHED = 0.25
@@ -109,26 +109,44 @@ def choose(style: int, view: Array, mask: Mask, stream: Stream, mind_bytes: Arra
         while not mask[action]:
             action -= 1
         return action
+    first, chances = _chances(style, view_as(View, view), mask, view_as(Mind, mind_bytes))
+    return first + sample(stream, chances)
 
-    seen, mind = view_as(View, view), view_as(Mind, mind_bytes)
+
+@compiled
+def likelihood(
+    style: int, view: Array, mask: Mask, stream: Stream, mind_bytes: Array, action: int
+) -> float:
+    """The chance that `choose` takes the action: exact from BAYES on, and else by one trial."""
+    if style < BAYES:
+        return 1.0 if choose(style, view, mask, stream, mind_bytes) == action else 0.0
+    first, chances = _chances(style, view_as(View, view), mask, view_as(Mind, mind_bytes))
+    return float(chances[action - first]) if 0 <= action - first < len(chances) else 0.0
+
+
+@compiled
+def _chances(style: int, seen: View, mask: Mask, mind: Mind) -> tuple[int, Array]:
+    """The first of a run of actions, and the chance that a reasoning style takes each."""
     role, passed = seen.roles[seen.seat], seen.passed[seen.election]
+    certain = mind.chances[:1]
+    certain[0] = 1.0
     if seen.phase == Phase.VETO:
-        return ANSWER_VETO + grants_veto(role, passed)
+        return ANSWER_VETO + grants_veto(role, passed), certain
     if mask[VETO] and wants_veto(role, passed):
-        return VETO
+        return VETO, certain
     if style == BAYES and not _is_careful(seen, mind):
         style = OPEN
     temperament = mind.temperaments[style - BAYES]
     first, chances = habitual(seen, temperament.habits)
     if first != NONE:
-        return first + sample(stream, chances)
+        return first, chances
     if style == CARELESS:
         tally(seen, mind.careful.inference.size, mind.posterior.suspicions)
     else:
         # A remark gives the seat's own view. To repeat the others' would count them twice.
         _infer(seen, mind, LIBERAL, seen.phase != Phase.DISCUSSION)
     first, count = reasoned(seen, mask, mind.posterior.suspicions, temperament, mind.chances)
-    return first + sample(stream, mind.chances[:count])
+    return first, mind.chances[:count]
 
 
 @compiled

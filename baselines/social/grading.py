@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from llm_envs.baselines.grading import PlayOutGrader
-from llm_envs.baselines.social.styles import BAYES, CARELESS, LOYAL, RANDOM, UNSTEADY
+from llm_envs.baselines.social.styles import BAYES, CARELESS, LOOSE, LOYAL, RANDOM
 from llm_envs.compiled.play_outs import PlayOuts
 from llm_envs.compiled.record import view_as
 from llm_envs.core.types import Array, Observation
@@ -60,7 +60,7 @@ class SocialGrader(PlayOutGrader):
 
     def styles(self, seat: int, opinion: int) -> Sequence[int]:
         own, usual, careless = (
-            (LOYAL, LOYAL, RANDOM) if self._is_large else (BAYES, UNSTEADY, CARELESS)
+            (LOYAL, LOYAL, RANDOM) if self._is_large else (BAYES, LOOSE, CARELESS)
         )
         others = (LOYAL, careless) if opinion else (usual, usual)
         return [own if each == seat else others[each % 2] for each in range(self.game.seats)]

@@ -32,6 +32,8 @@ class BayesPolicy(CompiledPolicy):
     code: ModuleType
     """Has a compiled `choose(view, mask, *model, stream)` and `suspicions(view, *model)`."""
     model: tuple[object, ...] = ()
+    style: int
+    """The number by which play-outs know it."""
 
     def choose(self, view: Array, mask: Mask) -> int:
         if not mask.any():

@@ -15,8 +15,8 @@ from llm_envs.core.types import Array, Mask
 
 RANDOM, LAST, LOYAL, BAYES, CARELESS = range(5)
 """From BAYES on, a style is `bayes` with some habits. CARELESS hides little, and often slips."""
-UNSTEADY, UNSTEADY_SLIPS = CARELESS + 1, 0.2
-"""In Avalon and Werewolf: `bayes` with that share of its moves made at random."""
+LOOSE = CARELESS + 1
+"""Infers as `bayes` does, and does not always choose the same move from the same view."""
 
 
 def joined(loyal: Callable[..., int], bayes: Callable[..., int]) -> Callable[..., int]:
@@ -46,12 +46,9 @@ def posterior_work(players: int, minority: int, talk: int) -> float:
 def style_of(policy: Policy) -> int:
     """The style of a built-in baseline. A subclass may play otherwise, so it is UNKNOWN."""
     if type(policy) in baselines(policy.game.name).values():
-        for kind, style in (
-            (Random, RANDOM),
-            (Last, LAST),
-            (RulePolicy, LOYAL),
-            (BayesPolicy, BAYES),
-        ):
+        if isinstance(policy, BayesPolicy):
+            return policy.style
+        for kind, style in ((Random, RANDOM), (Last, LAST), (RulePolicy, LOYAL)):
             if isinstance(policy, kind):
                 return style
     return UNKNOWN

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from llm_envs.baselines.social.inference import best, memberships
-from llm_envs.baselines.social.styles import UNSTEADY_SLIPS
 from llm_envs.baselines.werewolf.loyal import (
     first_action,
     is_reported,
@@ -55,9 +54,9 @@ class Habits(NamedTuple):
 
 
 def habits_for(talk: bool) -> tuple[Habits, ...]:
-    """Of the styles BAYES, CARELESS and UNSTEADY."""
+    """Of the styles BAYES, CARELESS and LOOSE."""
     careless = Habits(talk, 0.15, 0.3, 0.3, 0.0, 0.1)
-    return Habits(talk), careless, Habits(talk, slips=UNSTEADY_SLIPS)
+    return Habits(talk), careless, Habits(talk, slips=0.2)
 
 
 @compiled

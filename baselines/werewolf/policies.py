@@ -1,6 +1,7 @@
 """The Werewolf players."""
 
 from llm_envs.baselines.social.policies import HabitPolicy, RulePolicy
+from llm_envs.baselines.social.styles import BAYES
 from llm_envs.baselines.werewolf import bayes, loyal
 from llm_envs.core.game import Game
 
@@ -16,6 +17,7 @@ class Bayes(HabitPolicy):
     """Keeps a posterior over the werewolves and the seers. As a werewolf it may pose as a seer."""
 
     code = bayes
+    style = BAYES
 
     def __init__(self, game: Game, seed: int | None = None) -> None:
         super().__init__(game, seed)

@@ -32,4 +32,5 @@ class WerewolfScoring(SocialScoring):
 
     @cached_property
     def luck_remover(self) -> SocialLuckRemover | None:
-        return SocialLuckRemover.within_budget(play_outs(self.game), play_out_cost(self.game))
+        cost = play_out_cost(self.game)
+        return SocialLuckRemover.within_budget(play_outs(self.game), self.judge.votes, cost)

@@ -58,14 +58,25 @@ class PlayOuts:
     ) -> Array:
         """What each seat earns from each world after each first move: (worlds, moves, seats).
 
-        A world is a row of a state's bytes. The moves in one world share all their random numbers.
+        A world is a row of a state's bytes. The moves in one world share all their random numbers,
+        and so do two calls with the same worlds and seed.
         """
+        return self._played(worlds, moves, styles, seed, self.game.max_moves)[0]
+
+    def choices(self, world: Array, styles: Sequence[int], count: int, seed: int) -> Array:
+        """A sample of the actions that the policy on turn takes in one world."""
+        return self._played(world[None].repeat(count, axis=0), [OWN_CHOICE], styles, seed, 1)[1]
+
+    def _played(
+        self, worlds: Array, moves: Sequence[Move], styles: Sequence[int], seed: int, length: int
+    ) -> tuple[Array, Array]:
+        """The rewards after at most `length` moves, and the last action taken in each world."""
         game = self.game
         steps = np.full((len(moves), 1 + max(len(move.then) for move in moves)), NO_MOVE)
         for row, move in zip(steps, moves, strict=True):
             row[: 1 + len(move.then)] = move.action, *move.then
         amounts = np.array([NO_AMOUNT if move.amount is None else move.amount for move in moves])
-        rewards = np.zeros((len(worlds), len(moves), game.seats))
+        results = np.zeros((len(worlds), len(moves), game.seats)), np.empty(len(worlds), np.int64)
         view = np.empty(prod(game.view_space.shape), game.view_space.dtype)
         workspace = (
             np.empty((2, len(game.blank)), np.uint8),
@@ -75,8 +86,8 @@ class PlayOuts:
             np.empty(game.seats + 2, np.uint64),
         )
         players = np.array(styles, np.int64), self.own_tables()
-        self._play(worlds, steps, amounts, players, workspace, game.max_moves, seed, rewards)
-        return rewards
+        self._play(worlds, steps, amounts, players, workspace, length, seed, results)
+        return results
 
 
 @cache
@@ -113,9 +124,9 @@ def _play_outs(
         workspace: Any,
         max_moves: int,
         seed: int,
-        rewards: Array,
+        results: tuple[Array, Array],
     ) -> None:
-        records, log_bytes, view, mask, streams = workspace
+        (records, log_bytes, view, mask, streams), (rewards, last_actions) = workspace, results
         state, before = view_as(rules.STATE, records[0]), view_as(rules.STATE, records[1])
         log = view_as(Log, log_bytes)
         seeds, seats = streams[-1:], rewards.shape[2]
@@ -140,7 +151,7 @@ def _play_outs(
                     if run_outs > 1:
                         copy_record(before, state)
                     rules.step(state, log, action, amount)
-                times = 1
+                times, last_actions[world] = 1, last
                 if run_outs > 1 and last != NO_MOVE:
                     times = run_out_again(state, before, log, last, amount)
                 for seat in range(seats):

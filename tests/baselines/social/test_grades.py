@@ -74,7 +74,7 @@ def test_the_particles_are_distributed_as_the_true_worlds_are():
         # Few particles are exact only on average over the true worlds, which is all that is needed.
         reference = state.roles[:5], state.role_claims[:5], state.stances[:5, 0]
         truths[_story(*reference)] += 1
-        for world in ParticleFilter(remover.play_outs, styles, 50, seed).worlds(history, 4, seed):
+        for world in ParticleFilter(remover, styles, 50, seed).worlds(history, 4, seed):
             pooled[_story(env.game.fields_of(world).roles[:5], *reference[1:])] += 1 / 4
     assert len(truths) > 2
     for story in truths | pooled:
