@@ -6,6 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from llm_envs.arena.store.moves import gradable_moves
+from llm_envs.baselines.dealt_luck import DealtLuckRemover
+from llm_envs.baselines.luck import PlayOutLuckRemover
 from llm_envs.core.env import GameEnv
 from llm_envs.core.grading import UNKNOWN, Grade
 from llm_envs.core.moves import GameRecord
@@ -28,6 +30,8 @@ class ReviewRequest(NamedTuple):
     """The numbers of the moves that were not their players' own."""
     styles: Sequence[int] | None
     """The players as the luck remover knows them, or None to leave the luck in."""
+    as_dealt: bool = False
+    """Whether the players were seated by their roles, so that the deal is no luck of theirs."""
 
 
 class GradedMove(NamedTuple):
@@ -52,10 +56,12 @@ def review(scoring: Scoring, request: ReviewRequest) -> Review:
         if own:
             grades += own
             regrets[seat] = weight * math.fsum(each.grade.regret for each in own), weight * len(own)
-    adjusted = None
-    if request.styles is not None and scoring.luck_remover:
+    adjusted, remover = None, scoring.luck_remover
+    if request.as_dealt:
+        remover = DealtLuckRemover(remover) if isinstance(remover, PlayOutLuckRemover) else None
+    if request.styles is not None and remover:
         effort = 1.0 if UNKNOWN in request.styles else KNOWN_TABLE_EFFORT
-        adjusted = scoring.luck_remover.rewards(request.record, request.styles, effort).tolist()
+        adjusted = remover.rewards(request.record, request.styles, effort).tolist()
     return Review(sorted(grades), regrets, adjusted)
 
 
