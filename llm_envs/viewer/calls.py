@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from llm_envs.llm import Completion, Model, Request
+from llm_envs.llm.body import Body
 from llm_envs.llm.failure import Failure
 from llm_envs.llm.model import Meter, Send
 from llm_envs.viewer.person import GameAborted
@@ -53,7 +54,7 @@ class CallMonitor:
                 "player": call.player,
                 "attempt": call.attempt,
                 "seconds": time.monotonic() - call.sent_at if call.in_flight else None,
-                "detail": call.failures[-1].detail[:_SHOWN_CHARACTERS] if call.failures else "",
+                "detail": _words_of(call.failures[-1]) if call.failures else "",
             }
             for call in calls
         ]
@@ -115,6 +116,12 @@ class _WatchedModel(Model):
 
     async def close(self) -> None:
         await self._model.close()
+
+
+def _words_of(failure: Failure) -> str:
+    """The message in a server's error, or else its start."""
+    message = Body.parse(failure.detail)["error"]["message"].text
+    return (message or failure.detail)[:_SHOWN_CHARACTERS]
 
 
 def _failures(call: _Call) -> Json:

@@ -119,10 +119,10 @@ def test_the_turn_and_the_result_are_in_sight(page, lobby, provider, size):
     page.set_viewport_size(size)
     visit(page, lobby, game := lobby.start("holdem", ["human", "mock"], {"hands": 1}))
     expect(page.locator(".turn h2")).to_be_in_viewport(ratio=1)
-    expect(status(page)).to_contain_text("It is your move")
+    expect(status(page)).to_contain_text("Your move")
     page.mouse.wheel(0, 5000)
     lobby.tell(f"{game}/move", turn=1, move="fold")
-    expect(status(page)).to_contain_text(re.compile(r"mock, \+[\d.]+ big blinds\) won"))
+    expect(status(page)).to_contain_text(re.compile(r"\(mock\) won \+1 big blind\."))
     expect(status(page)).to_be_in_viewport(ratio=1)
 
 

@@ -91,7 +91,9 @@ export const signed = (value) =>
     .toLocaleString("en", { signDisplay: "exceptZero", maximumFractionDigits: 2 })
     .replace("-", "−");
 
-export const withUnit = (reward, unit) => (unit ? `${signed(reward)} ${unit}` : signed(reward));
+/** `unit` is in the plural, or empty. */
+export const withUnit = (reward, unit = "") =>
+  `${signed(reward)} ${Math.abs(reward) === 1 ? unit.replace(/s$/, "") : unit}`.trim();
 
 export const gameTitle = (name) =>
   capital(name).replace(/ (?!(?:of|the|and) )./g, (start) => start.toUpperCase());

@@ -35,9 +35,9 @@ export function ending({ players, rewards, reward_unit: unit, truncated }) {
     return `The game is over, with a reward of ${withUnit(rewards[0], unit)}.`;
   const winners = [...players.keys()].filter((seat) => rewards[seat] > 0);
   if (!winners.length) return "The game is over, and nobody won.";
-  const gain = (seat) => (unit ? `, ${withUnit(rewards[seat], unit)}` : "");
-  const list = new Intl.ListFormat("en-GB").format(
-    winners.map((seat) => `player_${seat} (${players[seat]}${gain(seat)})`),
-  );
-  return `The game is over: ${list} won.`;
+  const list = (words) => new Intl.ListFormat("en-GB").format(winners.map(words));
+  const name = (seat) => `player_${seat} (${players[seat]})`;
+  return unit
+    ? `The game is over: ${list((seat) => `${name(seat)} won ${withUnit(rewards[seat], unit)}`)}.`
+    : `The game is over: ${list(name)} won.`;
 }

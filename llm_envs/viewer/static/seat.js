@@ -2,8 +2,8 @@
 import { card, el, fill, problem } from "./dom.js";
 import { turnForm } from "./turn.js";
 
-/** How much of the form, in pixels, must be in the window for a person to see that it is there. */
-const GLIMPSE = 120;
+/** The pixels of the form that are brought into the window: its first moves, under the picture. */
+const GLIMPSE = 240;
 
 export class Seat {
   constructor(replay) {
@@ -116,7 +116,9 @@ export class Seat {
     this.isUnseen = false;
     requestAnimationFrame(() => {
       const { top, bottom } = this.node.getBoundingClientRect();
-      if (top > innerHeight - GLIMPSE || bottom < GLIMPSE) this.reveal();
+      const below = Math.min(top + GLIMPSE, bottom) - innerHeight;
+      if (below > 0) scrollBy(0, below);
+      else if (top < 0) this.reveal();
     });
   }
 }

@@ -10,7 +10,7 @@ function failingCall({ player = "A model", problem, detail, failures }, isMoving
   const next = isMoving
     ? `Retry ${number(failures)} is under way.`
     : "It is retried when you go on.";
-  return `${player} ${problem}${detail ? `: ${JSON.stringify(detail)}` : ""}. ${next}`;
+  return `${player} ${problem}${detail ? ` (“${detail}”)` : ""}. ${next}`;
 }
 
 function awaitedCalls(calls) {
@@ -24,7 +24,7 @@ function liveState(story, isMoving) {
   const { calls, turn, status } = story;
   if (status === "ending") return { text: "Ending the game…" };
   if (!story.frames.length) return { text: "Dealing…" };
-  if (turn) return { text: "It is your move.", tone: "notice" };
+  if (turn) return { text: "Your move.", tone: "notice" };
   const sent = calls.filter((call) => call.seconds != null);
   const waited = sent.length ? Math.max(...sent.map((call) => call.seconds)) : null;
   const failing = calls.find((call) => call.failures > 0);
@@ -44,7 +44,7 @@ export class Status {
     this.words = el("p", { role: "status" });
     this.clock = el("span.clock"); // Apart from the words, or it would be read out every second.
     const onclick = () => replay.parts.seat.reveal();
-    this.toTurn = el("button.to-turn", { onclick }, "Show the moves");
+    this.toTurn = el("button.to-turn", { onclick }, "Show moves");
     this.line = el("div.line", this.words, this.clock, this.toTurn);
     this.trouble = el("div");
     this.node = el("div.status", this.line, this.trouble);
