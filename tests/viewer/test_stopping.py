@@ -73,7 +73,9 @@ def test_a_vote_s_calls_that_wait_their_turn_are_held_too(lobby, provider):
 
 
 def test_the_end_does_not_wait_out_a_server_s_delay(lobby, provider):
-    provider.answer = lambda body: Response({"error": {"message": "Later."}}, 429, {"retry-after": "200"})
+    provider.answer = lambda body: Response(
+        {"error": {"message": "Later."}}, 429, {"retry-after": "200"}
+    )
     game = lobby.start("battleship", ["mock"], SMALL)
     (call,) = lobby.until(game, lambda story: any(c["failures"] for c in story["calls"]))["calls"]
     assert [call[key] for key in ("player", "problem", "detail")] == [

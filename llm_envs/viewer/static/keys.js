@@ -30,7 +30,7 @@ export function listenToKeys(replay) {
 /** Whether the focused control has a use of its own for the key. A list keeps Up and Down. */
 function isTaken({ target, key }, usesMouse) {
   if (target.matches("input[type=text], input[type=number], textarea")) return true;
-  if (key.length > 1 && target.matches("pre, .scrolls, .turn input[type=range]")) return true;
+  if (key.length > 1 && target.matches("pre, .scrolls, .turn input:not([type=checkbox])")) return true;
   if (usesMouse || key.startsWith("Arrow")) return false;
   return target.matches(key === " " ? "select, button, summary, input[type=checkbox]" : "select");
 }
