@@ -1,16 +1,16 @@
 """An Inspect task for each game: `inspect eval llm_envs/GAME`."""
 
-from asyncio import to_thread
+from contextlib import closing
 from typing import Any
 
 from llm_envs.core.errors import UsageError, needs_extra
-from llm_envs.core.registry import built_in_games, scoring_class
-from llm_envs.core.seeds import checked_seed, derive
+from llm_envs.core.registry import built_in_games
 from llm_envs.llm import Completion
-from llm_envs.wrappers.dialogue import RETRIES
-from llm_envs.wrappers.gym.text import TextSeatEnv
+from llm_envs.wrappers.trainers.episode import Episode, deal_seeds, seat_env
 
 with needs_extra("inspect"):
+    from anyio import CancelScope
+    from anyio.to_thread import run_sync
     from inspect_ai import Task, task
     from inspect_ai.dataset import Sample
     from inspect_ai.model import (
@@ -21,9 +21,8 @@ with needs_extra("inspect"):
     )
     from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
     from inspect_ai.solver import Generate, Solver, TaskState, solver
-    from inspect_ai.util import registry_info
+    from inspect_ai.util import LimitExceededError, registry_info, sample_limits
 
-MAX_GAMES = 1_000_000
 _MESSAGE_TYPES = {
     "system": ChatMessageSystem,
     "user": ChatMessageUser,
@@ -36,16 +35,11 @@ def game_task(game: str, games: int = 20, seed: int = 0, **arguments: Any) -> Ta
 
     The further arguments are those of `TextSeatEnv`, and are by default as in `llm-envs eval`.
     """
-    if not isinstance(games, int) or not 1 <= games <= MAX_GAMES:
-        raise UsageError(f"games is from 1 to {MAX_GAMES:,}, not {games!r}.")
-    scoring = scoring_class(game)
-    arguments = {"retries": RETRIES, **scoring.eval_options, **arguments}
-    rules = TextSeatEnv(game, **arguments).game
-    # Seeds in a row take the seats in turn, and go through a data set without repeating.
-    first = derive(checked_seed(seed), "inspect")
+    with closing(seat_env(game, **arguments)) as env:
+        seeds = deal_seeds(env, games, seed, "inspect")
     samples = [
-        Sample(f"Game {number + 1}", id=number + 1, metadata={"seed": str(first + number)})
-        for number in range(min(games, scoring(rules).most_deals or games))
+        Sample(f"Game {number}", id=number, metadata={"seed": str(deal)})
+        for number, deal in enumerate(seeds, 1)
     ]
     return Task(samples, solver=play(game, arguments), scorer=game_result())
 
@@ -53,36 +47,46 @@ def game_task(game: str, games: int = 20, seed: int = 0, **arguments: Any) -> Ta
 @solver
 def play(game: str, arguments: dict[str, Any]) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        env = TextSeatEnv(game, **arguments)
+        env = seat_env(game, **arguments)
         try:
-            return await _play_sample(env, state, generate)
+            # The env runs in a thread, since an opponent may be a model.
+            with CancelScope(shield=True):
+                episode = await run_sync(Episode, env, int(state.metadata["seed"]))
+            return await _play_sample(episode, state, generate)
         finally:
-            await to_thread(env.close)
+            with CancelScope(shield=True):
+                await run_sync(env.close)
 
     return solve
 
 
-async def _play_sample(env: TextSeatEnv, state: TaskState, generate: Generate) -> TaskState:
-    # The env runs in a thread, since an opponent may be a model.
-    prompt, info = await to_thread(env.reset, seed=int(state.metadata["seed"]))
-    total, moves, fallbacks = 0.0, 0, 0
-    terminated = truncated = False
-    while not (terminated or truncated):
-        reply = Completion("")
-        if info["legal_moves"]:
+async def _play_sample(episode: Episode, state: TaskState, generate: Generate) -> TaskState:
+    try:
+        while not episode.over:
             state.messages = [
                 _MESSAGE_TYPES[message["role"]](content=message["content"])
-                for message in env.messages(prompt)
+                for message in episode.messages
             ]
             state = await generate(state)
-            reply = _as_completion(state.output)
-        prompt, reward, terminated, truncated, info = await to_thread(env.step, reply)
-        total += reward
-        moves += "move" in info
-        fallbacks += info["fallback"]
-    state.store.set("result", {"reward": total, "invalid_rate": fallbacks / max(moves, 1)})
-    state.store.set("truncated", truncated)
+            await run_sync(episode.hear, _as_completion(state.output))
+    except BaseException as error:
+        if isinstance(error, LimitExceededError) or _is_out_of_time():
+            with CancelScope(shield=True):
+                await run_sync(episode.finish_without_model)
+        raise
+    finally:
+        if episode.over:
+            state.store.set(
+                "result", {"reward": episode.reward, "invalid_rate": episode.invalid_rate}
+            )
+            state.store.set("truncated", episode.truncated)
     return state
+
+
+def _is_out_of_time() -> bool:
+    """Whether a limit on time was met. Inspect then cancels the sample, as it does on Ctrl-C."""
+    limits = sample_limits()
+    return any(each.limit and each.usage >= each.limit for each in (limits.time, limits.working))
 
 
 def _as_completion(output: ModelOutput) -> Completion:
@@ -101,7 +105,7 @@ def _as_completion(output: ModelOutput) -> Completion:
 def game_result() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score:
         if (result := state.store.get("result")) is None:
-            raise UsageError("A limit stopped this game before its end, so it has no score.")
+            raise UsageError("This game was stopped before its end, so it has no score.")
         return Score(value=result, metadata={"truncated": state.store.get("truncated")})
 
     return score
