@@ -1,5 +1,6 @@
 """The prompt: instructions that never change, then the turn."""
 
+import json
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -137,6 +138,14 @@ def correction(wording: Wording, observation: Observation, fault: Fault, problem
     if isinstance(wording, FreeformWording):
         return wording.correction(fault, problem, observation)
     return f"That reply could not be used. {problem} Reply again with one JSON object."
+
+
+def written_reply(wording: Wording, observation: Observation, name: str, say: str = "") -> str:
+    """A reply in the prompt's format that makes the named move, and explains nothing."""
+    if isinstance(wording, FreeformWording):
+        return wording.answer_line(name, observation)
+    speech = {"say": say} if wording.has_speech else {}
+    return json.dumps({"explanation": "", "move": name, **speech}, ensure_ascii=False)
 
 
 def schema(wording: Wording, observation: Observation, list_moves: bool) -> dict[str, Any]:

@@ -12,6 +12,7 @@ class BattleshipRecipe(Recipe):
     test_games = 200
     widths = (32, 32, 32)
     reaches = (4, 2, 2)
+    greedy = True
     envs = 128
     rollout = 16
     minibatch = 256

@@ -31,7 +31,6 @@ class PokerRecipe(Recipe):
     steps = 12_000_000
     opponents = ("random", "call", "equity", "equity", SELF)
     widths = (128, 64)
-    greedy = False
     envs = 1024
     rollout = 16
     minibatch = 1024

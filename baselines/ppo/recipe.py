@@ -31,8 +31,8 @@ class Recipe:
     """For features that are a board, with an action for each cell: how many cells along its row
     and its column each layer sees. Such a network treats all turns and flips of the board alike.
     The first channel must be 1 at the cells that may be chosen."""
-    greedy = True
-    """Whether the trained player takes its likeliest action, and does not sample."""
+    greedy = False
+    """Whether the trained player takes its likeliest action. Where it can bluff, it must sample."""
 
     envs = 256
     rollout = 32

@@ -15,6 +15,7 @@ LONGEST_CHAIN = 8
 class PuzzleRecipe(Recipe):
     steps = 2_000_000
     learning_rate = 3e-3
+    greedy = True
 
     game: WebOfLies
 

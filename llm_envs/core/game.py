@@ -41,6 +41,8 @@ class Game(ABC):
     actions: int
     view_space: Box
     wording: Wording
+    has_simultaneous_moves = True
+    """Whether several seats may be waited for at once. False spares looking for them."""
     secrets_space = Box(0, 0, (0,), np.int8)
     """Of `State.secrets`."""
     max_moves = 10_000

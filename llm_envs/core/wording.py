@@ -16,7 +16,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 
 from llm_envs.core.composers import Composer
-from llm_envs.core.errors import InvalidReply
+from llm_envs.core.errors import IllegalMove, InvalidReply, unknown
 from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
@@ -96,6 +96,18 @@ class Wording(ABC):
     def move_name(self, action: int, observation: Observation) -> str:
         """The canonical name of an action."""
 
+    def full_name(self, move: Move, observation: Observation) -> str:
+        """The canonical name of a whole move. A game whose moves have amounts adds those."""
+        return self.move_name(move.action, observation)
+
+    def action_named(self, name: str, observation: Observation) -> int:
+        """The legal action that `move_name` gives this name."""
+        actions = np.flatnonzero(observation["action_mask"]).tolist()
+        named = {self.move_name(action, observation): action for action in reversed(actions)}
+        if name not in named:
+            raise IllegalMove(unknown("legal action", name, reversed(named)))
+        return int(named[name])
+
     def legal_moves(self, observation: Observation) -> list[str]:
         """The names of the legal moves."""
         actions = np.flatnonzero(observation["action_mask"]).tolist()
@@ -169,6 +181,10 @@ class FreeformWording(Wording):
 
     `rules` and `question` are then the whole prompt, in any language. There is no speech.
     """
+
+    def answer_line(self, name: str, observation: Observation) -> str:
+        """A reply that gives the named move and no more, in the form that the prompt asks for."""
+        return name
 
     @abstractmethod
     def no_answer(self, observation: Observation) -> str:

@@ -5,10 +5,10 @@ from typing import Any, ClassVar, TypeVar
 import gymnasium
 
 from llm_envs.core.env import RENDER_FPS, RENDER_MODES, GameEnv
-from llm_envs.core.errors import UsageError
+from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.moves import Action
 from llm_envs.core.policy import Policy
-from llm_envs.core.registry import load_game
+from llm_envs.core.registry import game_class, load_game
 from llm_envs.core.seeds import checked_seed, derive
 from llm_envs.core.types import Array, Observation
 from llm_envs.wrappers.game_loop import ChosenMove, GameLoop
@@ -16,6 +16,10 @@ from llm_envs.wrappers.seating import Opponents, as_list, checked_seat, read_poo
 
 Seen = TypeVar("Seen")
 Given = TypeVar("Given")
+
+
+class UnexpectedKeyword(UsageError, TypeError):
+    """An argument that an env does not take. TorchRL probes for one, and expects Python's error."""
 
 
 class SingleSeat(gymnasium.Env[Seen, Given]):
@@ -33,6 +37,12 @@ class SingleSeat(gymnasium.Env[Seen, Given]):
         render_mode: str | None,
         options: dict[str, Any],
     ) -> None:
+        known = game_class(game).options_type.model_fields
+        if strange := [name for name in options if name not in known]:
+            raise UnexpectedKeyword(
+                f"{type(self).__name__} got an unexpected keyword argument {strange[0]!r}."
+                f" {unknown(f'{game} option', strange[0], known)}"
+            )
         self.game = load_game(game, options)
         self._pool = read_pool(opponents, self.game)
         named = zip(as_list(opponents), self._pool, strict=False)

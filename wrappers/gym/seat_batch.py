@@ -1,5 +1,6 @@
 """One seat in each of many games, with the opponents inside: what the vector envs share."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -123,6 +124,25 @@ class SeatBatch(Games):
         self._started = True
         self.restart(self.everything)
 
+    def reset_each(self, seeds: Sequence[int | None]) -> None:
+        """Give each game the deal and the seat that a single env has with its seed."""
+        if len(seeds) != self.count:
+            raise UsageError(f"{self.count} games take {self.count} seeds, not {len(seeds)}.")
+        checked = list(map(checked_seed, seeds))
+        self._reseed(derive(0, *checked))
+        first = np.array(checked, np.uint64)
+        # Seeds such as 0, 10, 20 must not lead to each other's deals, as a small stride would.
+        self._stride = np.uint64(derive(0, "stride") | 1)
+        self._seeds = first - self._stride
+        if self._fixed_seat is None:
+            self._table.seats[:] = (first % self.game.seats).astype(np.int64) - 1
+        self.reset()
+
+    def stop(self, games: Array) -> None:
+        """End those games where they stand, as truncated."""
+        self._table.turns[games] = OVER
+        self._truncated[games] = True
+
     def restart(self, games: Array) -> None:
         if not len(games):
             return
@@ -161,6 +181,7 @@ class SeatBatch(Games):
     def _reseed(self, seed: int | None) -> None:
         seed = checked_seed(seed)
         super()._reseed(seed)
+        self._stride = np.uint64(self.count)
         self._rng = np.random.default_rng(derive(seed, "lineup"))
         self._pool = [
             _PoolMember(make, derive(seed, "opponent", index))
@@ -176,6 +197,10 @@ class SeatBatch(Games):
             self._new_views(count),
             self._masks,
         )
+
+    def _deal(self, games: Array) -> None:
+        self._seeds[games] += self._stride
+        self._states.start(games, self._seeds)
 
     def _fallback(self, game: int) -> tuple[int, int]:
         view, mask = self._table.views[game], self._masks[game]
@@ -200,8 +225,7 @@ class SeatBatch(Games):
         for game, state in zip(stopped.tolist(), states.keep(stopped), strict=True):
             # The view is now that of the seat on turn, whose secrets the learner must not see.
             states.observe_kept(state, int(table.seats[game]), table.views[game])
-        table.turns[stopped] = OVER
-        self._truncated[stopped] = True
+        self.stop(stopped)
         still_waiting: Array = waiting[~at_limit[waiting]]
         return still_waiting
 

@@ -1,5 +1,7 @@
 """A Gymnasium `VectorEnv` over the batch stepper: what `gymnasium.make_vec` returns."""
 
+from collections.abc import Sequence
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
     """`num_envs` games with the arguments of `SeatEnv`.
 
     By Gymnasium's default, the step after a game's last ignores its action and deals anew.
+    `max_episode_steps` truncates a game after so many of the learner's steps, as `TimeLimit` does.
     """
 
     def __init__(
@@ -33,6 +36,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         seat: int | None = None,
         illegal_penalty: float = 1.0,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
@@ -41,6 +45,13 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
             raise UsageError(unknown("autoreset_mode", mode, _MODES))
         if render_mode is not None:
             raise UsageError(f"A batch does not render. {_USE_SINGLE_ENVS}")
+        if max_episode_steps == -1:  # Gymnasium's word for no limit.
+            max_episode_steps = None
+        if max_episode_steps is not None and not (
+            isinstance(max_episode_steps, Integral) and max_episode_steps > 0
+        ):
+            raise UsageError(f"max_episode_steps is 1 or more, not {max_episode_steps!r}.")
+        self.max_episode_steps = max_episode_steps
         self.metadata = {"autoreset_mode": _MODES[mode], "render_modes": []}
         self.game = load_game(game, options)
         self.batch = SeatBatch(self.game, num_envs, opponents, seat, illegal_penalty)
@@ -50,6 +61,7 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._ended = np.zeros(self.num_envs, bool)
+        self._steps = np.zeros(self.num_envs, np.int64)
 
     def action_masks(self) -> Array:
         """The legal actions. The row of a game whose next action is ignored is all true."""
@@ -62,22 +74,37 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
         return tuple(self.action_masks())
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | Array | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Array, dict[str, Any]]:
         if options:
             raise UsageError(f"A batch takes no options in reset. {_USE_SINGLE_ENVS}")
-        super().reset(seed=None if seed is None else checked_seed(seed))
-        self.batch.reset(seed)
-        self._ended[:] = False
+        if isinstance(seed, Sequence | np.ndarray):
+            # As in Gymnasium, seeds that are all None go on from the last ones.
+            if len(seed) != self.num_envs or any(each is not None for each in seed):
+                self.batch.reset_each(list(seed))
+            else:
+                self.batch.reset()
+        else:
+            super().reset(seed=None if seed is None else checked_seed(seed))
+            self.batch.reset(seed)
+        self._ended[:], self._steps[:] = False, 0
         return self.batch.views(), self._info()
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         batch = self.batch
         rewards, done, truncated, illegal = batch.step(actions)
+        terminated = done & ~truncated
+        if self.max_episode_steps:
+            truncated |= self._count_step(done)
+            done |= truncated
         final: dict[str, Any] = {}
         if self.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP:
             batch.restart(self._ended.nonzero()[0])
             done &= ~self._ended
+            terminated &= done
             truncated &= done
             self._ended = done.copy()
         elif done.any():
@@ -88,7 +115,15 @@ class SeatVectorEnv(VectorEnv[Array, Array, Array]):
             final = _flagged({"final_obs": views, "final_info": last}, done)
             batch.restart(ended)
         info = self._info(illegal_action=illegal) | final
-        return batch.views(), rewards, done & ~truncated, truncated, info
+        return batch.views(), rewards, terminated, truncated, info
+
+    def _count_step(self, done: Array) -> Array:
+        """Stop the games that have had `max_episode_steps`, and say which they are."""
+        self._steps += ~self._ended
+        at_limit: Array = self._steps == self.max_episode_steps
+        self.batch.stop(at_limit.nonzero()[0])
+        self._steps[done | at_limit] = 0
+        return at_limit
 
     def _info(self, **more: Array) -> dict[str, Any]:
         values = {"seat": self.batch.seats, "action_mask": self.action_masks().view(np.int8)}

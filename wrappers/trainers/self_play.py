@@ -220,7 +220,7 @@ class _Table:
     def _begin_dialogues(self, on_turn: int) -> None:
         """Ask the seat on turn and, in a vote, all the models that vote."""
         env, retries = self._env, self._settings.retries
-        for seat in self.models:
+        for seat in self.models if env.game.has_simultaneous_moves else (on_turn,):
             agent = env.possible_agents[seat]
             if seat == on_turn or (seat not in self.dialogues and env.waits_for(agent)):
                 self.dialogues[seat] = Dialogue(

@@ -1,12 +1,14 @@
 """Stored runs in other programs' formats."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import duckdb
 
 from llm_envs.arena.reports.logs import Logs
+from llm_envs.arena.reports.training_data import TrainingData
 from llm_envs.arena.store.database import literal
 from llm_envs.arena.store.reader import Store
 from llm_envs.arena.store.replay import StoredGame
@@ -19,23 +21,14 @@ FORMATS = {
     "parquet": "export",
     "duckdb": "export.duckdb",
     "chat": "chat.jsonl",
+    "preferences": "preferences.jsonl",
     "logs": "logs",
     **{name: each.default_path for name, each in history_formats().items()},
 }
 """The formats, with the path that each is written to by default."""
+_TRAINING_FORMATS = ("chat", "preferences")
 FORMULA = r"^(\s*[=+\-@]|[\t\r])"
 """How text begins that a spreadsheet would run."""
-
-# The first prompt and the reply that was accepted, without the corrections in between.
-_CHATS = """
-    SELECT asked.messages, answered.reply
-    FROM moves
-    JOIN calls AS asked USING (game_id, seat, decision)
-    JOIN calls AS answered USING (game_id, seat, decision)
-    WHERE asked.attempt = first_attempt AND answered.attempt = played_attempt
-        AND NOT (asked.discarded OR answered.discarded)
-        AND moves.player = coalesce($player, moves.player) AND game_id = coalesce($game, game_id)
-    ORDER BY game_id, move"""
 
 
 def export(
@@ -46,22 +39,24 @@ def export(
     run: str | None = None,
     game_id: str | None = None,
     player: str | None = None,
+    grade: bool = True,
 ) -> Path:
     """Write the runs in `out`, or only `run`, and return the path. Nothing is overwritten.
 
-    `logs` and a game's history format take one game. `player` picks whose replies go in `chat`.
+    `logs` and a game's history format take one game. `player` picks whose moves go in `chat`
+    or `preferences`. Without `grade`, those two make do with the grades that were stored.
     """
     if format not in FORMATS:
         raise UsageError(unknown("format", format, FORMATS))
-    if player and format != "chat":
-        raise UsageError("Only the format chat takes a player.")
+    if (player or not grade) and format not in _TRAINING_FORMATS:
+        raise UsageError("Only the formats chat and preferences take a player or --no-grade.")
     path = Path(to or FORMATS[format]).expanduser()
     if format in ("logs", *history_formats()):
         if not game_id:
             raise UsageError(f"The format {format} is for one game: give its ID with --game.")
         _export_game(StoredGame.load(game_id, out), format, path)
         return path
-    if game_id and format != "chat":
+    if game_id and format not in _TRAINING_FORMATS:
         raise UsageError(f"The format {format} is for whole runs: pick one with --run.")
     store = Store(out, run)
     if not store.folders():
@@ -70,11 +65,13 @@ def export(
         [path / f"{table}.{format}" for table in PUBLIC] if format in ("csv", "parquet") else [path]
     )
     _make_room(targets)
+    data = TrainingData(store, player, game_id, grade)
     writers: dict[str, Callable[[duckdb.DuckDBPyConnection], None]] = {
         "csv": lambda db: _copy_tables(db, targets, csv_query),
         "parquet": lambda db: _copy_tables(db, targets, lambda _, query: query),
         "duckdb": lambda db: _copy_database(db, path),
-        "chat": lambda db: _write_chats(db, path, game_id, player),
+        "chat": lambda db: _write_lines(data.chats(db), path),
+        "preferences": lambda db: _write_lines(data.preferences(db), path),
     }
     try:
         store.read(writers[format])
@@ -131,17 +128,6 @@ def _copy_database(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
         connection.execute(f"CREATE OR REPLACE TABLE copied.{table} AS FROM memory.{table}")
 
 
-def _write_chats(
-    connection: duckdb.DuckDBPyConnection, path: Path, game_id: str | None, player: str | None
-) -> None:
-    def lines() -> Iterator[str]:
-        found = connection.execute(_CHATS, {"player": player, "game": game_id})
-        while rows := found.fetchmany(1000):
-            for messages, reply in rows:
-                chat = {"messages": [*messages, {"role": "assistant", "content": reply}]}
-                yield json.dumps(chat) + "\n"
-
+def _write_lines(lines: Iterable[dict[str, Any]], path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
-        file.writelines(lines())
-    if not path.stat().st_size:
-        raise UsageError("No model's accepted reply matches, so there is nothing to export.")
+        file.writelines(json.dumps(line) + "\n" for line in lines)

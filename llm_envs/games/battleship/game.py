@@ -97,6 +97,7 @@ class Battleship(CompiledGame[Ocean]):
 
     name = "battleship"
     featured = True
+    has_simultaneous_moves = False
     options_type = Options
     setup_type = Setup
     view = observe

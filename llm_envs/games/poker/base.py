@@ -23,6 +23,7 @@ class Poker(CompiledGame[Table]):
     reward_unit = "big blinds"
     round_opener = "hand"
     hand_size: ClassVar[int]
+    has_simultaneous_moves = False
 
     def __init__(self, options: Options) -> None:
         if options.perfect_recall:

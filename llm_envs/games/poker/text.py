@@ -34,7 +34,7 @@ from llm_envs.games.poker.events import (
     Wager,
     Won,
 )
-from llm_envs.games.poker.observe import TO_CALL
+from llm_envs.games.poker.observe import STREET, TO_CALL
 from llm_envs.games.poker.options import Options
 from llm_envs.games.poker.position import Hand, Position
 from llm_envs.games.poker.table import CALL, DISCARD, FOLD, MAX_PLAYERS, MAX_RAISE, MIN_RAISE
@@ -68,6 +68,7 @@ class PokerWording(Wording):
         self._options, self._hand_size = options, hand_size
         self.rules = self._rules()
         self.needs_memory = options.hands > 1
+        self._questions: dict[tuple[bytes, bool, float], str] = {}
 
     def narrator(self, reader: int) -> Narrator:
         return PokerNarrator(self._options.hands, self._hand_size)
@@ -98,6 +99,10 @@ class PokerWording(Wording):
     def move_name(self, action: int, observation: Observation) -> str:
         return self._choices(observation).name(action)
 
+    def full_name(self, move: Move, observation: Observation) -> str:
+        choices = self._choices(observation)
+        return choices.name(move.action) if move.amount is None else f"{choices.verb} {move.amount}"
+
     def legal_moves(self, observation: Observation) -> list[str]:
         actions = observation["action_mask"].nonzero()[0].tolist()
         return list(map(self._choices(observation).name, actions)) if actions else []
@@ -127,11 +132,14 @@ class PokerWording(Wording):
     def question(self, observation: Observation) -> str:
         if _drawing(observation):
             return "Your move: 'stand pat' or 'discard <cards>'."
-        choices, mask = self._choices(observation), observation["action_mask"]
-        moves = [choices.name(action) for action in (FOLD, CALL) if mask[action]]
-        if mask[MIN_RAISE]:
-            moves.append(f"{choices.verb} {'<total>' if mask[MAX_RAISE] else choices.smallest}")
-        return f"Your move: {' or '.join(map(repr, moves))}."
+        view, mask = observation["observation"], observation["action_mask"].tobytes()
+        if mask[MIN_RAISE] and not mask[MAX_RAISE]:
+            return self._betting_question(observation)  # It names the one amount.
+        # Otherwise these settle it, and reading the amounts would take a tenth of a turn's time.
+        situation = mask, view.item(TO_CALL) > 0, view.item(STREET)
+        if situation not in self._questions:
+            self._questions[situation] = self._betting_question(observation)
+        return self._questions[situation]
 
     def fallback(self, observation: Observation) -> Move:
         choices = self._choices(observation)
@@ -186,6 +194,13 @@ class PokerWording(Wording):
                     return f"discard {listed or 'none'}"
                 return listed
         return ""
+
+    def _betting_question(self, observation: Observation) -> str:
+        choices, mask = self._choices(observation), observation["action_mask"]
+        moves = [choices.name(action) for action in (FOLD, CALL) if mask[action]]
+        if mask[MIN_RAISE]:
+            moves.append(f"{choices.verb} {'<total>' if mask[MAX_RAISE] else choices.smallest}")
+        return f"Your move: {' or '.join(map(repr, moves))}."
 
     def _choices(self, observation: Observation) -> Choices:
         return Choices(observation["observation"], self._options)

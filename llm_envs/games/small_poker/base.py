@@ -29,6 +29,7 @@ class SmallPoker(CompiledGame[Table]):
     view = observe
     worlds = worlds
     seats, actions = 2, 3
+    has_simultaneous_moves = False
 
     def __init__(self, options: Settings) -> None:
         super().__init__(options)

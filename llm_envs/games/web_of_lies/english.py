@@ -87,6 +87,7 @@ _MESSAGES = Messages(
         'End your reply with the line "The answer is **<list>**.", where <list> has {count} words'
         " separated by commas, one for each open question in order. Each word is {choices}."
     ),
+    answer_line="The answer is **{}**.",
     so_far="Answered so far: ",
     answered="Question {} is answered: {}.",
     result="Right answers: {} of {}.",

@@ -44,6 +44,7 @@ class Messages:
     """The answers on offer: without unknown, and with it."""
     ask_one: str
     ask_several: str
+    answer_line: str
     so_far: str
     answered: str
     result: str

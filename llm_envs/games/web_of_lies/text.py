@@ -71,6 +71,13 @@ class PuzzleWording(FreeformWording):
     def move_name(self, action: int, observation: Observation) -> str:
         return canonical([action])
 
+    def full_name(self, move: Move, observation: Observation) -> str:
+        return GIVE_UP.name if move == GIVE_UP else canonical([move.action, *move.then])
+
+    def answer_line(self, name: str, observation: Observation) -> str:
+        language = language_of(observation["text"])
+        return language.messages.answer_line.format(language.spell(parse.read_key(name)))
+
     def legal_moves(self, observation: Observation) -> list[str]:
         """Whole replies: all of them, or if they are too many, those that repeat one answer."""
         questions, choices = _size(observation)
