@@ -12,7 +12,7 @@ import llm_envs
 from llm_envs.arena import exploit
 
 GAMES, STEPS, UPDATES = 256, 12, 150
-LEARNING_RATE, ENTROPY = 5.0, 0.05
+LEARNING_RATE, ENTROPY = 20.0, 0.1
 
 
 def seat_returns(seats, rewards, done):
@@ -55,7 +55,7 @@ class Table(llm_envs.Policy):
 def train(seed=0):
     batch = llm_envs.make_batch("kuhn_poker", GAMES, seed=seed)
     table, step = Table(batch.game, seed), batch.reset()
-    for _ in range(UPDATES):
+    for rate in np.linspace(LEARNING_RATE, 0, UPDATES):
         played = []
         for _ in range(STEPS):
             # These belong to the move. The step that follows shows the next seat, or a new game.
@@ -69,8 +69,10 @@ def train(seed=0):
         gains = seat_returns(seats, rewards, done) - ENTROPY * np.log(
             (chances * moves).sum(axis=-1)
         )
-        gradients = np.nan_to_num(gains)[..., None] * (moves - chances)
-        np.add.at(table.logits, rows, LEARNING_RATE * gradients / (GAMES * STEPS))
+        gradients = gains[..., None] * (moves - chances)
+        # Leaving out single unfinished games would favour the moves that end a game soon.
+        known = ~np.isnan(gains).any(axis=1)
+        np.add.at(table.logits, rows[known], rate * gradients[known] / rows[known].size)
     return table
 
 

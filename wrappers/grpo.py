@@ -18,7 +18,7 @@ with needs_extra("trl"):
     import huggingface_hub.constants
     import torch
     from datasets import Dataset
-    from trl.models import unwrap_model_for_generation
+    from trl.models.utils import unwrap_model_for_generation
 
 MAX_DEALS = 1_000_000
 _MOST_REDEALS = 1000

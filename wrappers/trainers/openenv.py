@@ -1,5 +1,8 @@
 """Every game as an OpenEnv environment, in which a client plays one seat."""
 
+# The library's classes come without types.
+# mypy: disable-error-code=import-untyped, allow-subclassing-any
+
 import os
 from contextlib import closing
 from functools import partial

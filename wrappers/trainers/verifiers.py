@@ -4,6 +4,9 @@ A game is one trace with one reward, so that long games weigh no more than short
 holds all that its seat knows, so each turn is a branch of that trace.
 """
 
+# The library's classes come without types.
+# mypy: disable-error-code=import-untyped, allow-subclassing-any
+
 from asyncio import to_thread
 from collections.abc import Iterator
 from contextlib import closing
