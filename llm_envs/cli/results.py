@@ -140,11 +140,16 @@ def sql(
 
 
 def export(
-    format: Annotated[str, Argument(help=f"csv, parquet, duckdb, chat, {_ONE_GAME}.")],
+    format: Annotated[str, Argument(help=f"csv, parquet, duckdb, chat, preferences, {_ONE_GAME}.")],
     to: Annotated[Path | None, Option(help="The file or folder to write.")] = None,
     run: OnlyRun = None,
-    game: Annotated[str | None, Option(metavar="GAME_ID", help=f"For chat, {_ONE_GAME}.")] = None,
-    player: Annotated[str | None, Option(help="For chat: only this player's replies.")] = None,
+    game: Annotated[
+        str | None, Option(metavar="GAME_ID", help=f"For chat, preferences, {_ONE_GAME}.")
+    ] = None,
+    player: Annotated[str | None, Option(help="For chat and preferences: whose moves.")] = None,
+    grade: Annotated[
+        bool, Option(help="For chat and preferences: grade the moves that the run did not.")
+    ] = True,
     own_games: OwnGames = None,
     out: Out = Path("results"),
 ) -> None:
@@ -152,7 +157,7 @@ def export(
     from llm_envs import arena
 
     import_games(own_games)
-    print(arena.export(format, to, out=out, run=run, game_id=game, player=player))
+    print(arena.export(format, to, out=out, run=run, game_id=game, player=player, grade=grade))
 
 
 def _stored_result(runs: list[str] | None, game: str | None, out: Path) -> "StoredResult":
