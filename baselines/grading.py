@@ -4,10 +4,12 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from math import ceil
 
-from llm_envs.compiled.play_outs import PlayOuts
-from llm_envs.core.grading import Grader
+from llm_envs.compiled.game import CompiledState
+from llm_envs.compiled.play_outs import OWN_CHOICE, PlayOuts
+from llm_envs.core.grading import Forecaster, Grader
 from llm_envs.core.moves import Move
 from llm_envs.core.seeds import derive
+from llm_envs.core.state import ALL_SEEING, State
 from llm_envs.core.types import Array, Observation
 
 _FEWEST_WORLDS = 4
@@ -56,3 +58,32 @@ class PlayOutGrader(Grader):
         worlds = self.worlds(observation, record, count, derive(seed, "worlds"), opinion)
         rewards = self.play_outs.rewards(worlds, moves, self.styles(seat, opinion), seed)
         return self.scale * rewards[:, :, seat]
+
+    def forecaster(self) -> Forecaster:
+        return PlayOutForecaster(self)
+
+
+class PlayOutForecaster(Forecaster):
+    """The grader's own players play on, in the worlds that it draws."""
+
+    def __init__(self, grader: PlayOutGrader) -> None:
+        self._grader, self._game = grader, grader.play_outs.game
+
+    def from_state(self, state: State, count: int, seed: int) -> Array:
+        assert isinstance(state, CompiledState)
+        worlds = self._game.redrawn(state.record, ALL_SEEING, count, seed)
+        # Each seat plays as the grader's model of another player, so that none is favoured.
+        seats = self._game.seats
+        styles = [self._grader.styles((seat + 1) % seats, 0)[seat] for seat in range(seats)]
+        return self._grader.play_outs.rewards(worlds, [OWN_CHOICE], styles, seed)[:, 0]
+
+    def from_observation(self, observation: Observation, count: int, seed: int) -> Array:
+        grader = self._grader
+        known = grader.game.reconstruct(observation)
+        assert isinstance(known, CompiledState)
+        # The play-outs' game may have a plainer view than the one that was played.
+        state = CompiledState(self._game, known.record, None)
+        seat = state.turn
+        seen: Observation = {"observation": state.observe(seat), "action_mask": state.legal(seat)}
+        worlds = grader.worlds(seen, state.record, count, seed, 0)
+        return grader.play_outs.rewards(worlds, [OWN_CHOICE], grader.styles(seat, 0), seed)[:, 0]

@@ -1,6 +1,6 @@
 """How Avalon players are measured."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from llm_envs.baselines.avalon.grading import AvalonGrader, play_out_cost, play_outs
@@ -8,11 +8,13 @@ from llm_envs.baselines.social.judge import SocialJudge
 from llm_envs.baselines.social.luck import SocialLuckRemover
 from llm_envs.baselines.social.scoring import SocialScoring, explanations, social_metrics
 from llm_envs.compiled.record import view_as
+from llm_envs.core.events import Event
 from llm_envs.core.scoring import Task
+from llm_envs.core.teams import Stance
 from llm_envs.core.types import Observation
 from llm_envs.games.avalon.game import Avalon
 from llm_envs.games.avalon.observe import View
-from llm_envs.games.avalon.state import CAST, VOTE, Ending, Vote
+from llm_envs.games.avalon.state import CAST, VOTE, Ending, Phase, Vote
 
 
 class AvalonJudge(SocialJudge):
@@ -44,3 +46,9 @@ class AvalonScoring(SocialScoring):
     def luck_remover(self) -> SocialLuckRemover | None:
         cost = play_out_cost(self.game)
         return SocialLuckRemover.within_budget(play_outs(self.game), self.judge.votes, cost)
+
+    def stances(self, observation: Observation, events: Sequence[Event]) -> list[Stance]:
+        """When Evil confers, it names Merlin and suspects nobody."""
+        if self.game.named(observation["observation"])["phase"] == Phase.CONFERENCE:
+            return []
+        return super().stances(observation, events)

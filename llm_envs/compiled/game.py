@@ -158,6 +158,11 @@ class CompiledState(State, Generic[SomeRecord]):
         """The live record, for a referee."""
         return self._game.fields_of(self._record)
 
+    @property
+    def record(self) -> Array:
+        """The same as bytes."""
+        return self._record
+
     def legal(self, seat: int) -> Mask:
         if seat == self.turn or self.turn == OVER:
             return self._mask.copy()

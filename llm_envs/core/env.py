@@ -145,6 +145,10 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         """An exact copy without its text. It knows the cards to come: `resample` is for players."""
         return self._with_state(self._state.clone())
 
+    def snapshot(self) -> State:
+        """A copy of the state, secrets and all: for referees, never for players."""
+        return self._state.clone()
+
     def resample(self, agent: str, seed: int | None = None) -> Self:
         """A game that `agent` cannot tell from this one, with all the rest drawn anew."""
         seed = _world_seed(seed)

@@ -11,6 +11,7 @@ import numpy as np
 from llm_envs.core.game import Game
 from llm_envs.core.moves import Action, GameRecord, Move, as_move
 from llm_envs.core.policy import Policy
+from llm_envs.core.state import State
 from llm_envs.core.types import Array, Observation
 
 CLEAR = 2.0
@@ -22,6 +23,22 @@ class Grade(NamedTuple):
     """What the move loses against the best, in the grader's unit. It is never negative."""
     best: str
     """The best move's name: that of the move itself, if no other is clearly better."""
+
+
+class Forecaster(ABC):
+    """Imagines how a game in play goes on, for the graph of its chances.
+
+    Both methods give the rewards still to come, with a row for each of about `count` imagined
+    games and a column for each seat.
+    """
+
+    @abstractmethod
+    def from_state(self, state: State, count: int, seed: int) -> Array:
+        """For one who knows every secret, but not the chance to come."""
+
+    @abstractmethod
+    def from_observation(self, observation: Observation, count: int, seed: int) -> Array:
+        """For the seat on turn, which knows only its observation."""
 
 
 class Grader(ABC):
@@ -73,6 +90,10 @@ class Grader(ABC):
     def situation(self, observation: Observation) -> int:
         """A number that decisions share if they are one question, which no split may divide."""
         return seed_of(observation)
+
+    def forecaster(self) -> Forecaster | None:
+        """What forecasts a game's result. With None, a baseline plays it out in a batch."""
+        return None
 
     def grade(self, observation: Observation, action: Action) -> Grade | None:
         """A move's grade, the same wherever it is asked for. None for a forced or unvalued move."""

@@ -1,12 +1,14 @@
 """How a game of two teams is measured, where a minority hides among a majority."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from llm_envs.core.env import GameEnv
+from llm_envs.core.events import Event
+from llm_envs.core.policy import Policy
 from llm_envs.core.scoring import Measure, Metric, Scoring, Turn
-from llm_envs.core.types import Array
+from llm_envs.core.types import Array, Observation
 
 BRIER = Metric("brier", "Brier", ".3f", 0, 1, "detection")
 BELIEFS_GIVEN = Metric("beliefs_given", "beliefs given", ".1%", 0, 1, "detection")
@@ -34,6 +36,14 @@ class Suspicion(NamedTuple):
     source: Source
     chances: Array
     """For each seat, the probability that it is in the minority, or NaN."""
+
+
+class Stance(NamedTuple):
+    """A word or a vote of one seat against another, or a word in its favour."""
+
+    holder: int
+    suspect: int
+    accuses: bool
 
 
 class Poll(ABC):
@@ -88,6 +98,19 @@ class TeamScoring(Scoring, ABC):
     @abstractmethod
     def poll(self, env: GameEnv, seats: Collection[int], has_listener: bool) -> Poll:
         """A poll of a freshly dealt game, from which `seats` will be measured."""
+
+    def stances(self, observation: Observation, events: Sequence[Event]) -> list[Stance]:
+        """Those in the events that followed a move. `observation` is the mover's."""
+        return []
+
+    def beliefs(
+        self, observation: Observation, notes: Mapping[str, Any], baseline: Policy | None
+    ) -> Array | None:
+        """Whom a seat suspected as it moved, as `Suspicion.chances`, if that is known.
+
+        A model says so in its reply's `notes`, and a baseline may be asked.
+        """
+        return None
 
     def in_minority(self, env: GameEnv) -> list[bool]:
         return [part.side == self.sides[0] for part in self.parts(env)]

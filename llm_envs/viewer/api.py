@@ -16,9 +16,10 @@ from llm_envs.core.settings import Settings
 from llm_envs.viewer.access import SUBPROTOCOL, Token
 from llm_envs.viewer.catalogue import Catalogue, GameFilter, NotFound
 from llm_envs.viewer.guards import TOKEN, add_headers, guard
-from llm_envs.viewer.live import LiveGame
+from llm_envs.viewer.live import Forbidden, LiveGame
 from llm_envs.viewer.lobby import MAX_PACE, GameRequest, Lobby, TableRequest
 from llm_envs.viewer.recording import ALL, PUBLIC, Json
+from llm_envs.viewer.review import review
 from llm_envs.viewer.saving import STATIC, replay_page
 
 MAX_REQUEST_BYTES = 64_000
@@ -70,6 +71,7 @@ class Api:
                 web.get("/api/games/{id}", self.story),
                 web.get("/api/games/{id}/position", self.position),
                 web.get("/api/games/{id}/changes", self.changes),
+                web.get("/api/games/{id}/review", self.review),
                 web.get("/api/games/{id}/file", self.file),
                 web.get("/api/offer", self.offer),
                 web.post("/api/table", self.table),
@@ -149,6 +151,14 @@ class Api:
             return recording.position(query.step, query.view or ALL, query.heat)
 
         return await _json(stored)
+
+    async def review(self, request: web.Request) -> web.Response:
+        if self._live(request):
+            raise Forbidden("A game is reviewed only once it is over.")
+        view = _query(request, ViewQuery).view or ALL
+        return await _json(
+            lambda: review(self._catalogue.recording(request.match_info["id"]), view)
+        )
 
     async def file(self, request: web.Request) -> web.Response:
         view = _query(request, ViewQuery).view or PUBLIC

@@ -1,7 +1,7 @@
 """A game move by move, and what each point of view is told of it."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple, Self
 
@@ -15,6 +15,7 @@ from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
 from llm_envs.core.moves import Move
+from llm_envs.viewer.marking import mark_moves
 
 MAX_MOVES = 20_000
 _MOST_ENDINGS = 4
@@ -56,9 +57,11 @@ class Recording(Listener):
         self.regret_unit = ""
         self.stopped: str | None = None
         """Why the game was stopped, if it was."""
-        self._scoring = stored_scoring(section)
+        self.sources: Sequence[object] = ()
+        """What finds each seat's player again, such as a baseline's name."""
+        self.scoring = stored_scoring(section)
         # Positions are drawn from a copy of the game, played up to the move that is asked for.
-        self._copy = GameEnv(self._scoring.game, render_mode="ansi")
+        self._copy = GameEnv(self.scoring.game, render_mode="ansi")
         self._copy_at: int | None = None
         self._hinted: tuple[int, str] | None = None
         self._seeking = threading.Lock()
@@ -76,6 +79,7 @@ class Recording(Listener):
         recording.truncated, recording.regret_unit = stored.truncated, stored.regret_unit
         if isinstance(stored, StoppedGame):
             recording.rewards, recording.stopped = None, stored.reason
+        recording.sources = [stored.plan.entrants[name].source for name in stored.players]
         return recording
 
     def dealt(self, env: GameEnv) -> None:
@@ -105,13 +109,13 @@ class Recording(Listener):
             "id": self.id,
             "game": self.section.game,
             "options": self.section.changed_options,
-            "rules": self._scoring.game.wording.rules,
+            "rules": self.scoring.game.wording.rules,
             "players": self.players,
             "rewards": self.rewards,
             "seed": str(self.seed) if reader is None and self.seed is not None else None,
             "truncated": self.truncated,
             "regret_unit": self.regret_unit,
-            "reward_unit": self._scoring.game.reward_unit,
+            "reward_unit": self.scoring.game.reward_unit,
             "status": "finished" if self.stopped is None else "stopped",
             "reason": self.stopped,
             "view": view,
@@ -122,7 +126,9 @@ class Recording(Listener):
     def position(self, index: int, view: str, heat: bool) -> Json:
         """The game after `index` moves, and all about the last of them."""
         reader, frame, env = self.reader(view), self.frames[index], self._copy
+        step = frame.step if frame.is_open_to(reader) else None
         with self._seeking:
+            mistake = self._mistake(index, step, heat) if step else None
             self._seek(index)
             agent = env.agent_selection if reader in (None, SPECTATOR) else agent_name(reader or 0)
             observation = env.observe(agent)
@@ -130,7 +136,7 @@ class Recording(Listener):
             hints = None
             if reader != SPECTATOR and not env.over:
                 if self._hinted != (index, agent):
-                    self._hinted, self._hints = (index, agent), self._scoring.hints(observation)
+                    self._hinted, self._hints = (index, agent), self.scoring.hints(observation)
                 hints = self._hints
             picture = env.svg(reader, hints if heat else None)
             endings = self._endings(frame, reader)
@@ -140,7 +146,8 @@ class Recording(Listener):
             "endings": endings,
             "has_heat": hints is not None,
             "text": text,
-            "decision": _decision(frame.step) if frame.step and frame.is_open_to(reader) else None,
+            "decision": _decision(step) if step else None,
+            "mistake": mistake,
         }
 
     def picture(self, index: int, reader: int | None) -> Picture | None:
@@ -150,7 +157,7 @@ class Recording(Listener):
 
     def _endings(self, frame: Frame, reader: int | None) -> list[str]:
         """Pictures of the rounds that the move ended, each from just before the next was dealt."""
-        game = self._scoring.game
+        game = self.scoring.game
         if not (count := sum(event.kind == game.round_opener for event, _ in frame.seen(reader))):
             return []
         seen = [each for each in self._copy.all_events() if reader is None or each.reaches(reader)]
@@ -158,6 +165,26 @@ class Recording(Listener):
         ends = starts[1:][-count:][:_MOST_ENDINGS]
         pictures = (game.draw(Sight(seen[:end], reader)) for end in ends)
         return [picture.svg() for picture in pictures if picture]
+
+    def replayed(self) -> Iterator[GameEnv]:
+        """One env of the caller's own, after the deal and then after each move."""
+        env = GameEnv(self.scoring.game, text=False)
+        env.reset(self._deal.seed, self._deal.setup)
+        yield env
+        for frame in self.frames[1:]:
+            env.step(frame.move)
+            yield env
+
+    def _mistake(self, index: int, step: PlayedMove, heat: bool) -> str | None:
+        """What a seat saw before a move that had a better one, with both marked."""
+        if not (step.grade and step.grade.regret > 0 and step.grade.best):
+            return None
+        self._seek(index - 1)
+        hints = self.scoring.hints(self._copy.observe(agent_name(step.seat))) if heat else None
+        picture = self._copy.picture(step.seat, hints)
+        if not (picture and mark_moves(picture, step.name, step.grade.best)):
+            return None
+        return picture.svg()
 
     def _seek(self, index: int) -> None:
         if self._copy_at is None or index < self._copy_at:

@@ -14,6 +14,7 @@ from llm_envs.arena.reports.page import write_page
 from llm_envs.arena.store.stopped import load_game
 from llm_envs.core.errors import UsageError
 from llm_envs.viewer.recording import ALL, PUBLIC, Recording
+from llm_envs.viewer.review import review
 
 STATIC = Path(__file__).with_name("static")
 MAX_POSITIONS = 20_000
@@ -69,7 +70,9 @@ def replay_page(recording: Recording, widest: str) -> str:
             if position["has_heat"]:
                 position["plain"] = recording.position(step, view, heat=False)
             positions[view].append(_packed(position, pieces))
-    game = {"stories": stories, "positions": positions, "pieces": list(pieces)}
+    # Forecasts take seconds, so only the widest view has them.
+    reviews = {view: review(recording, view, with_chances=view == widest) for view in views}
+    game = {"stories": stories, "reviews": reviews, "positions": positions, "pieces": list(pieces)}
 
     style = "".join(map(_static, _STYLESHEET.findall(_static("index.html"))))
     script = _bundled("saved.js", set())

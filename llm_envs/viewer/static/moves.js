@@ -1,5 +1,6 @@
 // The details of one move.
 import { badge, capital, card, dollars, el, fill, number } from "./dom.js";
+import { parsedPicture } from "./svg.js";
 
 const FAULTS = { invalid: "unusable", cut_off: "cut off", refused: "refused" };
 
@@ -43,7 +44,15 @@ function attemptFold(opened, attempt, index, attempts) {
   );
 }
 
-function moveDetails(story, step, decision, opened) {
+/** The move that was played, and beside it a better one if there is any. */
+function playedAndBetter(move) {
+  const played = [move.name, move.fault && [" ", badge("fallback", "warn")]];
+  if (!(move.regret > 0 && move.best)) return el("p.played", played);
+  const side = (kind, label, name) => el(`div.${kind}`, el("dt", label), el("dd.played", name));
+  return el("dl.versus", side("worse", "✗ Played", played), side("better", "✓ Better", move.best));
+}
+
+function moveDetails(story, step, { decision, mistake }, opened) {
   const { move } = story.frames[step];
   if (!step) return el("p.quiet", "No move has been made yet.");
   if (!move) {
@@ -54,20 +63,20 @@ function moveDetails(story, step, decision, opened) {
   }
   return [
     el("p.quiet", seatName(story, move.seat)),
-    el("p.played", move.name, " ", move.fault && badge("fallback", "warn")),
+    playedAndBetter(move),
     move.fault && el("p.quiet", "No reply could be used, so this move is not the model’s own."),
     move.say && el("p.speech", el("q", el("bdi", move.say))),
     (move.regret != null || move.calls > 0) &&
       el(
         "dl.facts",
         move.regret != null && fact("Regret", regretText(story, move)),
-        move.regret > 0 && move.best && fact("Best move", move.best),
         move.calls > 0 && [
           fact("Retries", move.calls - 1),
           fact("Tokens", number(move.tokens)),
           fact("Cost", dollars(move.cost)),
         ],
       ),
+    mistake && [el("h3", "What the seat saw, with the moves marked"), parsedPicture(mistake)],
     decision && [
       decision.reasoning && [
         el("h3", "Reasoning"),
@@ -98,7 +107,7 @@ export class MoveCard {
     const { details } = this;
     fill(this.title, step ? `Move ${number(step)}` : "The start");
     const hadFocus = details.contains(document.activeElement);
-    fill(details, moveDetails(story, step, position.decision, this.opened));
+    fill(details, moveDetails(story, step, position, this.opened));
     if (hadFocus) details.querySelector("summary")?.focus({ preventScroll: true });
   }
 }

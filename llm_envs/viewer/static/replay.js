@@ -12,6 +12,7 @@ import { listenToKeys } from "./keys.js";
 import { EventLog } from "./log.js";
 import { MoveCard } from "./moves.js";
 import { Picture } from "./picture.js";
+import { Review } from "./review.js";
 import { Seat } from "./seat.js";
 import { Status } from "./status.js";
 import { Toolbar } from "./toolbar.js";
@@ -62,6 +63,7 @@ class Replay {
       endings: new Endings(),
       picture: new Picture(this),
       transport: new Transport(this),
+      review: new Review(this),
       worst: new WorstMoves(this),
       about: new About(this),
       log: new EventLog(this),
@@ -80,8 +82,8 @@ class Replay {
       nodes("header", "status"),
       el(
         "div.replay",
-        el("div.column", stage, nodes("worst", "about")),
-        el("div.column", nodes("seat", "log", "move")),
+        el("div.column", stage, this.parts.review.suspicion.node, nodes("worst", "about")),
+        el("div.column", nodes("seat", "review", "log", "move")),
       ),
     );
   }

@@ -6,7 +6,7 @@ const bytes = Uint8Array.from(atob(document.getElementById("game").textContent),
   c.charCodeAt(0),
 );
 const unzipped = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-const { stories, positions, pieces } = await new Response(unzipped).json();
+const { stories, reviews, positions, pieces } = await new Response(unzipped).json();
 
 const unpack = (packed) =>
   JSON.parse(JSON.stringify(packed), (_, value) =>
@@ -16,6 +16,7 @@ const unpack = (packed) =>
 const [firstView] = Object.values(stories)[0].views;
 const savedGame = {
   story: async ({ view }) => stories[Object.hasOwn(stories, view) ? view : firstView],
+  review: async ({ view }) => reviews[view],
   async position({ view, step, heat }) {
     const position = positions[view][step];
     return unpack((!heat && position.plain) || position);

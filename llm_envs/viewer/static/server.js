@@ -107,6 +107,7 @@ export function servedGame(id, signal) {
   return {
     story: (values, stop = signal) => get(path, values, stop),
     position: (values) => get(`${path}/position`, values, signal),
+    review: (values) => get(`${path}/review`, values, signal),
     control: (values) => post(`${path}/control`, values),
     move: (values) => post(`${path}/move`, values),
     file: (view) => ask(`${path}/file${query({ view })}`, { signal }, (file) => file.blob()),

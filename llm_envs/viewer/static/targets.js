@@ -74,10 +74,7 @@ export class Targets {
     this.place = focused.middle;
   }
 
-  click({ pointerType, detail }, { target, node }) {
-    // The second half of a double click must not play in the next turn.
-    if (detail > 1 && this.clickedIn !== this.draft) return;
-    this.clickedIn = this.draft;
+  click({ pointerType }, { target, node }) {
     const { width, height } = node.getBoundingClientRect();
     this.draft.pick(target, pointerType === "touch" && Math.min(width, height) < FINGER_PIXELS);
   }
