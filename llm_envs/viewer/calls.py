@@ -77,10 +77,12 @@ class CallMonitor:
                 raise GameAborted
             return asking.result()
         finally:
-            for task in filter(None, (ending, asking, call.in_flight)):
-                task.cancel()
             self._calls.remove(call)
             self._announce(call)
+            tasks = [task for task in (ending, asking, call.in_flight) if task]
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _send(self, call: _Call, send: Send, request: Request) -> Completion:
         await self._changed.until(lambda: self.is_ending or self._may_call())
