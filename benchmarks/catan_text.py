@@ -1,7 +1,9 @@
 """Catan as text. `python -m benchmarks.catan_text [BASELINE] [GAMES]` counts calls and tokens."""
 
+import io
 import random
 import sys
+from contextlib import redirect_stdout
 from statistics import fmean, quantiles
 
 import llm_envs
@@ -20,9 +22,10 @@ def textarena_catan():
 
     def play():
         env = textarena.make("SettlersOfCatan-v0")
-        env.reset(num_players=4)
+        with redirect_stdout(io.StringIO()):  # It prints its corners.
+            env.reset(num_players=4)
         decisions, done = 0, False
-        while not done and decisions < 200:
+        while not done and decisions < 1000:
             env.get_observation()
             last = len(env.game_moves)
             done, _ = env.step(f"[{random.choice([*range(1, last - 1), last])}]")

@@ -12,8 +12,8 @@ from llm_envs.core.game import Game
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator, Wording
-from llm_envs.games.catan import actions, parse, questions, state
-from llm_envs.games.catan.names import ACTION_NAMED, NAMES, THEN, names_at
+from llm_envs.games.catan import actions, parse, patterns, questions, state
+from llm_envs.games.catan.names import ACTION_NAMED, NAMES, names_at
 from llm_envs.games.catan.narration import CatanNarrator, sentence
 from llm_envs.games.catan.observe import named
 from llm_envs.games.catan.pieces import BANK_STOCK, RESOURCE_NAMES
@@ -28,14 +28,6 @@ _PLACED = {
     state.MOVING_ROBBER: "robber",
 }
 """The piece that a phase is about."""
-
-_RESOURCE = f"({'|'.join(RESOURCE_NAMES)})"
-_CARDS = f"[1-9][0-9]? {_RESOURCE}"
-_LATER_STEP = (
-    f"(settlement [0-9][0-9]?|city [0-9][0-9]?|road [0-9][0-9]?-[0-9][0-9]?"
-    f"|bank [2-4] {_RESOURCE} for 1 {_RESOURCE})"
-)
-_LAST_STEP = f"(end turn|buy card|offer( {_CARDS})+ for( {_CARDS})+)"
 
 
 class CatanWording(Wording):
@@ -68,24 +60,8 @@ class CatanWording(Wording):
         return not is_open or _has_one_move(observation)
 
     def move_pattern(self, observation: Observation) -> str:
-        """A first step that the seat can pay for, and any further steps of its turn."""
         view, mask = named(observation["observation"]), observation["action_mask"]
-        held = [
-            f"({'|'.join(map(str, range(1, count + 1)))}) {name}"
-            for name, count in zip(RESOURCE_NAMES, view.hand.tolist(), strict=True)
-            if count
-        ]
-        own_cards = f"( ({'|'.join(held)}))+"
-        if view.phase == state.DISCARDING:
-            return f"^discard{own_cards}$"
-        names, legal = _names(observation), mask[: actions.FIRST_OFFER].nonzero()[0].tolist()
-        last = [each for each in legal if actions.ends_a_reply(each) or each == actions.REJECT]
-        choices = [names[action] for action in last]
-        if openings := [names[action] for action in legal if action not in last]:
-            choices.append(f"({'|'.join(openings)})({THEN}{_LATER_STEP})*({THEN}{_LAST_STEP})?")
-        if mask[actions.FIRST_OFFER :].any():
-            choices.append(f"offer{own_cards} for( {_CARDS})+")
-        return f"^({'|'.join(choices)})$"
+        return patterns.move_pattern(view, mask, _names(observation))
 
     def composers(self, observation: Observation) -> list[Composer]:
         view = named(observation["observation"])
