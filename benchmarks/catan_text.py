@@ -1,10 +1,10 @@
-"""Catan as text. `python -m benchmarks.catan_text [BASELINE] [GAMES]` counts calls and tokens."""
+"""Catan as text. `python -m benchmarks.catan_text [GAMES]` counts calls and tokens."""
 
 import io
 import random
 import sys
 from contextlib import redirect_stdout
-from statistics import fmean, quantiles
+from statistics import fmean
 
 import llm_envs
 from benchmarks.timing import Comparison, replies
@@ -14,6 +14,8 @@ from llm_envs.core.moves import as_move
 from llm_envs.games.catan import actions
 from llm_envs.games.catan.state import ANSWERING
 from llm_envs.wrappers import prompt
+
+TABLES = (("planner", 4, 3), ("planner", 4, 1), ("planner", 2, 3), ("greedy", 4, 3))
 
 
 def textarena_catan():
@@ -43,40 +45,40 @@ def comparisons():
     ]
 
 
-def requests(baseline, games, **options):
-    """The first request of each call to models that move as a baseline and join all they may."""
-    env = llm_envs.make("catan", **options)
+def requests(env, baseline, seed):
+    """The prompt of each call in a game, if models move as a baseline does, and join steps."""
     wording = env.game.wording.for_player()
     prompter = prompt.Prompter(wording)
-    for seed in range(games):
-        policies = {agent: make_policy(baseline, env, seed) for agent in env.possible_agents}
-        env.reset(seed=seed)
-        replying = None
-        while not env.over:
-            agent = env.agent_selection
-            seen = env.observe(agent)
-            if agent != replying:
-                replying = None
-                if not prompt.is_forced(wording, seen):
-                    replying = agent
-                    yield prompter.request(seen)
-            move = as_move(policies[agent].act(seen))
-            is_answer = env.game.named(seen["observation"]).phase == ANSWERING
-            if is_answer or actions.ends_a_reply(move.steps()[-1].action):
-                replying = None
-            env.step(move)
+    policies = {agent: make_policy(baseline, env, seed) for agent in env.possible_agents}
+    env.reset(seed=seed)
+    replying = None
+    while not env.over:
+        agent = env.agent_selection
+        seen = env.observe(agent)
+        if agent != replying:
+            replying = None
+            if not prompt.is_forced(wording, seen):
+                replying = agent
+                yield prompter.request(seen)
+        move = as_move(policies[agent].act(seen))
+        is_answer = env.game.named(seen["observation"]).phase == ANSWERING
+        if is_answer or actions.ends_a_reply(move.steps()[-1].action):
+            replying = None
+        env.step(move)
 
 
-def main(baseline="planner", games=50):
-    print(f"{'options':<16}{'calls a seat':>14}{'tokens: mean':>14}{'99%':>7}{'most':>7}")
-    for players, offers in ((4, 3), (4, 1), (4, 0), (3, 3), (2, 3)):
-        asked = requests(baseline, int(games), players=players, offers=offers)
-        tokens = list(map(count_tokens, asked))
+def main(games):
+    print("| Moves of | players | offers | Offers a game | Calls a seat | Tokens a call | Most |")
+    for baseline, players, offers in TABLES:
+        env, tokens, made = llm_envs.make("catan", players=players, offers=offers), [], 0
+        for seed in range(games):
+            tokens += map(count_tokens, requests(env, baseline, seed))
+            made += sum(event.kind == "offer" for event in env.events())
         print(
-            f"{f'{players} seats, {offers} offers':<18}{len(tokens) / int(games) / players:>12.1f}"
-            f"{fmean(tokens):>14,.0f}{quantiles(tokens, n=100)[-1]:>7,.0f}{max(tokens):>7,}"
+            f"| `{baseline}` | {players} | {offers} | {made / games:.0f}"
+            f" | {len(tokens) / games / players:.0f} | {fmean(tokens):,.0f} | {max(tokens):,} |"
         )
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(int(sys.argv[1]) if sys.argv[1:] else 40)

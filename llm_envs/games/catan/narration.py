@@ -39,7 +39,7 @@ def sentence(event: Event) -> str:
         case events.AwardMoved(award) if event.seat == NONE:
             return f"Nobody holds the {AWARD_NAMES[award]} now."
         case events.OfferLapsed(declined=False):
-            return "Nobody takes the offer."
+            return "All reject."
     return f"{agent_name(event.seat)} {_predicate(event.data)}."
 
 
@@ -110,8 +110,12 @@ def cards_in_words(cards: list[int]) -> str:
     return ", ".join(f"{count} {name}" for count, name in pairs if count)
 
 
+def _all_rejected(event: Event) -> bool:
+    return isinstance(event.data, events.OfferLapsed) and not event.data.declined
+
+
 class TurnNews:
-    """One turn's events, run together. Each speech has a line to itself."""
+    """One turn's events, run together. Each speech has a line, and a rejection goes unsaid."""
 
     def __init__(self, heading: str) -> None:
         self.text = self._heading = heading
@@ -134,9 +138,9 @@ class TurnNews:
         if event.kind == SPEECH:
             self.text += f"\n{speech_line(event)}"
             self._subject, self._after_speech = None, True
-        elif event.seat == NONE or event.kind == "shortage":
+        elif event.seat == NONE or event.kind == "shortage" or _all_rejected(event):
             self.text = f"{self._lead_in(None)}{sentence(event)}"
-        elif event.kind != "no_trade" or data[0]:
+        elif event.kind != "answer" or data[0] != REJECTED:
             self.text = f"{self._lead_in(event.seat)} {_predicate(data)}."
         if len(self.text) > MOST_NEWS:
             latest = self.text[-MOST_NEWS // 2 :]
@@ -176,8 +180,7 @@ class CatanNarrator(Narrator):
         lines = [
             self._board,
             f"The robber is on {HEX_NAMES[robber.tile]} ({hex_yield(*robber[1:])}).",
-            f"The bank has {bundle(position.bank, ', ') or 'no resources'}"
-            f" and {counted(position.deck_size, 'development card')}.",
+            f"Bank: {bundle(position.bank)}. Deck: {position.deck_size}.",
             "",
             *(self._seat_line(seat, holdings) for seat, holdings in enumerate(position.seats)),
         ]
@@ -190,7 +193,7 @@ class CatanNarrator(Narrator):
 
     def _seat_line(self, seat: int, holdings: Holdings) -> str:
         is_own = seat == self._reader
-        cards = counted(holdings.hand_size, "resource card")
+        cards = counted(holdings.hand_size, "resource")
         if not is_own and any(holdings.known):
             unknown = holdings.hand_size - sum(holdings.known)
             cards += f" ({bundle(holdings.known)}{f', {unknown} unknown' if unknown else ''})"

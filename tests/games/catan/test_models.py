@@ -11,7 +11,6 @@ import llm_envs
 from llm_envs.arena import play
 from llm_envs.games.catan.pieces import RESOURCE_NAMES
 from llm_envs.llm import ModelConfig, loop
-from llm_envs.testing import replay
 from llm_envs.wrappers import LLMPolicy
 from tests.provider import chat
 from tests.smol import ollama_server
@@ -61,15 +60,15 @@ def test_an_angry_and_a_calm_model_trade_and_talk_through_a_whole_game(provider,
     provider.answer = in_character
     players = [provider.settings(personality=mood, output="json") for mood in LINES]
     stored = play("catan", players, options={"players": 2}, seed=1, out=tmp_path, grade=False)
-    *_, env = replay(stored.record)
+    env = stored.replay()
     events = env.events()
     assert events[-1].kind == "win"
     assert {event.seat for event in events if event.kind == "trade"} == {0, 1}
     assert {(event.seat, event.data.text) for event in events if event.kind == "say"} == {
         *enumerate(LINES.values())
     }
-    assert any(move.amounts for move in stored.record.moves)
-    assert any(move.then for move in stored.record.moves)
+    assert any(getattr(move, "amounts", ()) for move in env.moves)
+    assert any(getattr(move, "then", ()) for move in env.moves)
     # No reply had to be asked for again, and no private field reached the other seat.
     assert all(len(body["messages"]) == 2 for body in provider.requests)
     prompts = [json.dumps(body["messages"]) for body in provider.requests]

@@ -134,7 +134,7 @@ def test_a_forced_move_costs_no_call_and_offers_are_never_listed():
         assert is_forced == (seen["action_mask"].sum() == 1)
         if not is_forced:
             assert wording.question(seen).count("- offer") <= 1
-            assert count_tokens(prompter.request(seen)) < 3000
+            assert count_tokens(prompter.request(seen)) < 2600
 
 
 def test_without_talk_or_offers_the_prompt_has_neither():
