@@ -84,7 +84,7 @@ def test_tournaments_are_rated_together_but_not_with_an_evaluation(tmp_path):
 
 def test_a_stopped_study_has_no_mean_until_every_task_has_a_score(tmp_path):
     def fails_on_six(messages):
-        if "F " in messages[1]["content"]:
+        if "\nF . " in messages[1]["content"]:
             raise ModelError("down")
         return first_open_cell(messages)
 
@@ -177,7 +177,7 @@ def test_one_player_under_two_names_differs_by_exactly_nothing():
     # Two models that have agreed so far may yet differ.
     models = shots({"a": first_open_cell, "b": first_open_cell}, games=3)
     assert models.differences[0].estimate.high > 0
-    assert "the same on every deal" in str(models)
+    assert "same on every deal" in str(models)
 
 
 def test_a_player_that_always_folds_is_not_said_to_be_able_to_win():

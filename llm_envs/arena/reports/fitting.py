@@ -11,6 +11,7 @@ from rich.cells import cell_len
 from llm_envs.arena.reports.sheets import TextTable
 
 _GAP = 2
+_WHOLE_HEADING = 10
 _NARROWEST_WORDS = 24
 """A column of names or other words is not folded to less than this."""
 
@@ -21,10 +22,10 @@ class FittedTable(NamedTuple):
     """Of each column. Text that is longer is to be folded."""
 
 
-def fit(grid: TextTable, width: int) -> list[FittedTable]:
+def fit(grid: TextTable, width: int, heading: int = _NARROWEST_WORDS) -> list[FittedTable]:
     """The table whole if it can be, with its headings and long names folded, or else in parts.
 
-    Each part repeats the columns of words.
+    Each part repeats the columns of words. A heading's word may be folded to `heading`.
     """
     content = [
         max((cell_len(text) for row in grid.rows for text in row[place]), default=0)
@@ -32,8 +33,8 @@ def fit(grid: TextTable, width: int) -> list[FittedTable]:
     ]
     widths = [max(need, cell_len(name)) for need, name in zip(content, grid.columns, strict=True)]
     if _span(widths) > width:
-        longest = (max(map(cell_len, name.split()), default=0) for name in grid.columns)
-        widths = [max(a, min(b, _NARROWEST_WORDS)) for a, b in zip(content, longest, strict=True)]
+        longest = map(_narrowest_heading, grid.columns)
+        widths = [max(a, min(b, heading)) for a, b in zip(content, longest, strict=True)]
     words, numbers = widths[: grid.words], widths[grid.words :]
     folded = _folded(words, width - _span(numbers) - _GAP if numbers else width)
     if not numbers or _span([*folded, *numbers]) <= width:
@@ -57,6 +58,10 @@ def wrap(text: str, width: int) -> list[str]:
                 sentence, room, break_long_words="/" not in sentence, break_on_hyphens=False
             )
     return lines
+
+
+def _narrowest_heading(heading: str) -> int:
+    return max([min(cell_len(heading), _WHOLE_HEADING), *map(cell_len, heading.split())])
 
 
 def _span(widths: list[int]) -> int:

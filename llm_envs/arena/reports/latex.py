@@ -5,8 +5,6 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from rich.cells import cell_len
-
 from llm_envs.arena.reports.fitting import FittedTable, fit
 from llm_envs.arena.reports.sheets import Cell, Sheet
 
@@ -14,12 +12,13 @@ MARK = "% llm-envs report"
 _PREAMBLE = rf"""{MARK}. It needs \usepackage{{booktabs}}.
 % \llmenvstext gives its first argument in XeLaTeX and LuaLaTeX, and in pdfLaTeX its second.
 \providecommand{{\llmenvstext}}[2]{{\ifdefined\Umathcode#1\else#2\fi}}"""
-_WIDTH = 72
+_WIDTH, _HEADING_WIDTH = 78, 11
 """In characters of `\\footnotesize`, which is what a line of the class article holds."""
 _EM_PER_CHARACTER = 0.52
 _MOST_ROWS = 20
 """In one float, which cannot break across pages."""
-_LONGEST_WORD = 20
+_SYLLABLE = re.compile(r"[^\W_]{1,9}[\W_]?|.")
+"""A piece of a long name, up to a mark such as the colon or the hyphen of a model's."""
 _SPECIAL = {
     **{char: "\\" + char for char in "#$%&_{}"},
     # After a row's end, a bracket or a star would be read as part of that command.
@@ -72,7 +71,7 @@ def _floats(sheet: Sheet) -> Iterator[str]:
     title = f"{sheet.title} ({sheet.subtitle})" if sheet.subtitle else sheet.title
     for grid in sheet.grids:
         caption = f"{title}. {grid.caption}." if grid.caption else f"{title}."
-        for part in fit(grid, _WIDTH):
+        for part in fit(grid, _WIDTH, _HEADING_WIDTH):
             for start in range(0, len(grid.rows), _MOST_ROWS):
                 rows = part.grid.rows[start : start + _MOST_ROWS]
                 yield "\n".join(
@@ -94,11 +93,11 @@ def _tabular(table: FittedTable) -> Iterator[str]:
 
     def cell(text: str, place: int, size: str = "") -> str:
         is_words = place < grid.words
-        if cell_len(text) > widths[place]:
+        if sum(1 if _can_set(char) else len("[U+0000]") for char in text) > widths[place]:
             side, width = "right" if is_words else "left", widths[place] * _EM_PER_CHARACTER
-            return rf"\parbox[t]{{{width:.1f}em}}{{\ragged{side}{size} {_breakable(text)}\strut}}"
+            return rf"\parbox[t]{{{width:.1f}em}}{{\ragged{side}{size} {_breakable(text, widths[place])}\strut}}"
         body = escape_latex(text)
-        if not is_words:
+        if not is_words:  # A minus sign, in place of a hyphen.
             body = re.sub(r"(?<![^ ])-(?=\d)", "$-$", body)
         return f"{{{size} {body}}}" if size and text else body
 
@@ -116,10 +115,11 @@ def _tabular(table: FittedTable) -> Iterator[str]:
     yield from (r"\bottomrule", r"\end{tabular}")
 
 
-def _breakable(text: str) -> str:
-    """Escaped, with places to break in a word that is too long for a narrow column."""
-    pieces = re.split(rf"(\S{{{_LONGEST_WORD}}})(?=\S{{5}})", text)
-    return "".join(
-        escape_latex(piece) + (r"\allowbreak{}" if place % 2 else "")
-        for place, piece in enumerate(pieces)
-    )
+def _breakable(text: str, width: int = _WIDTH // 2) -> str:
+    """Escaped, with places to break in each word that is longer than `width`."""
+
+    def word(letters: str) -> str:
+        pieces = _SYLLABLE.findall(letters) if len(letters) > width else [letters]
+        return r"\allowbreak{}".join(map(escape_latex, pieces))
+
+    return " ".join(map(word, text.split(" ")))

@@ -105,7 +105,7 @@ def differences_table(
     for each in differences:
         gap = estimate_cell(each.estimate, "+" + metric.style)
         if each.estimate.is_same:
-            gap = Cell(format(0, metric.style), "the same on every deal")
+            gap = Cell(format(0, metric.style), "same on every deal")
         p_value = "<0.001" if (chance := each.estimate.p_value) < 0.001 else f"{chance:.3f}"
         verdict = Cell("yes" if each.told_apart else "no")
         rows.append([Cell(f"{each.first} - {each.second}"), gap, Cell(p_value), verdict])
