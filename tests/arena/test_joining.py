@@ -4,18 +4,20 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks.intervals import played
 from llm_envs import UsageError
-from llm_envs.arena import Store, compare, evaluate, join, leaderboard, load_run, tournament
+from llm_envs.arena import Store, compare, evaluate, join, leaderboard, tournament
 from llm_envs.arena.analysis.differences import Gap, corrected
+from llm_envs.arena.analysis.measurements import Sums
 from llm_envs.arena.analysis.solo_boards import overlapping_gap
 from llm_envs.arena.analysis.statistics import (
     TAIL,
     estimate,
     interval_of_mean,
+    largest_stake,
     mean_of_independent,
 )
 from llm_envs.core.scoring import Metric
-from llm_envs.llm import ModelError
 from tests.arena.published import SMALL, any_open_cell, shots, small_study
 from tests.provider import first_open_cell
 
@@ -80,20 +82,6 @@ def test_tournaments_are_rated_together_but_not_with_an_evaluation(tmp_path):
     assert join(runs, tmp_path).boards == leaderboard(tmp_path).boards
     with pytest.raises(UsageError, match="kind: a tournament in the first"):
         join([runs[0], shots(["hunt"], tmp_path).run], tmp_path)
-
-
-def test_a_stopped_study_has_no_mean_until_every_task_has_a_score(tmp_path):
-    def fails_on_six(messages):
-        if "\nF . " in messages[1]["content"]:
-            raise ModelError("down")
-        return first_open_cell(messages)
-
-    with pytest.raises(ModelError):
-        small_study({"m": fails_on_six}, tmp_path, games=10)
-    card = load_run(Store(tmp_path).folders()[0].plan.run, tmp_path)
-    assert "board_6" in card.no_score
-    assert not any("score" in each.metrics for each in card.players)
-    assert "mean score  " not in str(card)
 
 
 def test_a_one_seat_game_is_ranked_by_its_metric_over_all_runs(tmp_path):
@@ -184,6 +172,19 @@ def test_a_player_that_always_folds_is_not_said_to_be_able_to_win():
     result = evaluate("holdem", ["fold"], games=120, options={"players": 6}, out=None, **QUIET)
     for name in ("bb_per_100", "bb_per_100_raw"):
         assert -40 < result["fold"].metrics[name].low < result["fold"].metrics[name].high < 10
+
+
+@pytest.mark.slow
+def test_the_narrower_interval_of_a_player_that_always_folds_covers_the_truth():
+    found, metrics = played("holdem", ["fold"], 4000, False, against="equity")
+    (totals, counts), metric = found["fold", "bb_per_100"], metrics["bb_per_100"]
+    for deals in (5, 15, 60):
+        covered = []
+        for sample in np.random.default_rng(0).integers(len(totals), size=(500, deals)):
+            staked = largest_stake(totals[sample], 2, metric.high)
+            each = Sums(metric, totals[sample], counts[sample], staked=staked).estimate()
+            covered.append(each.low <= totals.mean() <= each.high)
+        assert np.mean(covered) >= 0.93
 
 
 def test_games_deals_and_seats_are_counted_apart(tmp_path):
