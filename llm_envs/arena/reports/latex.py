@@ -94,8 +94,9 @@ def _tabular(table: FittedTable) -> Iterator[str]:
     def cell(text: str, place: int, size: str = "") -> str:
         is_words = place < grid.words
         if sum(1 if _can_set(char) else len("[U+0000]") for char in text) > widths[place]:
-            side, width = "right" if is_words else "left", widths[place] * _EM_PER_CHARACTER
-            return rf"\parbox[t]{{{width:.1f}em}}{{\ragged{side}{size} {_breakable(text, widths[place])}\strut}}"
+            style = (r"\raggedright" if is_words else r"\raggedleft") + size
+            width, folded = widths[place] * _EM_PER_CHARACTER, _breakable(text, widths[place])
+            return rf"\parbox[t]{{{width:.1f}em}}{{{style} {folded}\strut}}"
         body = escape_latex(text)
         if not is_words:  # A minus sign, in place of a hyphen.
             body = re.sub(r"(?<![^ ])-(?=\d)", "$-$", body)

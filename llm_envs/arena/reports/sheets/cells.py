@@ -53,10 +53,17 @@ def ranges(numbers: Iterable[int]) -> str:
     return ",".join("-".join(map(str, run)) for run in runs) or "none"
 
 
-def running_columns(results: Sequence[PlayerResult], prefix: str = "") -> dict[str, list[Cell]]:
-    """What must stand beside a model's result: its fallback moves, its cost, truncated games."""
+def running_columns(
+    results: Sequence[PlayerResult], first_try: bool, prefix: str = ""
+) -> dict[str, list[Cell]]:
+    """What must stand beside a model's result: its fallback moves, its cost, truncated games.
+
+    Its share of usable first replies stands there if there is no table of further measures.
+    """
     columns = {}
     if any(each.usage for each in results):
+        if first_try:
+            columns["first try"] = _first_tries(results)
         causes = _causes(results)
         rate = causes[0] if len(causes) == 1 else FALLBACK_RATE
         columns[prefix + rate.label] = [
@@ -69,21 +76,17 @@ def running_columns(results: Sequence[PlayerResult], prefix: str = "") -> dict[s
     return columns
 
 
-def measures_table(
-    metrics: Iterable[Metric], results: Sequence[PlayerResult], prefix: str = ""
-) -> list[TextTable]:
+def measures_table(metrics: Iterable[Metric], results: Sequence[PlayerResult]) -> list[TextTable]:
     """One table, or none, with a row for each further measure and a column for each player."""
     rows: list[tuple[str, str, list[Cell]]] = [
         (metric.section or "results", metric.label, metric_cells(results, metric))
         for metric in metrics
         if any(metric.name in each.metrics for each in results)
     ]
-    if any(each.usage for each in results):
-        shares = (each.first_try_rate for each in results)
-        cells = [Cell("-" if share is None else f"{share:.1%}") for share in shares]
-        rows.append(("replies", "first try", cells))
-        for rate in causes if len(causes := _causes(results)) > 1 else ():
-            rows.append(("replies", prefix + rate.label, metric_cells(results, rate)))
+    if len(causes := _causes(results)) > 1:
+        rows += [("replies", rate.label, metric_cells(results, rate)) for rate in causes]
+    if rows and any(each.usage for each in results):
+        rows.append(("replies", "first try", _first_tries(results)))
     shown = [at for at in range(len(results)) if any(row[2][at].text != "-" for row in rows)]
     groups = list(dict.fromkeys(group for group, _, _ in rows))
     lines = []
@@ -111,6 +114,11 @@ def differences_table(
         rows.append([Cell(f"{each.first} - {each.second}"), gap, Cell(p_value), verdict])
     columns = ["paired difference", metric.label, "p", "told apart"]
     return [TextTable(columns, rows, caption="Paired differences")] if rows else []
+
+
+def _first_tries(results: Sequence[PlayerResult]) -> list[Cell]:
+    shares = (each.first_try_rate for each in results)
+    return [Cell("-" if share is None else f"{share:.1%}") for share in shares]
 
 
 def _causes(results: Sequence[PlayerResult]) -> list[Metric]:

@@ -29,10 +29,11 @@ def _(result: Evaluation) -> list[Sheet]:
         names = [Cell(flagged(each)) for each in ranked]
         names += [Cell(flagged(each), "(yardstick)") for each in result.yardsticks]
         columns = {metric.label: metric_cells(everyone, metric) for metric in leading}
-        grids.append(TextTable.of({"player": names, **columns, **running_columns(everyone)}))
+        details = measures_table(further, everyone)
+        columns |= running_columns(everyone, first_try=not details)
         order = [each.name for each in ranked]
-        grids += differences_table(result.differences, section.metrics[0], order)
-        grids += measures_table(further, everyone)
+        pairs = differences_table(result.differences, section.metrics[0], order)
+        grids = [TextTable.of({"player": names, **columns}), *pairs, *details]
     said = [
         *notes.warning_notes(result),
         *notes.fallback_notes(ranked),
@@ -68,7 +69,8 @@ def _(result: Exploitation) -> list[Sheet]:
         "player": [Cell(flagged(each)) for each in players],
         metric.label: metric_cells(players, metric),
     }
-    grids = [TextTable.of(columns | running_columns(players)), *measures_table([], players)]
+    details = measures_table([], players)
+    grids = [TextTable.of(columns | running_columns(players, first_try=not details)), *details]
     said = [
         *notes.warning_notes(result),
         *notes.fallback_notes(players),
@@ -99,10 +101,12 @@ def _by_importance(result: Evaluation) -> tuple[list[Metric], list[Metric]]:
     }
     first = result.section.metrics[0]
     hiding = DECEPTION if DECEPTION.name in measured else CONCEALMENT
-    wanted = [each.name for each in (SCORE, first, BRIER, hiding, first.raw, REGRET)]
+    wanted = [each.name for each in (SCORE, first, BRIER, hiding, REGRET)]
     names = [name for name in dict.fromkeys(wanted) if name in measured][:_MOST_LEADING]
     others = [name for name, one in measured.items() if not one.section and name not in names]
-    if len(names) + len(others) <= _MOST_LEADING:
+    # A model's row also has its fallbacks and its cost.
+    room = _MOST_LEADING - 1 if any(each.usage for each in everyone) else _MOST_LEADING
+    if len(names) + len(others) <= room:
         names += others
     leading = [measured[name] for name in names]
     further = [metric for metric in measured.values() if metric not in leading]

@@ -27,7 +27,9 @@ _UNDETERMINED = Cell("?")
 def _(result: Ranking) -> list[Sheet]:
     section, players = result.section, result.players
     is_rated = result.metric == RATING
-    grids, said = [_ranking(result)], notes.fallback_notes(players)
+    further = [each for each in section.metrics[1:] if each.section or not is_rated]
+    details = measures_table(in_order_of_interest(further), players)
+    grids, said = [_ranking(result, first_try=not details)], notes.fallback_notes(players)
     if result.teams:
         grids += _team_tables(result.teams, players)
     if isinstance(result, Tournament) and result.bracket:
@@ -38,8 +40,7 @@ def _(result: Ranking) -> list[Sheet]:
         grids.append(TextTable.of(names | role_columns, 1, "Ratings by role"))
     if is_rated and players:
         grids.append(_record(result))
-    further = [each for each in section.metrics[1:] if each.section or not is_rated]
-    grids += measures_table(in_order_of_interest(further), players)
+    grids += details
 
     said += _rating_notes(result) if is_rated else [f"{notes.INTERVALS} {_solo_note(result)}"]
     if is_rated:
@@ -79,7 +80,7 @@ def _(result: Leaderboard) -> list[Sheet]:
     return shown
 
 
-def _ranking(ranking: Ranking) -> TextTable:
+def _ranking(ranking: Ranking, first_try: bool) -> TextTable:
     players, metric = ranking.players, ranking.metric
     ranks = {each.name: each.rank for each in players}
     is_split = any(each.group > 1 for each in players)
@@ -104,7 +105,7 @@ def _ranking(ranking: Ranking) -> TextTable:
     columns["games"] = [Cell(f"{each.games:,}") for each in players]
     if any(each.deals != each.games for each in players):
         columns["deals"] = [Cell(f"{each.deals:,}") for each in players]
-    return TextTable.of(columns | running_columns(players), 2)
+    return TextTable.of(columns | running_columns(players, first_try), 2)
 
 
 def _record(ranking: Ranking) -> TextTable:

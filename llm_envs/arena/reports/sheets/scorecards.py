@@ -62,11 +62,8 @@ def _by_player(result: Scorecard) -> TextTable:
         if len(ranked) > 1:
             level = level_with(result.differences)
             columns["level with"] = [Cell(ranges(map(ranks.__getitem__, level[n]))) for n in ranks]
-    if any(each.usage for each in ranked):
-        shares = (each.first_try_rate for each in ranked)
-        columns["first try"] = [Cell("-" if one is None else f"{one:.1%}") for one in shares]
     words = 1 if result.no_score else 2
-    return TextTable.of(columns | running_columns(ranked, "worst "), words)
+    return TextTable.of(columns | running_columns(ranked, True, "worst "), words)
 
 
 def _by_task(result: Scorecard) -> TextTable:
