@@ -133,6 +133,11 @@ class Wording(ABC):
         """What the seat is asked. It shows no move that could be echoed as an answer."""
         return f"Your move. Choose one of: {', '.join(self.legal_moves(observation))}."
 
+    def task(self, observation: Observation) -> str:
+        """What a person is asked who has the moves as buttons, and so needs no list or format."""
+        asked = self.question(observation)
+        return "" if asked == Wording.question(self, observation) else asked
+
     def may_speak(self, observation: Observation) -> bool:
         """Whether the seat may speak with this move."""
         return self.has_speech
@@ -185,6 +190,10 @@ class FreeformWording(Wording):
     def answer_line(self, name: str, observation: Observation) -> str:
         """A reply that gives the named move and no more, in the form that the prompt asks for."""
         return name
+
+    def task(self, observation: Observation) -> str:
+        # A puzzle may end with its own request.
+        return self.question(observation) or observation["text"].rstrip().rpartition("\n")[2]
 
     @abstractmethod
     def no_answer(self, observation: Observation) -> str:

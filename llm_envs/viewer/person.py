@@ -38,8 +38,7 @@ class HumanInput:
         self._turns += 1
         self.turn = {
             "number": self._turns,
-            # A puzzle may end with its own request.
-            "question": wording.question(observation) or _last_line(observation["text"]),
+            "question": wording.task(observation),
             **move_controls(wording, observation),
             "may_speak": wording.may_speak(observation),
         }
@@ -77,7 +76,3 @@ class BrowserPolicy(AsyncPolicy):
 
     async def decide(self, observation: Observation) -> Decision:
         return await self._human.ask(self.game, observation)
-
-
-def _last_line(text: str) -> str:
-    return text.rstrip().rpartition("\n")[2]

@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import islice
 
 import pytest
 from matplotlib.path import Path
@@ -124,3 +125,10 @@ def test_a_large_puzzle_is_drawn_whole(language):
     assert {*map(str, range(1, clues + 1))} <= set(words)
     assert len(picture.targets) == 100
     assert picture.pixels().shape == (1800, 720, 3)
+
+
+@pytest.mark.parametrize("game", llm_envs.game_names())
+def test_a_person_is_asked_with_no_list_of_moves_and_no_format(game):
+    for env, observation, _ in islice(turns(game), 300):
+        task = env.game.wording.task(observation)
+        assert not re.search(r"[<*\n]|Legal moves|one of", task)

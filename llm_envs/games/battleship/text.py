@@ -240,11 +240,19 @@ class BattleshipWording(Wording):
     def question(self, observation: Observation) -> str:
         if not self._placing(observation):
             return "Your move: name one cell that you have not fired at."
-        ship = self.names.with_lengths[int(observation["observation"][OWN_SHIPS].max())]
+        ship = self._next_ship(observation)
         return (
             f"Your move: place your {ship} as 'place <cell> across' or 'place <cell> down',"
             " where the cell is its left or top end."
         )
+
+    def task(self, observation: Observation) -> str:
+        if self._placing(observation):
+            return f"Place your {self._next_ship(observation)}: pick its left or top end."
+        return "Pick a cell to fire at."
+
+    def _next_ship(self, observation: Observation) -> str:
+        return self.names.with_lengths[int(observation["observation"][OWN_SHIPS].max())]
 
     def may_speak(self, observation: Observation) -> bool:
         return self.has_speech and not self._placing(observation)

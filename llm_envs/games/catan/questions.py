@@ -110,28 +110,42 @@ class Sites:
         return ""
 
 
-def question(view: SeatView, mask: Mask) -> str:
-    legal = mask.nonzero()[0].tolist()
+def task(view: SeatView) -> str:
+    """What a seat has to decide, without its moves. An ordinary turn needs no words."""
     match view.phase:
         case state.ANSWERING:
-            return _answering(view, mask)
+            terms, who = view.offer.tolist(), agent_name(view.current)
+            return f"{who} offers you {bundle(given(terms))} for your {bundle(terms)}."
         case state.CHOOSING:
-            return _listed("Choose a partner, or nobody.", _partners(view, legal))
+            return "Choose a partner, or nobody."
         case state.DISCARDING:
-            cards = counted(int(view.to_discard[view.seat]), "card")
-            return f"You must give up {cards}. Name them all: discard <n> <resource> ..."
+            return f"You must give up {counted(int(view.to_discard[view.seat]), 'card')}."
         case state.MOVING_ROBBER:
-            return _listed("Choose the robber's hex, and whom to rob.", _robberies(view, legal))
+            return "Choose the robber's hex, and whom to rob."
         case state.FIRST_SETTLEMENTS:
-            task = "Choose a corner to settle. You may add its road as a second step."
+            return "Choose a corner to settle."
         case state.FIRST_ROADS:
-            task = "Choose a road from your new settlement."
+            return "Choose a road from your new settlement."
         case state.FREE_ROADS:
-            task = f"You have {counted(view.free_roads, 'free road')} to place."
-        case _:
-            task = "Your move."
+            return f"You have {counted(view.free_roads, 'free road')} to place."
+    return ""
+
+
+def question(view: SeatView, mask: Mask) -> str:
+    legal, request = mask.nonzero()[0].tolist(), task(view) or "Your move."
+    match view.phase:
+        case state.ANSWERING:
+            return f"{request}\n{_listed('Your answer.', _answers(mask))}"
+        case state.CHOOSING:
+            return _listed(request, _partners(view, legal))
+        case state.DISCARDING:
+            return f"{request} Name them all: discard <n> <resource> ..."
+        case state.MOVING_ROBBER:
+            return _listed(request, _robberies(view, legal))
+        case state.FIRST_SETTLEMENTS:
+            request += " You may add its road as a second step."
     sites = Sites(view)
-    asked = _listed(task, _turn_moves(view, mask, legal, sites))
+    asked = _listed(request, _turn_moves(view, mask, legal, sites))
     if (
         view.phase == state.BUILDING
         and not mask[actions.FIRST_SETTLEMENT : actions.FIRST_CITY].any()
@@ -142,8 +156,8 @@ def question(view: SeatView, mask: Mask) -> str:
     return asked
 
 
-def _listed(task: str, moves: Iterable[str]) -> str:
-    return "\n- ".join(["Your options:", *moves]) + f"\n{task}"
+def _listed(request: str, moves: Iterable[str]) -> str:
+    return "\n- ".join(["Your options:", *moves]) + f"\n{request}"
 
 
 def _turn_moves(view: SeatView, mask: Mask, legal: list[int], sites: Sites) -> Iterator[str]:
@@ -177,15 +191,11 @@ def _robberies(view: SeatView, legal: list[int]) -> Iterator[str]:
         yield f"{choices} ({sites.robber_note(tile)})"
 
 
-def _answering(view: SeatView, mask: Mask) -> str:
-    terms = view.offer.tolist()
-    offer = (
-        f"{agent_name(view.current)} offers you {bundle(given(terms))} for your {bundle(terms)}."
-    )
+def _answers(mask: Mask) -> list[str]:
     moves = [NAMES[action] for action in (actions.ACCEPT, actions.REJECT) if mask[action]]
     if mask[actions.FIRST_OFFER :].any():
         moves.append(f"{_OFFER} (a counter)")
-    return f"{offer}\n{_listed('Your answer.', moves)}"
+    return moves
 
 
 def partner_note(view: SeatView, seat: int) -> str:

@@ -85,6 +85,9 @@ class CatanWording(Wording):
     def question(self, observation: Observation) -> str:
         return questions.question(named(observation["observation"]), observation["action_mask"])
 
+    def task(self, observation: Observation) -> str:
+        return questions.task(named(observation["observation"]))
+
     def may_speak(self, observation: Observation) -> bool:
         """With the robber, and wherever an offer may be made, answered or closed.
 

@@ -141,6 +141,9 @@ class PokerWording(Wording):
             self._questions[situation] = self._betting_question(observation)
         return self._questions[situation]
 
+    def task(self, observation: Observation) -> str:
+        return "Pick the cards to discard, or stand pat." if _drawing(observation) else ""
+
     def fallback(self, observation: Observation) -> Move:
         choices = self._choices(observation)
         action = DISCARD if _drawing(observation) else FOLD if choices.to_call else CALL

@@ -82,6 +82,9 @@ class SocialWording(Wording):
             question = question.format(*self.blanks(observation["observation"]))
         return f"{question} {self.choices(observation)}"
 
+    def task(self, observation: Observation) -> str:
+        return self.question(observation).removesuffix(f" {self.choices(observation)}")
+
     def may_speak(self, observation: Observation) -> bool:
         return self.has_speech and self.phase(observation) not in self.silent
 

@@ -102,6 +102,10 @@ class PuzzleWording(FreeformWording):
         request = _request(observation)
         return "" if observation["text"].rstrip().endswith(request) else request
 
+    def task(self, observation: Observation) -> str:
+        """Nothing, since the picture has the questions."""
+        return ""
+
     def fallback(self, observation: Observation) -> Move:
         return GIVE_UP
 

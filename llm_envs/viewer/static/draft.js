@@ -38,7 +38,7 @@ class BundleBlank {
     this.add(thing, this.mayAdd(thing) ? 1 : -this.counts.get(thing));
   }
   shown(thing) {
-    return this.counts.get(thing) || "";
+    return this.counts.get(thing) ? `×${this.counts.get(thing)}` : "";
   }
 }
 

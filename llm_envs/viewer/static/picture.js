@@ -5,6 +5,7 @@ import { parsedPicture } from "./svg.js";
 import { Targets } from "./targets.js";
 
 const TALL = 1.3; // A picture of these proportions is scrolled, since it would be too small to read.
+const FITTED = 1.8; // Up to these, it is made no higher than the window.
 
 export class Picture {
   targets = new Targets();
@@ -26,6 +27,8 @@ export class Picture {
     if (image) {
       const { width, height } = image.viewBox.baseVal;
       this.targets.layer.setAttribute("viewBox", image.getAttribute("viewBox"));
+      this.sheet.style.setProperty("--proportions", width / height);
+      this.sheet.classList.toggle("fitted", height < FITTED * width);
       for (const svg of [image, this.targets.layer])
         svg.classList.toggle("tall", height > TALL * width);
     }

@@ -50,7 +50,10 @@ export class Targets {
     const { draft } = this;
     const [move, middle] = [draft.wholeMove(target), middleOf(target.outlines[0])];
     const label = move && move !== target.name ? `${target.name}: ${move}` : target.name;
-    const value = svgEl("text", { x: middle[0], y: middle[1] });
+    // A count sits on the top edge, clear of any number that the shape has of its own.
+    const top = Math.min(...target.outlines[0].map(([, y]) => y));
+    const isCounted = draft.blankOf(target)?.kind === "bundle";
+    const value = svgEl("text", { x: middle[0], y: isCounted ? top : middle[1] });
     const node = svgEl(
       "g.target",
       {

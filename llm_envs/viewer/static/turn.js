@@ -5,13 +5,7 @@ import { draftOf } from "./draft.js";
 
 const FEW_MOVES = 12;
 const MOST_UNFOLDED = 32;
-
-/** What a model is asked, less what the heading and the buttons say. */
-function question(turn) {
-  const asked = turn.question.replace(/^Your move[.:] (.)/, (_, first) => first.toUpperCase());
-  if (asked.startsWith("'")) return ""; // It only spells out the moves.
-  return turn.lists_every_move ? asked.replace(/ ?(Legal moves|Choose one of): .*/s, "") : asked;
-}
+const MOST_BESIDE_A_FORM = 6;
 
 export function moveButton(move, { turn, seat }, isPrimary = false) {
   const note = Object.hasOwn(turn.notes, move) && [" ", el("span.note", turn.notes[move])];
@@ -19,12 +13,14 @@ export function moveButton(move, { turn, seat }, isPrimary = false) {
   return el(isPrimary ? "button.primary" : "button", { type: "button", onclick }, move, note);
 }
 
-/** Every legal move. Many of one verb go in a fold that says how many they are. */
+/** Every legal move: the buttons, and for many of one verb, a fold that says how many they are. */
 function moveList(draft) {
   const { moves } = draft.turn;
   const verbs = Map.groupBy(moves, (move) => (move.includes(" ") ? move.split(" ")[0] : ""));
   const isPlace = (move) => draft.targets.some(({ name }) => name === move);
-  const isFolded = ([, all]) => all.length > MOST_UNFOLDED || all.every(isPlace);
+  const hasForm = (verb) => draft.compositions.some(({ parts }) => parts[0].words === verb);
+  const isFolded = ([verb, all]) =>
+    all.length > (hasForm(verb) ? MOST_BESIDE_A_FORM : MOST_UNFOLDED) || all.every(isPlace);
   const { true: folds = [], false: rest = [] } = Object.groupBy(verbs, isFolded);
   const buttons = (label, some) =>
     some.length > 0 &&
@@ -59,15 +55,17 @@ export function turnForm(turn, seat) {
     event.preventDefault();
     seat.play(typed.value, true);
   };
+  const [buttons, folds] = moveList(draft);
   const mayType = !turn.lists_every_move || turn.moves.length > FEW_MOVES;
   return el(
     "section.card.turn",
     { "aria-labelledby": "turn" },
     el("h2", { id: "turn", tabindex: -1 }, "Your move"),
-    question(turn) && el("p.question", question(turn)),
+    turn.question && el("p.question", turn.question),
     turn.may_speak && field("Say with your move (optional)", seat.speech),
-    moveList(draft),
+    buttons,
     draft.compositions.map((composition) => composerForm(composition, draft)),
+    folds,
     mayType &&
       el(
         "form.typed",
