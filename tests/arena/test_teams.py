@@ -6,8 +6,9 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
-from benchmarks.teams import SCHEDULES, TRUST, recover, simulate
+from benchmarks.teams import HIDING, RATINGS, SCHEDULES, SEEKING, TRUST, recover, simulate
 from llm_envs.arena import Store, leaderboard, load_run, report, resume, tournament
 from llm_envs.arena.analysis.opposition import adjust
 from llm_envs.arena.analysis.teams import side_ratings
@@ -56,6 +57,21 @@ def test_two_players_cannot_be_adjusted_and_their_ratings_say_so():
     fit = adjust(hider, seeker, deal, totals, counts)
     assert not fit.is_comparable
     assert fit.figures[0].mean == pytest.approx(totals[::2].sum() / counts[::2].sum())
+
+
+def test_ratings_by_side_are_narrower_without_the_luck_and_still_cover():
+    rng, covered, narrowing = np.random.default_rng(4), [], []
+    for _ in range(40):
+        hider, seeker, deal, *_ = simulate(SCHEDULES["complete"], 30, rng)
+        chance = expit(0.4 + HIDING[hider] - SEEKING[seeker])
+        reward = np.where(rng.random(len(deal)) < chance, 1.0, -1.0)
+        luck = reward - (2 * chance - 1) - rng.normal(0, 0.4, len(deal))
+        adjusted, raw = (side_ratings(hider, seeker, deal, reward, each) for each in (luck, None))
+        found = [*adjusted[0].values(), *adjusted[1].values()]
+        covered += [one.low <= truth <= one.high for one, truth in zip(found, RATINGS, strict=True)]
+        narrowing.append(adjusted[0][2].half_width / raw[0][2].half_width)
+    assert np.mean(covered) > 0.93
+    assert np.mean(narrowing) < 0.6
 
 
 def play(players, out=None, game="werewolf", **more):

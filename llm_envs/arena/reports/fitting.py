@@ -2,15 +2,15 @@
 
 import math
 import re
-import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rich.cells import cell_len
+from rich.cells import cell_len, chop_cells
 
 from llm_envs.arena.reports.sheets import TextTable
 
 _GAP = 2
+_BREAKS = r"(?<=\.) (?=[A-Z])", r"(?<=[,;]) ", " "
 _WHOLE_HEADING = 10
 _NARROWEST_WORDS = 24
 """A column of names or other words is not folded to less than this."""
@@ -46,17 +46,18 @@ def fit(grid: TextTable, width: int, heading: int = _NARROWEST_WORDS) -> list[Fi
     ]
 
 
-def wrap(text: str, width: int) -> list[str]:
-    """Lines that break between sentences where they can. A path stays whole."""
+def wrap(text: str, width: int, breaks: Sequence[str] = _BREAKS) -> list[str]:
+    """Lines that break between sentences, or else clauses, or else words. A path stays whole."""
+    if cell_len(text) <= width or (not breaks and "/" in text):
+        return [text] if text else []
+    if not breaks:
+        return chop_cells(text, width)
     lines: list[str] = []
-    for sentence in re.split(r"(?<=\.) +(?=[A-Z])", text):
-        if lines and cell_len(joined := f"{lines[-1]} {sentence}") <= width:
+    for piece in re.split(breaks[0], text):
+        if lines and cell_len(joined := f"{lines[-1]} {piece}") <= width:
             lines[-1] = joined
         else:
-            room = max(width - cell_len(sentence) + len(sentence), width // 2)
-            lines += textwrap.wrap(
-                sentence, room, break_long_words="/" not in sentence, break_on_hyphens=False
-            )
+            lines += wrap(piece, width, breaks[1:])
     return lines
 
 

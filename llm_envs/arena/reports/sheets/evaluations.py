@@ -123,7 +123,7 @@ def _scale_note(result: Evaluation) -> str:
     if section.positions and result.players:
         return (
             "Score: 0 is a random move, and 1 the best. A reply with no legal move counts as the"
-            f" worst. Regret's unit: {next(each.unit for each in section.metrics if each.unit)}."
+            " worst."
         )
     if not result.zero:
         return f"No score: {result.no_score}."
