@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from llm_envs.compiled.views import NONE
+from llm_envs.core.moves import Move
 from llm_envs.games.catan import actions
 from llm_envs.games.catan.board import CORNERS, EDGE_NAMES, HEX_NAMES
 from llm_envs.games.catan.pieces import (
@@ -81,3 +82,13 @@ def names_at(rates: Sequence[int]) -> tuple[str, ...]:
     """The name of each action, for a seat with these rates at the bank."""
     trades = (bank_name(resource, rates[resource], taken) for resource, taken in _BANK_PAIRS)
     return (*NAMES[: actions.FIRST_BANK], *trades, *NAMES[actions.FIRST_SETTLEMENT :])
+
+
+def step_name(step: Move, names: Sequence[str]) -> str:
+    """The name of one step, with any terms or rate that it carries."""
+    if step.amounts:
+        return f"offer {exchange(step.amounts)}"
+    if step.amount is None:
+        return names[step.action]
+    resource, taken = _BANK_PAIRS[step.action - actions.FIRST_BANK]
+    return bank_name(resource, step.amount, taken)

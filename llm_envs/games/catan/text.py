@@ -13,7 +13,7 @@ from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator, Wording
 from llm_envs.games.catan import actions, parse, patterns, questions, state
-from llm_envs.games.catan.names import ACTION_NAMED, NAMES, names_at
+from llm_envs.games.catan.names import ACTION_NAMED, NAMES, THEN, names_at, step_name
 from llm_envs.games.catan.narration import CatanNarrator, sentence
 from llm_envs.games.catan.observe import named
 from llm_envs.games.catan.pieces import BANK_STOCK, RESOURCE_NAMES
@@ -48,6 +48,9 @@ class CatanWording(Wording):
         if actions.FIRST_BANK <= action < actions.FIRST_SETTLEMENT:
             return _names(observation)[action]
         return NAMES[action]
+
+    def full_name(self, move: Move, observation: Observation) -> str:
+        return THEN.join(step_name(step, _names(observation)) for step in move.steps())
 
     def legal_moves(self, observation: Observation) -> list[str]:
         names = _names(observation)

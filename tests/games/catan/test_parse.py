@@ -215,6 +215,8 @@ def test_replies_mean_what_a_reader_would_take_them_to(where):
                     read = str(error)
                 if read != name:
                     wrong[text] = read
+        move = env.parse(name)
+        assert env.parse(env.game.wording.full_name(move, env.env.last()[0])) == move
         SCENES[where]().step(name)
     assert wrong == {}
 
