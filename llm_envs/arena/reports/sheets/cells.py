@@ -60,16 +60,14 @@ def running_columns(
 
     Its share of usable first replies stands there if there is no table of further measures.
     """
-    columns = {}
-    if any(each.usage for each in results):
-        if first_try:
-            columns["first try"] = _first_tries(results)
-        causes = _causes(results)
-        rate = causes[0] if len(causes) == 1 else FALLBACK_RATE
-        columns[prefix + rate.label] = [
-            Cell(format(each.metrics[rate.name].mean, rate.style) if each.usage else "-")
-            for each in results
-        ]
+    columns, has_models = {}, any(each.usage for each in results)
+    if has_models and first_try:
+        columns["first try"] = _first_tries(results)
+    causes = _causes(results)
+    rate = causes[0] if len(causes) == 1 else FALLBACK_RATE
+    shares = (each.metrics[rate.name].mean for each in results)
+    columns[prefix + rate.label] = [Cell(format(share, rate.style)) for share in shares]
+    if has_models:
         columns["cost"] = [Cell(str(each.spending) if each.usage else "-") for each in results]
     if any(each.truncated for each in results):
         columns["truncated"] = [Cell(f"{each.truncated:,}") for each in results]

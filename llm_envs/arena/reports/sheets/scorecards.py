@@ -27,7 +27,7 @@ def _(result: Scorecard) -> list[Sheet]:
         if not result.no_score:
             order = [each.name for each in ranked]
             grids = [players, *grids, *differences_table(result.differences, _MEAN, order)]
-        elif len(players.columns) > 1:
+        else:
             grids.append(players)
     said = [*notes.warning_notes(result), *notes.fallback_notes(ranked, " in one task")]
     if not result.finished:
