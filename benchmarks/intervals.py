@@ -14,11 +14,13 @@ import llm_envs
 from llm_envs import positions
 from llm_envs.arena import Store, evaluate
 from llm_envs.arena.analysis.statistics import estimate
-from llm_envs.arena.api import position_source, run_plan
+from llm_envs.arena.api import run_plan
 from llm_envs.arena.plan.planning import load_scoring
-from llm_envs.arena.plan.positions import plan_positions
+from llm_envs.arena.plan.players import read_players
+from llm_envs.arena.plan.positions import plan_given_positions
 from llm_envs.baselines import make_policy
 from llm_envs.core.registry import scoring_class
+from llm_envs.positions.blocks import Series
 from tests.positions.fixed_answers import fixed_answer_scores
 from tests.simulations import rating_coverage, stopped_coverage
 
@@ -123,13 +125,12 @@ def calls_by_positions(game, count):
     over, only to measure the noise better.
     """
     running = {"out": None, "progress": False}
-    strongest = load_scoring(game, scoring_class(game).eval_options).strongest
+    scoring = load_scoring(game, scoring_class(game).eval_options)
+    strongest = scoring.strongest
     players = {str(share): blundering(strongest, share) for share in (0.1, 0.2)}
-
-    def ten_times(scoring, answers, seed):
-        return 10 * list(position_source(running)(scoring, count, seed))
-
-    result = run_plan(plan_positions(game, players, 10 * count, 0, None, {}, ten_times), running)
+    positions = 10 * list(Series(scoring, 0).first(count))
+    prepared = plan_given_positions(game, scoring, read_players(players, {}), positions, 0)
+    result = run_plan(prepared, running)
     one, other = (result[player].by_deal["score"] for player in players)
     score = result[strongest].metrics["score"].mean
     return 2.8**2 * (one - other).var() / (0.1 * score) ** 2, score

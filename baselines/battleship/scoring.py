@@ -35,7 +35,17 @@ class BattleshipJudge(Judge):
 
 class BattleshipScoring(Scoring):
     eval_options: ClassVar[dict[str, Any]] = {"players": 1}
-    tasks = (Task("battleship_classic", 10), Task("battleship_compact", 10, {"preset": "compact"}))
+    tasks = (
+        Task("battleship_classic", 10),
+        Task("battleship_compact", 10, {"preset": "compact"}),
+        Task(
+            "battleship_small",
+            36,
+            {"size": 6, "fleet": [5, 4]},
+            game_spread=0.26,
+            ends=(30.8, 13.7),
+        ),
+    )
     judge = BattleshipJudge
     metrics: tuple[Metric, ...] = (WIN_RATE,)
     opponent = "density"

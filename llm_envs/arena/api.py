@@ -1,19 +1,19 @@
-"""What users call: `evaluate`, `tournament`, `resume` and `play`."""
+"""What users call: `evaluate`, `tournament`, `exploit` and `play`."""
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias, Unpack
+from typing import Any, NamedTuple, TypeAlias, Unpack
 
 from llm_envs.arena.analysis.exploitability import Exploitation, stored_exploitation
 from llm_envs.arena.analysis.leaderboard import Tournament, tournament_result
 from llm_envs.arena.analysis.results import Evaluation, Scorecard
 from llm_envs.arena.analysis.summary import scorecard, summarise
-from llm_envs.arena.plan.evaluations import plan_evaluation, plan_suite
+from llm_envs.arena.plan.evaluations import plan_evaluation
 from llm_envs.arena.plan.exploits import checked_samples, exploitable, plan_exploit
-from llm_envs.arena.plan.plan import FORMAT
 from llm_envs.arena.plan.planning import Prepared
 from llm_envs.arena.plan.players import (
     ModelDefaults,
@@ -24,33 +24,28 @@ from llm_envs.arena.plan.players import (
     read_players,
 )
 from llm_envs.arena.plan.positions import (
-    PositionSource,
     plan_positions,
     refuse_game_settings,
 )
-from llm_envs.arena.plan.resuming import replan
 from llm_envs.arena.plan.settings import RunSettings, model_defaults
+from llm_envs.arena.plan.tasks import is_study
 from llm_envs.arena.plan.tournaments import plan_tournament
 from llm_envs.arena.reports.commentary import Commentary, plain_console
 from llm_envs.arena.reports.logs import Logs
 from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.arena.run.forecast import confirm_cost
-from llm_envs.arena.run.progress import Bars, counted
+from llm_envs.arena.run.progress import Bars
 from llm_envs.arena.run.runner import Runner
-from llm_envs.arena.run.session import Session, connect_models, finished_games
+from llm_envs.arena.run.session import Revision, Session, connect_models
 from llm_envs.arena.run.single_game import SingleGame
+from llm_envs.arena.run.supply import PositionSupply
 from llm_envs.arena.run.terminal import HUMAN, Human, human_seat
-from llm_envs.arena.run.workers import check_workers, open_workers
-from llm_envs.arena.store.folder import PRIVATE_FILE, STATE, SUMMARY, RunFolder
-from llm_envs.arena.store.health import findings
-from llm_envs.arena.store.positions import read_positions, write_positions
+from llm_envs.arena.run.workers import open_workers
+from llm_envs.arena.store.folder import PRIVATE_FILE, SUMMARY, RunFolder
 from llm_envs.arena.store.replay import StoredGame
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import SPECTATOR
-from llm_envs.core.scoring import Scoring
 from llm_envs.llm import loop
-from llm_envs.positions.blocks import MAX_POSITIONS, Series
-from llm_envs.positions.position import Position
 
 Outcome: TypeAlias = Evaluation | Scorecard | Tournament | Exploitation
 
@@ -77,6 +72,8 @@ def evaluate(
     `positions`, each player answers so many graded positions in place of playing games. In a
     social game, `listener` is a model that follows the talk, and so measures `deception`.
     """
+    if is_study(game):
+        raise UsageError(f"{game!r} is tasks for a scorecard: call study({game!r}, players).")
     defaults = model_defaults(running)
     if positions is None:
         prepared = plan_evaluation(
@@ -84,24 +81,9 @@ def evaluate(
         )
     else:
         refuse_game_settings(against, games, precision, grade, listener)
-        source = position_source(running)
-        prepared = plan_positions(game, players, positions, seed, options, defaults, source)
+        prepared = plan_positions(game, players, positions, seed, options, defaults)
     outcome = run_plan(prepared, running)
     assert isinstance(outcome, Evaluation)
-    return outcome
-
-
-def evaluate_all(
-    players: Players,
-    *,
-    games: int | None = None,
-    seed: int = 0,
-    grade: bool = True,
-    **running: Unpack[RunSettings],
-) -> Scorecard:
-    """Every game's fixed tasks. `games` replaces their sizes, which makes it another suite."""
-    outcome = run_plan(plan_suite(players, games, seed, grade, model_defaults(running)), running)
-    assert isinstance(outcome, Scorecard)
     return outcome
 
 
@@ -164,31 +146,6 @@ def exploit(
     return result
 
 
-def resume(
-    run: str | None = None,
-    *,
-    players: Mapping[str, PlayerLike] | None = None,
-    game: str | None = None,
-    **running: Unpack[RunSettings],
-) -> Outcome:
-    """Finish a run, by default the latest unfinished one. No stored reply is asked for again.
-
-    `players` gives, by name, those that were objects in the program that began the run. For a run
-    from elsewhere, no module is imported unless `players` or `game` names it again. A budget is the
-    total for the whole run; without one, the earlier one holds.
-    """
-    out = Path(running.get("out") or "results").expanduser()
-    folder = RunFolder.find(out, run) if run else _latest_unfinished(out)
-    plan, defaults = folder.plan, model_defaults(running)
-    if plan.kind == "play" or _is_complete(folder):
-        return read_outcome(folder)
-    if running.get("budget") is None:
-        running["budget"] = _earlier_budget(folder)
-    prepared = replan(plan, players or {}, game, defaults, may_import=folder.is_own)
-    prepared = replace(prepared, positions=read_positions(folder))
-    return run_plan(prepared, running | {"out": out}, folder)
-
-
 def play(
     game: str,
     players: Sequence[PlayerLike] = (),
@@ -232,55 +189,59 @@ def play(
     return stored
 
 
-def run_plan(prepared: Prepared, running: RunSettings, folder: RunFolder | None = None) -> Outcome:
-    """Play a plan and store it. `folder` is that of a run to continue."""
+class Continuation(NamedTuple):
+    """A stored run that goes on."""
+
+    folder: RunFolder
+    finished: Collection[int]
+    """The numbers of the games that need no playing."""
+    is_trusted: bool
+    """Whether the user has named all the code and servers in its plan."""
+    replayed: Collection[int] = ()
+    """The numbers of stored games that are to be played again."""
+
+
+def run_plan(
+    prepared: Prepared, running: RunSettings, stored: Continuation | None = None
+) -> Outcome:
+    """Play a plan and store it. If a budget stops a study, the error has its `scorecard`."""
     out, budget = running.get("out", "results"), running.get("budget")
-    concurrency = running.get("concurrency", loop.DEFAULT_CONCURRENCY)
+    concurrency, processes = (
+        running.get("concurrency", loop.DEFAULT_CONCURRENCY),
+        running.get("workers", 1),
+    )
     models = connect_models(prepared.players, budget, concurrency)
-    prepared = replace(prepared, plan=prepared.plan.model_copy(update={"budget": budget}))
-    confirm_cost(prepared, finished_games(folder) if folder else ())
+    plan = prepared.plan.model_copy(update={"budget": budget})
+    prepared = replace(prepared, plan=plan)
+    confirm_cost(prepared, stored.finished if stored else ())
     with ExitStack() as stack:
-        workers = stack.enter_context(
-            open_workers(running.get("workers", 1), running.get("cluster"))
-        )
-        is_resumed = folder is not None
-        folder = folder or stack.enter_context(RunFolder.new(out, prepared.plan))
-        if not is_resumed:
-            write_positions(folder, prepared.positions)
-        notes = []
+        workers = stack.enter_context(open_workers(processes, running.get("cluster")))
+        folder = stored.folder if stored else stack.enter_context(RunFolder.new(out, plan))
+        revision = Revision(plan, stored.is_trusted, stored.replayed) if stored else None
+        stop = None
         try:
             with (
-                Session(folder, prepared.players, models, budget, concurrency) as session,
+                Session(folder, prepared.players, models, budget, concurrency, revision) as session,
+                closing(PositionSupply(prepared, folder, processes)) as supply,
                 Bars(session.journal, budget, running.get("progress", True)) as bars,
             ):
-                if is_resumed:  # It may have a new budget, prices and limits.
-                    folder.write_plan(prepared.plan)
-                loop.run(Runner(prepared, session, workers, bars, concurrency).run())
+                loop.run(Runner(prepared, session, workers, supply, bars, concurrency).run())
         except BaseException as error:
             if out is None:
                 error.__notes__ = []  # Its advice is to resume.
-            # With a precision, the budget is one of the two ways to end.
-            if not (isinstance(error, BudgetReached) and prepared.plan.precision):
+            if not (isinstance(error, BudgetReached) and (plan.precision or plan.kind == "suite")):
                 raise
-            notes = [str(error), *error.__notes__]
+            stop = error
         outcome = read_outcome(folder)
-        if isinstance(outcome, Evaluation):
-            outcome = replace(outcome, remarks=[*outcome.remarks, *notes])
-        return replace(outcome, folder=None) if out is None else _saved(outcome, folder)
-
-
-def position_source(running: RunSettings, most: int = MAX_POSITIONS) -> PositionSource:
-    """The source of a seed's fair positions, which gives no more than `most` of them."""
-    workers = running.get("workers", 1)
-    check_workers(workers, running.get("cluster"))
-
-    def source(scoring: Scoring, count: int, seed: int) -> Iterator[Position]:
-        count = min(count, most)
-        made = Series(scoring, seed).first(count, workers)
-        label = f"{scoring.game.name} positions"
-        return counted(made, count, label) if running.get("progress", True) else made
-
-    return source
+        if stop and isinstance(outcome, Evaluation):
+            outcome = replace(outcome, remarks=[*outcome.remarks, str(stop), *stop.__notes__])
+        outcome = replace(outcome, folder=None) if out is None else _saved(outcome, folder)
+    if stop and isinstance(outcome, Scorecard):
+        if not plan.fits_budget:
+            stop.scorecard = outcome
+            raise stop
+        logging.getLogger(__name__).warning("%s", "\n".join([str(stop), *stop.__notes__]))
+    return outcome
 
 
 def read_outcome(folder: RunFolder) -> Outcome:
@@ -309,36 +270,3 @@ def _saved(outcome: Outcome, folder: RunFolder) -> Outcome:
         outcome = replace(outcome, plot=path)
     folder.write(SUMMARY, outcome.to_json())
     return outcome
-
-
-def _latest_unfinished(out: Path) -> RunFolder:
-    folders, unreadable = RunFolder.scan(out)
-    for folder in reversed(folders):
-        if folder.plan.kind != "play" and folder.state.status != "finished":
-            return folder
-    raise UsageError("\n".join([f"There is no unfinished run in {out}.", *unreadable]))
-
-
-def _is_complete(folder: RunFolder) -> bool:
-    """Whether the run has finished, and still has its games."""
-    return (
-        folder.state.status == "finished"
-        and folder.archive("games").exists()
-        and findings(folder, "games").is_readable
-    )
-
-
-def _earlier_budget(folder: RunFolder) -> float | None:
-    """The budget of a stopped run. It is refused if too much is lost to keep to it."""
-    plan = folder.plan
-    if state := folder.stored_state:
-        return state.budget
-    if any(entrant.is_model for entrant in plan.entrants.values()):
-        has_calls = folder.log("calls").exists() or folder.archive("calls").exists()
-        if plan.format < FORMAT or (plan.budget is not None and not has_calls):
-            lost = "budget" if has_calls else "spend so far"
-            raise UsageError(
-                f"{folder.path / STATE} is missing or damaged, so the run's {lost} is not known."
-                " To go on, give a --budget."
-            )
-    return plan.budget

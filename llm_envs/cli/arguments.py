@@ -1,13 +1,16 @@
 """Arguments that several commands take."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from functools import wraps
 from inspect import Parameter, Signature, signature
+from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 from llm_envs.core.errors import UsageError
 
@@ -121,6 +124,25 @@ def with_flags(*groups: Mapping[str, Any]) -> Callable[[Command], Command]:
         return run
 
     return add
+
+
+class WithBarePositions(TyperCommand):
+    """A command whose `--positions` may come without a number, which Typer has no way to say."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        filled = [
+            f"{word}=" if word == "--positions" and not re.match(r"-?\d", following) else word
+            for word, following in zip_longest(args, args[1:], fillvalue="")
+        ]
+        return super().parse_args(ctx, filled)
+
+
+def read_count(text: str | None) -> int | None:
+    """The value of `--positions`, which is True where it has none."""
+    try:
+        return None if text is None else int(text) if text else True
+    except ValueError:
+        raise UsageError(f"--positions takes a whole number, not {text!r}.") from None
 
 
 def read_assignments(assignments: list[str] | None) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from typing import Any
 import typer
 
 from llm_envs.cli import exploit, games, play, positions, replay, results, runs, train, view
+from llm_envs.cli.arguments import WithBarePositions
 from llm_envs.core.errors import UsageError
 from llm_envs.core.extensions import game_commands
 from llm_envs.llm import ModelError
@@ -43,9 +44,10 @@ def _plays(command: Callable[..., None]) -> Callable[..., None]:
 
 app.command("games")(games.games)
 app.command("play")(_plays(play.play))
-app.command("eval")(_plays(runs.evaluate))
+app.command("eval", cls=WithBarePositions)(_plays(runs.evaluate))
 app.command("tournament")(_plays(runs.tournament))
 app.command("resume")(_plays(runs.resume))
+app.command("extend")(_plays(runs.extend))
 app.command("exploit")(_plays(exploit.exploit))
 app.command("positions")(_plays(positions.positions))
 app.command("leaderboard")(results.leaderboard)

@@ -1,5 +1,7 @@
 """A seed's endless series of positions, made in blocks that do not depend on each other."""
 
+import math
+import time
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, partial
@@ -29,6 +31,8 @@ _GAMES_BEFORE_REPEATING = 100
 _GAMES_BEFORE_UNBALANCING = 200
 """After so many, a split takes any fair position: a small game's may have too few to balance."""
 _GAMES_BEFORE_GIVING_UP = 5000
+_SLICE_SECONDS = 0.25
+"""How long a block is worked on before its new positions are stored and handed out."""
 _BARREN = 1.5
 _BARREN_TRIED_EVERY = 5
 """In games."""
@@ -49,6 +53,11 @@ class Series:
         self._scoring, self._seed, self._split = scoring, checked_seed(seed), split
         self._grader = grader_of(scoring)
         self._cache = BlockCache(scoring, self._seed, split)
+        self._balance, self._balanced = Balance(), list[Position]()
+
+    def stored(self, wanted: int) -> list[Position]:
+        """Those of the first block's first positions that are in the cache."""
+        return self._cache.peek(0).positions[:wanted]
 
     def first(self, wanted: int, workers: int = 1) -> Iterator[Position]:
         """The series' first positions, of which only those not yet in the cache are made."""
@@ -56,10 +65,11 @@ class Series:
         given, earlier = 0, set[int]()
         for number in count():
             read, dropped, digests = 0, 0, set()
-            block = next(made_ahead, None)
+            block = next(made_ahead, None) or Block()
             while read < BLOCK_SIZE:
-                if block is None or read == len(block.positions):
-                    block = self.block(number, min(read + wanted - given, BLOCK_SIZE))
+                if read == len(block.positions):
+                    size = min(read + wanted - given, BLOCK_SIZE)
+                    block = self.grow(number, block, size, _SLICE_SECONDS)
                 position = block.positions[read]
                 read += 1
                 if position.view_digest in earlier and dropped < _MOST_REPEATS_DROPPED:
@@ -71,12 +81,13 @@ class Series:
                     return
             earlier |= digests
 
-    def block(self, number: int, size: int) -> Block:
-        """A block with at least `size` positions. A larger size continues a smaller one."""
-        with self._cache.open(number) as block:
-            if len(block.positions) < size:
-                # Each split plays its own games, so that no game gives a position to both.
-                self._fill(block, derive(self._seed, self._split or "positions", number), size)
+    def grow(self, number: int, known: Block, size: int, seconds: float = math.inf) -> Block:
+        """A block with more positions than `known`: `size` of them, if `seconds` allow."""
+        # Each split plays its own games, so that no game gives a position to both.
+        seed, had = derive(self._seed, self._split or "positions", number), len(known.positions)
+        with self._cache.open(number, known) as block:
+            if len(block.positions) == had:
+                self._fill(block, seed, size, time.monotonic() + seconds)
         return block
 
     @cached_property
@@ -97,16 +108,21 @@ class Series:
         finally:
             pool.shutdown(kill_workers=True)
 
-    def _fill(self, block: Block, seed: int, size: int) -> None:
-        balance, env = Balance(), GameEnv(self._scoring.game, text=False)
-        for position in block.positions:
-            moves = self._grader.candidates(position.replay(env))
-            balance.add(position.kind, moves, np.array(list(position.values.values())))
+    def _fill(self, block: Block, seed: int, size: int, deadline: float) -> None:
+        if not block.positions or self._balanced != block.positions:
+            self._balance, env = Balance(), GameEnv(self._scoring.game, text=False)
+            for position in block.positions:
+                moves = self._grader.candidates(position.replay(env))
+                self._balance.add(position.kind, moves, np.array(list(position.values.values())))
+        self._balanced = []  # An interrupted search may leave the balance ahead of the block.
         while len(block.positions) < size:
-            found, screened = self._search(block, derive(seed, len(block.positions)), balance)
+            found, screened = self._search(block, derive(seed, len(block.positions)), self._balance)
             block.screened += screened
             block.repeats |= any(found.view_digest == each.view_digest for each in block.positions)
             block.positions.append(found)
+            if time.monotonic() > deadline:
+                break
+        self._balanced = list(block.positions)
 
     def _search(self, block: Block, seed: int, balance: Balance) -> tuple[Position, Counter[str]]:
         """The block's next position, and what was screened. A game gives at most one."""
@@ -155,4 +171,7 @@ def _barren_kinds(block: Block) -> set[str]:
 def _block(
     scoring: type[Scoring], game: Game, seed: int, split: Split | None, number: int, size: int
 ) -> Block:
-    return Series(scoring(game), seed, split).block(number, size)
+    series, block = Series(scoring(game), seed, split), Block()
+    while len(block.positions) < size:
+        block = series.grow(number, block, size)
+    return block

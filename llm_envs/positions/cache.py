@@ -37,24 +37,29 @@ class BlockCache:
     """The blocks of one series. Where they cannot be kept, they are made again."""
 
     def __init__(self, scoring: Scoring, seed: int, split: str | None = None) -> None:
-        root = (
-            os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_path("llm-envs") / "positions"
-        )
-        key = _key(scoring, (seed, split) if split else seed)
-        self._folder = Path(root).expanduser() / f"{scoring.game.name}-{key}" if key else None
+        self._folder = cache_path(scoring, (grader_of(scoring).version, seed, split))
+
+    def peek(self, number: int) -> Block:
+        """A block as far as it is stored."""
+        if self._folder:
+            with suppress(OSError, ValidationError):
+                return Block.model_validate_json((self._folder / f"{number}.json").read_bytes())
+        return Block()
 
     @contextmanager
-    def open(self, number: int) -> Iterator[Block]:
-        """A block, which no other process makes meanwhile. What is added to it is kept."""
+    def open(self, number: int, latest: Block) -> Iterator[Block]:
+        """A block, which no other process makes meanwhile. What is added to it is kept.
+
+        `latest` is the caller's own copy, which is ahead if the cache cannot be written.
+        """
         if self._folder is None:
-            yield Block()
+            yield latest
             return
-        path, block = self._folder / f"{number}.json", Block()
+        path = self._folder / f"{number}.json"
         with ExitStack() as stack:
             with suppress(OSError):  # The folder may be read-only.
                 stack.enter_context(FileLock(path.with_suffix(".lock")))
-            with suppress(OSError, ValidationError):
-                block = Block.model_validate_json(path.read_bytes())
+            block = max(self.peek(number), latest, key=lambda each: len(each.positions))
             size = len(block.positions)
             try:
                 yield block
@@ -65,10 +70,14 @@ class BlockCache:
                         path.with_suffix(".partial").replace(path)
 
 
-def _key(scoring: Scoring, series: object) -> str | None:
-    """None if some of the code is in no file, as in a notebook, so that a change would not show."""
-    game, grader = scoring.game, grader_of(scoring)
-    classes = [*map(type, (game, game.wording, scoring, grader)), *sparring_partners(scoring)]
+def cache_path(scoring: Scoring, conditions: object, also: tuple[str, ...] = ()) -> Path | None:
+    """Where to keep what follows from a game, its code, `conditions` and the packages `also`.
+
+    None if some of the code is in no file, as in a notebook, so that a change would not show.
+    """
+    game = scoring.game
+    parts = filter(None, (game, game.wording, scoring, scoring.grader))
+    classes = [*map(type, parts), *sparring_partners(scoring)]
     options = game.options.model_dump(mode="json")
     # An option may name a file, such as one of puzzles.
     named = (Path(value).expanduser() for value in options.values() if isinstance(value, str))
@@ -77,16 +86,17 @@ def _key(scoring: Scoring, series: object) -> str | None:
     except (OSError, TypeError):
         return None
     names = [each.__qualname__ for each in classes]
-    parts = game.version, grader.version, options, series, names, files, _own_code(), np.__version__
-    return blake2b(repr(parts).encode(), digest_size=12).hexdigest()
+    code = [_package_digest(name) for name in (*_DECIDING_PACKAGES, *also)]
+    deciding = game.version, conditions, options, names, files, code, np.__version__
+    key = blake2b(repr(deciding).encode(), digest_size=12).hexdigest()
+    root = os.environ.get(CACHE_VARIABLE) or platformdirs.user_cache_path("llm-envs") / "positions"
+    return Path(root).expanduser() / f"{game.name}-{key}"
 
 
 @cache
-def _own_code() -> str:
-    """A digest of the package's code and tables that play games and value moves."""
-    paths = (
-        path for name in _DECIDING_PACKAGES for path in sorted(package_folder(name).rglob("*"))
-    )
+def _package_digest(name: str) -> str:
+    """A digest of a subpackage's code and tables."""
+    paths = sorted(package_folder(name).rglob("*"))
     return _digest(path for path in paths if path.suffix in (".py", ".npz"))
 
 

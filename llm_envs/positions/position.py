@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.grading import Grader, seed_of
-from llm_envs.core.moves import Move
+from llm_envs.core.moves import GameRecord, Move
 from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import derive
 from llm_envs.core.settings import Settings
@@ -68,10 +68,7 @@ class Position(Settings):
 
     def replay(self, env: GameEnv) -> Observation:
         """Bring `env` to this position, and return the observation of the seat on turn."""
-        env.reset(self.seed, self.setup)
-        for move in self.moves:
-            env.step(move)
-        observation = env.observe(env.agent_selection)
+        observation = decision_at(env, self)
         if seed_of(observation) != self.view_digest:
             raise UsageError(
                 f"This {env.game.name} position does not follow from its seed and moves. It was"
@@ -112,6 +109,14 @@ class Position(Settings):
         samples = valuing_samples(grader, observation, [replace(move, say=""), best])
         assert samples is not None  # It had a view of this observation before.
         return self.values[self.best] + float((samples[:, 0] - samples[:, 1]).mean())
+
+
+def decision_at(env: GameEnv, record: GameRecord | Position) -> Observation:
+    """Play a record's moves in `env`, and return the observation of the seat then on turn."""
+    env.reset(record.seed, record.setup)
+    for move in record.moves:
+        env.step(move)
+    return env.observe(env.agent_selection)
 
 
 def _reward(value: float, values: dict[str, float]) -> float:

@@ -8,9 +8,12 @@ import pytest
 
 from llm_envs import Policy, UsageError, arena, positions
 from llm_envs.arena.api import run_plan
-from llm_envs.arena.plan.positions import plan_positions
+from llm_envs.arena.plan.planning import load_scoring
+from llm_envs.arena.plan.players import read_players
+from llm_envs.arena.plan.positions import plan_given_positions
 from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.core.env import GameEnv
+from llm_envs.core.seeds import derive
 from llm_envs.positions.cache import CACHE_VARIABLE
 from llm_envs.viewer.catalogue import Catalogue, GameFilter
 from tests.command import llm_envs_command
@@ -101,12 +104,13 @@ def test_a_run_stopped_by_its_budget_goes_on_without_the_cache(provider, tmp_pat
     assert 0 < arena.load_run(folder.plan.run, tmp_path)["m"].games < COUNT
 
     monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path / "empty"))
-    monkeypatch.setattr("llm_envs.positions.blocks.assess", None)
-    kept = (path := folder.path / "positions.json").read_text()
-    path.write_text(kept.replace('"seed":', '"seed":1', 1))
-    with pytest.raises(UsageError, match="missing or damaged"):
-        arena.resume(out=tmp_path, budget=100, progress=False)
-    path.write_text(kept)
+    path = folder.path / "positions.jsonl"
+    path.write_text(path.read_text().replace('"seed":', '"seed":1', 1))
+    with monkeypatch.context() as patch:  # As if another release made other positions.
+        patch.setattr("llm_envs.positions.blocks.derive", lambda *parts: derive(*parts, 1))
+        patch.setenv(CACHE_VARIABLE, str(tmp_path / "other"))
+        with pytest.raises(UsageError, match="missing or damaged"):
+            arena.resume(out=tmp_path, budget=100, progress=False)
     assert arena.resume(out=tmp_path, budget=100, progress=False)["m"].metrics == whole["m"].metrics
     assert len(provider.requests) == COUNT
 
@@ -117,7 +121,7 @@ def test_a_stored_run_serves_every_reader_beside_whole_games(tmp_path):
     games = arena.evaluate(GAME, ["call"], games=4, out=out, progress=False)
     copied = shutil.copytree(out, tmp_path / "copy")
     (copied / result.run / "games.sha256").unlink()  # So that its rows are checked.
-    (copied / result.run / "positions.json").unlink()
+    (copied / result.run / "positions.jsonl").unlink()
     store = arena.Store(copied)
     assert arena.load_run(result.run, copied)["caller"].metrics == result["caller"].metrics
     assert not store.warnings()
@@ -140,12 +144,11 @@ def test_a_stored_run_serves_every_reader_beside_whole_games(tmp_path):
 
 
 def test_a_section_takes_positions_from_any_source():
-    def opening_thrice(scoring, count, seed):
-        env = GameEnv(scoring.game)
-        env.reset(seed)
-        return count * [positions.Position.at(env, scoring.grader, {"check": 0, "bet": 1}, "bet")]
-
-    prepared = plan_positions("kuhn_poker", ["raise", "call"], 3, 0, None, {}, opening_thrice)
+    scoring, players = load_scoring("kuhn_poker", {}), read_players(["raise", "call"], {})
+    env = GameEnv(scoring.game)
+    env.reset(0)
+    opening = positions.Position.at(env, scoring.grader, {"check": 0, "bet": 1}, "bet")
+    prepared = plan_given_positions("kuhn_poker", scoring, players, 3 * [opening], 0)
     result = run_plan(prepared, {"out": None, "progress": False})
     assert [result[name].metrics["score"].mean for name in ("raise", "call")] == [1, -1]
     assert "Only 1 of the 3" in str(result)

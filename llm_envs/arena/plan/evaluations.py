@@ -9,7 +9,6 @@ from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.plan.planning import (
     Prepared,
     by_name,
-    digest,
     load_scoring,
     make_section,
     prepare,
@@ -23,14 +22,12 @@ from llm_envs.arena.plan.players import (
     read_player,
     read_players,
 )
+from llm_envs.arena.plan.tasks import DEFAULT_GAMES
 from llm_envs.core.errors import UsageError
-from llm_envs.core.registry import built_in_games, scoring_class
-from llm_envs.core.scoring import Scoring, Task
+from llm_envs.core.registry import scoring_class
+from llm_envs.core.scoring import Scoring
 
-DEFAULT_GAMES = 100
 MOST_GAMES_FOR_PRECISION = 100_000
-_SUITE_FIELDS = {"task", "game", "rules", "options", "games", "against", "blind", "strongest"}
-"""What the version of the suite depends on."""
 
 
 def plan_evaluation(
@@ -49,43 +46,33 @@ def plan_evaluation(
         raise UsageError(f"A precision is half an interval's width, above 0, not {precision}.")
     if games is None:
         games = MOST_GAMES_FOR_PRECISION if precision else DEFAULT_GAMES
-    scoring_class(game)  # A mistyped game is named before a mistyped player.
-    opponent = None if against is None else read_player(against, defaults)
+    scoring = evaluation_scoring(game, options or {})
     entered = read_players(players, defaults)
-    task = Task("", games, options or {})
-    section, scoring, everyone = _section(game, task, entered, opponent, grade, listener, defaults)
+    section, everyone = game_section(
+        game, scoring, entered, games, grade, defaults, against, listener
+    )
     check_prices(everyone, defaults)
     return prepare(
-        "eval", [(section, scoring)], by_name(everyone), seed, grade, precision=precision
+        "eval", [(section, scoring)], by_name(everyone), seed, grade, defaults, precision=precision
     )
 
 
-def plan_suite(
-    players: Players, games: int | None, seed: int, grade: bool, defaults: ModelDefaults
-) -> Prepared:
-    entered = read_players(players, defaults)
-    check_prices(entered, defaults)
-    parts = [
-        _section(game, task if games is None else task._replace(games=games), entered, None, grade)
-        for game in built_in_games()
-        for task in scoring_class(game).tasks
-    ]
-    tasks = [section.model_dump(include=_SUITE_FIELDS) for section, _, _ in parts]
-    everyone = by_name(player for _, _, some in parts for player in some)
-    sections = [(section, scoring) for section, scoring, _ in parts]
-    return prepare("suite", sections, everyone, seed, grade, suite=digest(tasks, seed))
+def evaluation_scoring(game: str, options: Mapping[str, Any]) -> Scoring:
+    return load_scoring(game, {**scoring_class(game).eval_options, **options})
 
 
-def _section(
+def game_section(
     game: str,
-    task: Task,
+    scoring: Scoring,
     entered: Sequence[Player],
-    opponent: Player | None,
+    games: int,
     grade: bool,
-    listener: PlayerLike | None = None,
-    defaults: ModelDefaults | None = None,
-) -> tuple[Section, Scoring, list[Player]]:
-    scoring = load_scoring(game, {**scoring_class(game).eval_options, **task.options})
+    defaults: ModelDefaults,
+    against: PlayerLike | None,
+    listener: PlayerLike | None,
+) -> tuple[Section, list[Player]]:
+    """A section of whole games, and everybody who is in it."""
+    opponent = None if against is None else read_player(against, defaults)
     if scoring.game.seats > 1:
         opponent = opponent or baseline_player(scoring.eval_opponent or scoring.opponent, entered)
     elif opponent:
@@ -95,13 +82,12 @@ def _section(
     strongest = baseline_player(scoring.strongest, entered)
     everyone = list(by_name([*entered, *blind, strongest, *filter(None, [opponent])]).values())
     if listener is not None:
-        everyone.append(read_listener(listener, scoring, everyone, defaults or {}))
+        everyone.append(read_listener(listener, scoring, everyone, defaults))
     section = make_section(
         game,
         scoring,
         everyone,
-        task.games,
-        task=task.name,
+        games,
         grade=grade,
         players=[player.name for player in entered],
         against=opponent and opponent.name,
@@ -109,7 +95,7 @@ def _section(
         blind=[player.name for player in blind],
         strongest=strongest.name,
     )
-    return section, scoring, everyone
+    return section, everyone
 
 
 def baseline_player(name: str, entered: Sequence[Player]) -> Player:

@@ -123,8 +123,8 @@ class Extension(Settings):
     """What one `extend` added to a run."""
 
     players: list[str] = Field(default_factory=list)
-    games: int = Field(0, ge=0)
-    positions: int = Field(0, ge=0)
+    games: int = Field(default=0, ge=0)
+    positions: int = Field(default=0, ge=0)
 
     def added_to(self, section: Section) -> int:
         return self.positions if section.positions else self.games
@@ -189,6 +189,11 @@ class Plan(Settings):
         """The players and games that are found by importing a module of the user's."""
         games = (section.found_as for section in self.sections if ":" in section.found_as)
         return [*filter(None, (entrant.module for entrant in self.entrants.values())), *games]
+
+    @property
+    def row_noun(self) -> str:
+        nouns = {section.row_noun for section in self.sections}
+        return nouns.pop() if len(nouns) == 1 else "result"
 
     @property
     def game(self) -> str:

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 from llm_envs.arena.plan.plan import MAX_GAMES, Entrant, Kind, Plan, Section
-from llm_envs.arena.plan.players import Player
+from llm_envs.arena.plan.players import ModelDefaults, Player
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
@@ -25,10 +25,12 @@ from llm_envs.llm import FunctionModel, Request
 from llm_envs.llm.access import address
 from llm_envs.positions import Position
 from llm_envs.wrappers import LLMPolicy
+from llm_envs.wrappers.template import Template
 
 # The settings that change how a model plays, unlike its address, key, price and limits.
 _SHAPING = {"provider", "model", "output", "max_tokens", "temperature", "reasoning_effort"}
 _SHAPING_IF_SET = {"max_transcript", "top_p", "seed", "extra_body"}
+_SHAPING_DEFAULTS = {"personality", "max_tokens", "reasoning_effort"}
 NO_MODEL = FunctionModel(lambda messages: "")
 """For a policy whose prompt is only looked at."""
 
@@ -41,8 +43,9 @@ class Prepared:
     scorings: Sequence[Scoring]
     """One for each section."""
     players: Mapping[str, Player]
+    """In a run that goes on, only those that have games left."""
     positions: Mapping[int, Sequence[Position]] = field(default_factory=dict)
-    """For each section of graded positions, by its index."""
+    """By section, those that are given. A run makes the others as it goes."""
 
 
 def load_scoring(game: str, options: Mapping[str, Any]) -> Scoring:
@@ -73,7 +76,6 @@ def make_section(
     scoring: Scoring,
     everyone: Iterable[Player],
     games: int,
-    task: str = "",
     grade: bool = False,
     **fields: Any,
 ) -> Section:
@@ -86,16 +88,8 @@ def make_section(
     changed = (
         f"{name}={as_typed(value)}" for name, value in options.items() if value != usual.get(name)
     )
-    versions, prompts, simulated = {}, {}, []
-    luck = scoring.luck_remover if grade else None
-    for player in everyone:
-        versions[player.name], prompt = player_version(player, game)
-        if prompt:
-            prompts[player.name] = prompt
-        elif luck and luck.style_of(player.policy(game)) != UNKNOWN:
-            simulated.append(player.name)
     return Section(
-        task=task or game.name,
+        task=game.name,
         game=game.name,
         found_as=found_as,
         rules=game.version,
@@ -104,15 +98,44 @@ def make_section(
         seats=game.seats,
         games=games,
         most_deals=scoring.most_deals,
-        versions=versions,
-        prompts=prompts,
-        simulated=simulated,
+        **described_players(everyone, scoring, grade)._asdict(),
         sides=list(scoring.sides) if isinstance(scoring, TeamScoring) else [],
         metrics=scoring.graded_metrics() if grade else list(scoring.metrics),
         distribution=scoring.distribution,
         margin=scoring.margin,
         remarks=list(scoring.remarks),
         **fields,
+    )
+
+
+class PlayerFields(NamedTuple):
+    """What a section stores about its players."""
+
+    versions: dict[str, str]
+    prompts: dict[str, str]
+    simulated: list[str]
+
+
+def described_players(
+    players: Iterable[Player], scoring: Scoring, removes_luck: bool
+) -> PlayerFields:
+    found, luck = PlayerFields({}, {}, []), scoring.luck_remover if removes_luck else None
+    for player in players:
+        found.versions[player.name], prompt = player_version(player, scoring.game)
+        if prompt:
+            found.prompts[player.name] = prompt
+        elif luck and luck.style_of(player.policy(scoring.game)) != UNKNOWN:
+            found.simulated.append(player.name)
+    return found
+
+
+def entrant_of(player: Player) -> Entrant:
+    return Entrant(
+        source=player.source,
+        is_model=player.model is not None,
+        personality=player.personality,
+        template=player.template,
+        address=address(player.config) if player.config else None,
     )
 
 
@@ -144,10 +167,13 @@ def prepare(
     players: Mapping[str, Player],
     seed: int,
     grade: bool,
+    defaults: ModelDefaults | None = None,
     **fields: Any,
 ) -> Prepared:
     now = time.time()
-    subject = "all" if kind == "suite" else sections[0][0].game
+    subject = sections[0][0].game
+    if kind == "suite":
+        subject = "all" if fields.get("title") == "all" else "study"
     plan = Plan(
         release=version("llm-envs"),
         run=f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now))}-{subject}-{secrets.token_hex(2)}",
@@ -155,17 +181,17 @@ def prepare(
         kind=kind,
         seed=checked_seed(seed),
         grade=grade,
-        entrants={
-            name: Entrant(
-                source=player.source,
-                is_model=player.model is not None,
-                personality=player.personality,
-                template=player.template,
-                address=address(player.config) if player.config else None,
-            )
-            for name, player in players.items()
-        },
+        entrants={name: entrant_of(player) for name, player in players.items()},
+        model_settings=_shaping_settings(defaults or {}),
         sections=[section for section, _ in sections],
         **fields,
     )
     return Prepared(plan, [scoring for _, scoring in sections], players)
+
+
+def _shaping_settings(defaults: ModelDefaults) -> dict[str, Any]:
+    """Those that change how a model plays. A template is kept as text, not as a file's name."""
+    given = {name: value for name, value in defaults.items() if value and name in _SHAPING_DEFAULTS}
+    if template := defaults.get("template"):
+        given["template"] = Template(template).text
+    return given

@@ -1,30 +1,27 @@
 """Planning an evaluation on graded positions: each player answers each of them once."""
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
-from llm_envs.arena.plan.evaluations import baseline_player
+from llm_envs.arena.plan.evaluations import baseline_player, evaluation_scoring
 from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.plan.planning import (
     Prepared,
     by_name,
     digest,
-    load_scoring,
     make_section,
     prepare,
 )
 from llm_envs.arena.plan.players import ModelDefaults, Player, Players, check_prices, read_players
+from llm_envs.arena.plan.tasks import position_count
 from llm_envs.core.errors import UsageError
-from llm_envs.core.registry import scoring_class
 from llm_envs.core.scoring import REGRET, Metric, Scoring
 from llm_envs.core.seeds import checked_seed
 from llm_envs.positions.blocks import checked_count
 from llm_envs.positions.position import Position, grader_of
-
-PositionSource: TypeAlias = Callable[[Scoring, int, int], Iterable[Position]]
-"""Gives a game's positions, for a count and a seed. One may come several times."""
 
 SCORE, BEST_MOVE = "score", "best_move_rate"
 
@@ -41,18 +38,27 @@ def plan_positions(
     seed: int,
     options: Mapping[str, Any] | None,
     defaults: ModelDefaults,
-    source: PositionSource,
 ) -> Prepared:
-    """The positions are drawn last, since that takes longer than finding a mistake.
-
-    A plan that is only to be forecast may have a `source` that gives fewer than `count`.
-    """
-    count, seed = checked_count(count), checked_seed(seed)
-    scoring = load_scoring(game, {**scoring_class(game).eval_options, **(options or {})})
+    scoring = evaluation_scoring(game, options or {})
     entered = read_players(players, defaults)
     check_prices(entered, defaults)
-    section, positions, everyone = position_section(game, scoring, entered, count, seed, source)
-    prepared = prepare("eval", [(section, scoring)], everyone, seed, grade=True)
+    count = position_count(scoring, count)
+    section, everyone = position_section(game, scoring, entered, count, seed)
+    return prepare("eval", [(section, scoring)], by_name(everyone), seed, True, defaults)
+
+
+def plan_given_positions(
+    game: str,
+    scoring: Scoring,
+    entered: Sequence[Player],
+    positions: Sequence[Position],
+    seed: int,
+    **fields: Any,
+) -> Prepared:
+    """A run that asks these positions, and not a seed's. One may come several times."""
+    section, everyone = position_section(game, scoring, entered, len(positions), seed)
+    section = section.model_copy(update={"positions": positions_digest(positions)})
+    prepared = prepare("eval", [(section, scoring)], by_name(everyone), seed, True, **fields)
     return replace(prepared, positions={0: positions})
 
 
@@ -72,43 +78,54 @@ def refuse_game_settings(
 
 
 def position_section(
-    game: str,
-    scoring: Scoring,
-    entered: Sequence[Player],
-    count: int,
-    seed: int,
-    source: PositionSource,
-) -> tuple[Section, list[Position], dict[str, Player]]:
-    """A section whose every deal is a position, and has one seat: that of its player."""
+    game: str, scoring: Scoring, entered: Sequence[Player], count: int, seed: int
+) -> tuple[Section, list[Player]]:
+    """A section whose every deal is a position with one seat, and everybody who is in it."""
     grader, strongest = grader_of(scoring), baseline_player(scoring.strongest, entered)
-    everyone, names = by_name([*entered, strongest]), [player.name for player in entered]
+    everyone, names = list(by_name([*entered, strongest]).values()), [each.name for each in entered]
     section = make_section(
-        game, scoring, everyone.values(), count, players=names, strongest=strongest.name
+        game, scoring, everyone, checked_count(count), players=names, strongest=strongest.name
     )
-    positions = list(source(scoring, count, seed))
     fields = {
-        "positions": positions_digest(positions),
-        "metrics": _metrics(positions, grader.unit),
+        "positions": series_digest(scoring, checked_seed(seed)),
+        "metrics": _main_metrics(-math.inf, grader.worst, grader.unit),
         "seats": 1,
         "most_deals": None,
         "distribution": None,
         "margin": None,
-        "remarks": _remarks(positions),
+        "remarks": [],
     }
-    return section.model_copy(update=fields), positions, everyone
+    return section.model_copy(update=fields), everyone
+
+
+def described(section: Section, positions: Sequence[Position]) -> Section:
+    """The section with what only its positions show: their kinds, roles and bounds."""
+    unit = next(metric.unit for metric in section.metrics if metric.name == REGRET.name)
+    fields = {"metrics": _metrics(positions, unit), "remarks": _remarks(positions)}
+    return section.model_copy(update=fields)
+
+
+def series_digest(scoring: Scoring, seed: int) -> str:
+    """The same for any number of a seed's positions."""
+    game, options = scoring.game, scoring.game.options.model_dump(mode="json")
+    return digest(game.name, game.version, options, grader_of(scoring).version, seed)
 
 
 def positions_digest(positions: Sequence[Position]) -> str:
     return digest([position.model_dump(mode="json") for position in positions])
 
 
-def _metrics(positions: Sequence[Position], unit: str) -> list[Metric]:
-    largest_loss = max(position.worst_mark.regret for position in positions)
-    metrics = [
-        Metric(SCORE, "score", ".2f", _lowest_score(positions), 1, lower_is_better=False),
+def _main_metrics(lowest_score: float, largest_loss: float, unit: str) -> list[Metric]:
+    return [
+        Metric(SCORE, "score", ".2f", lowest_score, 1, lower_is_better=False),
         Metric(BEST_MOVE, "best move", ".1%", 0, 1, lower_is_better=False),
         replace(REGRET, high=largest_loss, unit=unit),
     ]
+
+
+def _metrics(positions: Sequence[Position], unit: str) -> list[Metric]:
+    largest_loss = max(position.worst_mark.regret for position in positions)
+    metrics = _main_metrics(_lowest_score(positions), largest_loss, unit)
     for group in ("kind", "role"):
         counts = Counter(getattr(position, group) for position in positions)
         for member, count in counts.most_common() if len(counts) > 1 else ():

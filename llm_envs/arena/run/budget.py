@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from llm_envs.arena.analysis.results import Scorecard
 from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.plan.players import Player
 from llm_envs.arena.store.schema import stored_completion
@@ -24,6 +25,9 @@ _BLAMES_PROMPT = re.compile(r"prompt|\binput\b", re.IGNORECASE)
 
 class BudgetReached(ModelError):
     """Another request could cost more than is left."""
+
+    scorecard: Scorecard | None = None
+    """Of a study, as far as it has got."""
 
 
 def check_budget(budget: float | None, players: Iterable[Player]) -> None:

@@ -1,7 +1,7 @@
 """Asking a player a graded position, and writing its answer down as a row of the store."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -29,17 +29,16 @@ from llm_envs.wrappers.llm_policy import AsyncPolicy, LLMPolicy
 class Examiner(Official):
     """Asks single positions. A match's deal is the number of its position."""
 
-    def __init__(
-        self, scoring: Scoring, players: Mapping[str, Player], positions: Sequence[Position]
-    ) -> None:
-        self._scoring, self._players, self._positions = scoring, players, positions
+    def __init__(self, scoring: Scoring, players: Mapping[str, Player]) -> None:
+        self._scoring, self._players = scoring, players
         self._env = GameEnv(scoring.game)
         self._scripted = lru_cache(None)(lambda name: players[name].policy(scoring.game))
 
     async def play(
         self, match: Match, client_for: Callable[[Match, int], Model] | None = None
     ) -> PlayedGame:
-        position, env = self._positions[match.deal], self._env
+        position, env = match.position, self._env
+        assert position is not None
         policy = self._policy(match, client_for)
         env.text = policy.reads == "text"
         observation = position.replay(env)

@@ -7,8 +7,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
-from itertools import islice
+from functools import cache, partial
 from statistics import fmean
 from typing import Any
 
@@ -23,6 +22,7 @@ from llm_envs.arena.run.listener import (
     may_be_heard,
     spare_unread_speech,
 )
+from llm_envs.arena.run.widths import expected_half_width, mean_half_width
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
@@ -36,7 +36,8 @@ from llm_envs.core.types import Observation
 from llm_envs.core.wording import MEMORY, FreeformWording
 from llm_envs.llm import Request, loop
 from llm_envs.llm.prices import cost
-from llm_envs.positions import Position
+from llm_envs.positions.position import decision_at
+from llm_envs.positions.samples import Weighted, sample_decisions, ungraded_decisions
 from llm_envs.wrappers import LLMPolicy, prompt
 from llm_envs.wrappers.game_loop import play_game
 from llm_envs.wrappers.memory import Memories
@@ -45,10 +46,10 @@ USUAL_REPLY_TOKENS = 100
 """Of an explanation and a move. Speech, memory and beliefs come on top."""
 THINKING_REPLY_TOKENS = 2000
 _MOST_SCANNED = 20_000
+_MOST_POSITIONS_READ = 200
 _ASK_ABOVE_DOLLARS = 10
 # Enough games for a forecast that nobody asked for, which should not hold the run up.
-_QUICK_SAMPLE = 8
-_MOST_POSITIONS_READ = 200
+QUICK_SAMPLE = 8
 # What a stand-in says, remembers and believes, at lengths that are usual for a model.
 _REMARK = (
     "I have been watching how everyone has played so far, and a few of the choices do not add up."
@@ -81,8 +82,27 @@ class CostEstimate:
 
 
 @dataclass(frozen=True)
+class TaskForecast:
+    """What one task would cost, and how well it would measure a player of middling skill."""
+
+    task: str
+    game: str
+    kind: str
+    """games or positions"""
+    size: int
+    """For each player."""
+    half_width: float | None
+    """Of the score's interval, where that is known."""
+    players: Sequence[CostEstimate]
+
+    @property
+    def known_cost(self) -> float:
+        return sum(each.cost or 0.0 for each in self.players)
+
+
+@dataclass(frozen=True)
 class Forecast(Result):
-    """What a run would cost, for each of its models."""
+    """What a run would cost, for each of its models and tasks."""
 
     game: str
     games: int
@@ -90,6 +110,11 @@ class Forecast(Result):
     is_upper_limit: bool
     counting: str = "game"
     """What `games` counts: games, or answers to positions."""
+    tasks: Sequence[TaskForecast] = ()
+    half_width: float | None = None
+    """Of the interval of the mean score over the tasks."""
+    budget: float | None = None
+    """The one that set the sizes, if any did."""
 
     def as_dict(self) -> dict[str, Any]:
         totals = {
@@ -98,6 +123,10 @@ class Forecast(Result):
             "cost_if_thinking": _total([each.cost_if_thinking for each in self.players]),
         }
         return asdict(self) | totals
+
+    @property
+    def known_cost(self) -> float:
+        return sum(each.cost or 0.0 for each in self.players)
 
     @property
     def highest_cost(self) -> float:
@@ -124,7 +153,7 @@ def confirm_cost(
     """Print the forecast of a paid run that has no budget. At a terminal, ask before a dear one."""
     if prepared.plan.budget is not None or not _is_paid(prepared):
         return
-    expected = forecast(prepared, _QUICK_SAMPLE, finished, only)
+    expected = forecast(prepared, QUICK_SAMPLE, finished, only, rough=True)
     print(expected, "This run has no --budget.\n", sep="\n", file=sys.stderr)
     if expected.highest_cost > _ASK_ABOVE_DOLLARS and sys.stdin and sys.stdin.isatty():
         question = f"It may cost about {dollars(expected.highest_cost)}. Go on? [y/N] "
@@ -188,53 +217,91 @@ def forecast(
     sample_size: int = 60,
     finished: Collection[int] = (),
     only: Match | None = None,
+    rough: bool = False,
 ) -> Forecast:
     """Estimate a plan from up to `sample_size` games for each model in each task.
 
-    The `finished` games are left out. `only` is the game of a plan that has no schedule.
+    The `finished` games are left out. `only` is the game of a plan that has no schedule. A
+    `rough` forecast has no intervals, and is the same whatever positions are in the cache.
     """
     plan = prepared.plan
-    seats: defaultdict[tuple[int, str], float] = defaultdict(float)
+    seats: Counter[tuple[int, str]] = Counter()
     samples: defaultdict[tuple[int, str], list[Match]] = defaultdict(list)
+    models = {name for name, player in prepared.players.items() if player.model}
     for stage in [partial(iter, [only])] if only else stages(plan, _NoResults()):
-        left = (match for match in stage() if match.number not in finished)
-        scanned = list(islice(left, _MOST_SCANNED))
-        scale = 1 + sum(1 for _ in left) / _MOST_SCANNED
-        for match in scanned:
+        for match in (match for match in stage() if match.number not in finished):
             section = plan.sections[match.section]
-            listener = (
-                [section.listener] if section.listener and may_be_heard(section, match) else []
-            )
-            for name in (*match.players, *listener):
-                if prepared.players[name].model:
-                    seats[match.section, name] += scale
+            names = match.players
+            if section.listener and may_be_heard(section, match):
+                names = (*names, section.listener)
+            for name in filter(models.__contains__, names):
+                seats[match.section, name] += 1
+                if len(samples[match.section, name]) < _MOST_SCANNED:
                     samples[match.section, name].append(match)
-    needs: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0, 0.0])
+
+    @cache
+    def records(index: int) -> list[Weighted]:
+        return _position_sample(prepared, index, sample_size, rough)
+
+    by_task: list[list[CostEstimate]] = [[] for _ in plan.sections]
     for (index, name), matches in samples.items():
-        scoring = prepared.scorings[index]
-        if positions := prepared.positions.get(index):
-            tokens = _tokens_per_position(scoring.game, prepared.players[name], positions)
-            needs[name][0] += seats[index, name]
-            needs[name][1] += seats[index, name] * tokens
-            continue
-        sample = random.Random(0).sample(matches, min(sample_size, len(matches)))
-        if name == plan.sections[index].listener and not plan.pairing:
-            # It is asked about only some of a deal's games, so its sample has whole deals.
-            sample = matches[: math.ceil(sample_size / scoring.game.seats) * scoring.game.seats]
-        # Weak play makes some games longer and others shorter, so the longer of two is taken.
-        per_seat = max(
-            _per_seat(prepared, scoring, sample, name, baseline)
-            for baseline in dict.fromkeys(("random", scoring.opponent))
+        player, game = prepared.players[name], prepared.scorings[index].game
+        if plan.sections[index].positions:
+            per_seat: Sequence[float] = 1, _tokens_per_position(game, player, records(index)), 0
+        else:
+            per_seat = _per_game_seat(prepared, matches, name, sample_size)
+        by_task[index].append(_estimate(player, *(each * seats[index, name] for each in per_seat)))
+    has_widths = not rough and plan.kind in ("eval", "suite") and not plan.exploit
+    tasks = [
+        TaskForecast(
+            section.task,
+            section.game,
+            "positions" if section.positions else "games",
+            section.deals * section.seats,
+            expected_half_width(section, scoring) if has_widths else None,
+            estimates,
         )
-        for place, amount in enumerate(per_seat):
-            needs[name][place] += amount * seats[index, name]
-    estimates = [_estimate(prepared.players[name], *need) for name, need in needs.items()]
+        for section, scoring, estimates in zip(
+            plan.sections, prepared.scorings, by_task, strict=True
+        )
+    ]
+    every = [estimate for estimates in by_task for estimate in estimates]
+    names = tuple(dict.fromkeys(each.name for each in every))
     return Forecast(
         plan.game,
         max(planned_games(plan) - len(finished), 0),
-        estimates,
+        [_summed([each for each in every if each.name == name]) for name in names],
         plan.precision is not None,
-        plan.sections[0].row_noun,
+        plan.row_noun,
+        tasks if has_widths or plan.kind == "suite" else (),
+        mean_half_width([task.half_width for task in tasks]),
+        plan.budget if plan.fits_budget else None,
+    )
+
+
+def _summed(parts: Sequence[CostEstimate]) -> CostEstimate:
+    return CostEstimate(
+        parts[0].name,
+        sum(each.calls for each in parts),
+        sum(each.input_tokens for each in parts),
+        sum(each.output_tokens for each in parts),
+        _total([each.cost for each in parts]),
+        _total([each.cost_if_thinking for each in parts]),
+    )
+
+
+def _per_game_seat(
+    prepared: Prepared, matches: Sequence[Match], name: str, sample_size: int
+) -> tuple[float, ...]:
+    plan, scoring = prepared.plan, prepared.scorings[matches[0].section]
+    sample = random.Random(0).sample(matches, min(sample_size, len(matches)))
+    if name == plan.sections[matches[0].section].listener and not plan.pairing:
+        # It is asked about only some of a deal's games, so its sample has whole deals.
+        sample = list(matches[: math.ceil(sample_size / scoring.game.seats) * scoring.game.seats])
+    # Weak play makes some games longer and others shorter, so the longer of two is taken.
+    return max(
+        _per_seat(prepared, scoring, sample, name, baseline)
+        for baseline in dict.fromkeys(("random", scoring.opponent))
     )
 
 
@@ -270,11 +337,20 @@ def _per_seat(
     return tuple(counts[each] / seats for each in ("calls", "read", "written"))
 
 
-def _tokens_per_position(game: Game, player: Player, positions: Sequence[Position]) -> float:
+def _position_sample(prepared: Prepared, index: int, size: int, rough: bool) -> list[Weighted]:
+    if given := prepared.positions.get(index):
+        return [(position, 1.0) for position in given[:_MOST_POSITIONS_READ]]
+    scoring, seed = prepared.scorings[index], prepared.plan.seed
+    if rough:
+        return [(record, 1.0) for record in ungraded_decisions(scoring, seed, size)]
+    return sample_decisions(scoring, seed, prepared.plan.sections[index].deals, size)
+
+
+def _tokens_per_position(game: Game, player: Player, sample: Sequence[Weighted]) -> float:
     env, prompter = GameEnv(game), player.policy(game, NO_MODEL)
     assert isinstance(prompter, LLMPolicy)
-    sample = positions[:_MOST_POSITIONS_READ]
-    return fmean(count_tokens(prompter.request(position.replay(env))) for position in sample)
+    counts = [count_tokens(prompter.request(decision_at(env, record))) for record, _ in sample]
+    return fmean(counts, [weight for _, weight in sample])
 
 
 def _count_listener(

@@ -69,8 +69,6 @@ class Bars:
 
     def add(self, name: str, paid: bool, games: int, done: int, noun: str) -> Callable[[int], None]:
         """Add games to a bar, `done` of them from before. Returns a function to count the rest."""
-        for (earlier_name, _), earlier_bar in self._tasks.items():
-            self._bars.update(earlier_bar, visible=earlier_name == name)
         if (name, paid) not in self._tasks:
             label = f"{name}, {'models' if paid else 'baselines'}"
             self._tasks[name, paid] = self._bars.add_task(

@@ -48,6 +48,12 @@ class PlayedGame:
     measures: dict[int, dict[str, Measure]]
     request: ReviewRequest | None
 
+    @property
+    def first_measure(self) -> float:
+        """The evaluated seat's first metric, with the luck left in."""
+        total, count = _as_pair(self.measures[self.fields["subject"]][self.scoring.metrics[0].name])
+        return total / count
+
     def row(self, found: Review | None = None) -> bytes:
         if found:
             self._take(found)

@@ -4,19 +4,27 @@ import logging
 import shutil
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from types import TracebackType
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from filelock import FileLock, Timeout
 
+from llm_envs.arena.plan.plan import Plan
 from llm_envs.arena.plan.players import Player
 from llm_envs.arena.plan.schedules import planned_games
 from llm_envs.arena.run.budget import Budget, check_budget
 from llm_envs.arena.run.gateway import ModelGateway
 from llm_envs.arena.run.journal import Journal
-from llm_envs.arena.store.folder import LOCK, PRIVATE_FILE, PRIVATE_FOLDER, STATE, RunFolder
+from llm_envs.arena.store.folder import (
+    LOCK,
+    PRIVATE_FILE,
+    PRIVATE_FOLDER,
+    STATE,
+    SUMMARY,
+    RunFolder,
+)
 from llm_envs.arena.store.health import findings
 from llm_envs.arena.store.log import RowLog
 from llm_envs.arena.store.reader import Store
@@ -52,6 +60,16 @@ def finished_games(folder: RunFolder) -> set[int]:
     return set(Store(folder.path).columns("SELECT number FROM stored_games")["number"].tolist())
 
 
+class Revision(NamedTuple):
+    """The plan with which a stored run goes on. It may have new limits, players or deals."""
+
+    plan: Plan
+    is_trusted: bool
+    """Whether the user has named all the code and servers in it, now or when the run began."""
+    dropped: Collection[int] = ()
+    """The numbers of scripted games to take out of the store."""
+
+
 class Session:
     """Holds a run's lock, appends its rows and keeps its state up to date."""
 
@@ -62,6 +80,7 @@ class Session:
         models: Mapping[str, Model],
         budget: float | None,
         concurrency: int,
+        revision: Revision | None = None,
     ) -> None:
         self.folder, self.store = folder, Store(folder.path)
         self._lock = FileLock(folder.path / LOCK, timeout=1, mode=PRIVATE_FILE, thread_local=False)
@@ -73,16 +92,21 @@ class Session:
             ) from None
         self._state, self._saving, self._over = folder.state, threading.Lock(), threading.Event()
         try:
+            if revision:
+                self._check_unchanged()
             self._reopen()
+            if revision:
+                self._revise(revision)
             self._logs = [
                 RowLog(folder.log(table), self._allow_for) for table in ("games", "calls")
             ]
             self.finished_games = finished_games(folder)
             self._budget = Budget(budget, can_resume=folder.plan.kind != "play")
+            configs = {name: player.config for name, player in players.items()}
             self.journal = Journal(
                 self._logs[1],
                 self.finished_games,
-                lambda call: self._budget.recall(players[call["player"]].config, call),
+                lambda call: self._budget.recall(configs.get(call["player"]), call),
             )
         except BaseException:
             self._lock.release()
@@ -98,6 +122,10 @@ class Session:
         self._save(status="running", reason="", budget=self._budget.limit, planned_games=planned)
         self._heartbeat.start()
         return self
+
+    def release(self) -> None:
+        """Give up a session that is not to be entered."""
+        self._lock.release()
 
     def record(self, rows: bytes, games: int) -> None:
         self._logs[0].append(rows)
@@ -154,6 +182,27 @@ class Session:
                 folder.set_aside(folder.archive(table))
         if folder.archive("calls").exists() and not folder.archive("games").exists():
             folder.unpack("calls")
+
+    def _check_unchanged(self) -> None:
+        if RunFolder(self.folder.path).plan.extensions != self.folder.plan.extensions:
+            raise UsageError(
+                f"Another process has just extended {self.folder.plan.run}. Try again."
+            )
+
+    def _revise(self, revision: Revision) -> None:
+        """Store the plan. It comes last, so that a kill before it leaves the earlier one whole."""
+        folder = self.folder
+        if revision.plan.extensions != folder.plan.extensions:
+            self._state = self._state.model_copy(update={"status": "stopped"})
+            folder.write(STATE, self._state.model_dump_json())
+            (folder.path / SUMMARY).unlink(missing_ok=True)
+            for table in ("games", "calls"):
+                if folder.archive(table).exists():
+                    folder.unpack(table)
+            folder.drop_games(revision.dropped)
+        folder.write_plan(revision.plan)
+        if revision.is_trusted:
+            folder.trust()
 
     def _count_lost_calls(self) -> None:
         """Note the calls that the state has counted, but the journal no longer holds."""

@@ -10,7 +10,7 @@ import os
 import shlex
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -74,6 +74,7 @@ class RunFolder:
         except OSError as error:
             raise UsageError(f"Cannot write results to {out}: {error.strerror}.") from None
         folder.write_plan(plan)
+        folder.trust()
         return folder
 
     @classmethod
@@ -218,15 +219,23 @@ class RunFolder:
 
     def unpack(self, table: str) -> None:
         """Turn an archive back into a log, so that the run can add to it."""
-        rows = f"SELECT * EXCLUDE run FROM ({select_archives(table, [self.archive(table)])})"
-        _settle(self._copy(table, rows, "FORMAT json")[0], self.log(table))
+        self._write_log(table, select_archives(table, [self.archive(table)]))
         self.archive(table).unlink()
+        self._checksum_file(table).unlink(missing_ok=True)
+
+    def drop_games(self, numbers: Collection[int]) -> None:
+        if numbers and self.log("games").exists():
+            is_kept = f"number NOT IN ({', '.join(map(str, numbers))})"
+            self._write_log("games", f"FROM ({self.select_log('games')}) WHERE {is_kept}")
 
     def write_plan(self, plan: Plan) -> None:
-        """Store a plan that the user has given, or agreed to."""
         self.write(PLAN, plan.model_dump_json(indent=2))
-        if plan.imports:
-            memory.remember(self.path, _imports_note(plan))
+        vars(self)["plan"] = plan  # Where cached_property keeps it.
+
+    def trust(self) -> None:
+        """Remember that the user has named, or agreed to, the modules that the plan imports."""
+        if self.plan.imports:
+            memory.remember(self.path, _imports_note(self.plan))
 
     def write(self, name: str, text: str) -> None:
         """Write a file so that it appears whole or not at all."""
@@ -241,6 +250,10 @@ class RunFolder:
                 return True
         except OSError:  # It is held, or cannot be tried from here.
             return False
+
+    def _write_log(self, table: str, rows: str) -> None:
+        partial, _ = self._copy(table, f"SELECT * EXCLUDE run FROM ({rows})", "FORMAT json")
+        _settle(partial, self.log(table))
 
     def _write_archive(self, table: str) -> int:
         """Returns how many of the log's lines were damaged or repeated, and so left out."""
