@@ -69,7 +69,7 @@ def test_a_study_is_planned_ranks_three_models_takes_a_fourth_and_is_published(m
     fourth = "m70=" + json.dumps(model(models, 70))
     grown = printed("extend", result["run"], "-p", fourth, "--budget", 1, cwd=tmp_path)
     assert {body["model"] for body in models.requests} == {"skill-70"}
-    assert mean_scores(grown).items() > scores.items()
+    assert {name: mean_scores(grown)[name] for name in scores} == scores
     scores = mean_scores(grown)
     assert sorted(scores, key=lambda name: scores[name]["mean"]) == ["m10", "m40", "m70", "m95"]
     assert scores["m10"]["high"] < scores["m70"]["low"]

@@ -25,6 +25,7 @@ class PositionSupply:
         self._log = RowLog(folder.log(POSITIONS), lambda size: None)
         self._made = read_positions(folder)
         self._series: dict[int, Generator[tuple[int, Position]]] = {}
+        self._failure: Exception | None = None
         self._turns: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         # One series is shared out among processes, and several among threads.
         several = sum(bool(section.positions) for section in prepared.plan.sections) > 1
@@ -47,8 +48,7 @@ class PositionSupply:
         while not self.is_ready(match):
             async with self._turns[index]:
                 if not self.is_ready(match):
-                    making = self._threads.submit(next, self._rest_of(index))
-                    self._keep(index, *await asyncio.wrap_future(making))
+                    await self._make_next(index)
         return match._replace(position=self._made[index, match.deal])
 
     def describe(self) -> None:
@@ -74,6 +74,16 @@ class PositionSupply:
     @cached_property
     def _answered(self) -> dict[tuple[int, int], int]:
         return answered_seeds(self._folder) if self._folder.state.games else {}
+
+    async def _make_next(self, index: int) -> None:
+        if self._failure:  # Those who waited their turn must not go on with a broken series.
+            raise self._failure
+        try:
+            making = self._threads.submit(next, self._rest_of(index))
+            self._keep(index, *await asyncio.wrap_future(making))
+        except Exception as error:
+            self._failure = error
+            raise
 
     def _rest_of(self, index: int) -> Generator[tuple[int, Position]]:
         if index not in self._series:
