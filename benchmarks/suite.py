@@ -73,7 +73,7 @@ def spreads(tasks="all", positions="150", games="300"):
 
 
 def middling_in_suite(tasks):
-    """Half of its moves are random. The others are a position's best, or the strongest baseline's."""
+    """Half of its moves are random, and the others the best, or the strongest baseline's."""
     prepared = plan_study(tasks, MODEL, {}).prepared
     by_options = {
         (section.game, scoring.game.options): (section, scoring)
@@ -107,17 +107,15 @@ def middling_in_suite(tasks):
 def precision(tasks="all"):
     player = middling_in_suite(tasks)
     expected, card = arena.forecast(tasks, MODEL), arena.study(tasks, [player], **QUIET)
+    rows = [
+        (task.task, f"{task.size} {task.kind}", task, result[player.name])
+        for task, result in zip(expected.tasks, card.tasks, strict=True)
+    ]
     print("| Task | Size | Calls | Score | Interval | Expected |")
-    for task, result in zip(expected.tasks, card.tasks, strict=True):
-        score = result[player.name].metrics["score"]
-        size = f"{task.size} {task.kind} | {task.players[0].calls:,}"
-        print(
-            f"| {task.task} | {size} | {score.mean:.2f} | ±{score.half_width:.3f} | ±{task.half_width:.3f} |"
-        )
-    mean, calls = card.players[0].metrics["score"], expected.players[0].calls
-    print(
-        f"| mean | | {calls:,} | {mean.mean:.2f} | ±{mean.half_width:.3f} | ±{expected.half_width:.3f} |"
-    )
+    for name, size, foreseen, result in [*rows, ("mean", "", expected, card.players[0])]:
+        score, calls = result.metrics["score"], foreseen.players[0].calls
+        widths = f"±{score.half_width:.3f} | ±{foreseen.half_width:.3f}"
+        print(f"| {name} | {size} | {calls:,} | {score.mean:.2f} | {widths} |")
 
 
 def tokens(tasks="all"):

@@ -117,12 +117,12 @@ class Forecast(Result):
     """The one that set the sizes, if any did."""
 
     def as_dict(self) -> dict[str, Any]:
-        totals = {
-            "calls": sum(each.calls for each in self.players),
-            "cost": _total([each.cost for each in self.players]),
-            "cost_if_thinking": _total([each.cost_if_thinking for each in self.players]),
-        }
-        return asdict(self) | totals
+        totals = asdict(self.total)
+        return asdict(self) | {key: totals[key] for key in ("calls", "cost", "cost_if_thinking")}
+
+    @property
+    def total(self) -> CostEstimate:
+        return _summed("total", self.players)
 
     @property
     def known_cost(self) -> float:
@@ -270,7 +270,7 @@ def forecast(
     return Forecast(
         plan.game,
         max(planned_games(plan) - len(finished), 0),
-        [_summed([each for each in every if each.name == name]) for name in names],
+        [_summed(name, [each for each in every if each.name == name]) for name in names],
         plan.precision is not None,
         plan.row_noun,
         tasks if has_widths or plan.kind == "suite" else (),
@@ -279,9 +279,9 @@ def forecast(
     )
 
 
-def _summed(parts: Sequence[CostEstimate]) -> CostEstimate:
+def _summed(name: str, parts: Sequence[CostEstimate]) -> CostEstimate:
     return CostEstimate(
-        parts[0].name,
+        name,
         sum(each.calls for each in parts),
         sum(each.input_tokens for each in parts),
         sum(each.output_tokens for each in parts),

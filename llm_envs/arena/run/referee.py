@@ -234,7 +234,7 @@ class Referee(Official):
             styles = [luck.style_of(policy) for policy in policies]
         if not (graded or styles):
             return None
-        return ReviewRequest(self._env.record(), graded, fallbacks, styles)
+        return ReviewRequest(self._env.record(), graded, fallbacks, styles, self._is_teams)
 
     def _polled_seats(self, match: Match, measured: list[int], has_decisions: bool) -> list[int]:
         """The seats to measure by a poll, which costs little beside a call but slows a baseline."""

@@ -3,30 +3,86 @@
 from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.reports.sheets.cells import count
 from llm_envs.arena.reports.sheets.sheet import Cell, Sheet, TextTable, sheets
-from llm_envs.arena.run.forecast import THINKING_REPLY_TOKENS, USUAL_REPLY_TOKENS, Forecast
+from llm_envs.arena.run.allocation import MOST_TIMES_STANDARD
+from llm_envs.arena.run.forecast import (
+    THINKING_REPLY_TOKENS,
+    USUAL_REPLY_TOKENS,
+    CostEstimate,
+    Forecast,
+)
+
+_MIDDLING = "a player of middling skill"
 
 
 @sheets.register
 def _(result: Forecast) -> list[Sheet]:
+    is_study = len(result.tasks) > 1
+    size = count(len(result.tasks), "task") if is_study else count(result.games, result.counting)
+    title = f"{result.game}: {'at most ' if result.is_upper_limit else ''}{size}"
+    grids = [_by_model(result)] if result.players else []
+    notes = _interval_notes(result)
+    if is_study:
+        grids.append(_by_task(result))
+    if result.budget is not None:
+        notes.append(
+            f"The sizes divide the budget of {dollars(result.budget)} where it narrows the mean"
+            f" most, up to {MOST_TIMES_STANDARD} times a task's usual size. If the models think,"
+            " it stops the tasks early and in step, with wider intervals."
+        )
+    if result.players:
+        notes += [
+            f"Estimated from samples, at {USUAL_REPLY_TOKENS} tokens a reply, or"
+            f" {THINKING_REPLY_TOKENS:,} if it thinks, as most current models do by default."
+            " Speech, memory and beliefs are added to that. Unusable replies add calls, and cached"
+            " prompts cost less.",
+            "No model was called for this, and nothing was stored.",
+        ]
+    else:
+        notes.append("No player is a model.")
+    return [Sheet(result, title, "", grids, notes)]
+
+
+def _by_model(result: Forecast) -> TextTable:
     rows = [
         [
             Cell(each.name),
             *(Cell(f"{count:,}") for count in (each.calls, each.input_tokens, each.output_tokens)),
             *(Cell(dollars(cost)) for cost in (each.cost, each.cost_if_thinking)),
         ]
-        for each in result.players
+        for each in ([*result.players, result.total] if len(result.players) > 1 else result.players)
     ]
-    grid = TextTable(["model", "calls", "tokens in", "tokens out", "cost", "if it thinks"], rows)
-    notes = [
-        f"Estimated from sample games, at {USUAL_REPLY_TOKENS} tokens a reply, or"
-        f" {THINKING_REPLY_TOKENS:,} if it thinks, as most current models do by default."
-        " Speech, memory and beliefs are added to that. Unusable replies add calls, and cached"
-        " prompts cost less.",
-        "No model was called for this, and nothing was stored.",
-    ]
-    games = count(result.games, result.counting)
-    if result.is_upper_limit:
-        games = f"at most {games}"
-    if not rows:
-        return [Sheet(result, f"{result.game}: {games}", "", [], ["No player is a model."])]
-    return [Sheet(result, f"{result.game}: {games}", "", [grid], notes)]
+    return TextTable(["model", "calls", "tokens in", "tokens out", "cost", "if it thinks"], rows)
+
+
+def _by_task(result: Forecast) -> TextTable:
+    names, rows = [each.name for each in result.players], []
+    for task in result.tasks:
+        used = {each.name: each for each in task.players}
+        size = count(task.size, task.kind.removesuffix("s"))
+        cells = map(Cell, (task.task, size, _interval(task.half_width)))
+        rows.append([*cells, *(_calls_and_cost(used.get(name)) for name in names)])
+    cells = map(Cell, ("mean", "", _interval(result.half_width)))
+    rows.append([*cells, *(Cell("") for _ in names)])
+    return TextTable(["task", "size", "score to", *names], rows)
+
+
+def _calls_and_cost(used: CostEstimate | None) -> Cell:
+    if used is None:
+        return Cell("-")
+    cost = "" if used.cost is None else f", {dollars(used.cost)}"
+    return Cell(count(used.calls, "call") + cost)
+
+
+def _interval(half_width: float | None) -> str:
+    return "?" if half_width is None else f"±{half_width:.2f}"
+
+
+def _interval_notes(result: Forecast) -> list[str]:
+    if len(result.tasks) == 1 and result.half_width and not result.is_upper_limit:
+        return [f"Expect each score to within {_interval(result.half_width)}, for {_MIDDLING}."]
+    if not any(task.half_width for task in result.tasks) or len(result.tasks) == 1:
+        return []
+    notes = [f"Score to: the expected 95% interval of each model's score, for {_MIDDLING}."]
+    if result.half_width is None:
+        notes.append("?: a sample could not tell the score's two ends apart, or the size is 1.")
+    return notes
