@@ -25,12 +25,13 @@ SMALL = {"size": 5, "fleet": [3, 2]}
 
 
 def findings(result):
-    """All of a result but the run's name and its files."""
-    found = json.loads(result.to_json().replace(result.run, ""))
-    for each in (found, *found.get("tasks", ())):
-        for key in ("plot", "provenance"):
-            each.pop(key, None)
-    return found
+    """All of a result but its name, its files and its spending, which has the trial calls."""
+    apart = {"plot", "provenance", "usage", "cost", "known_cost"}
+
+    def kept(fields):
+        return {name: value for name, value in fields.items() if name not in apart}
+
+    return json.loads(result.to_json().replace(result.run, ""), object_hook=kept)
 
 
 def asked(provider):
@@ -188,10 +189,8 @@ def test_a_run_of_the_first_release_takes_a_player_and_keeps_its_rows(tmp_path):
     grown = arena.extend(stored.name, ["sweep"], out=tmp_path, **QUIET)
     assert [grown[each.name] for each in before.players] == list(before.players)
     assert grown["sweep"].games == before.players[0].games
-    assert (
-        store.rows("FROM moves WHERE player IS DISTINCT FROM 'sweep' ORDER BY ALL")[: len(rows[0])]
-        == rows[0]
-    )
+    old_games = "WHERE game_id IN (SELECT game_id FROM games WHERE 'sweep' NOT IN players)"
+    assert store.rows(f"FROM moves {old_games} ORDER BY ALL") == rows[0]
     assert store.rows("FROM calls ORDER BY ALL") == rows[1]
     assert not store.warnings()
 

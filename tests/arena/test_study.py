@@ -13,6 +13,7 @@ from llm_envs.arena.plan.studies import plan_study
 from llm_envs.arena.run.allocation import Claim, allocate
 from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.arena.run.referee import Official
+from llm_envs.baselines.uniform import First
 from llm_envs.core.files import MAX_SETTINGS_BYTES
 from llm_envs.positions.cache import CACHE_VARIABLE
 from tests.arena.skilled import best_moves, model, skilled
@@ -148,7 +149,7 @@ def test_a_task_gives_what_it_gives_alone_and_yardsticks_are_played_once(tmp_pat
     first = arena.study(tasks, {"mine": "random"}, out=None, **QUIET)
     assert "nash" in played
     played.clear()
-    second = arena.study(tasks[::-1], {"other": "call", "mine": "random"}, out=None, **QUIET)
+    second = arena.study(tasks[::-1], {"other": First, "mine": "random"}, out=None, **QUIET)
     assert set(played) == {"mine", "other"}
     for task in tasks:
         alone = arena.evaluate(**task, players={"mine": "random"}, out=None, **QUIET)
