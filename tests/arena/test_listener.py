@@ -12,7 +12,7 @@ import llm_envs
 from llm_envs.arena import Store, evaluate, leaderboard, load_run, resume, tournament
 from llm_envs.arena.plan.evaluations import plan_evaluation
 from llm_envs.arena.plan.planning import load_scoring
-from llm_envs.arena.plan.tournaments import read_tournament
+from llm_envs.arena.plan.run_files import read_tournament
 from llm_envs.arena.run import forecast as forecasting
 from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.core.errors import UsageError
