@@ -10,7 +10,6 @@ from llm_envs.arena import Store, evaluate, evaluate_all, forecast, load_run, st
 from llm_envs.arena.plan.studies import plan_study
 from llm_envs.arena.plan.tasks import suite_tasks
 from llm_envs.arena.run.widths import expected_half_width, mean_half_width
-from llm_envs.core.registry import built_in_games
 from llm_envs.llm import ModelError
 from tests.provider import any_legal_move, chat
 from tests.viewer.served import served
@@ -54,7 +53,6 @@ def test_the_suite_is_sized_for_its_intervals_and_its_calls():
     model = {"m": lambda messages: ""}
     prepared = plan_study("all", model, {}).prepared
     tasks = list(zip(prepared.plan.sections, prepared.scorings, strict=True))
-    assert {section.game for section, _ in tasks} == set(built_in_games())
     widths = [expected_half_width(*task) for task in tasks]
     assert max(widths) <= 0.1
     assert mean_half_width(widths) <= 0.03

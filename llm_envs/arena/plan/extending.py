@@ -1,14 +1,21 @@
 """Adding players, deals or positions to a stored plan."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, cast
 
-from llm_envs.arena.plan.plan import MAX_GAMES, MAX_PLAYERS, Extension, Plan, Section
-from llm_envs.arena.plan.planning import described_players, entrant_of, stored_scoring
-from llm_envs.arena.plan.players import ModelDefaults, Player
+from llm_envs.arena.plan.plan import FORMAT, MAX_GAMES, MAX_PLAYERS, Extension, Plan, Section
+from llm_envs.arena.plan.planning import (
+    described_players,
+    entrant_of,
+    player_version,
+    stored_scoring,
+)
+from llm_envs.arena.plan.players import ModelDefaults, Player, read_player
 from llm_envs.arena.plan.schedules import evaluation_matches, highest_number
 from llm_envs.arena.plan.studies import with_sections
 from llm_envs.core.errors import UsageError
+from llm_envs.core.game import Game
 
 _HIGHEST_NUMBER = 2**31 - 1
 """Of a game, in the store."""
@@ -125,8 +132,29 @@ def _grown(
     if new := [player for player in added if player.name not in section.versions]:
         # The plan's metrics decide, so that a run from an earlier release ends as it began.
         removes_luck = bool(section.simulated) and plan.grade
-        found = described_players(new, stored_scoring(section, game), removes_luck)
+        scoring = stored_scoring(section, game)
+        found = described_players(new, scoring, removes_luck)
+        if found.prompts and (outdated := _with_other_prompts(plan, section, scoring.game)):
+            changes["remarks"] = [
+                *section.remarks,
+                f"(!) The prompts had changed when {', '.join(found.prompts)} joined, so"
+                f" {', '.join(outdated)} had others.",
+            ]
         changes["versions"] = section.versions | found.versions
         changes["prompts"] = section.prompts | found.prompts
         changes["simulated"] = [*section.simulated, *found.simulated]
     return section.model_copy(update=changes)
+
+
+def _with_other_prompts(plan: Plan, section: Section, game: Game) -> list[str]:
+    """The models that would not be asked today as they were. An object cannot be checked."""
+
+    def has_changed(name: str) -> bool:
+        entrant = plan.entrants[name]
+        if not isinstance(entrant.source, dict):
+            return plan.format < FORMAT
+        player = read_player(entrant.source, {}, name)
+        player = replace(player, personality=entrant.personality, template=entrant.template)
+        return player_version(player, game)[1] != section.prompts[name]
+
+    return [name for name in section.players if name in section.prompts and has_changed(name)]

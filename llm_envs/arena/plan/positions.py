@@ -24,6 +24,7 @@ from llm_envs.positions.blocks import checked_count
 from llm_envs.positions.position import Position, grader_of
 
 SCORE, BEST_MOVE = "score", "best_move_rate"
+_REPEATS = "the rest are repeats."
 
 
 def score_name(group: str, member: str) -> str:
@@ -101,7 +102,8 @@ def position_section(
 def described(section: Section, positions: Sequence[Position]) -> Section:
     """The section with what only its positions show: their kinds, roles and bounds."""
     unit = next(metric.unit for metric in section.metrics if metric.name == REGRET.name)
-    fields = {"metrics": _metrics(positions, unit), "remarks": _remarks(positions)}
+    others = [each for each in section.remarks if not each.endswith(_REPEATS)]
+    fields = {"metrics": _metrics(positions, unit), "remarks": _remarks(positions) + others}
     return section.model_copy(update=fields)
 
 
@@ -145,4 +147,4 @@ def _remarks(positions: Sequence[Position]) -> list[str]:
     distinct = len({position.view_digest for position in positions})
     if distinct == len(positions):
         return []
-    return [f"Only {distinct:,} of the {len(positions):,} positions differ: the rest are repeats."]
+    return [f"Only {distinct:,} of the {len(positions):,} positions differ: {_REPEATS}"]
