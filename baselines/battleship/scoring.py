@@ -43,7 +43,7 @@ class BattleshipScoring(Scoring):
             36,
             {"size": 6, "fleet": [5, 4]},
             game_spread=0.26,
-            ends=(30.8, 13.7),
+            ends=(30.32, 13.54),
         ),
     )
     judge = BattleshipJudge
