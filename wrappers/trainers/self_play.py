@@ -97,7 +97,9 @@ class _Lineup:
         self._named: list[Callable[[], Policy]] = []
         if seats is self._all_seats:
             return
-        for opponent in as_list(opponents) or [[]]:
+        if not (listed := as_list(opponents)):
+            raise UsageError("opponents: name at least one.")
+        for opponent in listed:
             if callable(opponent) and not isinstance(opponent, type):
                 self._pool.append(
                     self._learner if opponent is generate else _Model(opponent, False)
