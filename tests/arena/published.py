@@ -3,10 +3,7 @@
 import random
 import re
 
-from llm_envs.arena import evaluate
-from llm_envs.arena.api import run_plan
-from llm_envs.arena.plan.evaluations import plan_evaluation
-from llm_envs.arena.plan.planning import prepare
+from llm_envs.arena import evaluate, study
 
 SMALL = {"size": 5, "fleet": (3, 2)}
 HOSTILE = [
@@ -32,15 +29,8 @@ def any_open_cell(messages):
 
 def small_study(players, out=None, games=40, sizes=(5, 6)):
     """A scorecard with a task for each size of board."""
-    parts = [
-        plan_evaluation(
-            "battleship", players, None, games, None, 0, SMALL | {"size": size}, False, {}
-        )
-        for size in sizes
+    tasks = [
+        {"game": "battleship", "name": f"board_{n}", "options": SMALL | {"size": n}, "games": games}
+        for n in sizes
     ]
-    sections = [
-        (each.plan.sections[0].model_copy(update={"task": f"board_{size}"}), each.scorings[0])
-        for each, size in zip(parts, sizes, strict=True)
-    ]
-    prepared = prepare("suite", sections, parts[0].players, 0, False, suite="0123abcd")
-    return run_plan(prepared, {"out": out, "progress": False})
+    return study(tasks, players, grade=False, out=out, progress=False)

@@ -6,7 +6,7 @@ from scipy import stats
 
 from benchmarks.intervals import played
 from llm_envs import UsageError
-from llm_envs.arena import Store, compare, evaluate, join, leaderboard, tournament
+from llm_envs.arena import Store, compare, evaluate, join, leaderboard, load_run, tournament
 from llm_envs.arena.analysis.differences import Gap, corrected
 from llm_envs.arena.analysis.measurements import Sums
 from llm_envs.arena.analysis.solo_boards import overlapping_gap
@@ -18,6 +18,7 @@ from llm_envs.arena.analysis.statistics import (
     mean_of_independent,
 )
 from llm_envs.core.scoring import Metric
+from llm_envs.llm import ModelError
 from tests.arena.published import SMALL, any_open_cell, shots, small_study
 from tests.provider import first_open_cell
 
@@ -82,6 +83,31 @@ def test_tournaments_are_rated_together_but_not_with_an_evaluation(tmp_path):
     assert join(runs, tmp_path).boards == leaderboard(tmp_path).boards
     with pytest.raises(UsageError, match="kind: a tournament in the first"):
         join([runs[0], shots(["hunt"], tmp_path).run], tmp_path)
+
+
+def test_a_stopped_study_has_no_mean_until_every_task_has_a_score(tmp_path):
+    def fails_on_six(messages):
+        if "\nF . " in messages[1]["content"]:
+            raise ModelError("down")
+        return first_open_cell(messages)
+
+    with pytest.raises(ModelError):
+        small_study({"m": fails_on_six}, tmp_path, games=10)
+    card = load_run(Store(tmp_path).folders()[0].plan.run, tmp_path)
+    assert "board_6" in card.no_score
+    assert not any("score" in each.metrics for each in card.players)
+    assert "mean score  " not in str(card)
+
+
+def test_runs_of_positions_are_joined_on_those_that_both_have(tmp_path):
+    def asked(players, count, out=tmp_path):
+        return evaluate("leduc_poker", players, positions=count, out=out, progress=False)
+
+    joined = join([asked(["call"], 30).run, asked(["raise"], 20).run], tmp_path)
+    whole = asked(["call", "raise"], 20, None)
+    for name in ("call", "raise"):
+        assert joined[name].metrics["score"].mean == whole[name].metrics["score"].mean
+    assert joined.differences == whole.differences
 
 
 def test_a_one_seat_game_is_ranked_by_its_metric_over_all_runs(tmp_path):

@@ -125,6 +125,16 @@ def test_the_matrix_and_the_adjusted_measures_follow_from_what_was_said(tmp_path
     assert len(suspicion_in_game(f"{result.run}.0", tmp_path).axes[0].lines) >= 4
 
 
+def test_the_matrix_has_the_luck_taken_out_with_the_roles_as_dealt():
+    players, settings = ["random", "loyal"], {"game": "avalon", "options": {"players": 5}}
+    graded = play(players, games=60, grade=True, **settings).teams.matrix
+    for cell, long_run in zip(
+        graded, play(players, games=2000, **settings).teams.matrix, strict=True
+    ):
+        assert cell.win_rate.mean == pytest.approx(long_run.win_rate.mean, abs=0.05)
+        assert cell.win_rate.half_width <= cell.win_rate_raw.half_width
+
+
 def test_a_failing_player_has_the_worst_figures_and_flatters_nobody():
     result = play({"failing": failing, "liar": liar, "deaf": deaf_liar, "loyal": "loyal"})
     adjusted = result.teams.adjusted

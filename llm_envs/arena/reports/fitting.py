@@ -11,7 +11,8 @@ from llm_envs.arena.reports.sheets import TextTable
 
 _GAP = 2
 _BREAKS = r"(?<=\.) (?=[A-Z])", r"(?<=[,;]) ", " "
-_WHOLE_HEADING = 10
+_WHOLE_HEADING = 14
+"""A heading up to this long is kept on one line."""
 _NARROWEST_WORDS = 24
 """A column of names or other words is not folded to less than this."""
 

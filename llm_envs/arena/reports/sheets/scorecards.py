@@ -32,6 +32,8 @@ def _(result: Scorecard) -> list[Sheet]:
     said = [*notes.warning_notes(result), *notes.fallback_notes(ranked, " in one task")]
     if not result.finished:
         said.append("The run is unfinished, so its intervals are wider than planned.")
+    if len(runs := {each.plan.run for each in result.origins}) > 1:
+        said.append(f"These are {len(runs)} runs, joined on the deals that all have completed.")
     if result.no_score:
         said.append("There is no mean score unless every task has a score.")
     said += [
