@@ -14,6 +14,7 @@ from pydantic_core import from_json, to_json
 from llm_envs.core.errors import UsageError
 from llm_envs.core.settings import Settings
 from llm_envs.viewer.access import SUBPROTOCOL, Token
+from llm_envs.viewer.answers import PositionQuery, graded_position, position_list
 from llm_envs.viewer.catalogue import Catalogue, GameFilter, NotFound
 from llm_envs.viewer.guards import TOKEN, add_headers, guard
 from llm_envs.viewer.live import Forbidden, LiveGame
@@ -66,6 +67,8 @@ class Api:
                 web.get("/api/runs", self.runs),
                 web.get("/api/runs/{run}", self.run),
                 web.get("/api/runs/{run}/results", self.results),
+                web.get("/api/runs/{run}/positions", self.position_list),
+                web.get("/api/runs/{run}/position", self.graded_position),
                 web.get("/api/leaderboard", self.leaderboard),
                 web.get("/api/games", self.games),
                 web.get("/api/games/{id}", self.story),
@@ -97,6 +100,14 @@ class Api:
 
     async def results(self, request: web.Request) -> web.Response:
         return await _json(self._catalogue.results, request.match_info["run"])
+
+    async def position_list(self, request: web.Request) -> web.Response:
+        run, wanted = request.match_info["run"], _query(request, PositionQuery)
+        return await _json(lambda: position_list(self._catalogue.folder(run), wanted))
+
+    async def graded_position(self, request: web.Request) -> web.Response:
+        run, wanted = request.match_info["run"], _query(request, PositionQuery)
+        return await _json(lambda: graded_position(self._catalogue.folder(run), wanted))
 
     async def leaderboard(self, request: web.Request) -> web.Response:
         return await _json(self._catalogue.leaderboard)

@@ -11,7 +11,7 @@ import duckdb
 from pydantic import Field
 
 from llm_envs.arena.analysis.leaderboard import Ranking, Tournament, leaderboard
-from llm_envs.arena.analysis.results import Result, Scorecard
+from llm_envs.arena.analysis.results import Evaluation, Result, Scorecard
 from llm_envs.arena.api import read_outcome
 from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.reports.sheets import Sheet, sheets
@@ -27,6 +27,7 @@ from llm_envs.core.errors import UsageError
 from llm_envs.core.scoring import WIN_RATE
 from llm_envs.core.settings import Settings
 from llm_envs.viewer.recording import Json, Recording
+from llm_envs.viewer.studies import scorecard_chart
 
 PAGE = 25
 _FALLBACKS = (
@@ -80,10 +81,10 @@ class Catalogue:
         return {"runs": list(map(_described, reversed(folders))), "warnings": warnings}
 
     def run(self, run: str) -> Json:
-        return _described(self._folder(run))
+        return _described(self.folder(run))
 
     def results(self, run: str) -> Json:
-        folder = self._folder(run)
+        folder = self.folder(run)
         state = folder.state
         if folder.plan.kind == "play" or not state.games:
             return {"sheets": []}
@@ -97,7 +98,7 @@ class Catalogue:
             return self._boards(states)
 
     def games(self, wanted: GameFilter) -> Json:
-        folders = [self._folder(wanted.run)] if wanted.run else self._store.folders()
+        folders = [self.folder(wanted.run)] if wanted.run else self._store.folders()
         sections = {
             f"{folder.plan.run}.{index}": section
             for folder in folders
@@ -143,7 +144,7 @@ class Catalogue:
     def recording(self, game_id: str) -> Recording:
         return self._recordings(game_id)
 
-    def _folder(self, run: str) -> RunFolder:
+    def folder(self, run: str) -> RunFolder:
         """Find a run in the store's own list. Unlike `RunFolder.find`, this takes no path."""
         for folder in self._store.folders():
             if folder.plan.run == run:
@@ -151,7 +152,7 @@ class Catalogue:
         raise NotFound(f"There is no run {run!r} here.")
 
     def _read_recording(self, game_id: str) -> Recording:
-        folder = self._folder(game_id.rpartition(".")[0] or game_id)
+        folder = self.folder(game_id.rpartition(".")[0] or game_id)
         return Recording.of(load_game(game_id, folder.path))
 
     def _read_boards(self, states: object) -> Json:
@@ -228,4 +229,8 @@ def _drawn(sheet: Sheet) -> Json:
         drawn["own_play"] = {each.name: each.own_play for each in result.players}
     if isinstance(result, Tournament):
         drawn["entrants"] = len(result.section.players)
+    if isinstance(result, Scorecard):
+        drawn["scorecard"] = scorecard_chart(result)
+    if isinstance(result, Evaluation) and result.section.positions:
+        drawn["positions"] = {"run": result.run, "task": result.section.task}
     return drawn

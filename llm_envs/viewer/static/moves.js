@@ -8,7 +8,7 @@ export const seatName = (story, seat) => `player_${seat} · ${story.players[seat
 
 export const regretText = (story, move) => `${move.regret.toFixed(2)} ${story.regret_unit}`;
 
-const fact = (label, value) => el("div", el("dt", label), el("dd", value));
+export const fact = (label, value) => el("div", el("dt", label), el("dd", value));
 const verbatim = (label, text) => [
   el("h4", label),
   el("pre", { tabindex: 0, role: "group", "aria-label": label }, text || "(empty)"),
@@ -44,6 +44,19 @@ function attemptFold(opened, attempt, index, attempts) {
   );
 }
 
+/** A model's reasoning, its private notes, and each of its prompts and replies. */
+export const decisionDetails = (decision, opened) => [
+  decision.reasoning && [
+    el("h3", "Reasoning"),
+    el("p.reasoning", { tabindex: 0 }, decision.reasoning),
+  ],
+  Object.entries(decision.notes).map(([name, note]) => [
+    el("h3", capital(name)),
+    el("p.reasoning", { tabindex: 0 }, note),
+  ]),
+  decision.attempts.map((...each) => attemptFold(opened, ...each)),
+];
+
 /** The move that was played, and beside it a better one if there is any. */
 function playedAndBetter(move) {
   const played = [move.name, move.fault && [" ", badge("fallback", "warn")]];
@@ -77,17 +90,7 @@ function moveDetails(story, step, { decision, mistake }, opened) {
         ],
       ),
     mistake && [el("h3", "What the seat saw, with the moves marked"), parsedPicture(mistake)],
-    decision && [
-      decision.reasoning && [
-        el("h3", "Reasoning"),
-        el("p.reasoning", { tabindex: 0 }, decision.reasoning),
-      ],
-      Object.entries(decision.notes).map(([name, note]) => [
-        el("h3", capital(name)),
-        el("p.reasoning", { tabindex: 0 }, note),
-      ]),
-      decision.attempts.map((...each) => attemptFold(opened, ...each)),
-    ],
+    decision && decisionDetails(decision, opened),
   ];
 }
 

@@ -16,8 +16,11 @@ import {
   table,
   waiting,
 } from "./dom.js";
+import { positionsLink } from "./positions.js";
+import { intervalBars, scorecardCharts, teamMatrix } from "./scores.js";
 import { get } from "./server.js";
 
+const CHARTED_TABLES = ["The bracket", "Score by task", "Team against team"];
 const SUMMARY = { boards: 3, players: 5 };
 
 const boardTitle = (sheet) =>
@@ -32,15 +35,12 @@ function ratings(sheet, role = "", most = Infinity) {
     .filter((row) => row.mean != null)
     .sort((a, b) => a.player.group - b.player.group || b.mean - a.mean)
     .slice(0, most);
-  const ends = rows.flatMap((row) => [row.low ?? row.mean, row.high ?? row.mean]);
-  const [least, span] = [Math.min(...ends), Math.max(...ends) - Math.min(...ends)];
-  const at = (value) => `${span ? (100 * (value - least)) / span : 50}%`;
+  const barOf = intervalBars(rows);
   const whole = (value) => (value == null ? "?" : Math.round(value));
   return el(
     "ol.ratings",
     { "aria-label": "Ratings with 95% intervals" },
     rows.map(({ player, mean, low, high }) => {
-      const style = { "--low": at(low ?? mean), "--mean": at(mean), "--high": at(high ?? mean) };
       const remarks = [
         !sheet.own_play[player.name] && "(!) too many fallbacks",
         isSplit && `group ${player.group}`,
@@ -52,7 +52,7 @@ function ratings(sheet, role = "", most = Infinity) {
           player.name,
           remarks.map((text) => text && el("small", text)),
         ),
-        el("span.interval", { style, "aria-hidden": "true" }),
+        barOf({ mean, low, high }),
         el(
           "span.value",
           el(low == null ? "span.quiet" : "b", whole(mean)),
@@ -151,12 +151,16 @@ function grid({ columns, rows, words }) {
 
 export function sheetCard(sheet) {
   const hasBracket = sheet.board?.bracket?.length > 0;
-  const grids = sheet.grids.filter(({ columns }) => !(hasBracket && columns[0] === "round"));
+  const isCharted = ({ caption }) => CHARTED_TABLES.includes(caption);
+  const grids = sheet.grids.filter((each) => !isCharted(each));
   return card(
     [sheet.title.replace(/^\w+/, gameTitle), sheet.subtitle && el("span.quiet", sheet.subtitle)],
     hasBracket && bracket(sheet),
     sheet.board?.metric === "rating" && sheet.board.players.length > 0 && ratingsByRole(sheet),
+    sheet.scorecard && scorecardCharts(sheet.scorecard, sheet.grids.find(isCharted)),
+    sheet.board?.teams && teamMatrix(sheet.board.teams),
     grids.map(grid),
+    sheet.positions && el("p.aside", el("a.button", { href: positionsLink(sheet.positions) }, "See each position")),
     el(
       "ul.notes",
       sheet.notes.map((note) => el("li", note)),
