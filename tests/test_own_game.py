@@ -41,6 +41,7 @@ def test_the_page_works_from_top_to_bottom(folder):
     assert "player_0 rolls" not in prompt
 
     assert run("python search.py", folder).split() == ["True"]
+    assert run("python pictured.py", folder).split() == ["True"]
 
     commands = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)).splitlines()
     evaluation, training, tournament, tests = (run(command, folder) for command in commands)

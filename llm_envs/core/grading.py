@@ -32,6 +32,9 @@ class Forecaster(ABC):
     games and a column for each seat.
     """
 
+    gives_chances = False
+    """Whether its rows are a model's chances to win instead, with no game played out."""
+
     @abstractmethod
     def from_state(self, state: State, count: int, seed: int) -> Array:
         """For one who knows every secret, but not the chance to come."""

@@ -36,18 +36,21 @@ def chances(recording: Recording, reader: int | None) -> Json | None:
     scoring, seats = recording.scoring, range(len(recording.players))
     forecaster = _forecaster(scoring)
     positions = _positions(recording, reader, forecaster) if forecaster else []
-    if len(positions) < 2:
+    if not (forecaster and positions):
         return None
-    is_chance = scoring.metrics[0].name == WIN_RATE.name
+    is_chance = forecaster.gives_chances or scoring.metrics[0].name == WIN_RATE.name
 
     def value(rewards: Array) -> Array:
         mean: Array = np.mean(rewards > 0 if is_chance else rewards, axis=0)
         return mean
 
-    games = _affordable_games(positions)
-    values, deadline = {}, time.thread_time() + CPU_SECONDS
+    games = 0 if forecaster.gives_chances else _affordable_games(positions)
+    values, deadline = {}, 0.0
     for step, earned, imagine in _coarse_to_fine(positions):
-        values[step] = value(earned + imagine(games, _SEED))
+        rows = imagine(games, _SEED)
+        values[step] = rows.mean(axis=0) if forecaster.gives_chances else value(earned + rows)
+        # Counted from the first position, which may have had to compile.
+        deadline = deadline or time.thread_time() + CPU_SECONDS
         if len(values) >= _FEWEST_POSITIONS and time.thread_time() > deadline:
             break
     if recording.rewards is not None:

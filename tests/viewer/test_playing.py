@@ -28,7 +28,8 @@ def skip_to(lobby, game, verb):
         turn = lobby.until(game, lambda story: story["turn"])["turn"]
         if any(move.startswith(verb) for move in turn["moves"]):
             return turn
-        quiet = [move for move in turn["moves"] if move != "fold"]
+        quiet = [move for move in turn["moves"] if move in ("end turn", "roll")]
+        quiet += [move for move in turn["moves"] if move != "fold"]
         lobby.tell(f"{game}/move", turn=turn["number"], move=quiet[0])
 
 
@@ -126,3 +127,39 @@ def test_a_puzzle_is_answered_on_the_picture_or_in_the_form(page, lobby):
     check_access(page)
     page.locator(".composer .primary").click()
     assert played(lobby, game, 1) == ["no, yes"]
+
+
+def test_catan_is_settled_robbed_and_traded_on_the_picture(page, lobby):
+    game = lobby.start("catan", ["human", "random", "random"], {"players": 3}, seed=5)
+
+    def at_turn(verb):
+        """Show the next turn with such a move. Gives it, and a function for what was then played."""
+        turn = skip_to(lobby, game, verb)
+        at(page, len(lobby.ask(game)["frames"]) - 1)
+        count = len(played(lobby, game, 0))
+        return turn, lambda: played(lobby, game, count + 1)[count]
+
+    visit(page, lobby, game)
+    _, outcome = at_turn("settlement")
+    target(page, "corner 20").click()
+    assert outcome() == "settlement 20"
+    target(page, "road 20-21").click()
+    assert played(lobby, game, 2)[1] == "road 20-21"
+
+    turn, outcome = at_turn("robber")
+    _, tile, _, victim = next(move for move in turn["moves"] if "steal" in move).split()
+    page.locator(f'.target[data-name^="hex {tile}"]').click()
+    target(page, f"player_{victim}").click()
+    check_access(page)
+    page.locator(".picks .primary").click()
+    assert outcome() == f"robber {tile} steal {victim}"
+
+    turn, outcome = at_turn("offer")
+    held = next(iter(turn["composers"][0]["parts"][1]["stock"]))
+    wanted = "wood" if held == "ore" else "ore"
+    target(page, held).click()
+    for _ in range(3):  # More than any listed offer asks.
+        page.get_by_role("group", name="You get").get_by_label(f"More {wanted}").click()
+    check_access(page)
+    page.locator(".composer .primary").click()
+    assert outcome() == f"offer 1 {held} for 3 {wanted}"

@@ -100,7 +100,9 @@ def test_the_team_matrix_has_each_matchup_in_its_cell(page, results):
     matrix = page.get_by_role("group", name="Team against team")
     columns = matrix.locator("thead th").all_text_contents()[1:]
     for match in results.teams.teams.matrix:
-        row = matrix.get_by_role("row").filter(has=page.get_by_role("rowheader", name=match.minority))
+        row = matrix.get_by_role("row").filter(
+            has=page.get_by_role("rowheader", name=match.minority)
+        )
         cell = row.locator("td").nth(columns.index(match.majority))
         expect(cell.locator("b")).to_have_text(f"{match.win_rate.mean:.0%}")
         expect(cell).to_contain_text(f"{match.games} games")

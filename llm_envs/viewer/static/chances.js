@@ -56,18 +56,21 @@ export class ChancesCard {
     const reward = `Expected reward${unit ? `, in ${unit}` : ""}`;
     fill(this.title, !chances ? "Chances" : chances.is_chance ? "Chance to win" : reward);
     if (!chances) {
-      const note = review?.isPending ? "Playing the game out from each move…" : review?.no_chances;
+      const note = review?.isPending ? "Working out the chances…" : review?.no_chances;
       return fill(this.body, el(review?.isPending ? "p.quiet.pending" : "p.quiet", note));
     }
     this.format = chances.is_chance ? percent : signed;
     this.readings = chances.lines.map(() => el("b"));
+    const method = chances.games
+      ? `Baselines play on ${number(chances.games)} times at each point`
+      : "A value function’s estimate";
     const basis = view === "all" ? "" : ", from what the seat knew at its turn";
     fill(
       this.body,
       this.graph(),
       el("ul.legend", chances.lines.map(this.legendEntry, this)),
       this.verdict,
-      el("small", `Baselines play on ${number(chances.games)} times at each point${basis}.`),
+      el("small", `${method}${basis}.`),
     );
     this.onStep(this.replay.step);
   }

@@ -1,0 +1,39 @@
+"""Each seat's chance to win a game of Catan in play, for its review."""
+
+import numpy as np
+
+from llm_envs.baselines.catan.styles import Mind, new_mind
+from llm_envs.baselines.catan.value import appraise
+from llm_envs.compiled.game import CompiledState
+from llm_envs.compiled.record import view_as
+from llm_envs.core.grading import Forecaster
+from llm_envs.core.state import State
+from llm_envs.core.types import Array, Observation
+from llm_envs.games.catan.game import Catan
+
+_WORLDS = 32
+
+
+class CatanForecaster(Forecaster):
+    """Asks the planner's value network, which is far quicker and steadier than play-outs."""
+
+    gives_chances = True
+
+    def __init__(self, game: Catan) -> None:
+        self._game = game
+
+    def from_state(self, state: State, count: int, seed: int) -> Array:
+        assert isinstance(state, CompiledState)
+        return self._chances(state.record[None])
+
+    def from_observation(self, observation: Observation, count: int, seed: int) -> Array:
+        game, record = self._game, self._game.reconstructed(observation)
+        return self._chances(game.redrawn(record, game.turn_of(record), _WORLDS, seed))
+
+    def _chances(self, worlds: Array) -> Array:
+        appraiser = view_as(Mind, new_mind()).search.appraiser
+        chances = np.empty((len(worlds), self._game.seats))
+        for row, world in zip(chances, worlds, strict=True):
+            appraise(self._game.fields_of(world), appraiser)
+            row[:] = appraiser.chances[: len(row)]
+        return chances
