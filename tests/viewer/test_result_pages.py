@@ -25,9 +25,9 @@ def results(tmp_path_factory):
     quiet = {"out": tmp_path_factory.mktemp("results"), "progress": False}
     with Provider() as provider:
         provider.script, provider.answer = [chat("Let me think.")], explained
-        study = arena.evaluate_all(
+        study = arena.study(
+            ["leduc_poker", "battleship_compact"],
             [model(provider), "random"],
-            tasks="leduc_poker,battleship",
             positions=POSITIONS,
             concurrency=1,
             **quiet,
