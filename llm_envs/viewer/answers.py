@@ -23,8 +23,8 @@ from llm_envs.viewer.recording import Json
 
 _ORDERS = {
     "number": "deal",
-    "hardest": "avg(rewards[1]) FILTER (list_contains($measured, players[1])), deal",
-    "disputed": "var_pop(rewards[1]) FILTER (list_contains($measured, players[1])) DESC, deal",
+    "hardest": "avg(rewards[1]) FILTER (list_contains($measured::VARCHAR[], players[1])), deal",
+    "disputed": "var_pop(rewards[1]) FILTER (list_contains($measured::VARCHAR[], players[1])) DESC, deal",
 }
 
 
@@ -46,14 +46,16 @@ def position_list(folder: RunFolder, wanted: PositionQuery) -> Json:
         f" reward: rewards[1], fault: steps[1].fault}}) AS answers {rows} GROUP BY deal"
         f" ORDER BY {_ORDERS[wanted.order]} LIMIT {PAGE} OFFSET {(wanted.page - 1) * PAGE}"
     )
-    parameters = {} if wanted.order == "number" else {"measured": section.players}
+    about = _about(folder.plan, section)
+    measured = [name for name in section.players if name in about["players"]]
+    parameters = {} if wanted.order == "number" else {"measured": measured}
 
     def read(db: duckdb.DuckDBPyConnection) -> tuple[int, list[Json]]:
         ((count,),) = db.execute(f"SELECT count(DISTINCT deal) {rows}").fetchall()
         return count, as_dicts(db.execute(listing, parameters))
 
     count, positions = Store(folder.path).read(read, views=False)
-    return _about(folder.plan, section) | {
+    return about | {
         "tasks": [each.task for each in folder.plan.sections if each.positions],
         "count": count,
         "page_size": PAGE,

@@ -153,14 +153,16 @@ export function sheetCard(sheet) {
   const hasBracket = sheet.board?.bracket?.length > 0;
   const isCharted = ({ caption }) => CHARTED_TABLES.includes(caption);
   const grids = sheet.grids.filter((each) => !isCharted(each));
+  const title = sheet.scorecard ? "Scorecard" : sheet.title.replace(/^\w+/, gameTitle);
   return card(
-    [sheet.title.replace(/^\w+/, gameTitle), sheet.subtitle && el("span.quiet", sheet.subtitle)],
+    [title, sheet.subtitle && el("span.quiet", sheet.subtitle)],
     hasBracket && bracket(sheet),
     sheet.board?.metric === "rating" && sheet.board.players.length > 0 && ratingsByRole(sheet),
     sheet.scorecard && scorecardCharts(sheet.scorecard, sheet.grids.find(isCharted)),
-    sheet.board?.teams && teamMatrix(sheet.board.teams),
+    sheet.board?.teams && teamMatrix(sheet.board),
     grids.map(grid),
-    sheet.positions && el("p.aside", el("a.button", { href: positionsLink(sheet.positions) }, "See each position")),
+    sheet.positions &&
+      el("p.aside", el("a.button", { href: positionsLink(sheet.positions) }, "See each position")),
     el(
       "ul.notes",
       sheet.notes.map((note) => el("li", note)),

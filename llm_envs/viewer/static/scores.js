@@ -86,10 +86,11 @@ export function scorecardCharts({ run, players, tasks }, byTask) {
   ];
 }
 
-export function teamMatrix({ minority, majority, matrix, ratings }) {
-  const strongestFirst = (side) =>
-    Object.keys(ratings[side]).sort((a, b) => ratings[side][b].mean - ratings[side][a].mean);
-  const [hiders, seekers] = [strongestFirst(minority), strongestFirst(majority)];
+export function teamMatrix({ players, teams: { minority, majority, matrix } }) {
+  const ranked = players.map(({ name }) => name);
+  const [hiders, seekers] = ["minority", "majority"].map((side) =>
+    ranked.filter((name) => matrix.some((match) => match[side] === name)),
+  );
   function cell(hider, seeker) {
     const match = matrix.find((each) => each.minority === hider && each.majority === seeker);
     if (!match) return el("td.quiet", "not played");
