@@ -19,7 +19,10 @@ function amountControl(blank, draft) {
         draft.changed();
       },
     });
-  const [slider, digits] = [input("range", blank.label), input("number", `${blank.label}, exactly`)];
+  const [slider, digits] = [
+    input("range", blank.label),
+    input("number", `${blank.label}, exactly`),
+  ];
   return el("div.amount", slider, digits);
 }
 
@@ -27,7 +30,11 @@ function bundleControl(blank, draft) {
   function stepper(thing) {
     const step = (more, sign, verb, isAllowed) => {
       const onclick = () => isAllowed() && (blank.add(thing, more), draft.changed());
-      const button = el("button", { type: "button", "aria-label": `${verb} ${thing}`, onclick }, sign);
+      const button = el(
+        "button",
+        { type: "button", "aria-label": `${verb} ${thing}`, onclick },
+        sign,
+      );
       // A disabled button would drop the keyboard's focus.
       draft.watch(() => (button.ariaDisabled = isAllowed() ? null : "true"));
       return button;
@@ -44,7 +51,11 @@ function bundleControl(blank, draft) {
   }
   const tally = el("span");
   if (blank.size != null) draft.watch(() => fill(tally, `: ${blank.total} of ${blank.size}`));
-  return el("fieldset.bundle", el("legend", blank.label, tally), [...blank.counts.keys()].map(stepper));
+  return el(
+    "fieldset.bundle",
+    el("legend", blank.label, tally),
+    [...blank.counts.keys()].map(stepper),
+  );
 }
 
 function choiceControl(blank, draft) {

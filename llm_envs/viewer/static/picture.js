@@ -12,7 +12,9 @@ export class Picture {
 
   constructor(replay) {
     this.replay = replay;
-    this.shown = waiting("Dealing. The first game after an install takes up to a minute to compile.");
+    this.shown = waiting(
+      "Dealing. The first game after an install takes up to a minute to compile.",
+    );
     this.sheet = el("div.picture", this.shown);
     this.node = el("div", this.sheet);
   }

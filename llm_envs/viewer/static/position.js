@@ -28,7 +28,10 @@ function valueBars({ values }, answers) {
     ([move], rank) => rank < MOST_UNFOLDED || choosers.has(move),
   );
   const bars = (some) => el("ol.ratings", some.map(row));
-  return [bars(shown), rest && el("details", el("summary", `The other ${rest.length}`), bars(rest))];
+  return [
+    bars(shown),
+    rest && el("details", el("summary", `The other ${rest.length}`), bars(rest)),
+  ];
 }
 
 function answerCard(answer, unit) {
@@ -48,7 +51,11 @@ export async function positionPage(page, run, { task, number }, signal) {
   );
   const neighbour = (label, other) =>
     other != null && el("a.button", { href: positionLink(run, position.task, other) }, label);
-  const text = el("pre", { tabindex: 0, role: "group", "aria-label": "The position" }, position.text);
+  const text = el(
+    "pre",
+    { tabindex: 0, role: "group", "aria-label": "The position" },
+    position.text,
+  );
   const seen = position.picture
     ? [
         el("div.picture.seen", parsedPicture(position.picture)),

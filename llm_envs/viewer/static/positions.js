@@ -1,5 +1,17 @@
 // A run's graded positions, with each player's answer to each.
-import { badge, el, field, fill, heading, number, problem, query, remember, select, table } from "./dom.js";
+import {
+  badge,
+  el,
+  field,
+  fill,
+  heading,
+  number,
+  problem,
+  query,
+  remember,
+  select,
+  table,
+} from "./dom.js";
 import { get } from "./server.js";
 
 const ORDERS = [
@@ -38,7 +50,8 @@ export async function positionsPage(page, run, params, signal) {
   const wanted = { task: params.task, order: params.order, page: Number(params.page) || null };
   const [list, found] = [el("div.positions"), el("p.quiet", { role: "status" })];
   const turn = (label, by) => {
-    const onclick = ({ target }) => target.ariaDisabled || change({ page: (wanted.page ?? 1) + by });
+    const onclick = ({ target }) =>
+      target.ariaDisabled || change({ page: (wanted.page ?? 1) + by });
     return el("button", { onclick }, label);
   };
   const [previous, next] = [turn("Previous", -1), turn("Next", 1)];
@@ -74,8 +87,14 @@ export async function positionsPage(page, run, params, signal) {
       { "aria-label": "Positions" },
       el(
         "div.filters",
-        field("Task", select(tasks, task, (task) => change({ task }))),
-        field("Order", select(ORDERS, wanted.order, (order) => change({ order }))),
+        field(
+          "Task",
+          select(tasks, task, (task) => change({ task })),
+        ),
+        field(
+          "Order",
+          select(ORDERS, wanted.order, (order) => change({ order })),
+        ),
       ),
       list,
       el("div.pager", found, previous, next),

@@ -30,14 +30,14 @@ const LONGEST_REST_MS = 60_000;
 const RUNS_SHOWN = 8;
 const KINDS = {
   eval: "evaluation",
-  suite: "all games",
   play: "single game",
   mixed: "mixed tables",
 };
 const TONES = { running: "accent", stopped: "warn", finished: "good" };
 
-const runTitle = (run) => (run.kind === "suite" ? "Every game" : gameTitle(run.games_played[0]));
-const runKind = (run) => KINDS[run.kind] ?? run.kind.replace("_", " ");
+const runTitle = (run) => (run.kind === "suite" ? "Study" : gameTitle(run.games_played[0]));
+const runKind = ({ kind, games_played }) =>
+  kind === "suite" ? count(games_played.length, "game") : (KINDS[kind] ?? kind.replace("_", " "));
 const status = (run) => badge(capital(run.status), TONES[run.status]);
 
 function progress(run) {

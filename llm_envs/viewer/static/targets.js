@@ -132,7 +132,8 @@ export class Targets {
 
   hintFor(offered) {
     const { picks, targets, composing } = this.draft;
-    if (composing) return offered.length ? "Ready:" : `${composing.title}: there is more to fill in.`;
+    if (composing)
+      return offered.length ? "Ready:" : `${composing.title}: there is more to fill in.`;
     if (!picks.length) return targets.length ? "Pick an outlined part of the picture." : "";
     const names = picks.map(({ name }) => name).join(", ");
     return offered.length ? `${names}:` : `${names}. Pick more.`;
