@@ -133,7 +133,7 @@ def test_catan_is_settled_robbed_and_traded_on_the_picture(page, lobby):
     game = lobby.start("catan", ["human", "random", "random"], {"players": 3}, seed=5)
 
     def at_turn(verb):
-        """Show the next turn with such a move. Gives it, and a function for what was then played."""
+        """The next turn with such a move, and a function for what was then played."""
         turn = skip_to(lobby, game, verb)
         at(page, len(lobby.ask(game)["frames"]) - 1)
         count = len(played(lobby, game, 0))
