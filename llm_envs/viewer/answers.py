@@ -21,10 +21,11 @@ from llm_envs.viewer.catalogue import PAGE, NotFound
 from llm_envs.viewer.marking import mark_moves
 from llm_envs.viewer.recording import Json
 
+_MEASURED = "FILTER (list_contains($measured::VARCHAR[], players[1]))"
 _ORDERS = {
     "number": "deal",
-    "hardest": "avg(rewards[1]) FILTER (list_contains($measured::VARCHAR[], players[1])), deal",
-    "disputed": "var_pop(rewards[1]) FILTER (list_contains($measured::VARCHAR[], players[1])) DESC, deal",
+    "hardest": f"avg(rewards[1]) {_MEASURED}, deal",
+    "disputed": f"var_pop(rewards[1]) {_MEASURED} DESC, deal",
 }
 
 

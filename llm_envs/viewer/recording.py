@@ -1,5 +1,6 @@
 """A game move by move, and what each point of view is told of it."""
 
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -61,8 +62,9 @@ class Recording(Listener):
         """What finds each seat's player again, such as a baseline's name."""
         self.scoring = stored_scoring(section)
         # Positions are drawn from a copy of the game, played up to the move that is asked for.
-        self._copy = GameEnv(self.scoring.game, render_mode="ansi")
-        self._copy_at: int | None = None
+        self._copy = _Replayer(self)
+        # A mistake is drawn a move earlier, and going back means playing from the start.
+        self._earlier = _Replayer(self)
         self._hinted: tuple[int, str] | None = None
         self._seeking = threading.Lock()
 
@@ -83,7 +85,7 @@ class Recording(Listener):
         return recording
 
     def dealt(self, env: GameEnv) -> None:
-        self._env, self._deal, self._cursor = env, env.record(), env.cursor()
+        self._env, self.deal, self._cursor = env, env.record(), env.cursor()
         self.frames.append(self.capture(None))
 
     def moved(self, step: PlayedMove) -> None:
@@ -125,11 +127,11 @@ class Recording(Listener):
 
     def position(self, index: int, view: str, heat: bool) -> Json:
         """The game after `index` moves, and all about the last of them."""
-        reader, frame, env = self.reader(view), self.frames[index], self._copy
+        reader, frame = self.reader(view), self.frames[index]
         step = frame.step if frame.is_open_to(reader) else None
         with self._seeking:
             mistake = self._mistake(index, step, heat) if step else None
-            self._seek(index)
+            env = self._copy.after(index)
             agent = env.agent_selection if reader in (None, SPECTATOR) else agent_name(reader or 0)
             observation = env.observe(agent)
             # Hints come from one seat's observation, which the public may not see.
@@ -139,7 +141,7 @@ class Recording(Listener):
                     self._hinted, self._hints = (index, agent), self.scoring.hints(observation)
                 hints = self._hints
             picture = env.svg(reader, hints if heat else None)
-            endings = self._endings(frame, reader)
+            endings = self._endings(env, frame, reader)
             text = env.render() if reader in (None, SPECTATOR) else observation["text"]
         return {
             "picture": picture,
@@ -152,15 +154,14 @@ class Recording(Listener):
 
     def picture(self, index: int, reader: int | None) -> Picture | None:
         with self._seeking:
-            self._seek(index)
-            return self._copy.picture(reader)
+            return self._copy.after(index).picture(reader)
 
-    def _endings(self, frame: Frame, reader: int | None) -> list[str]:
+    def _endings(self, env: GameEnv, frame: Frame, reader: int | None) -> list[str]:
         """Pictures of the rounds that the move ended, each from just before the next was dealt."""
         game = self.scoring.game
         if not (count := sum(event.kind == game.round_opener for event, _ in frame.seen(reader))):
             return []
-        seen = [each for each in self._copy.all_events() if reader is None or each.reaches(reader)]
+        seen = [each for each in env.all_events() if reader is None or each.reaches(reader)]
         starts = [index for index, event in enumerate(seen) if event.kind == game.round_opener]
         ends = starts[1:][-count:][:_MOST_ENDINGS]
         pictures = (game.draw(Sight(seen[:end], reader)) for end in ends)
@@ -168,31 +169,35 @@ class Recording(Listener):
 
     def replayed(self) -> Iterator[GameEnv]:
         """One env of the caller's own, after the deal and then after each move."""
-        env = GameEnv(self.scoring.game, text=False)
-        env.reset(self._deal.seed, self._deal.setup)
-        yield env
-        for frame in self.frames[1:]:
-            env.step(frame.move)
-            yield env
+        return map(_Replayer(self, text=False).after, range(len(self.frames)))
 
     def _mistake(self, index: int, step: PlayedMove, heat: bool) -> str | None:
         """What a seat saw before a move that had a better one, with both marked."""
         if not (step.grade and step.grade.regret > 0 and step.grade.best):
             return None
-        self._seek(index - 1)
-        hints = self.scoring.hints(self._copy.observe(agent_name(step.seat))) if heat else None
-        picture = self._copy.picture(step.seat, hints)
+        env = self._earlier.after(index - 1)
+        hints = self.scoring.hints(env.observe(agent_name(step.seat))) if heat else None
+        picture = env.picture(step.seat, hints)
         if not (picture and mark_moves(picture, step.name, step.grade.best)):
             return None
         return picture.svg()
 
-    def _seek(self, index: int) -> None:
-        if self._copy_at is None or index < self._copy_at:
-            self._copy.reset(self._deal.seed, self._deal.setup)
-            self._copy_at = 0
-        for frame in self.frames[self._copy_at + 1 : index + 1]:
-            self._copy.step(frame.move)
-        self._copy_at = index
+
+class _Replayer:
+    """A copy of a recorded game, which is played to whichever move is asked for."""
+
+    def __init__(self, recording: Recording, text: bool = True) -> None:
+        self._recording, self._at = recording, sys.maxsize
+        self._env = GameEnv(recording.scoring.game, text, "ansi" if text else None)
+
+    def after(self, moves: int) -> GameEnv:
+        if moves < self._at:
+            self._env.reset(self._recording.deal.seed, self._recording.deal.setup)
+            self._at = 0
+        for frame in self._recording.frames[self._at + 1 : moves + 1]:
+            self._env.step(frame.move)
+        self._at = moves
+        return self._env
 
 
 def _told(frame: Frame, reader: int | None) -> Json:
