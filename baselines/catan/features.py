@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+import numpy as np
+
 from llm_envs.baselines.catan.prospects import (
     best_site_worth,
     cards_missing,
@@ -10,12 +12,12 @@ from llm_envs.baselines.catan.prospects import (
     hex_yield,
     one_road_on,
 )
-from llm_envs.compiled.jit import compiled
+from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.record import Float32, Float32s, Int64s, Record, Shape, size_of
 from llm_envs.compiled.seats import count_seats as count_bits
 from llm_envs.compiled.seats import lowest_seat as lowest_bit
 from llm_envs.games.catan.awards import total_points
-from llm_envs.games.catan.board import ALL_CORNERS, HEXES
+from llm_envs.games.catan.board import ALL_CORNERS, EDGE_ENDS, HARBOUR_EDGES, HEXES
 from llm_envs.games.catan.building import city_sites, road_starts
 from llm_envs.games.catan.pieces import (
     BANK_RATE,
@@ -37,6 +39,7 @@ from llm_envs.games.catan.state import BEFORE_ROLL, BY_RESOURCE, BY_SEAT, CatanS
 _PURCHASES = len(COSTS)
 _RINGS = 3  # Sites count if they need no road, one or two.
 _LONG_WAIT = 10  # rolls
+_HARBOUR_CORNERS = sum(1 << int(corner) for corner in EDGE_ENDS[HARBOUR_EDGES].flat)
 
 
 class Standing(Record):
@@ -95,9 +98,11 @@ class Standing(Record):
     sites: Annotated[Float32s, Shape(_RINGS)]
     has_site: Float32
     uncontested_sites: Float32
+    harbour_near: Float32  # whether a site that needs at most one road has one
 
 
 FEATURES = size_of(Standing) // 4
+assert FEATURES % 4 == 0, "The network takes them in fours."
 
 
 class Survey(Record):
@@ -184,18 +189,30 @@ def _describe_hand(state: CatanState, seat: int, wait: int, standing: Standing) 
     standing.near_limit = min(max(size + 3 - state.discard_limit, 0), 8) / 4
     for purchase in range(_PURCHASES):
         standing.missing[purchase] = cards_missing(hand, purchase) / 3
-    for horizon, rolls in enumerate((0, wait + 1, _LONG_WAIT)):
-        for purchase in range(_PURCHASES):
-            short = 0.0
-            for resource in range(RESOURCES):
-                income = standing.production[resource] * (rolls * 10 / 36)
-                spare = hand[resource] + income - COSTS[purchase, resource]
-                trades = spare / state.rates[seat, resource]
-                short -= spare if spare < 0 else trades if rolls else int(trades)
-            standing.shortfall[horizon, purchase] = max(short, -0.5 if rolls else 0) / 2
+    _describe_shortfalls(state, seat, 0, standing.shortfall[0], standing)
+    _describe_shortfalls(state, seat, wait + 1, standing.shortfall[1], standing)
+    _describe_shortfalls(state, seat, _LONG_WAIT, standing.shortfall[2], standing)
     for card in range(VICTORY_POINT):
         standing.cards[card] = min(state.cards[seat, card], 5) / 2
     standing.has_knight, standing.deck = state.cards[seat, KNIGHT] > 0, state.deck_size / DECK
+
+
+@inlined
+def _describe_shortfalls(
+    state: CatanState, seat: int, rolls: int, shortfalls: Float32s, standing: Standing
+) -> None:
+    """The cards that each purchase would lack after some average rolls, and trades at the bank."""
+    for purchase in range(_PURCHASES):
+        shortfalls[purchase] = 0
+    for resource in range(RESOURCES):
+        held = state.hands[seat, resource] + standing.production[resource] * (rolls * (10 / 36))
+        price = 1.001 / state.rates[seat, resource]  # So that rounding loses no whole trade.
+        for purchase in range(_PURCHASES):
+            spare = held - COSTS[purchase, resource]
+            bought = spare * price if rolls else np.floor(spare * price)
+            shortfalls[purchase] -= min(spare, 0.0) + max(bought, 0.0)
+    for purchase in range(_PURCHASES):
+        shortfalls[purchase] = max(shortfalls[purchase], -0.5 if rolls else 0.0) / 2
 
 
 @compiled
@@ -243,6 +260,7 @@ def _describe_room(state: CatanState, survey: Survey, seat: int, standing: Stand
         standing.sites[ring] = min(count_bits(sites), 2 + 2 * ring) / (2 + ring)
     standing.has_site = survey.rings[seat, 0] != 0 and state.settlements_left[seat] > 0
     sites = survey.rings[seat, 0] | survey.rings[seat, 1]
+    standing.harbour_near = sites & _HARBOUR_CORNERS != 0
     for rival in range(state.players):
         if rival != seat:
             sites &= ~(survey.rings[rival, 0] | survey.rings[rival, 1])

@@ -27,7 +27,7 @@ def choose(state: CatanState, mask: Mask, search: Search, bargain: Bargain) -> i
     if state.phase == CHOOSING:
         return trading.pick_partner(search, bargain, state, mask)
     line = best_line(search, state)
-    action, chance = END_TURN if line.first == NONE else line.first, line.chances[state.turn]
+    action, chance = line.moves[0] if line.length else END_TURN, line.chances[state.turn]
     # Offers wait for a card's play, which may bring what they would ask for.
     plays_card = PLAY_KNIGHT <= action < FIRST_DISCARD
     if state.phase != BUILDING or plays_card or line.state.phase == FINISHED:

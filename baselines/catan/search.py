@@ -17,6 +17,7 @@ from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.record import (
     Float64s,
     Int8s,
+    Int16s,
     Int64,
     Record,
     Records,
@@ -57,6 +58,7 @@ from llm_envs.games.catan.state import (
 )
 
 MAX_LINES = 120
+_MOVES_KEPT = 16
 
 # The kinds of move. Each is a range of actions, of which the best few are followed.
 _KINDS = np.array(
@@ -84,8 +86,8 @@ class Line(Record):
     """Some moves from the root, and where they lead."""
 
     state: CatanState
-    first: Int64
-    """The first of the moves, or NONE."""
+    length: Int64
+    moves: Annotated[Int16s, Shape(_MOVES_KEPT)]
     key: Int64
     """The same for the same moves in any order."""
     chances: Annotated[Float64s, BY_SEAT]
@@ -107,11 +109,11 @@ class Search(Record):
 
 @compiled
 def best_line(search: Search, root: CatanState) -> Line:
-    """The best line of the seat on turn, which is good until the next search. Its `first` is NONE
-    if the seat does best to end its turn."""
+    """The best line of the seat on turn, which is good until the next search. It has no moves if
+    the seat does best to end its turn."""
     seat, best = root.turn, search.lines[0]
     copy_record(best.state, root)
-    best.state.offers_left, best.first, best.key = 0, NONE, 0
+    best.state.offers_left, best.length, best.key = 0, 0, 0
     appraise(best.state, search.appraiser)
     for each in range(root.players):
         best.chances[each], best.luck[each] = search.appraiser.chances[each], 0.0
@@ -200,8 +202,9 @@ def _is_known(search: Search, key: int, count: int) -> bool:
 def _move(search: Search, line: Line, action: int) -> None:
     rules.step(line.state, search.log, action, NO_AMOUNT)
     line.key += _ACTION_KEYS[action]
-    if line.first == NONE:
-        line.first = action
+    if line.length < _MOVES_KEPT:
+        line.moves[line.length] = action
+        line.length += 1
 
 
 @compiled
@@ -209,16 +212,14 @@ def _try_move(search: Search, action: int) -> None:
     """Make `search.trial` the line `search.paid` with one more move."""
     paid, trial, outcomes = search.paid, search.trial, search.outcomes
     chances, players = search.appraiser.chances, paid.state.players
-    total = _count_outcomes(paid.state, action, outcomes)
+    total = count_outcomes(paid.state, action, outcomes)
     for seat in range(players):
         paid.chances[seat] = paid.luck[seat]
     # Backwards, so that the line goes on with a bought card that cannot win by itself.
     for outcome in range(CARD_KINDS - 1, -1, -1):
         if outcomes[outcome]:
             copy_record(trial, paid)
-            if action == BUY_CARD:
-                trial.state.deck[trial.state.deck_size - 1] = outcome
-            trial.state.next_steal = outcome
+            force_outcome(trial.state, action, outcome)
             _move(search, trial, action)
             appraise(trial.state, search.appraiser)
             for seat in range(players):
@@ -229,7 +230,7 @@ def _try_move(search: Search, action: int) -> None:
 
 
 @compiled
-def _count_outcomes(state: CatanState, action: int, outcomes: Int8s) -> int:
+def count_outcomes(state: CatanState, action: int, outcomes: Int8s) -> int:
     """Write how many cards of each kind a move may draw, and give their sum."""
     victim = actions.robber_target(action)[1] if action >= FIRST_ROBBER else NONE
     total = 0
@@ -240,3 +241,11 @@ def _count_outcomes(state: CatanState, action: int, outcomes: Int8s) -> int:
             outcomes[kind] = int(kind == 0) if victim == NONE else state.hands[victim, kind]
         total += outcomes[kind]
     return total
+
+
+@inlined
+def force_outcome(state: CatanState, action: int, outcome: int) -> None:
+    """Decide what card a move will draw, if it draws one."""
+    if action == BUY_CARD:
+        state.deck[state.deck_size - 1] = outcome
+    state.next_steal = outcome

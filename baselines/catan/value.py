@@ -68,10 +68,12 @@ def _score(appraiser: Appraiser, seat: int) -> float:
     inner, hidden, inputs = appraiser.inner, appraiser.hidden, appraiser.standings[seat]
     for unit in range(HIDDEN):
         hidden[unit] = appraiser.bias[unit]
-    for feature in range(FEATURES):
-        given = inputs[feature]
+    # Four features a pass, as the time goes in storing the sums and loading them again.
+    for at in range(0, FEATURES, 4):
+        first, second, third, fourth = inputs[at], inputs[at + 1], inputs[at + 2], inputs[at + 3]
         for unit in range(HIDDEN):
-            hidden[unit] += given * inner[feature, unit]
+            pair = first * inner[at, unit] + second * inner[at + 1, unit]
+            hidden[unit] += pair + (third * inner[at + 2, unit] + fourth * inner[at + 3, unit])
     for unit in range(HIDDEN):
         # A smooth ReLU: the search compares states that differ by one card.
         hidden[unit] += np.sqrt(hidden[unit] * hidden[unit] + np.float32(1))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box
+from gymnasium.spaces import Box, Discrete
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn, VecEnvWrapper
@@ -44,6 +44,26 @@ class RecipeEnv(VecEnvWrapper):
         return self._recipe.features(views, self.venv.action_masks()), rewards, done, infos
 
 
+class SlotEnv(RecipeEnv):
+    """A `RecipeEnv` whose actions are the slots of the recipe's shortlist."""
+
+    def __init__(self, recipe: Recipe, opponents: Opponents) -> None:
+        super().__init__(recipe, opponents)
+        self.action_space = Discrete(recipe.slots)
+
+    def env_method(self, method_name: str, *args: Any, **kwargs: Any) -> list[Any]:
+        """The masks, which are all that MaskablePPO asks for."""
+        return list(self._recipe.shortlist(self.venv.action_masks()) >= 0)
+
+    def step_async(self, actions: Array) -> None:
+        listed = self._recipe.shortlist(self.venv.action_masks())
+        self.venv.step_async(listed[np.arange(len(listed)), actions])
+
+
+def _env_for(recipe: Recipe, opponents: Opponents) -> RecipeEnv:
+    return (SlotEnv if recipe.slots else RecipeEnv)(recipe, opponents)
+
+
 class Learner:
     """A MaskablePPO model whose learning rate and entropy weight fall to zero over a run."""
 
@@ -52,7 +72,7 @@ class Learner:
         self._share_left = 1.0
         self.model = MaskablePPO(
             RecipePolicy,
-            RecipeEnv(recipe, "random"),
+            _env_for(recipe, "random"),
             learning_rate=lambda _: recipe.learning_rate * self._share_left,
             n_steps=recipe.rollout,
             batch_size=recipe.minibatch,
@@ -77,7 +97,7 @@ class Learner:
     def learn(self, until: int, opponents: Opponents, report: Callable[[int], None]) -> None:
         """Train up to step `until`, from new games and seeds, so that resuming changes nothing."""
         model = self.model
-        model.set_env(RecipeEnv(self._recipe, opponents))
+        model.set_env(_env_for(self._recipe, opponents))
         model.set_random_seed(derive(self._seed, "stretch", self.steps) % 2**31)
         while self.steps < until:
             self._share_left = 1 - self.steps / self._total_steps

@@ -49,7 +49,11 @@ class DenseNetwork(Network):
         return self.actor(features), self.critic(features)
 
     def actor_layers(self) -> list[tuple[Tensor, Tensor]]:
-        return [(each.weight.T, each.bias) for each in self.actor if isinstance(each, nn.Linear)]
+        return _layers_of(self.actor)
+
+
+def _layers_of(perceptron: nn.Sequential) -> list[tuple[Tensor, Tensor]]:
+    return [(each.weight.T, each.bias) for each in perceptron if isinstance(each, nn.Linear)]
 
 
 def _perceptron(inputs: int, widths: tuple[int, ...], outputs: int, gain: float) -> nn.Sequential:
@@ -139,6 +143,27 @@ class BoardNetwork(Network):
         return [*layers, (self.head[self._kinds, None], torch.zeros(1))]
 
 
+class SlotNetwork(Network):
+    """One perceptron, which gives a logit for each used slot. The critic reads their mean."""
+
+    def __init__(self, shape: tuple[int, ...], widths: tuple[int, ...]) -> None:
+        super().__init__()
+        self._shape = shape
+        self.actor = _perceptron(shape[-1], widths, 1, 0.01)
+        self.critic = _perceptron(shape[-1], widths, 1, 0.1)
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        slots = features.reshape(-1, *self._shape)
+        used = (slots[:, :, 0] > 0).nonzero(as_tuple=True)
+        rows = slots[used]
+        logits = slots.new_zeros(slots.shape[:2]).index_put(used, self.actor(rows)[:, 0])
+        sums = slots.new_zeros(len(slots), self._shape[-1]).index_add(0, used[0], rows)
+        return logits, self.critic(sums / sums[:, :1].clamp(min=1))
+
+    def actor_layers(self) -> list[tuple[Tensor, Tensor]]:
+        return _layers_of(self.actor)
+
+
 class RecipePolicy(MaskableActorCriticPolicy):
     """A policy for MaskablePPO whose whole network is the one that a recipe asks for."""
 
@@ -148,11 +173,13 @@ class RecipePolicy(MaskableActorCriticPolicy):
 
     def _build(self, lr_schedule: Schedule) -> None:
         recipe, shape = self._recipe, self.observation_space.shape or ()
-        network: Any = (
-            BoardNetwork(shape, recipe)
-            if recipe.reaches
-            else DenseNetwork(self.features_dim, recipe.widths, recipe.game.actions)
-        )
+        network: Any
+        if recipe.slots:
+            network = SlotNetwork(shape, recipe.widths)
+        elif recipe.reaches:
+            network = BoardNetwork(shape, recipe)
+        else:
+            network = DenseNetwork(self.features_dim, recipe.widths, recipe.game.actions)
         self.mlp_extractor = network
         unchanged: Any = nn.Identity()
         self.action_net = self.value_net = unchanged

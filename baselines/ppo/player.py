@@ -38,6 +38,13 @@ class Trained(CompiledPolicy):
         if not len(views):
             return np.zeros(0, np.int64)
         logits = self.weights.logits(self.recipe.features(views, masks))
+        if not self.recipe.slots:
+            return self._sample(logits, masks)
+        listed = self.recipe.shortlist(masks)
+        actions: Array = listed[np.arange(len(listed)), self._sample(logits, listed >= 0)]
+        return actions
+
+    def _sample(self, logits: Array, masks: Array) -> Array:
         # The largest of the logits plus Gumbel noise is a sample from their softmax.
         scores = self.rng.gumbel(scale=self.temperature, size=masks.shape)
         scores[:, : logits.shape[1]] += logits

@@ -31,6 +31,10 @@ class Recipe:
     """For features that are a board, with an action for each cell: how many cells along its row
     and its column each layer sees. Such a network treats all turns and flips of the board alike.
     The first channel must be 1 at the cells that may be chosen."""
+    slots = 0
+    """For a game with many actions, of which few are legal: the most that the network is shown. The
+    features then have a row for each action of the `shortlist`, which begins with 1, and zeros in
+    the other slots. One network scores every row."""
     greedy = False
     """Whether the trained player takes its likeliest action. Where it can bluff, it must sample."""
 
@@ -50,6 +54,15 @@ class Recipe:
     def essentials(self) -> dict[str, Any]:
         """The options that must be the same for a trained network to play."""
         return self.game.options.model_dump(mode="json")  # type: ignore[no-any-return]
+
+    def shortlist(self, masks: Mask) -> Array:
+        """For each mask, the action in each of the `slots`: the first legal ones, and then -1."""
+        games, actions = np.divmod(np.flatnonzero(masks != 0), masks.shape[1])
+        places = np.arange(len(games)) - np.searchsorted(games, games)
+        fit = places < self.slots
+        listed = np.full((len(masks), self.slots), -1)
+        listed[games[fit], places[fit]] = actions[fit]
+        return listed
 
     def features(self, views: Array, masks: Mask) -> Array:
         """The network's `float32` input, with a row per view.

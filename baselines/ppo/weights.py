@@ -23,6 +23,7 @@ class Weights:
 
     Over a board of shape (side, side, channels), a layer's matrix has rows for each channel of
     each cell that it sees: those along the row, then those along the column, or else one cell.
+    Features of shape (slots, facts) pass through the layers a slot at a time.
     """
 
     layers: list[tuple[Array, Array]]
