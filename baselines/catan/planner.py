@@ -1,6 +1,7 @@
 """`planner`: searches its turn in a world that fits the cards that it has counted."""
 
 from llm_envs.baselines.catan import greedy, trading
+from llm_envs.baselines.catan.opening import Opening, first_settlement
 from llm_envs.baselines.catan.search import Search, best_line
 from llm_envs.baselines.catan.trading import Bargain
 from llm_envs.compiled.jit import compiled
@@ -13,15 +14,20 @@ from llm_envs.games.catan.state import (
     BUILDING,
     CHOOSING,
     FINISHED,
+    FIRST_SETTLEMENTS,
     CatanState,
 )
 
 
 @compiled
-def choose(state: CatanState, mask: Mask, search: Search, bargain: Bargain) -> int:
+def choose(
+    state: CatanState, mask: Mask, search: Search, bargain: Bargain, opening: Opening
+) -> int:
     """The move of the seat on turn, which takes every hand in `state` to be as it is there."""
     if state.phase == BEFORE_ROLL:
         return greedy.before_roll(state, mask)
+    if state.phase == FIRST_SETTLEMENTS:
+        return first_settlement(search, opening, state)
     if state.phase == ANSWERING:
         return trading.answer(search, bargain, state, mask)
     if state.phase == CHOOSING:

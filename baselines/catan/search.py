@@ -58,6 +58,8 @@ from llm_envs.games.catan.state import (
 )
 
 MAX_LINES = 120
+OPENINGS = 5
+"""How many sites are followed for a settlement of the set-up."""
 _MOVES_KEPT = 16
 
 # The kinds of move. Each is a range of actions, of which the best few are followed.
@@ -75,7 +77,7 @@ _KINDS = np.array(
         (FREE_ROADS, NONE, FIRST_ROAD, FIRST_ROBBER, 3),
         (MOVING_ROBBER, NONE, FIRST_ROBBER, FIRST_OFFER, 1),
         (DISCARDING, NONE, FIRST_DISCARD, FIRST_PARTNER, 2),
-        (FIRST_SETTLEMENTS, NONE, FIRST_SETTLEMENT, FIRST_CITY, 5),
+        (FIRST_SETTLEMENTS, NONE, FIRST_SETTLEMENT, FIRST_CITY, OPENINGS),
         (FIRST_ROADS, NONE, FIRST_ROAD, FIRST_ROBBER, 1),
     ]
 )

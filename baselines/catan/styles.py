@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from llm_envs.baselines.catan import greedy, planner
+from llm_envs.baselines.catan.opening import Opening
 from llm_envs.baselines.catan.search import Search, best_line
 from llm_envs.baselines.catan.trading import Bargain
 from llm_envs.baselines.catan.value import appraise, shipped_weights
@@ -33,6 +34,7 @@ class Mind(Record):
     world: CatanState
     scratch: greedy.Scratch
     bargain: Bargain
+    opening: Opening
     search: Search
 
 
@@ -64,7 +66,7 @@ def choose_greedily(view: Array, mask: Mask, memory: Array) -> int:
 def choose_by_plan(view: Array, mask: Mask, memory: Array) -> int:
     mind = view_as(Mind, memory)
     imagine(mind.world, view)
-    return planner.choose(mind.world, mask, mind.search, mind.bargain)
+    return planner.choose(mind.world, mask, mind.search, mind.bargain, mind.opening)
 
 
 @compiled
