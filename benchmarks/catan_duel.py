@@ -1,4 +1,4 @@
-"""`python -m benchmarks.catan_duel`: `planner` against catanatron's AlphaBeta, if that is installed.
+"""`python -m benchmarks.catan_duel`: `planner` against catanatron's AlphaBeta, if it is there.
 
 AlphaBeta is in the source of github.com/bcollazo/catanatron (3.3.0), not in its PyPI release. It is
 under the GPL, and is only called from here.

@@ -2,6 +2,7 @@
 
 from llm_envs.baselines.catan.policies import Greedy, Planner
 from llm_envs.baselines.catan.scoring import CatanScoring
+from llm_envs.baselines.ppo.player import PPO
 
-POLICIES = {"greedy": Greedy, "planner": Planner}
+POLICIES = {"greedy": Greedy, "ppo": PPO, "planner": Planner}
 SCORING = CatanScoring

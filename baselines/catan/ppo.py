@@ -79,6 +79,7 @@ class CatanRecipe(Recipe):
     test_games = 400
     widths = (48, 48)
     slots = CORNERS
+    greedy = True
     envs = 128
     rollout = 64
     epochs = 2
@@ -109,8 +110,9 @@ class CatanRecipe(Recipe):
 
 def _points(views: Array) -> Array:
     seen = np.ascontiguousarray(views).view(dtype_of(SeatView))[:, 0]
-    points: Array = seen["points"][np.arange(len(seen)), seen["seat"]]
-    return points + seen["cards"][:, VICTORY_POINT]
+    shown = seen["points"][np.arange(len(seen)), seen["seat"]]
+    points: Array = shown + seen["cards"][:, VICTORY_POINT]
+    return points
 
 
 @compiled

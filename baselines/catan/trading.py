@@ -33,7 +33,7 @@ from llm_envs.games.catan.state import BY_RESOURCE, BY_SEAT, COUNTERED, CatanSta
 
 # Gains are in log-odds of winning: 0.04 is one point in a hundred, in an even duel.
 _GAIN_TO_ACCEPT = 0.02
-_GAIN_TO_OFFER = 0.08
+_GAIN_TO_OFFER = 0.15
 """High, as each offer costs every rival an answer, and a model a call."""
 _OFFERS_A_TURN = 2
 _WANTS_ONE_CARD = np.maximum(OFFER_TERMS, 0).sum(axis=1) == 1

@@ -35,12 +35,13 @@ _TABLES = (
 )
 _GREEDY_ROUNDS = 10
 _ROUNDS_REPLAYED = 6
-_MINIBATCHES, _LEARNING_RATE = 150, 5e-3
+_MINIBATCHES = 150
 
 
 def main(
     rounds: Annotated[int, typer.Option(min=1, help="Each is 500 games.")] = 120,
     seed: Annotated[int, typer.Option(min=0)] = 0,
+    rate: Annotated[float, typer.Option(min=0, help="Of learning. It falls to 0.")] = 5e-3,
     start: Annotated[Path | None, typer.Option(help="Weights to go on from.")] = None,
     out: Annotated[Path, typer.Option(help="By default the shipped file.")] = WEIGHTS_FILE,
 ) -> None:
@@ -59,7 +60,7 @@ def main(
             for table, (games, options) in enumerate(_TABLES)
         ]
         recent = [*recent, played][-_ROUNDS_REPLAYED:]
-        optimizer.param_groups[0]["lr"] = _LEARNING_RATE * (1 - number / rounds)
+        optimizer.param_groups[0]["lr"] = rate * (1 - number / rounds)
         loss = _fit(weights, optimizer, recent, _MINIBATCHES)
         turns = len(played[0].targets) / _TABLES[0][0]
         report = f"loss {loss:.4f}, {turns:.0f} turns a duel, {time.process_time():.0f} CPU s"
