@@ -23,7 +23,7 @@ class Weights:
 
     Over a board of shape (side, side, channels), a layer's matrix has rows for each channel of
     each cell that it sees: those along the row, then those along the column, or else one cell.
-    Features of shape (slots, facts) pass through the layers a slot at a time.
+    Features of shape (slots, facts) pass through the layers a used slot at a time.
     """
 
     layers: list[tuple[Array, Array]]
@@ -58,7 +58,12 @@ class Weights:
             raise UsageError(f"{path} is not a checkpoint of `llm-envs train`: {error}.") from None
 
     def logits(self, features: Array) -> Array:
-        """A row for each row of features, with a number for each action or cell."""
+        """A row for each row of features, with a number for each action, cell or slot."""
+        if features.ndim == 3:
+            used, logits = features[:, :, 0] > 0, np.zeros(features.shape[:2], np.float32)
+            if used.any():
+                logits[used] = self._forward(features[used])[:, 0]
+            return logits
         rows = max(_CELLS_AT_ONCE * features.shape[-1] // features[0].size, 1)
         parts = [self._forward(features[at : at + rows]) for at in range(0, len(features), rows)]
         return np.concatenate(parts)
