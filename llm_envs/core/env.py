@@ -306,7 +306,8 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         return index
 
     def _play(self, move: Move) -> Sequence[float] | None:
-        seat, payouts = self._state.turn, []
+        seat = self._state.turn
+        payouts: list[Sequence[float] | None] = []
         # A later step may prove illegal, so a sequence is played on a copy.
         state = self._state.clone() if move.then else self._state
         for step in move.steps():

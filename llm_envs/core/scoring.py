@@ -38,6 +38,13 @@ class Metric:
     """If None, the better direction is the one that goes with more reward."""
     unit: str = ""
     """What it is measured in, where the label does not say."""
+    by_rival: bool = False
+    """A judge gives it for each other seat, and a ranking shows it by who sat there."""
+
+    def against(self, rival: int | str) -> "Metric":
+        """Its part that concerns one seat, or one player."""
+        name, label = f"{self.name}/{rival}", f"{self.label} {rival}"
+        return replace(self, name=name, label=label, by_rival=False)
 
     @property
     def raw(self) -> "Metric":
@@ -165,6 +172,8 @@ class Scoring:
     """How many deals there are, if the game draws on a fixed stock."""
     remarks: Sequence[str] = ()
     """Shown under the results."""
+    opening_share = 0.15
+    """The share of a game's decisions that give no graded position, as many games begin alike."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -212,6 +221,10 @@ class Scoring:
     def parts(self, env: GameEnv) -> Sequence[Part]:
         """Each seat's side and role in a finished game. Ratings allow for their advantages."""
         return self._own_sides
+
+    def is_worth_asking(self, observation: Observation) -> bool:
+        """Whether a decision may become a graded position. If not, a like one is tried."""
+        return True
 
     def hints(self, observation: Observation) -> Array | None:
         """What an oracle makes of one seat's observation, for the game's picture to show."""

@@ -15,9 +15,8 @@ from llm_envs.core.wording import FreeformWording
 from llm_envs.positions.position import grader_of
 
 _RANDOM_SHARES = (0.02, 0.05, 0.15, 0.3)
-_OPENING_SHARE = 0.15
-"""Of a game's decisions. They are passed over, since many games begin alike."""
 _DECISIONS_PER_GAME = 4
+_TRIES_PER_KIND = 12
 
 _ByRole: TypeAlias = defaultdict[str, list[GameEnv]]
 
@@ -56,7 +55,11 @@ class VariedPlay:
             kind = list(by_kind)[rng.integers(len(by_kind))]
             by_role = list(by_kind.pop(kind).values())
             alike = by_role[rng.integers(len(by_role))]
-            yield alike[rng.integers(len(alike))]
+            for _ in range(min(len(alike), _TRIES_PER_KIND)):
+                stopped = alike.pop(rng.integers(len(alike)))
+                if scoring.is_worth_asking(stopped.observe(stopped.agent_selection)):
+                    yield stopped
+                    break
 
     def _play(self, rng: np.random.Generator) -> dict[str, _ByRole]:
         """Play the dealt game out, and return its unforced decisions by kind and role."""
@@ -77,6 +80,7 @@ class VariedPlay:
             is_random = rng.random() < random_share
             env.step(int(rng.choice(legal)) if is_random else policy.act(observation))
         by_kind: defaultdict[str, _ByRole] = defaultdict(lambda: defaultdict(list))
-        for observation, stopped in unforced[int(_OPENING_SHARE * len(unforced)) :]:
+        opening = int(self._scoring.opening_share * len(unforced))
+        for observation, stopped in unforced[opening:]:
             by_kind[grader.kind(observation)][grader.role(observation)].append(stopped)
         return by_kind

@@ -16,12 +16,16 @@ from llm_envs.core.teams import BY_LISTENER
 
 DEAL = "if(len(players) = 1 AND setup IS NOT NULL, hash(setup), seed)"
 """SQL for what makes a deal: its seed or, for a puzzle from a fixed stock, its set-up."""
+_NAMED_BY_RIVAL = """if(
+    list_contains($by_rival, split_part(entry.key, '/', 1)),
+    split_part(entry.key, '/', 1) || '/' || players[split_part(entry.key, '/', 2)::INTEGER + 1],
+    entry.key)"""
 _MEASURES = f"""
     SELECT entrant, metric, list(total ORDER BY dealt), list(count ORDER BY dealt) FROM (
-        SELECT entrant, entry.key AS metric, dealt, fsum(entry.value[1]) AS total,
+        SELECT entrant, {_NAMED_BY_RIVAL} AS metric, dealt, fsum(entry.value[1]) AS total,
             fsum(entry.value[2]) AS count
         FROM (
-            SELECT run, section, deal, {DEAL} AS dealt, players[judged.seat + 1] AS player,
+            SELECT run, section, deal, {DEAL} AS dealt, players, players[judged.seat + 1] AS player,
                 unnest(map_entries(judged."values")) AS entry
             FROM (SELECT *, unnest(measures) AS judged FROM stored_games WHERE counted)
         ) JOIN entrants USING (run, section, player)
@@ -88,6 +92,10 @@ class Pool:
             return found
         metrics = {metric.name: metric for metric in (*self.section.metrics, *RATES)}
         pooled = {"heard": [*heard], "by_listener": [metric.name for metric in BY_LISTENER]}
+        by_rival = [metric for metric in metrics.values() if metric.by_rival]
+        parts = (metric.against(name) for metric in by_rival for name, _ in self._entrants)
+        metrics |= {part.name: part for part in parts}
+        pooled["by_rival"] = [metric.name for metric in by_rival]
         rows = self.connection.execute(_MEASURES, pooled).fetchall()
         for entrant, name, totals, counts in sorted(rows):
             if (metric := metrics.get(name)) and (

@@ -75,6 +75,13 @@ class Ranking(StoredResult):
         """What sets the rank: the rating or, in a game of one seat, the game's first metric."""
         return RATING if self.section.seats > 1 else self.section.metrics[0]
 
+    @property
+    def further_metrics(self) -> list[Metric]:
+        """The game's metrics after the first. One that is by rival has a part for each player."""
+        further = self.section.metrics[1:]
+        parts = [one.against(each.name) for one in further if one.by_rival for each in self.players]
+        return [*(metric for metric in further if not metric.by_rival), *parts]
+
     def __getitem__(self, name: str) -> Standing:
         return {standing.name: standing for standing in self.players}[name]
 

@@ -66,12 +66,17 @@ def robber_target(action: int) -> tuple[int, int]:
     return index // ROBBER_CHOICES, index % ROBBER_CHOICES + NONE
 
 
+def victim_of(action: int) -> int:
+    """The seat that any action steals from, or NONE."""
+    is_robber = FIRST_ROBBER <= action < FIRST_OFFER
+    return (action - FIRST_ROBBER) % ROBBER_CHOICES + NONE if is_robber else NONE
+
+
 def ends_a_reply(action: int) -> bool:
     """Whether a step shows its seat something new or passes the turn, so that none may follow."""
-    if FIRST_ROBBER <= action < FIRST_OFFER:
-        return (action - FIRST_ROBBER) % ROBBER_CHOICES > 0
     return (
         action in (ROLL, END_TURN, BUY_CARD, ACCEPT)
         or FIRST_MONOPOLY <= action < FIRST_DISCARD
+        or victim_of(action) != NONE
         or action >= FIRST_OFFER
     )

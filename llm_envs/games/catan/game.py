@@ -149,13 +149,11 @@ class _ScriptedPlay(_Play):
     def apply(self, action: int, amount: int) -> Sequence[float] | None:
         if action == actions.ROLL and self._dice:
             self.fields.next_dice[:], self._dice = self._dice[0], self._dice[1:]
-        elif actions.FIRST_ROBBER <= action < actions.FIRST_OFFER and self._steals:
-            self._script_theft((action - actions.FIRST_ROBBER) % actions.ROBBER_CHOICES + NONE)
+        elif self._steals and (victim := actions.victim_of(action)) != NONE:
+            self._script_theft(victim)
         return super().apply(action, amount)
 
     def _script_theft(self, victim: int) -> None:
-        if victim == NONE:
-            return
         resource = pieces.RESOURCE_NAMES.index(self._steals[0])
         if not self.fields.hands[victim, resource]:
             raise UsageError(f"steals: {agent_name(victim)} has no {self._steals[0]} to steal.")

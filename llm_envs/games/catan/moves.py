@@ -1,11 +1,12 @@
 """The moves that an action's number cannot hold: any bundle, and a worse rate at the bank."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from llm_envs.compiled.views import NONE
-from llm_envs.core.moves import Move
+from llm_envs.core.moves import Action, Move, as_move
+from llm_envs.core.state import NO_AMOUNT
 from llm_envs.core.types import Array, Observation
 from llm_envs.games.catan.actions import BANK_PAIRS, FIRST_BANK, FIRST_OFFER
 from llm_envs.games.catan.board import EDGE_ENDS, HARBOUR_EDGES
@@ -20,6 +21,7 @@ from llm_envs.games.catan.pieces import (
     RESOURCES,
 )
 from llm_envs.games.catan.state import BUILDING
+from llm_envs.games.catan.trading import packed_terms
 
 
 def offer_problem(view: Array, terms: Sequence[int]) -> str | None:
@@ -58,3 +60,14 @@ def rate_problem(view: Array, action: int, rate: int) -> str | None:
     if rate not in (best, BANK_RATE) and not (rate == ANY_RATE and has_general):
         return f"your rate for {name} is {best}"
     return f"you have {held} {name}, not {rate}" if held < rate else None
+
+
+def rule_steps(moves: Iterable[Action]) -> list[tuple[int, int]]:
+    """Each step of some legal moves, as the action and the amount that `rules.step` takes."""
+    return [(step.action, _amount(step)) for move in moves for step in as_move(move).steps()]
+
+
+def _amount(step: Move) -> int:
+    if step.amounts:
+        return packed_terms(step.amounts)
+    return NO_AMOUNT if step.amount is None else step.amount

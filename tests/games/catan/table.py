@@ -104,7 +104,10 @@ class Arranged:
 
     def give_cards(self, seat, *names):
         for name in names:
-            self.state.cards[seat, CARD_NAMES.index(name)] += 1
+            card, deck = CARD_NAMES.index(name), self.state.deck[: self.state.deck_size].tolist()
+            deck.remove(card)
+            self.state.deck[: len(deck)], self.state.deck_size = deck, len(deck)
+            self.state.cards[seat, card] += 1
             self.state.card_counts[seat] += 1
         self._refresh()
 

@@ -27,7 +27,7 @@ _UNDETERMINED = Cell("?")
 def _(result: Ranking) -> list[Sheet]:
     section, players = result.section, result.players
     is_rated = result.metric == RATING
-    further = [each for each in section.metrics[1:] if each.section or not is_rated]
+    further = [each for each in result.further_metrics if each.section or not is_rated]
     details = measures_table(in_order_of_interest(further), players)
     grids, said = [_ranking(result, first_try=not details)], notes.fallback_notes(players)
     if result.teams:
