@@ -44,7 +44,7 @@ class PlayedMove(NamedTuple):
         grade: Grade | None = None,
     ) -> Self:
         move = action if isinstance(action, Move) else Move(int(action))
-        name = move.name or env.game.wording.move_name(move.action, observation)
+        name = move.name or env.game.wording.full_name(move, observation)
         return cls(seat, name, move.say, decision, grade)
 
 

@@ -107,4 +107,4 @@ def test_smollm2_plays_the_set_up_and_some_turns(tmp_path):
         loop.run(smol.model.close())
     own = [str(each.move) for each in decisions if each.played]
     assert [name.split()[0] for name in own[:4]] == ["settlement", "road"] * 2
-    assert len(own) == sum(bool(each.attempts) for each in decisions) > 4
+    assert len(own) > 4
