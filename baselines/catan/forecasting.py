@@ -5,11 +5,13 @@ import numpy as np
 from llm_envs.baselines.catan.styles import Mind, new_mind
 from llm_envs.baselines.catan.value import appraise
 from llm_envs.compiled.game import CompiledState
+from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.record import view_as
 from llm_envs.core.grading import Forecaster
 from llm_envs.core.state import State
 from llm_envs.core.types import Array, Observation
 from llm_envs.games.catan.game import Catan
+from llm_envs.games.catan.state import CatanState
 
 _WORLDS = 32
 
@@ -31,9 +33,15 @@ class CatanForecaster(Forecaster):
         return self._chances(game.redrawn(record, game.turn_of(record), _WORLDS, seed))
 
     def _chances(self, worlds: Array) -> Array:
-        appraiser = view_as(Mind, new_mind()).search.appraiser
         chances = np.empty((len(worlds), self._game.seats))
-        for row, world in zip(chances, worlds, strict=True):
-            appraise(self._game.fields_of(world), appraiser)
-            row[:] = appraiser.chances[: len(row)]
+        _appraise_each(worlds, new_mind(), chances)
         return chances
+
+
+@compiled
+def _appraise_each(worlds: Array, memory: Array, chances: Array) -> None:
+    appraiser = view_as(Mind, memory).search.appraiser
+    for world in range(len(worlds)):
+        appraise(view_as(CatanState, worlds[world]), appraiser)
+        for seat in range(chances.shape[1]):
+            chances[world, seat] = appraiser.chances[seat]

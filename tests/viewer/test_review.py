@@ -71,6 +71,7 @@ def test_a_ship_of_one_cell_is_found_halfway_wherever_it_lies():
         ("holdem", ["call", "random"], {"hands": 3, "betting": "fixed_limit"}),
         ("draw_poker", ["call"] * 3, {"players": 3, "perfect_recall": True}),
         ("leduc_poker", ["call", "call"], {}),
+        ("catan", ["greedy"] * 3, {"players": 3, "target": 3, "offers": 0}),
         ("werewolf", ["loyal"] * 5, {"players": 5}),
     ],
 )
