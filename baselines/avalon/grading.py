@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from llm_envs.baselines.avalon import bayes, loyal
 from llm_envs.baselines.avalon.posterior import infer
 from llm_envs.baselines.social.grading import SocialGrader
-from llm_envs.baselines.social.inference import sample, temper
+from llm_envs.baselines.social.inference import sample, temper_posterior
 from llm_envs.baselines.social.styles import joined, posterior_work
 from llm_envs.compiled.game import CompiledGame
 from llm_envs.compiled.jit import long_running
@@ -35,9 +35,7 @@ def play_out_cost(game: CompiledGame[Any]) -> float:
 def _redraw_likely(worlds: Array, view: Array, trust: float, stream: Stream) -> None:
     seen = view_as(View, view)
     sets, chances, _, merlins = infer(seen)
-    temper(chances, trust)
-    for index in range(len(sets)):
-        temper(merlins[index], trust)
+    temper_posterior(chances, merlins, trust)
     for row in range(len(worlds)):
         state = view_as(AvalonState, worlds[row])
         seed_stream(state.rng, random_bits(stream))

@@ -21,7 +21,7 @@ from llm_envs.games.poker.base import Poker
 from llm_envs.games.poker.table import CALL, Table
 from llm_envs.games.poker.text import STREET_NAMES, place_name
 
-_ROWS = 32
+_ROWS = 64
 _FEWEST_ROWS = 4
 _PLAY_OUTS = 20_000
 """For all the moves of a bet together. A draw, with its 32 moves, has twice as many."""
@@ -37,7 +37,8 @@ class PokerGrader(PlayOutGrader):
 
     unit = "big blinds"
     opinions = 2
-    position_effort = 1.5
+    position_effort = 0.5
+    version = 2
     game: Poker
     play_outs: Simulator
 

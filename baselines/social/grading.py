@@ -13,8 +13,8 @@ from llm_envs.compiled.record import view_as
 from llm_envs.core.types import Array, Observation
 from llm_envs.games.social.base import SocialGame
 
-# The power to which each opinion raises the posterior: the second makes less of how others play.
-_TRUST = (1.0, 0.5)
+# The power to which a second opinion raises the posterior, to make less of how the others play.
+_DOUBT = 0.5
 # A grade shares out this many play-outs of cost 1 among the legal moves.
 _PLAY_OUTS = 1600
 _FEWEST_WORLDS = 24
@@ -24,7 +24,7 @@ _DEAREST = 8
 class SocialGrader(PlayOutGrader):
     """The roles are drawn from the seat's `bayes` posterior, and `bayes` plays on for it.
 
-    In the first opinion the others are `bayes` with some random moves. Among players who never
+    In the first opinion the others are a looser `bayes`. Among players who never
     slip, a move that tips a close vote gains tens of points, and such flukes swamp real mistakes.
     In the second they are by turns `loyal` and a careless `bayes`. At a table too large for that,
     `loyal` plays on in place of `bayes`, and `random` in place of the careless one.
@@ -34,9 +34,11 @@ class SocialGrader(PlayOutGrader):
     unit = "points of win rate"
     worst = 100.0
     scale = 50.0
-    opinions = len(_TRUST)
+    opinions = 2
     position_effort = 0.5
-    version = 2
+    # A smaller lead is mostly the work of how the baselines break their ties.
+    least_lead = 0.04
+    version = 3
 
     kinds: ClassVar[dict[int, str]]
     """The kind of decision in each phase."""
@@ -45,6 +47,7 @@ class SocialGrader(PlayOutGrader):
         """`cost` is that of a `bayes` play-out, in those of five-player Avalon."""
         super().__init__(play_outs)
         self._is_large = cost > _DEAREST
+        self.careless = RANDOM if self._is_large else CARELESS
         self._budget = _PLAY_OUTS / (1 if self._is_large else max(cost, 1 / 3))
 
     @abstractmethod
@@ -59,10 +62,8 @@ class SocialGrader(PlayOutGrader):
         return role
 
     def styles(self, seat: int, opinion: int) -> Sequence[int]:
-        own, usual, careless = (
-            (LOYAL, LOYAL, RANDOM) if self._is_large else (BAYES, LOOSE, CARELESS)
-        )
-        others = (LOYAL, careless) if opinion else (usual, usual)
+        own, usual = (LOYAL, LOYAL) if self._is_large else (BAYES, LOOSE)
+        others = (LOYAL, self.careless) if opinion else (usual, usual)
         return [own if each == seat else others[each % 2] for each in range(self.game.seats)]
 
     def world_count(self, observation: Observation) -> int:
@@ -74,7 +75,7 @@ class SocialGrader(PlayOutGrader):
     ) -> Array:
         worlds = np.tile(record, (count, 1))
         view = np.ascontiguousarray(observation["observation"], np.int8)
-        self.redraw_likely(worlds, view, _TRUST[opinion], np.array([seed], np.uint64))
+        self.redraw_likely(worlds, view, _DOUBT if opinion else 1.0, np.array([seed], np.uint64))
         return worlds
 
     def sample_values(self, *arguments: Any, **keywords: Any) -> Array | None:

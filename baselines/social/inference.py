@@ -110,6 +110,14 @@ def temper(weights: Array, power: float) -> None:
 
 
 @compiled
+def temper_posterior(chances: Array, odds: Array, power: float) -> None:
+    """Temper the chances of each set of seats, and within each set the odds of a special role."""
+    temper(chances, power)
+    for index in range(len(chances)):
+        temper(odds[index], power)
+
+
+@compiled
 def memberships(sets: Array, chances: Array, players: int) -> Array:
     """Each seat's chance of being in the set."""
     shares = np.zeros(players)

@@ -69,7 +69,8 @@ class ParticleFilter:
         self._players = np.array(styles, np.int64), play_outs.own_tables()
         self._watchers = np.flatnonzero(self._players[0] == UNKNOWN).tolist()
         self._size, self._seed, self._moves = size, seed, 0
-        self._particles = self._weights = np.empty(0)
+        self._particles: Array = np.empty(0)
+        self._weights: Array = np.empty(0)
 
     def worlds(self, history: Sequence[Decision], count: int, seed: int) -> Array:
         """Worlds for the last decision of `history`, each with its own chance to come."""
@@ -95,8 +96,8 @@ class ParticleFilter:
         drawn = self._game.redrawn(dealt, first, self._size - 1, derive(self._seed, "deals"))
         self._particles, self._weights = np.vstack([dealt, drawn]), np.ones(self._size)
         for seat in others:
-            seen = self._view(dealt, seat)
-            self._weights *= [np.array_equal(self._view(p, seat), seen) for p in self._particles]
+            views = np.array([self._view(particle, seat) for particle in self._particles])
+            self._weights[(views != views[0]).any(axis=1)] = 0
 
     def _follow(self, decision: Decision, after: Array) -> None:
         weights, seed = self._weights, derive(self._seed, self._moves)

@@ -16,7 +16,7 @@ from llm_envs.baselines.werewolf.loyal import (
 from llm_envs.baselines.werewolf.posterior import infer, seer_chances
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.record import view_as
-from llm_envs.compiled.rng import Stream, uniform
+from llm_envs.compiled.rng import Stream, pick, uniform
 from llm_envs.compiled.seats import count_seats
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.social.table import NONE, living, seats_with
@@ -51,11 +51,13 @@ class Habits(NamedTuple):
     """The chance that it accuses its second suspect, so that its vote cannot simply be copied."""
     slips: float = 0.0
     """In play-outs, the chance that a move is made at random."""
+    guesses: bool = False
+    """Whether it chooses at random by night."""
 
 
 def habits_for(talk: bool) -> tuple[Habits, ...]:
     """Of the styles BAYES, CARELESS and LOOSE."""
-    careless = Habits(talk, 0.15, 0.3, 0.3, 0.0, 0.1)
+    careless = Habits(talk, 0.15, 0.3, 0.3, 0.0, 0.1, guesses=True)
     return Habits(talk), careless, Habits(talk, slips=0.2)
 
 
@@ -72,6 +74,8 @@ def choose(view: Array, mask: Mask, habits: Habits, stream: Stream) -> int:
         return SLEEP
     seen = view_as(View, view)
     if seen.phase == Phase.CONFERENCE or seen.phase == Phase.NIGHT:
+        if habits.guesses:
+            return pick(stream, mask)
         values = _targets_by_night(seen, habits)
     elif seen.phase != Phase.VOTE and report(seen, mask) != PASS:
         return report(seen, mask)

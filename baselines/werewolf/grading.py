@@ -1,9 +1,10 @@
 """Grades for Werewolf's moves."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from llm_envs.baselines.social.grading import SocialGrader
-from llm_envs.baselines.social.inference import sample, temper
+from llm_envs.baselines.social.inference import sample, temper_posterior
 from llm_envs.baselines.social.styles import joined, posterior_work
 from llm_envs.baselines.werewolf import bayes, loyal
 from llm_envs.baselines.werewolf.posterior import infer
@@ -37,9 +38,7 @@ def play_out_cost(game: CompiledGame[Any]) -> float:
 def _redraw_likely(worlds: Array, view: Array, trust: float, stream: Stream) -> None:
     seen = view_as(View, view)
     sets, chances, seers = infer(seen, view_as(WerewolfState, worlds[0]).talk > 0)
-    temper(chances, trust)
-    for index in range(len(sets)):
-        temper(seers[index], trust)
+    temper_posterior(chances, seers, trust)
     for row in range(len(worlds)):
         state = view_as(WerewolfState, worlds[row])
         seed_stream(state.rng, random_bits(stream))
@@ -55,6 +54,12 @@ def _redraw_likely(worlds: Array, view: Array, trust: float, stream: Stream) -> 
 
 
 class WerewolfGrader(SocialGrader):
+    """In a third opinion the others choose at random by night.
+
+    Without it, many a best kill or protection would only outguess the baselines' habits.
+    """
+
+    opinions = 3
     kinds: ClassVar[dict[int, str]] = {
         Phase.CONFERENCE: "suggestion",
         Phase.NIGHT: "night",
@@ -63,6 +68,12 @@ class WerewolfGrader(SocialGrader):
         Phase.VOTE: "vote",
     }
     redraw_likely = staticmethod(_redraw_likely)
+
+    def styles(self, seat: int, opinion: int) -> Sequence[int]:
+        usual = super().styles(seat, opinion)
+        if opinion < 2:
+            return usual
+        return [style if each == seat else self.careless for each, style in enumerate(usual)]
 
     def kind(self, observation: Observation) -> str:
         kind = super().kind(observation)

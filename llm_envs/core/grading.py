@@ -55,6 +55,8 @@ class Grader(ABC):
     """How many models of the other players it has. Grades use the first."""
     position_effort = 1.0
     """The effort that values a graded position. 1,000 should be made in five CPU minutes."""
+    least_lead = 0.001
+    """By which a graded position's best move must lead, as a share of `worst`."""
     version = 1
     """Raised when its values change, so that stored positions are made again."""
 

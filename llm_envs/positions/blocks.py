@@ -24,8 +24,8 @@ from llm_envs.positions.splits import Split, split_of
 
 BLOCK_SIZE = 100
 MAX_POSITIONS = 10_000_000
-_GAMES_BEFORE_CROWDING = 6
-"""After so many games without a position, one of a kind or role that has its share will do."""
+_GAMES_BEFORE_CROWDING, _SCREENS_BEFORE_CROWDING = 6, 8
+"""After so many of either without a position, one of a kind or role that has its share will do."""
 _GAMES_BEFORE_REPEATING = 100
 """After so many games without a new position, a small game's positions may come up again."""
 _GAMES_BEFORE_UNBALANCING = 200
@@ -137,7 +137,8 @@ class Series:
                     continue
                 kind, role = grader.kind(observation), grader.role(observation)
                 is_crowded = kind in crowded_kinds or role in crowded_roles
-                if is_crowded and game < _GAMES_BEFORE_CROWDING:
+                is_early = game < _GAMES_BEFORE_CROWDING
+                if is_crowded and is_early and screened.total() < _SCREENS_BEFORE_CROWDING:
                     continue
                 if seed_of(observation) in taken and game < _GAMES_BEFORE_REPEATING:
                     continue

@@ -20,8 +20,6 @@ from llm_envs.positions.position import valuing_samples
 _SCREENING_EFFORT = 0.25
 _CHOOSING_EFFORT = 0.75
 _OPINION_EFFORT = 0.5
-_LEAST_LEAD = 0.001
-"""As a share of the largest possible regret. An exact grader has no noise to stand clear of."""
 _ROUNDING = 1e-9
 
 
@@ -43,7 +41,7 @@ def assess(
             observation, moves, seed, effort * grader.position_effort, opinion
         )
 
-    least = _LEAST_LEAD * grader.worst
+    least = grader.least_lead * grader.worst
     choosing = sample("screen", _SCREENING_EFFORT)
     if choosing is None or (top := _leaders(choosing)).all() or not is_wanted(choosing.mean(0)):
         return None
