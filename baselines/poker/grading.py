@@ -37,7 +37,6 @@ class PokerGrader(PlayOutGrader):
 
     unit = "big blinds"
     opinions = 2
-    position_effort = 0.5
     version = 2
     game: Poker
     play_outs: Simulator
@@ -46,6 +45,7 @@ class PokerGrader(PlayOutGrader):
         super().__init__(Simulator(game))
         self.game = game
         self.worst = game.seats * game.options.stack / game.options.big_blind
+        self.position_effort = 0.5 if game.name == "holdem" else 0.35
         self._strongest = PlayingStyle.CFR if cfr_plays(game) else PlayingStyle.SHARK
 
     @cached_property

@@ -35,7 +35,6 @@ _SLICE_SECONDS = 0.25
 """How long a block is worked on before its new positions are stored and handed out."""
 _BARREN = 1.5
 _BARREN_TRIED_EVERY = 5
-"""In games."""
 _MOST_REPEATS_DROPPED = 10
 """From one block, for being in an earlier one. A game with more has too few positions for that."""
 
@@ -131,7 +130,7 @@ class Series:
         crowded_kinds = crowded([each.kind for each in block.positions])
         crowded_roles = crowded([each.role for each in block.positions])
         for game in range(_GAMES_BEFORE_GIVING_UP):
-            for env in self._play.decisions(derive(seed, game)):
+            for tried, env in enumerate(self._play.decisions(derive(seed, game))):
                 observation = env.observe(env.agent_selection)
                 if self._split and split_of(grader, observation) != self._split:
                     continue
@@ -142,7 +141,7 @@ class Series:
                     continue
                 if seed_of(observation) in taken and game < _GAMES_BEFORE_REPEATING:
                     continue
-                if kind in barren and (game + len(block.positions)) % _BARREN_TRIED_EVERY:
+                if kind in barren and derive(seed, game, tried) % _BARREN_TRIED_EVERY:
                     continue
                 screened[kind] += 1
                 moves = grader.candidates(observation)

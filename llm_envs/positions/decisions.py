@@ -15,8 +15,9 @@ from llm_envs.core.wording import FreeformWording
 from llm_envs.positions.position import grader_of
 
 _RANDOM_SHARES = (0.02, 0.05, 0.15, 0.3)
-_DECISIONS_PER_GAME = 4
-_TRIES_PER_KIND = 12
+_DECISIONS_PER_KIND = 3
+"""In one game."""
+_TRIES_PER_DECISION = 12
 
 _ByRole: TypeAlias = defaultdict[str, list[GameEnv]]
 
@@ -49,17 +50,18 @@ class VariedPlay:
             yield env  # One reply answers the whole puzzle.
             return
         by_kind = self._play(rng)
-        for _ in range(_DECISIONS_PER_GAME):
-            if not by_kind:
+        for _ in range(_DECISIONS_PER_KIND):
+            for kind in rng.permutation(list(by_kind)):
+                if by_role := [alike for alike in by_kind[kind].values() if alike]:
+                    yield from self._one_of(by_role[rng.integers(len(by_role))], rng)
+
+    def _one_of(self, alike: list[GameEnv], rng: np.random.Generator) -> Iterator[GameEnv]:
+        """Take decisions from the list at random, until one is worth asking."""
+        for _ in range(min(len(alike), _TRIES_PER_DECISION)):
+            stopped = alike.pop(rng.integers(len(alike)))
+            if self._scoring.is_worth_asking(stopped.observe(stopped.agent_selection)):
+                yield stopped
                 return
-            kind = list(by_kind)[rng.integers(len(by_kind))]
-            by_role = list(by_kind.pop(kind).values())
-            alike = by_role[rng.integers(len(by_role))]
-            for _ in range(min(len(alike), _TRIES_PER_KIND)):
-                stopped = alike.pop(rng.integers(len(alike)))
-                if scoring.is_worth_asking(stopped.observe(stopped.agent_selection)):
-                    yield stopped
-                    break
 
     def _play(self, rng: np.random.Generator) -> dict[str, _ByRole]:
         """Play the dealt game out, and return its unforced decisions by kind and role."""
