@@ -29,6 +29,9 @@ MEMORY = "memory"
 """The private field of a reply that its own seat is shown at its next turn."""
 MEMORY_PLACEHOLDER = "<notes for your next turn>"
 
+# Speech is quoted within a line, so no player can write such a line for another.
+_READER = re.compile(r"^You are (player_\d+)", re.MULTILINE)
+
 
 class Narrator(ABC):
     """What turns one reader's events into the text of its position."""
@@ -131,7 +134,11 @@ class Wording(ABC):
 
     def question(self, observation: Observation) -> str:
         """What the seat is asked. It shows no move that could be echoed as an answer."""
-        return f"Your move. Choose one of: {', '.join(self.legal_moves(observation))}."
+        return self.offer(", ".join(self.legal_moves(observation)))
+
+    def offer(self, names: str) -> str:
+        """The sentence around a list of the legal moves."""
+        return f"Your move. Choose one of: {names}."
 
     def task(self, observation: Observation) -> str:
         """What a person is asked who has the moves as buttons, and so needs no list or format."""
@@ -231,6 +238,12 @@ def quote(text: str) -> str:
     if quoted.isprintable():
         return quoted
     return "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in quoted)
+
+
+def reader_of(text: str) -> str:
+    """The agent that a seat's text addresses, or "" if it names none."""
+    found = _READER.search(text)
+    return found[1] if found else ""
 
 
 def speech_line(event: Event) -> str:

@@ -64,6 +64,12 @@ _OPENER = _pattern(r"""(?:\W*(?:\d\d?[.)]\ )?(?:(?:ok|okay|alright|well
         |no,?\ wait|.*\b(?:is|are)\b.*|(?:given|since|because|considering|based|all
         |(?:with|to|for|as)(?!\ (?:an?\ (?!result)|soon|long))
         |after\ (?:\w+\ )?\w+(?:ing|tion)|on\ (?:second|refl|bal)\w*)\b.*),\ )""")
+# "With aces, I go all in" is a rule for some hand, unlike "with these aces" or "I will".
+_WITH_ANY = _pattern(r"""(?:^\W*|\b(?:so|but|and)\ )with\ (?!(?:th(?:is|ese|at|ose|e)|my|our|such
+    |only|just|no|nothing|so|all|every\w*|\d+(?![\ds-]|o\b))\b)[^,]*,?\ $""")
+_HABITUAL = _pattern(
+    r"I\ (?!will|shall|must|am|have|going|choose|opt|elect|decide|would|now|hereby)"
+)
 _I_AM = _pattern(r"(?:'m|\bam)\ (?!(?:just\ |now\ )?(?:\w+ing|all|gonna))")
 _OWN_LABEL = _pattern(r"[a-z]+(?:\ [a-z]+)?(?:\ ?[:=|]|\ -\ |(?P<verb>\ (?:is|will\ be|goes)\b))")
 _SENTENCE_END = re.compile(r"[.!?](?<!e\.g\.)(?=\s)|[。\n;]|, but\b")
@@ -101,6 +107,9 @@ _PAUSES = _pattern(rf"""{_SIDE_WORDS}(?:[,)]|\ ?[(—|]|\ -\ |\ (?:as(?!\ an?\ (
     |of\ being|for\ value
     |and\ (?:I|if|then|see|hope|wait|draw|discard|enact|keep|take|let|pass|move)
     |with\ (?:this|these|my|\d\w+)|to\ (?:see|keep|build|protect|avoid|save|get|take|stay))\b)""")
+# A move whose outcome is already given belongs to the past.
+_OUTCOME = _pattern(r"""[\s.,;|(→—-]+(?:result|outcome)(?:\ ?[:=|]|\ -\ |\ was\b)
+    \ ?(?!\W*(?:pending|unknown|tbd|await|wait|to\ be|not\ (?:yet|known)|n/a|none|null|\n|$))""")
 _BLANK_LINE = re.compile(r"[^\w\n]*\n\n")
 _LAST_SENTENCE = re.compile(r"[^.!\n]*+\W*+(?:$|\w+(?: \w+)?:)")
 _SHORT_PHRASE = _pattern(
@@ -223,9 +232,11 @@ def _declaration(text: str, mention: Mention, names: list[str]) -> Declaration |
         form = Form.STATED if match["next"] else Form.LABELLED
         fits = fits and (not own_label["verb"] or re.search("(?i)my|final", match[0]))
     elif match := _LEAD["statement"].search(*lead):
-        is_plain = _OPENER.fullmatch(_sentences(text, match.start())[1])
+        opener = _sentences(text, match.start())[1]
+        is_plain = _OPENER.fullmatch(opener)
         rest = after[: limit.start() + 1] if (limit := _CLAUSE_END.search(after)) else after
         is_limited = _LIMITED.match(after) or HEDGE.search(rest, 1)
+        is_limited = is_limited or (_HABITUAL.match(match[0]) and _WITH_ANY.search(opener))
         fits = fits and is_plain and not (is_limited or _I_AM.search(match[0] + said))
     elif not unmistakable:
         match, is_bare = _LEAD["alone"].search(*lead), True
@@ -250,6 +261,7 @@ def _declaration(text: str, mention: Mention, names: list[str]) -> Declaration |
         or ((form > Form.STATED or unmistakable) and _NEGATION.search(sentence.rstrip(": ")))
         or (form < Form.FINAL and is_governed and HEDGE.search(heading[:_HEADING]))
         or (not is_own and _LOG_ENTRY.search(text[max(0, start - _CONTEXT) : start]))
+        or (form < Form.FINAL and "answer" not in opening and gives_outcome(after))
         or (is_bare and heading.endswith(":"))
         or (is_retort and is_question and said.lower() in ("yes", "no"))
     ):
@@ -257,6 +269,11 @@ def _declaration(text: str, mention: Mention, names: list[str]) -> Declaration |
     is_headline = not heading and _BLANK_LINE.match(after)
     is_aside = is_bare and not (is_headline or _LAST_SENTENCE.match(after))
     return Declaration(start, end, tuple(names), form, is_aside)
+
+
+def gives_outcome(after: str) -> bool:
+    """Whether the words after a move say how it turned out."""
+    return bool(_OUTCOME.match(after))
 
 
 def _sentences(text: str, end: int) -> list[str]:

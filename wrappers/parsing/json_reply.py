@@ -8,7 +8,7 @@ from typing import Any
 import json_repair
 
 from llm_envs.core.errors import InvalidReply
-from llm_envs.wrappers.parsing.declaration import HEDGE, OTHER_PLAYER
+from llm_envs.wrappers.parsing.declaration import HEDGE, OTHER_PLAYER, gives_outcome
 
 # The last is often only the object of the move's verb.
 MOVE_KEYS = ("move", "action", "answer", "answers", "decision", "choice", "shot", "attack",
@@ -25,6 +25,8 @@ _DISOWNING = re.compile(
     r"|(?:draft|tentative|hypothetical|example|rejected): (?:true|yes))"
     r"|status: (?:draft|tentative|rejected|cancell?ed|unconfirmed)"
 )
+_MOVER_KEYS = ("player", "player_id", "seat", "agent", "actor", "who", "by")
+_MOVER = re.compile(r"(?:(?:player|seat)[ _]?)?0*(\d+)|opponent|villain|enemy")
 _ANY_MOVE_TOOL = re.compile(r"move|act|play|submit|answer|choose|respond|deci")
 
 _DEEPEST = 6
@@ -64,7 +66,11 @@ def object_at(text: str, start: int) -> tuple[Fields, int, str]:
 
 
 def objects_within(
-    value: object, details: Callable[[Fields], str], unread: Collection[str], depth: int = 0
+    value: object,
+    details: Callable[[Fields], str],
+    unread: Collection[str],
+    reader: str,
+    depth: int = 0,
 ) -> Iterator[tuple[Fields, str]]:
     """Each object down to those that give a move, with that move in words or "".
 
@@ -75,12 +81,32 @@ def objects_within(
         return
     if isinstance(value, dict):
         fields = {} if _is_disowned(value) else _fields(value)
+        if _is_log_entry(fields, details, reader):
+            fields = {}
         move = _in_words({k: v for k, v in fields.items() if k not in unread}, details)
         yield fields, move
         entered = (key for key in fields if not move and key not in unread)
         value = [fields[key] for key in entered if not _is_aside(key)]
     for inner in value:
-        yield from objects_within(inner, details, unread, depth + 1)
+        yield from objects_within(inner, details, unread, reader, depth + 1)
+
+
+def _is_log_entry(fields: Fields, details: Callable[[Fields], str], reader: str) -> bool:
+    """Whether an object records a move: one with its outcome, or by another agent than `reader`."""
+
+    def is_object(key: str) -> bool:
+        return details(fields) != details({**fields, key: None})
+
+    for key, value in fields.items():
+        if not isinstance(value, str | int):
+            continue
+        if key in ("result", "outcome") and gives_outcome(f" {key}: {value}"):
+            return not fields.keys().isdisjoint(MOVE_KEYS) and "answer" not in fields
+        mover = key in _MOVER_KEYS and _MOVER.fullmatch(str(value).strip().lower())
+        # In {"move": "vote", "player": 2}, the game takes the player for the move's object.
+        if mover and reader and f"player_{mover[1]}" != reader and not is_object(key):
+            return True
+    return False
 
 
 def _is_aside(key: str) -> bool:

@@ -7,6 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from llm_envs.core.errors import InvalidReply
+from llm_envs.core.wording import reader_of
 from llm_envs.wrappers.parsing import json_reply
 from llm_envs.wrappers.parsing.declaration import (
     CORRECTION,
@@ -90,7 +91,9 @@ class Parts:
         details: Callable[[Fields], str],
         private: tuple[str, ...] = (),
         longest_answer: int = MAX_REPLY,
+        seen: str = "",
     ) -> None:
+        """`seen` is the text that the reply answers, which tells whose it is."""
         if len(reply) > MAX_REPLY:
             raise InvalidReply(f"The reply is longer than {MAX_REPLY:,} characters.")
         # Within one object, a thinking mark is only part of some field's text.
@@ -100,7 +103,7 @@ class Parts:
             raise InvalidReply(f"The answer is longer than {longest_answer:,} characters.")
         self.reasoning = [thinking]
         self.notes: dict[str, Any] = {}
-        self._details, self._private = details, private
+        self._details, self._private, self._seen = details, private, seen
         self._pieces: list[str] = []
         self._length = 0
         # By place in `text`.
@@ -179,7 +182,8 @@ class Parts:
 
     def _add_object(self, given: Fields, mended: str) -> None:
         unread = (*self._private, *SPEECH_KEYS, *REASONING_KEYS)
-        objects = list(json_reply.objects_within(given, self._details, unread))
+        reader = reader_of(self._seen)
+        objects = list(json_reply.objects_within(given, self._details, unread, reader))
         outer = objects[0][0]
         for fields, move in [each for each in objects if each[1]] or objects[:1]:
             own = {**outer, **fields}
