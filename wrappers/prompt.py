@@ -10,7 +10,7 @@ import numpy as np
 from llm_envs.core.errors import UsageError
 from llm_envs.core.moves import MAX_SPEECH
 from llm_envs.core.transcript import shortened, transcript_in
-from llm_envs.core.types import Observation
+from llm_envs.core.types import Observation, is_to_move
 from llm_envs.core.wording import MEMORY, MEMORY_PLACEHOLDER, Fault, FreeformWording, Wording
 from llm_envs.llm import Message, Request
 from llm_envs.llm.model import Output
@@ -105,7 +105,7 @@ def reply_format(wording: Wording) -> str:
 
 def turn(wording: Wording, observation: Observation) -> str:
     """The part of a prompt that changes: the position and, for a seat to move, the question."""
-    if not np.count_nonzero(observation["action_mask"]):
+    if not is_to_move(observation):
         return observation["text"]
     return f"{observation['text']}\n\n{question(wording, observation)}".rstrip()
 

@@ -28,7 +28,9 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
             raise UsageError("TextWrapper takes an env from llm_envs.make, without text=False.")
         super().__init__(env)
         self.game = env.game
-        self._wording, self._memories = env.game.wording.for_player(memory=memory), Memories()
+        self._wording = env.game.wording.for_player(memory=memory)
+        self._memories: Memories | None = None
+        """None until a reply of this game has a private field."""
         self.instructions = prompt.instructions(self._wording)
         """How every prompt of this env begins."""
         self._cached: tuple[list[int | Move], int, Observation] | None = None
@@ -36,25 +38,30 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         env = self.env
-        env.reset(seed=seed, options=options)
-        self._memories = Memories()
+        env.reset(seed, options)
+        self._memories = None
         for info in env.infos.values():
             info["legal_moves"] = []
-        self._list_legal_moves()
+        self._list_legal_moves(env)
 
     def step(self, action: str | Action | None) -> None:
         """Play a reply or an action. An unusable reply raises InvalidReply and changes nothing."""
         env = self.env
+        if action is None:
+            env.step(None)
+            return
         mover = env.agent_selection
         if isinstance(action, str):
-            reading, seen = self.read(action), self._on_turn()
+            reading = self.read(action)
+            seen = self._on_turn(env) if reading.notes else None
             env.step(reading.move)
-            self._memories.keep(self._wording, seen, reading.notes)
+            if seen:
+                self._memories = self._memories or Memories()
+                self._memories.keep(self._wording, seen, reading.notes)
         else:
             env.step(action)
-        if action is not None:
-            env.infos[mover] = {"legal_moves": []}
-            self._list_legal_moves()
+        env.infos[mover] = {"legal_moves": []}
+        self._list_legal_moves(env)
 
     def parse(self, reply: str) -> Move:
         """The move, with any speech, that the reply means for the agent to move."""
@@ -62,7 +69,7 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
 
     def read(self, reply: str) -> Reading:
         """Like `parse`, with the reply's private reasoning as well."""
-        return read_reply(reply, self._wording, self._on_turn())
+        return read_reply(reply, self._wording, self._on_turn(self.env))
 
     def observe(self, agent: str) -> Observation:
         return self._as_prompt(self.env.observe(agent))
@@ -72,12 +79,12 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         env = self.env
-        _, reward, terminated, truncated, info = env.last(observe=False)
+        _, reward, terminated, truncated, info = env.last(False)
         if not observe:
             return None, reward, terminated, truncated, info
         if env.over:
             return self.observe(env.agent_selection), reward, terminated, truncated, info
-        seen = self._on_turn()
+        seen = self._on_turn(env)
         # The caller may change the arrays, and the reply is still to be read against these.
         copied: Observation = {
             "observation": seen["observation"].copy(),
@@ -94,19 +101,21 @@ class TextWrapper(BaseWrapper[str, Observation, Any]):
         return self.env._repr_mimebundle_()
 
     def _as_prompt(self, observation: Observation) -> Observation:
-        turn = prompt.turn(self._wording, self._memories.recalled(observation))
+        memories = self._memories
+        turn = prompt.turn(
+            self._wording, memories.recalled(observation) if memories else observation
+        )
         observation["text"] = f"{self.instructions}\n\n{turn}"
         return observation
 
-    def _on_turn(self) -> Observation:
+    def _on_turn(self, env: GameEnv) -> Observation:
         """The observation of the agent to move, made once for its info, prompt and reply."""
-        env, cached = self.env, self._cached
-        if not cached or cached[0] is not env.moves or cached[1] != len(env.moves):
-            cached = self._cached = env.moves, len(env.moves), env.observe(env.agent_selection)
+        moves, cached = env.moves, self._cached
+        if not cached or cached[0] is not moves or cached[1] != len(moves):
+            cached = self._cached = moves, len(moves), env.observe(env.agent_selection)
         return cached[2]
 
-    def _list_legal_moves(self) -> None:
-        env = self.env
+    def _list_legal_moves(self, env: GameEnv) -> None:
         if not env.over:
-            moves = self.game.wording.legal_moves(self._on_turn())
+            moves = self._wording.legal_moves(self._on_turn(env))
             env.infos[env.agent_selection] = {"legal_moves": moves}

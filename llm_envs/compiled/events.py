@@ -77,8 +77,7 @@ def take_rows(log: Array) -> bytes:
 
 def read_events(rows: bytes, events: list[Event]) -> None:
     """Append the events that some rows hold."""
-    is_one_event = rows and len(rows) == rows[0] * _WORD
-    events += _decode_one(rows) if is_one_event else _decode(rows)
+    events += _decode_short(rows) if len(rows) <= _SHORT_STEP else _decode(rows)
 
 
 def _decode(rows: bytes) -> list[Event]:
@@ -92,8 +91,10 @@ def _decode(rows: bytes) -> list[Event]:
     return events
 
 
-# Steps of one event come over and over. Longer ones vary too much for a cache to pay.
-_decode_one = lru_cache(maxsize=4096)(_decode)
+# Short steps come over and over. Longer ones vary too much for a cache to pay, and a large cache
+# is slower than none, as it falls out of the processor's.
+_SHORT_STEP = 10 * _WORD
+_decode_short = lru_cache(maxsize=1024)(_decode)
 
 
 @compiled

@@ -3,6 +3,7 @@
 import copy
 import operator
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Self
 
@@ -109,7 +110,8 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
             return
         state = self._state
         if isinstance(action, Move):
-            rewards = self._play(action)
+            rewards = self._play_steps(action) if action.then else self._play(state, action)
+            self.moves.append(action)
         else:
             index = self._checked(state, action)
             rewards = state.apply(index, NO_AMOUNT)
@@ -279,18 +281,19 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
             self.render()
 
     def _retire(self, action: Action | None) -> None:
-        if not self.agents:
+        agents = self.agents
+        if not agents:
             raise UsageError("The game is over: call reset().")
         if action is not None:
             raise IllegalMove("The game is over: the only action left is None.")
         # All agents end together, which makes this much simpler than `_was_dead_step`.
-        agent = self.agents.pop(0)
+        agent = agents.pop(0)
         del self.terminations[agent], self.truncations[agent], self.infos[agent]
         del self.rewards[agent], self._cumulative_rewards[agent]
-        if self.agents:
-            self.agent_selection = self.agents[0]
+        if agents:
+            self.agent_selection = agents[0]
         if self._paid:
-            self.rewards, self._paid = dict.fromkeys(self.agents, 0.0), False
+            self.rewards, self._paid = dict.fromkeys(agents, 0.0), False
 
     def _checked(self, state: State, action: Any) -> int:
         try:
@@ -305,26 +308,28 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
             raise IllegalMove(f"Action {index} ({name}) is not legal for {self.agent_selection}.")
         return index
 
-    def _play(self, move: Move) -> Sequence[float] | None:
-        seat = self._state.turn
-        payouts: list[Sequence[float] | None] = []
-        # A later step may prove illegal, so a sequence is played on a copy.
-        state = self._state.clone() if move.then else self._state
-        for step in move.steps():
+    def _play(self, state: State, step: Move) -> Sequence[float] | None:
+        """Check and make one step, with its speech."""
+        index = self._checked(state, step.action)
+        amount = NO_AMOUNT if step.amount is None else self._amount(state, index, step.amount)
+        amounts = self._amounts(state, index, step) if step.amounts else None
+        if step.say:
+            self._check_speech(step.say)
+            state.announce(state.listeners(), state.turn, Speech(step.say))
+        return state.apply_amounts(index, amounts) if amounts else state.apply(index, amount)
+
+    def _play_steps(self, move: Move) -> Sequence[float] | None:
+        # A later step may prove illegal, so they are played on a copy.
+        state, seat, paid = self._state.clone(), self._state.turn, []
+        steps = move.steps()
+        if move.say:
+            steps[0] = replace(steps[0], say=move.say)
+        for step in steps:
             if state.turn != seat:
                 raise IllegalMove(f"The move has more steps than {self.agent_selection} may take.")
-            index = self._checked(state, step.action)
-            amount = NO_AMOUNT if step.amount is None else self._amount(state, index, step.amount)
-            amounts = self._amounts(state, index, step) if step.amounts else None
-            if move.say and not payouts:
-                self._check_speech(move.say)
-                state.announce(state.listeners(), seat, Speech(move.say))
-            payouts.append(
-                state.apply_amounts(index, amounts) if amounts else state.apply(index, amount)
-            )
+            if (rewards := self._play(state, step)) is not None:
+                paid.append(rewards)
         self._state = state
-        self.moves.append(move)
-        paid = [rewards for rewards in payouts if rewards is not None]
         return [sum(rewards) for rewards in zip(*paid, strict=True)] if paid else None
 
     def _amount(self, state: State, action: int, amount: Any) -> int:
@@ -352,9 +357,10 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
             raise IllegalMove(f"Speech is a string of at most {MAX_SPEECH} characters.")
 
     def _describe(self, reader: int) -> str:
-        if self._narration is None:
-            self._narration = Narration(self.game.wording, self.game.seats)
-        return self._narration.text(reader, self._state.events())
+        narration = self._narration
+        if narration is None:
+            narration = self._narration = Narration(self.game.wording, self.game.seats)
+        return narration.text(reader, self._state.events())
 
 
 def resample(game: Game | HasGame, observation: Observation, seed: int | None = None) -> GameEnv:

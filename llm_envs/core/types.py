@@ -15,3 +15,8 @@ class Observation(TypedDict):
     observation: Array
     action_mask: Mask
     text: NotRequired[str]
+
+
+def is_to_move(observation: Observation) -> bool:
+    """Whether the seat has a legal move. NumPy's reductions take several times as long."""
+    return bool(observation["action_mask"].tobytes().lstrip(b"\0"))

@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.moves import MAX_SPEECH, Move
-from llm_envs.core.types import Observation
+from llm_envs.core.types import Observation, is_to_move
 from llm_envs.core.wording import MEMORY, FreeformWording, Wording
 from llm_envs.wrappers.parsing.declaration import declared
 from llm_envs.wrappers.parsing.json_reply import whole_object
@@ -44,22 +42,20 @@ class Reading:
 
 def read_reply(reply: str, wording: Wording, observation: Observation) -> Reading:
     """The move that a reply declares, or InvalidReply with a reason to show its author."""
-    if not np.count_nonzero(observation["action_mask"]):
+    if not is_to_move(observation):
         raise InvalidReply("It is not this player's turn.")
-    # A memory that nobody asked for is private all the same.
-    reply, private = reply.strip(), (*wording.private_fields, MEMORY)
-    move, speech, reasoning, notes = _read_exact(reply, wording, observation, private) or _read_any(
-        reply, wording, observation, private
-    )
+    reply = reply.strip()
+    found = _read_exact(reply, wording, observation) or _read_any(reply, wording, observation)
+    move, speech, reasoning, notes = found
     if speech and speech != SPEECH_PLACEHOLDER and wording.may_speak(observation):
         # JSON escapes can hide a thinking mark from the first pass.
         speech, hidden = split_thinking(speech)
         move = replace(move, say=_PRIVATE_ASIDE.split(speech, maxsplit=1)[0][:MAX_SPEECH].rstrip())
         reasoning = f"{reasoning}\n{hidden}".strip()
     problem = ""
-    for name, value in notes.items():
+    for name in notes:
         if name in wording.asked_fields(observation):
-            problem = problem or wording.field_problem(name, value, observation)
+            problem = problem or wording.field_problem(name, notes[name], observation)
     return Reading(move, reasoning, notes, problem)
 
 
@@ -67,17 +63,22 @@ _Read = tuple[Move, str, str, dict[str, Any]]
 """The move, the speech, the reasoning and the notes."""
 
 
-def _read_exact(
-    reply: str, wording: Wording, observation: Observation, private: tuple[str, ...]
-) -> _Read | None:
+def _private_fields(wording: Wording) -> tuple[str, ...]:
+    """A memory that nobody asked for is private all the same."""
+    return (*wording.private_fields, MEMORY)
+
+
+def _read_exact(reply: str, wording: Wording, observation: Observation) -> _Read | None:
     """Read a move's exact name, alone or in just the object that the prompt asks for."""
-    if not reply.startswith("{"):
+    if reply[:1] != "{":
         move = wording.exact_move(reply, observation) if len(reply) <= _LONGEST_NAME else None
         return (move, "", "", {}) if move else None
     fields = (len(reply) <= MAX_ANSWER and whole_object(reply)) or {}
-    notes = {name: fields[name] for name in private if name in fields} if private else {}
-    if len(_ASKED_FOR.intersection(fields)) + len(notes) < len(fields):
-        return None
+    notes: dict[str, Any] = {}
+    if not _ASKED_FOR.issuperset(fields):
+        notes = {name: fields[name] for name in _private_fields(wording) if name in fields}
+        if not _ASKED_FOR.union(notes).issuperset(fields):
+            return None
     name, speech, reasoning = (
         fields.get("move"),
         fields.get("say", ""),
@@ -89,11 +90,10 @@ def _read_exact(
     return (move, speech, reasoning, notes) if move else None
 
 
-def _read_any(
-    reply: str, wording: Wording, observation: Observation, private: tuple[str, ...]
-) -> _Read:
+def _read_any(reply: str, wording: Wording, observation: Observation) -> _Read:
     longest = MAX_REPLY if isinstance(wording, FreeformWording) else MAX_ANSWER
-    parts = Parts(reply, wording.move_details, private, longest)
+    seen = observation.get("text", "")
+    parts = Parts(reply, wording.move_details, _private_fields(wording), longest, seen)
     try:
         declaration = declared(parts.text, wording.mentions(parts.text, observation))
     except InvalidReply:

@@ -10,7 +10,7 @@ import numpy as np
 
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.events import SPECTATOR, Event, agent_name
-from llm_envs.core.moves import Move
+from llm_envs.core.moves import Move, named_move
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator, Wording
 from llm_envs.games.battleship import parse
@@ -261,7 +261,7 @@ class BattleshipWording(Wording):
         action = self.names.actions.get(name)
         if action is None or not observation["action_mask"][action]:
             return None
-        return Move(action, name=name)
+        return named_move(action, name)
 
     def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
         find = parse.placements if self._placing(observation) else parse.cells

@@ -12,7 +12,8 @@ from llm_envs.games.poker.cards import spelled
 from llm_envs.games.poker.options import Options
 from llm_envs.games.poker.table import CALL, DISCARD, FOLD, HALF_POT, MAX_RAISE, MIN_RAISE
 
-_AMOUNTS = slice(layout.BIG_BLIND, layout.SEATS + layout.STACK + 1)
+_AMOUNTS = slice(layout.STREET, layout.SEATS + layout.STACK + 1)
+_BETS = [slice(layout.SEATS + layout.BETS + street, None, layout.SEAT_SIZE) for street in range(4)]
 
 
 class Choices:
@@ -21,9 +22,9 @@ class Choices:
     def __init__(self, view: Array, options: Options) -> None:
         self._view = view = view[: layout.size(options.players)] if options.perfect_recall else view
         chip = layout.chip_scale(options.stack)
-        street = view[layout.STREET : layout.HANDS_LEFT].tolist().index(1)
-        big_blind, pot, to_call, smallest, largest, stack = view[_AMOUNTS].tolist()
-        bets = view[layout.SEATS + layout.BETS + street :: layout.SEAT_SIZE].tolist()
+        *streets, _, big_blind, pot, to_call, smallest, largest, stack = view[_AMOUNTS].tolist()
+        street = streets.index(1)
+        bets = view[_BETS[street]].tolist()
         self.big_blind, self.pot = int(big_blind / chip), int(pot / chip)
         self.to_call, self.mine = int(to_call / chip), int(bets[0] / chip)
         self.smallest, self.largest = int(smallest / chip), int(largest / chip)

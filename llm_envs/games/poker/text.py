@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import starmap
 from typing import Any
 
 from llm_envs.core.composers import Amount, Composer
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.events import SPECTATOR, Event, agent_name
-from llm_envs.core.moves import Move
+from llm_envs.core.moves import Move, named_move
 from llm_envs.core.narration import SharedNarrator
 from llm_envs.core.transcript import Transcript
 from llm_envs.core.types import Observation
@@ -45,7 +45,6 @@ STREET_NAMES = {2: ("Preflop", "Flop", "Turn", "River"), 5: ("First round", "Dra
 
 _AGENTS = [agent_name(seat) for seat in range(MAX_PLAYERS)]
 _VERBS = {"ante": "antes", "blind": "posts", "call": "calls", "bet": "bets", "raise": "raises to"}
-_FIRST_STREET = StreetBegan(street=0, board=0, new_cards=0)
 _EXACT_RAISE = re.compile(r"(bet|raise to) ([1-9][0-9]{0,11})")
 _GAMES = {
     2: (
@@ -69,6 +68,7 @@ class PokerWording(Wording):
         self.rules = self._rules()
         self.needs_memory = options.hands > 1
         self._questions: dict[tuple[bytes, bool, float], str] = {}
+        self._last_listed: tuple[bytes, list[str], list[int]] = b"", [], []
 
     def narrator(self, reader: int) -> Narrator:
         return PokerNarrator(self._options.hands, self._hand_size)
@@ -104,8 +104,7 @@ class PokerWording(Wording):
         return choices.name(move.action) if move.amount is None else f"{choices.verb} {move.amount}"
 
     def legal_moves(self, observation: Observation) -> list[str]:
-        actions = observation["action_mask"].nonzero()[0].tolist()
-        return list(map(self._choices(observation).name, actions)) if actions else []
+        return self._listed(observation)[1].copy()
 
     def lists_every_move(self, observation: Observation) -> bool:
         return not observation["action_mask"][MAX_RAISE]
@@ -130,9 +129,9 @@ class PokerWording(Wording):
         return "all in" if name == f"{choices.verb} {choices.everything}" else ""
 
     def question(self, observation: Observation) -> str:
-        if _drawing(observation):
-            return "Your move: 'stand pat' or 'discard <cards>'."
         view, mask = observation["observation"], observation["action_mask"].tobytes()
+        if len(mask) > DISCARD and mask[DISCARD]:
+            return "Your move: 'stand pat' or 'discard <cards>'."
         if mask[MIN_RAISE] and not mask[MAX_RAISE]:
             return self._betting_question(observation)  # It names the one amount.
         # Otherwise these settle it, and reading the amounts would take a tenth of a turn's time.
@@ -156,19 +155,17 @@ class PokerWording(Wording):
     def exact_move(self, name: str, observation: Observation) -> Move | None:
         mask = observation["action_mask"]
         if name == "fold":
-            return Move(FOLD, name=name) if mask[FOLD] else None
-        if not mask[CALL]:
-            return super().exact_move(name, observation)
-        if name == ("call" if observation["observation"][TO_CALL] else "check"):
-            return Move(CALL, name=name)
-        if not (named := _EXACT_RAISE.fullmatch(name)):
+            return named_move(FOLD, name) if mask.item(FOLD) else None
+        if name == ("call" if observation["observation"].item(TO_CALL) else "check"):
+            return named_move(CALL, name) if mask.item(CALL) else None
+        _, names, actions = self._listed(observation)
+        if name in names:
+            return Move(actions[names.index(name)], name=name)
+        if not (named := _EXACT_RAISE.fullmatch(name)) or not mask[CALL]:
             return None
         choices, total = self._choices(observation), int(named[2])
         if named[1] != choices.verb or choices.amount_problem(total):
             return None
-        for action in range(MIN_RAISE, DISCARD):
-            if choices.total(action) == total and mask[action]:
-                return Move(action, name=name)
         return Move(MIN_RAISE, total, name=name)
 
     def move(self, name: str, observation: Observation) -> Move:
@@ -197,6 +194,16 @@ class PokerWording(Wording):
                     return f"discard {listed or 'none'}"
                 return listed
         return ""
+
+    def _listed(self, observation: Observation) -> tuple[bytes, list[str], list[int]]:
+        """The names and actions of the legal moves, kept from a turn's prompt until its reply."""
+        mask, listed = observation["action_mask"], self._last_listed
+        seen = mask.tobytes() + observation["observation"].tobytes()
+        if seen != listed[0]:
+            actions = mask.nonzero()[0].tolist()
+            names = list(map(self._choices(observation).name, actions)) if actions else []
+            listed = self._last_listed = seen, names, actions
+        return listed
 
     def _betting_question(self, observation: Observation) -> str:
         choices, mask = self._choices(observation), observation["action_mask"]
@@ -254,13 +261,12 @@ class PokerNarrator(SharedNarrator):
         if hand is not self._hand:
             self._begin(hand)
         self._tell_actions(hand)
-        board = f"Board: {unpacked(hand.board)}. " if hand.board else ""
         if hand.wins:
             for seat, _ in hand.wins:
                 self._stacks[seat] = f"{self._labels[seat]}: {hand.stacks[seat]}"
-            pot, result = f"{board}Pot: 0", f"\nResult: {_result(hand)}."
+            pot, result = f"{self._board}Pot: 0", f"\nResult: {_result(hand)}."
         else:
-            pot, result = f"{self._street_names[hand.street]}. {board}Pot: {hand.pot}", ""
+            pot, result = f"{self._street_names[hand.street]}. {self._board}Pot: {hand.pot}", ""
         if position.untold:
             for each in position.untold:
                 line = self._summary(each) if isinstance(each, Hand) else speech_line(each)
@@ -283,8 +289,10 @@ class PokerNarrator(SharedNarrator):
             cards += f" (you discarded {unpacked(own.discards)})"
         if reader == hand.turn and self._street_names[hand.street] != "Draw":
             choices = _choices_line(hand.choices)
-        you = f"You are {self._labels[reader]}. Your cards: {cards}"
-        return f"{self._transcript.text}{you}\n{self._table}{choices}"
+        return (
+            f"{self._transcript.text}You are {self._labels[reader]}. Your cards: {cards}\n"
+            f"{self._table}{choices}"
+        )
 
     def _summary(self, hand: Hand) -> str:
         """A finished hand in one line, without the antes and the chips that were taken back."""
@@ -300,9 +308,9 @@ class PokerNarrator(SharedNarrator):
     def _begin(self, hand: Hand) -> None:
         self._hand, self._told = hand, 0
         self._heading = f"Hand {hand.number} of {self._hands}. " if self._hands > 1 else ""
-        self._labels = labels = _labels(tuple(hand.stacks)).copy()
-        self._stacks = {seat: f"{labels[seat]}: {stack}" for seat, stack in hand.stacks.items()}
-        self._street = _FIRST_STREET
+        labels, stacks = _seating(*hand.starting_stacks.items())
+        self._labels, self._stacks = labels.copy(), stacks.copy()
+        self._street, self._board = self._street_names[0], ""
         self._actions: list[str] = []
         self._earlier_streets = ""
 
@@ -314,7 +322,10 @@ class PokerNarrator(SharedNarrator):
             if type(data) is StreetBegan:
                 if self._actions:
                     self._earlier_streets += self._this_street()
-                self._street, self._actions = data, []
+                name = self._street_names[data.street]
+                self._street = f"{name} {unpacked(data.new_cards)}" if data.new_cards else name
+                self._board = f"Board: {unpacked(data.board)}. " if data.board else ""
+                self._actions = []
                 continue
             if type(data) is Folded:
                 labels[seat] = labels[seat].replace(")", ", folded)")
@@ -323,11 +334,10 @@ class PokerNarrator(SharedNarrator):
         self._told = len(hand.history)
 
     def _this_street(self) -> str:
-        street, actions = self._street, self._actions
+        actions = self._actions
         if len(actions) > RECENT_ACTIONS:
             actions = ["...", *actions[-RECENT_ACTIONS:]]
-        cards = f" {unpacked(street.new_cards)}" if street.new_cards else ""
-        return f"\n{self._street_names[street.street]}{cards}: {', '.join(actions)}"
+        return f"\n{self._street}: {', '.join(actions)}"
 
 
 def place_name(place: int, players: int) -> str:
@@ -341,6 +351,13 @@ def place_name(place: int, players: int) -> str:
         return "under the gun"
     late = ("button", "cutoff", "hijack", "lojack")
     return late[from_button] if from_button < len(late) else f"under the gun +{place - 2}"
+
+
+@lru_cache(maxsize=16)
+def _seating(*stacks: tuple[int, int]) -> tuple[dict[int, str], dict[int, str]]:
+    """Each seat's label, and that with its stack. Games of one hand all begin with the same."""
+    labels = _labels(tuple(dict(stacks)))
+    return labels, {seat: f"{labels[seat]}: {stack}" for seat, stack in stacks}
 
 
 @cache

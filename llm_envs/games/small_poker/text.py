@@ -1,13 +1,16 @@
 """Kuhn and Leduc poker in words: the rules, the position and the names of the moves."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 from llm_envs.compiled.record import view_as
 from llm_envs.core.events import SPECTATOR, Event, agent_name
+from llm_envs.core.menus import MenuWording
 from llm_envs.core.moves import Move
+from llm_envs.core.narration import SharedNarrator
 from llm_envs.core.types import Observation
-from llm_envs.core.wording import Mention, Narrator, Wording
+from llm_envs.core.wording import Mention, Narrator
 from llm_envs.games.small_poker import parse
 from llm_envs.games.small_poker.observe import View
 from llm_envs.games.small_poker.position import Position
@@ -30,28 +33,17 @@ def action_name(action: int, faces_bet: bool) -> str:
     return (_ANSWERING_NAMES if faces_bet else _OPENING_NAMES)[action]
 
 
-class SmallPokerWording(Wording):
+class SmallPokerWording(MenuWording):
     def __init__(self, variant: Variant) -> None:
+        super().__init__()
         self.deck, self._bet_sizes = variant.deck, variant.bet_sizes
         self.rules = _rules(variant)
 
     def narrator(self, reader: int) -> Narrator:
-        return _Narrator(self, reader)
+        return _Narrator(self.deck)
 
     def narrate(self, event: Event) -> str:
-        who = agent_name(event.seat)
-        match event.data:
-            case Dealt(card):
-                return f"{who} is dealt {self.deck[card]}."
-            case Board(card):
-                return f"The public card is {self.deck[card]}."
-            case Acted(action, faced_bet):
-                return f"{who} {action_name(action, faced_bet)}s."
-            case Shown(card):
-                return f"{who} shows {self.deck[card]}."
-            case Won(chips) if chips:
-                return f"{who} wins {_chips(chips)}."
-        return "The pot is split."
+        return _sentence(self.deck, event)
 
     def move_name(self, action: int, observation: Observation) -> str:
         return action_name(action, _faces_bet(observation))
@@ -76,24 +68,55 @@ class SmallPokerWording(Wording):
         return Move(action, name=self.move_name(action, observation))
 
 
-class _Narrator(Position, Narrator):
-    def __init__(self, wording: SmallPokerWording, reader: int) -> None:
-        super().__init__()
-        self._wording, self._reader = wording, reader
+class _Narrator(SharedNarrator):
+    def __init__(self, deck: tuple[str, ...]) -> None:
+        self._deck = deck
+        self._public: list[Event] = []
 
-    def text(self) -> str:
-        deck, narrate = self._wording.deck, self._wording.narrate
-        lines = [] if self._reader == SPECTATOR else [f"You are {agent_name(self._reader)}."]
-        lines += [f"{agent_name(seat)} holds {deck[card]}." for seat, card in self.cards.items()]
-        for number, actions in enumerate(self.rounds):
-            if number and self.board is not None:
-                lines.append(f"The public card is {deck[self.board]}.")
-            lines.append(f"Round {number + 1}: {' '.join(map(narrate, actions)) or 'no move yet.'}")
-        stakes = (f"{agent_name(seat)} {stake}" for seat, stake in enumerate(self.stakes))
-        lines.append(f"Chips in the pot: {', '.join(stakes)}.")
-        if self.ending:
-            lines.append(narrate(self.ending))
-        return "\n".join(lines)
+    def hear(self, event: Event) -> None:
+        self._public.append(event)
+
+    def hear_all(self, events: list[Event]) -> None:
+        self._public += events
+
+    def text_for(self, reader: int, secrets: list[Event]) -> str:
+        return _described(self._deck, reader, *secrets, *self._public)
+
+
+@cache
+def _described(deck: tuple[str, ...], reader: int, *events: Event) -> str:
+    """A reader's text. These games have so few histories, some thousands, that all are kept."""
+    at = Position()
+    for event in events:
+        at.hear(event)
+    lines = [] if reader == SPECTATOR else [f"You are {agent_name(reader)}."]
+    lines += [f"{agent_name(seat)} holds {deck[card]}." for seat, card in at.cards.items()]
+    for number, actions in enumerate(at.rounds):
+        if number and at.board is not None:
+            lines.append(f"The public card is {deck[at.board]}.")
+        told = " ".join(_sentence(deck, action) for action in actions)
+        lines.append(f"Round {number + 1}: {told or 'no move yet.'}")
+    stakes = (f"{agent_name(seat)} {stake}" for seat, stake in enumerate(at.stakes))
+    lines.append(f"Chips in the pot: {', '.join(stakes)}.")
+    if at.ending:
+        lines.append(_sentence(deck, at.ending))
+    return "\n".join(lines)
+
+
+def _sentence(deck: tuple[str, ...], event: Event) -> str:
+    who = agent_name(event.seat)
+    match event.data:
+        case Dealt(card):
+            return f"{who} is dealt {deck[card]}."
+        case Board(card):
+            return f"The public card is {deck[card]}."
+        case Acted(action, faced_bet):
+            return f"{who} {action_name(action, faced_bet)}s."
+        case Shown(card):
+            return f"{who} shows {deck[card]}."
+        case Won(chips) if chips:
+            return f"{who} wins {_chips(chips)}."
+    return "The pot is split."
 
 
 def _faces_bet(observation: Observation) -> bool:

@@ -2,19 +2,21 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, ClassVar
 
 from llm_envs.compiled.record import offset_of, view_as
 from llm_envs.core.errors import InvalidReply
+from llm_envs.core.menus import MenuWording
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Array, Observation
-from llm_envs.core.wording import Mention, Wording
+from llm_envs.core.wording import Mention
 from llm_envs.games.social import beliefs
 from llm_envs.games.social.parse import details, in_order
 from llm_envs.games.social.table import Table
 
 
-class SocialWording(Wording):
+class SocialWording(MenuWording):
     private_fields = beliefs.PRIVATE_FIELDS
     needs_memory = True
 
@@ -33,11 +35,11 @@ class SocialWording(Wording):
         self, rules: str, moves: Sequence[str], talk: int, theme: Callable[[str], str] = str
     ) -> None:
         """`moves` are in the order of their actions, and mentions give them in lower case."""
+        super().__init__()
         self.rules = theme(rules)
         self.has_speech = talk > 0
         self._moves = list(map(theme, moves))
         self._actions = {name.lower(): action for action, name in enumerate(moves)}
-        self._exact = {name: action for action, name in enumerate(self._moves)}
         self._questions = {phase: theme(question) for phase, question in self.questions.items()}
         # These two are read for every move, and a byte is quicker to reach than a record.
         self._phase_at = offset_of(self.view_type, "phase")
@@ -57,8 +59,12 @@ class SocialWording(Wording):
     def seat(self, observation: Observation) -> int:
         return int(observation["observation"].item(self._seat_at))
 
+    @cached_property
+    def _role_at(self) -> int:
+        return offset_of(self.view_type, "role")
+
     def role(self, observation: Observation) -> int:
-        return int(observation["observation"].item(offset_of(self.view_type, "role")))
+        return int(observation["observation"].item(self._role_at))
 
     def asked_fields(self, observation: Observation) -> list[str]:
         """Beliefs, where they are scored: at a vote, from a seat that does not know the answer."""
@@ -70,11 +76,11 @@ class SocialWording(Wording):
     def move_name(self, action: int, observation: Observation) -> str:
         return self._moves[action]
 
-    def legal_moves(self, observation: Observation) -> list[str]:
-        return [self._moves[action] for action in observation["action_mask"].nonzero()[0].tolist()]
+    def offer(self, names: str) -> str:
+        return f"Legal moves: {names}."
 
     def choices(self, observation: Observation) -> str:
-        return f"Legal moves: {', '.join(self.legal_moves(observation))}."
+        return self.menu(observation).text
 
     def question(self, observation: Observation) -> str:
         question = self._questions[self.phase(observation)]
@@ -87,12 +93,6 @@ class SocialWording(Wording):
 
     def may_speak(self, observation: Observation) -> bool:
         return self.has_speech and self.phase(observation) not in self.silent
-
-    def exact_move(self, name: str, observation: Observation) -> Move | None:
-        action = self._exact.get(name)
-        if action is None or not observation["action_mask"].item(action):
-            return None
-        return Move(action, name=name)
 
     def mentions(self, text: str, observation: Observation) -> Iterator[Mention]:
         return in_order(self.find(text, observation))

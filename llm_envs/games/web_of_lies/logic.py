@@ -17,6 +17,9 @@ class Answer(IntEnum):
     UNKNOWN = 2
 
 
+_NAMES: dict[int, str] = {answer: answer.name.lower() for answer in Answer}
+
+
 class Clue(NamedTuple):
     """A clue: `speaker` is truthful just when the number of truthful `subjects` is in `counts`.
 
@@ -45,4 +48,4 @@ COUNTING_CLAIMS = [counts for size in (1, 2) for counts in combinations(range(4)
 
 def canonical(answers: Iterable[int]) -> str:
     """The answers as a move's name, such as "yes, no"."""
-    return ", ".join(Answer(answer).name.lower() for answer in answers)
+    return ", ".join(map(_NAMES.__getitem__, answers))

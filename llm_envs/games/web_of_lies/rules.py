@@ -1,6 +1,5 @@
 """The rules of Web of Lies: the events, and the state of one puzzle that is being answered."""
 
-import copy
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -115,11 +114,12 @@ class PuzzleState(State):
         """A puzzle hides nothing, and leaves nothing to chance."""
 
     def clone(self) -> Self:
-        return copy.deepcopy(self)  # The usual way would first write the puzzle's text.
+        return self.__deepcopy__(None)  # The usual way would first write the puzzle's text.
 
     def __deepcopy__(self, memo: object) -> Self:
         """A copy that shares the puzzle, which never changes and is slow to copy."""
-        twin = copy.copy(self)
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__.copy()
         twin._view, twin._given = self._view.copy(), self._given.copy()
         twin._events = self._events.copy()
         return twin

@@ -141,7 +141,7 @@ class PuzzleWording(FreeformWording):
 
 def _size(observation: Observation) -> tuple[int, int]:
     """The open questions, and the answers that each may have."""
-    return open_questions(observation["observation"]), int(observation["action_mask"].sum())
+    return open_questions(observation["observation"]), sum(observation["action_mask"].tolist())
 
 
 def _request(observation: Observation) -> str:
