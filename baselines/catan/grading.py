@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from math import ceil
 
 from llm_envs.baselines.catan.continuations import PLAY_OUT, SEARCH, chances_after
-from llm_envs.core.grading import Grader, seed_of
+from llm_envs.baselines.catan.forecasting import CatanForecaster
+from llm_envs.core.grading import Forecaster, Grader, seed_of
 from llm_envs.core.moves import Move
 from llm_envs.core.seeds import derive
 from llm_envs.core.types import Array, Observation
@@ -38,6 +39,9 @@ class CatanGrader(Grader):
     unit = "points of win chance"
     worst = 100.0
     opinions = 2
+
+    def forecaster(self) -> Forecaster:
+        return CatanForecaster(self.game)
 
     def kind(self, observation: Observation) -> str:
         phase = named(observation["observation"]).phase
