@@ -25,11 +25,11 @@ _KINDS = {
     state.ANSWERING: "answer",
     state.CHOOSING: "answer",
 }
-_WORLDS = {SEARCH: 16, PLAY_OUT: 400}
+_WORLDS = {SEARCH: 24, PLAY_OUT: 600}
 _FEWEST_WORLDS = 4
-_GLANCE = 0.1
-_NEAR_BEST = 0.3  # In points.
-_MOST_NEAR_BEST = 0.25  # As a share of the moves.
+_GLANCES = {SEARCH: 2, PLAY_OUT: 64}
+_CLEAR_LEAD = 0.5  # In points.
+_MOST_TIED = 0.25  # As a share of the moves.
 
 
 class CatanGrader(Grader):
@@ -55,18 +55,18 @@ class CatanGrader(Grader):
         return [move for move in super().candidates(observation) if move.action < FIRST_OFFER]
 
     def has_clear_answer(self, observation: Observation) -> bool:
-        """Whether, at a glance, a few moves stand out and both opinions favour one of them.
+        """Whether, at a glance, the same few moves lead the rest in both opinions.
 
-        Most turns have no offer worth making. A hundred that would be refused then cost nothing,
-        and a guess would do well.
+        Most robberies and offers are near ties, so this is far cheaper than screening each. It
+        also passes over a turn with no offer worth making, where any refused one would score.
         """
         moves, seed = self.candidates(observation), derive(seed_of(observation), "glance")
-        searched = self.sample_values(observation, moves, seed, _GLANCE).mean(axis=0)
-        near = searched > searched.max() - _NEAR_BEST
-        if near.sum() > max(1, _MOST_NEAR_BEST * len(moves)):
+        searched = self._chances(observation, moves, seed, SEARCH, _GLANCES[SEARCH]).mean(axis=0)
+        top = searched == searched.max()
+        if top.sum() > max(1, _MOST_TIED * len(moves)) or _lead(searched, top) < _CLEAR_LEAD:
             return False
-        played = self.sample_values(observation, moves, seed, _GLANCE, opinion=1).mean(axis=0)
-        return bool(near[played.argmax()])
+        played = self._chances(observation, moves, seed, PLAY_OUT, _GLANCES[PLAY_OUT]).mean(axis=0)
+        return _lead(played, top) >= _CLEAR_LEAD
 
     def sample_values(
         self,
@@ -76,9 +76,18 @@ class CatanGrader(Grader):
         effort: float = 1.0,
         opinion: int = 0,
     ) -> Array:
-        game, way = self.game, (SEARCH, PLAY_OUT)[opinion]
-        record = game.reconstructed(observation)
+        way = (SEARCH, PLAY_OUT)[opinion]
         count = max(ceil(effort * _WORLDS[way]), _FEWEST_WORLDS)
-        seat = game.turn_of(record)
-        worlds = game.redrawn(record, seat, count, derive(seed, "worlds"))
+        return self._chances(observation, moves, seed, way, count)
+
+    def _chances(
+        self, observation: Observation, moves: Sequence[Move], seed: int, way: int, count: int
+    ) -> Array:
+        record = self.game.reconstructed(observation)
+        seat = self.game.turn_of(record)
+        worlds = self.game.redrawn(record, seat, count, derive(seed, "worlds"))
         return self.worst * chances_after(worlds, moves, way)[:, :, seat]
+
+
+def _lead(values: Array, top: Array) -> float:
+    return float(values[top].min() - values[~top].max())
