@@ -4,6 +4,7 @@ fastcatan needs Python 3.12, and its rows are left out where it is not installed
 """
 
 import random
+from importlib.metadata import version
 from importlib.util import find_spec
 
 import catanatron
@@ -30,8 +31,10 @@ def catanatron_moves():
 
     def play():
         game, moves = catanatron.Game(players), 0
+        # The list of legal moves is the state's in 3.2, and the game's in 3.3.
+        lister = game if hasattr(game, "playable_actions") else game.state
         while game.winning_color() is None and game.state.num_turns < 1000:
-            game.execute(random.choice(game.playable_actions), validate_action=False)
+            game.execute(random.choice(lister.playable_actions), validate_action=False)
             moves += 1
         return moves
 
@@ -109,7 +112,7 @@ def play_outs(**options):
 
 
 def comparisons():
-    bare = "catanatron, bare", catanatron_moves()
+    bare = f"catanatron {version('catanatron')}, bare", catanatron_moves()
     for offers in (3, 0):
         options = {"offers": offers}
         yield Comparison(

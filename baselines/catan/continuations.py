@@ -148,6 +148,8 @@ def _partner(sandbox: Sandbox, mind: Mind) -> int:
     for partner in range(state.players):
         if sandbox.mask[actions.FIRST_PARTNER + partner]:
             chance = _chance_after_trade(sandbox, mind, partner, seat)
+            if is_near_a_win(state, seat) and _can_win(sandbox.traded, mind):
+                return actions.FIRST_PARTNER + partner
             if state.answers[partner] == COUNTERED and not (
                 _is_thinkable(state, state.counters[partner], partner)
                 and chance > _chance(state, mind, seat)
@@ -156,6 +158,11 @@ def _partner(sandbox: Sandbox, mind: Mind) -> int:
             if chance > most:
                 best, most = actions.FIRST_PARTNER + partner, chance
     return best
+
+
+@inlined
+def _can_win(state: CatanState, mind: Mind) -> bool:
+    return best_line(mind.search, state).state.phase == FINISHED
 
 
 @inlined
@@ -169,6 +176,7 @@ def _is_thinkable(state: CatanState, terms: Array, author: int) -> bool:
 
 @compiled
 def _chance_after_trade(sandbox: Sandbox, mind: Mind, partner: int, seat: int) -> float:
+    """It leaves the state after the trade in `sandbox.traded`."""
     traded = sandbox.traded
     copy_record(traded, sandbox.state)
     if traded.answers[partner] == NONE:

@@ -4,11 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-import numpy as np
-
 from llm_envs.baselines.catan.continuations import SEARCH, chances_after
 from llm_envs.compiled.game import CompiledState
-from llm_envs.compiled.record import as_bytes
 from llm_envs.compiled.views import NONE
 from llm_envs.core.moves import GameRecord, Move
 from llm_envs.core.scoring import WIN_RATE, Judge, Measure, Metric
@@ -19,7 +16,7 @@ from llm_envs.games.catan.moves import rule_steps
 from llm_envs.games.catan.pieces import VICTORY_POINT
 from llm_envs.games.catan.state import ANSWERING, MAX_OFFERS, MAX_POINTS
 
-POINTS = Metric("points", "points", ".1f", 0, MAX_POINTS, lower_is_better=False)
+POINTS = Metric("points", "points", ".1f", 0, MAX_POINTS, section="results", lower_is_better=False)
 
 OFFERS = Metric("offers_per_turn", "offers a turn", ".2f", 0, MAX_OFFERS, section="trading")
 CLOSED = Metric("offers_closed", "closed", ".0%", 0, 1, section="trading")
@@ -115,7 +112,7 @@ class _Ledger:
         self._last_partner = partner
         if self._state.current == self._seat:
             self._totals[CLOSED.name] += 1
-        world = self._game.redrawn(as_bytes(self._state).view(np.uint8), ALL_SEEING, 1, 0)
+        world = self._game.redrawn(self._play.record, ALL_SEEING, 1, 0)
         moves = Move(action), Move(actions.REJECT)
         with_trade, without = chances_after(world, moves, SEARCH)[0, :, self._seat]
         self._add(GAIN, 100 * float(with_trade - without))

@@ -11,7 +11,6 @@ import numpy as np
 
 from llm_envs.baselines.catan.continuations import SEARCH, chances_after
 from llm_envs.compiled.game import CompiledState
-from llm_envs.compiled.record import as_bytes
 from llm_envs.compiled.views import NONE
 from llm_envs.core.grading import UNKNOWN, LuckRemover
 from llm_envs.core.moves import GameRecord, Move
@@ -43,13 +42,11 @@ class CatanLuckRemover(LuckRemover):
         state, luck = play.fields, np.zeros(game.seats)
         scripted = {key: len(record.setup.get(key, ())) for key in ("dice", "steals", "deck")}
         for number, (action, amount) in enumerate(rule_steps(record.moves)):
-            if not (kind := _kind_of_draw(action)):
-                rewards = play.apply(action, amount)
-                continue
-            before = as_bytes(state).view(np.uint8).copy()
+            before, kind = play.record.copy(), _kind_of_draw(action)
             rewards = play.apply(action, amount)
-            scripted[kind] -= 1
-            if scripted[kind] < 0:
+            if kind and scripted[kind]:
+                scripted[kind] -= 1
+            elif kind:
                 luck += self._luck(before, action, state, derive(record.seed, "luck", number))
         # A win pays 1 where a loss costs 1 / (seats - 1).
         adjusted: Array = np.array(rewards) - luck * game.seats / (game.seats - 1)

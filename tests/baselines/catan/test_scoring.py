@@ -9,7 +9,7 @@ import pytest
 
 import llm_envs
 from llm_envs import Move, positions
-from llm_envs.arena import evaluate
+from llm_envs.arena import Store, evaluate, tournament
 from llm_envs.baselines import make_policy
 from llm_envs.baselines.catan import SCORING
 from llm_envs.compiled.game import CompiledState
@@ -21,6 +21,7 @@ from llm_envs.games.catan.pieces import CARD_NAMES, RESOURCE_NAMES
 from llm_envs.games.catan.state import ANSWERING, MOVING_ROBBER
 from llm_envs.wrappers.parsing.reply import read_reply
 from tests.games.catan.table import Arranged, human_games, replayed
+from tests.games.catan.test_models import LINES, in_character
 
 
 def played(seed, choose=None, setup=None, **options):
@@ -229,6 +230,25 @@ def test_an_evaluation_seats_a_player_everywhere_on_the_same_boards_and_dice(tmp
     found = result["greedy"].metrics
     assert {"win_rate", "win_rate_raw", "regret", "points", "offers_accepted"} <= set(found)
     assert result.deals == 2
+
+
+def test_a_tournament_shows_whom_each_model_robs_and_trades_with(provider, tmp_path):
+    provider.answer = in_character
+    models = [provider.settings(name=mood, personality=mood, output="json") for mood in LINES]
+    options = {"players": 3, "target": 5}
+    result = tournament(
+        "catan", [*models, "greedy"], games=3, options=options, out=tmp_path, grade=False
+    )
+    store = Store(tmp_path)
+    thefts = store.sql("""
+        SELECT seats.player AS victim, count(*) AS times FROM moves JOIN seats USING (game_id)
+        WHERE moves.player = 'angry' AND name LIKE 'robber % steal ' || seats.seat GROUP BY ALL""")
+    found = result["angry"].metrics
+    assert len(thefts) == 2
+    for victim, times in zip(thefts["victim"], thefts["times"], strict=True):
+        assert found[f"robs/{victim}"].mean == pytest.approx(times / thefts["times"].sum())
+    assert found["trades_with/calm"].mean > 0
+    assert "robs calm" in str(result)
 
 
 @pytest.mark.slow
