@@ -327,12 +327,13 @@ def _per_seat(
                 own = counts if player.name == name else Counter()
                 policies[seat] = _StandIn(policy, stand_in.policy(game), own)
         env.reset(derive(prepared.plan.seed, "deal", match.deal), scoring.setup(match.deal))
+        seed = derive(match.deal, match.rotation)  # Not its number, so that models are alike.
         if name != section.listener:
-            loop.run(play_game(env, policies, derive(match.number)))
+            loop.run(play_game(env, policies, seed))
         elif isinstance(scoring, TeamScoring) and is_heard(
             section, match, scoring.in_minority(env)
         ):
-            _count_listener(scoring, env, policies, derive(match.number), counts)
+            _count_listener(scoring, env, policies, seed, counts)
     seats = sum(match.players.count(name) for match in matches) or len(matches)
     return tuple(counts[each] / seats for each in ("calls", "read", "written"))
 

@@ -18,7 +18,7 @@ from llm_envs.arena.run.listener import (
     may_be_heard,
     spare_unread_speech,
 )
-from llm_envs.arena.run.review import Review, ReviewRequest, review
+from llm_envs.arena.run.review import Review, ReviewRequest, is_sampled, review
 from llm_envs.arena.store.log import encode
 from llm_envs.arena.store.steps import Listener, PlayedMove, fault_measures
 from llm_envs.core.env import GameEnv
@@ -228,6 +228,8 @@ class Referee(Official):
             for seat in measured
             if self._grades_moves and match.players[seat] in self._analysed
         }
+        if not is_sampled(match.deal, len(match.players)):
+            graded = {seat: False for seat, is_baseline in graded.items() if not is_baseline}
         styles = None
         # Play-outs go on to the game's end, so they say nothing of one that was cut short.
         if self._removes_luck and not self._env.truncated and (luck := self._scoring.luck_remover):

@@ -16,6 +16,7 @@ from llm_envs.core.seeds import derive
 
 SAMPLED_MOVES = 4
 """How many of a baseline's moves are graded in each game. It can play more games for nothing."""
+_FULLY_SAMPLED_GAMES = 64
 KNOWN_TABLE_EFFORT = 1 / 16
 """Of luck removal, where play-outs know every player and so leave little noise."""
 
@@ -46,6 +47,16 @@ class Review(NamedTuple):
     """By seat, the total and the count. A sample is scaled up to stand for all its moves."""
     adjusted: list[float] | None
     """Each seat's reward with the luck taken out."""
+
+
+def is_sampled(deal: int, seats: int) -> bool:
+    """Whether a baseline's moves are graded in an evaluation's deal.
+
+    All of its first games are, and then half as many again each time that the run doubles. The
+    mean regret is known well enough by then, and the rule does not depend on the run's size.
+    """
+    first = math.ceil(_FULLY_SAMPLED_GAMES / seats)
+    return deal % 2 ** (deal // first).bit_length() == 0
 
 
 def review(scoring: Scoring, request: ReviewRequest) -> Review:

@@ -69,12 +69,11 @@ def _by_task(result: Forecast) -> TextTable:
 def _calls_and_cost(used: CostEstimate | None) -> Cell:
     if used is None:
         return Cell("-")
-    cost = "" if used.cost is None else f", {dollars(used.cost)}"
-    return Cell(count(used.calls, "call") + cost)
+    return Cell(count(used.calls, "call"), "" if used.cost is None else dollars(used.cost))
 
 
 def _interval(half_width: float | None) -> str:
-    return "?" if half_width is None else f"±{half_width:.2f}"
+    return "?" if half_width is None else f"±{half_width:.{2 if half_width >= 0.1 else 3}f}"
 
 
 def _interval_notes(result: Forecast) -> list[str]:
