@@ -114,7 +114,7 @@ class Task(NamedTuple):
     """Its size in whole games."""
     options: Mapping[str, Any] = MappingProxyType({})
     position_spread: float = 0.87
-    """The default is that of a choice between two moves, which has the most."""
+    """The default is that of a choice between two moves."""
     game_spread: float | None = None
     ends: tuple[float, float] | None = None
     """The first metric's long-run means at the scores 0 and 1.

@@ -16,11 +16,13 @@ from llm_envs.positions.blocks import MAX_POSITIONS
 ALL = "all"
 MAX_TASKS = 100
 DEFAULT_GAMES = 100
-_HALF_WIDTH = 0.09
-"""That of a task's score in the suite. With twelve tasks or more, the mean's is under 0.03."""
+SKEW = 0.6
+"""Over the root of the deals, the share by which an interval's longer side exceeds Student's."""
+_HALF_WIDTH = 0.097
+"""Of a task's score in the suite. With eleven tasks or more, the mean's is then under 0.03."""
 _FIRST_LOOK = 1 / 4
 """The share of the suite's positions that `--positions` asks without a number."""
-_NORMAL_QUANTILE = 1.96
+_T_QUANTILE = 1.97
 
 
 class StudyTask(Settings):
@@ -139,7 +141,7 @@ def standard_size(scoring: Scoring, in_positions: bool) -> int:
     task = nearest_task(scoring)
     if not in_positions:
         return task.games
-    return math.ceil((_NORMAL_QUANTILE * task.position_spread / _HALF_WIDTH) ** 2)
+    return math.ceil((_T_QUANTILE * task.position_spread / _HALF_WIDTH + SKEW) ** 2)
 
 
 def position_count(scoring: Scoring, positions: int) -> int:

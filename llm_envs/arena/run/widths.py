@@ -9,7 +9,7 @@ from llm_envs.arena.analysis.statistics import relative_score, t_quantile
 from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.plan.players import Player, read_player
 from llm_envs.arena.plan.schedules import Match
-from llm_envs.arena.plan.tasks import nearest_task
+from llm_envs.arena.plan.tasks import SKEW, nearest_task
 from llm_envs.arena.run.referee import Referee
 from llm_envs.core.game import Game
 from llm_envs.core.moves import Action
@@ -18,8 +18,6 @@ from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import derive
 from llm_envs.core.types import Array, Observation
 
-_SKEW = 0.6
-"""Over the root of the deals, the share by which an interval's longer side exceeds Student's."""
 _PILOT_GAMES = 120
 _MIDDLING, _OPPONENT = "middling", "opponent"
 
@@ -64,7 +62,7 @@ def expected_half_width(section: Section, scoring: Scoring) -> float | None:
     if (spread := score_spread(section, scoring)) is None or (deals := section.deals) < 2:
         return None
     student = t_quantile(deals) * spread / math.sqrt(deals * section.seats)
-    return student * (1 + _SKEW / math.sqrt(deals))
+    return student * (1 + SKEW / math.sqrt(deals))
 
 
 def mean_half_width(half_widths: Sequence[float | None]) -> float | None:
@@ -77,7 +75,8 @@ def score_spread(section: Section, scoring: Scoring) -> float | None:
     task = nearest_task(scoring)
     if section.positions:
         return task.position_spread
-    return task.game_spread or _piloted_spread(section, scoring)
+    usual = scoring.tasks[0].game_spread if scoring.tasks else None
+    return task.game_spread or _piloted_spread(section, scoring) or usual
 
 
 def _piloted_spread(section: Section, scoring: Scoring) -> float | None:
