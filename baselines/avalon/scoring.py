@@ -35,7 +35,7 @@ class AvalonScoring(SocialScoring):
     eval_opponent = "impulsive"
     blind = ("random", "last")
     metrics = social_metrics(CAST.roles, Ending)
-    tasks = (Task("avalon", 30),)
+    tasks = (Task("avalon", 30, position_spread=0.80),)
     remarks = explanations("a Servant or Percival", "an Evil player")
 
     @cached_property

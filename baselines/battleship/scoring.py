@@ -36,13 +36,14 @@ class BattleshipJudge(Judge):
 class BattleshipScoring(Scoring):
     eval_options: ClassVar[dict[str, Any]] = {"players": 1}
     tasks = (
-        Task("battleship_classic", 10),
-        Task("battleship_compact", 10, {"preset": "compact"}),
+        Task("battleship_classic", 10, position_spread=0.55),
+        Task("battleship_compact", 10, {"preset": "compact"}, position_spread=0.58),
         Task(
             "battleship_small",
-            36,
+            33,
             {"size": 6, "fleet": [5, 4]},
-            game_spread=0.26,
+            position_spread=0.58,
+            game_spread=0.25,
             ends=(30.32, 13.54),
         ),
     )

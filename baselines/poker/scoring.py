@@ -94,7 +94,10 @@ class PokerScoring(Scoring):
 
 
 class HoldemScoring(PokerScoring):
-    tasks = (Task("holdem_heads_up", 200), Task("holdem_six_players", 120, {"players": 6}))
+    tasks = (
+        Task("holdem_heads_up", 200, position_spread=0.90),
+        Task("holdem_six_players", 120, {"players": 6}, position_spread=0.78),
+    )
 
     def exploiter(self) -> Exploiter | None:
         from llm_envs.baselines.poker.exploiting import LocalExploiter  # SciPy loads slowly.
@@ -103,7 +106,7 @@ class HoldemScoring(PokerScoring):
 
 
 class DrawScoring(PokerScoring):
-    tasks = (Task("draw_poker", 100),)
+    tasks = (Task("draw_poker", 100, position_spread=0.85),)
 
 
 def _count_actions(events: Iterable[Event], seat: int) -> Counter[str]:

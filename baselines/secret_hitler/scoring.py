@@ -35,7 +35,7 @@ class SecretHitlerScoring(SocialScoring):
     judge = SecretHitlerJudge
     eval_opponent = "partisan"
     metrics = social_metrics(("liberal", "fascist", "hitler"), Ending)
-    tasks = (Task("secret_hitler", 14),)
+    tasks = (Task("secret_hitler", 14, position_spread=0.87),)
     remarks = explanations("a Liberal", "a Fascist or Hitler")
 
     @cached_property

@@ -46,8 +46,8 @@ class SmallPokerScoring(Scoring):
 
 
 class KuhnScoring(SmallPokerScoring):
-    tasks = (Task("kuhn_poker", 100),)
+    tasks = (Task("kuhn_poker", 100, position_spread=0.87, game_spread=4.0),)
 
 
 class LeducScoring(SmallPokerScoring):
-    tasks = (Task("leduc_poker", 100),)
+    tasks = (Task("leduc_poker", 100, position_spread=0.88, game_spread=4.8),)

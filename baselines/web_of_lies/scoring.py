@@ -21,8 +21,14 @@ class PuzzleJudge(Judge):
 
 class PuzzleScoring(Scoring):
     tasks = (
-        Task("web_of_lies", 50),
-        Task("web_of_lies_hard", 50, {"num_person": 20, "difficulty": 5, "statement_type": 2}),
+        Task("web_of_lies", 50, position_spread=0.52, game_spread=0.49),
+        Task(
+            "web_of_lies_hard",
+            50,
+            {"num_person": 20, "difficulty": 5, "statement_type": 2},
+            position_spread=0.50,
+            game_spread=0.49,
+        ),
     )
     judge = PuzzleJudge
     metrics = (ACCURACY, QUESTION_ACCURACY)

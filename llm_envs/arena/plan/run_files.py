@@ -61,7 +61,7 @@ class StudyFile(_RunFile):
         ALL, description="A list of games' names, or a [[tasks]] table for each task."
     )
     players: list[_Player] | dict[str, _Player] = Field([], description=_PLAYERS)
-    title: str | None = Field(None, min_length=1, max_length=100, pattern=r"^\P{C}*$")
+    title: str | None = Field(None, min_length=1, max_length=100, pattern=r"^\P{Cc}*$")
     games: int | None = Field(None, ge=1, le=MAX_GAMES, description="A whole number.")
     positions: int | bool | None = Field(None, description="A whole number, or true.")
 
