@@ -47,6 +47,8 @@ USUAL_REPLY_TOKENS = 100
 THINKING_REPLY_TOKENS = 2000
 _MOST_SCANNED = 20_000
 _MOST_POSITIONS_READ = 200
+_MOST_PROMPTS = 5000
+"""Of one sample, so that a game of thousands of moves is forecast from a few."""
 _ASK_ABOVE_DOLLARS = 10
 # Enough games for a forecast that nobody asked for, which should not hold the run up.
 QUICK_SAMPLE = 8
@@ -317,7 +319,11 @@ def _per_seat(
     section = prepared.plan.sections[matches[0].section]
     # A person must not be asked, and the caller's own policy may keep state or spend money.
     known = list(baselines(game.name))
+    seats = 0
     for match in matches:
+        if counts["calls"] > _MOST_PROMPTS:
+            break
+        seats += match.players.count(name) or 1
         seated = map(prepared.players.__getitem__, match.players)
         players = [each if each.model or each.source in known else stand_in for each in seated]
         policies = [player.policy(game, NO_MODEL) for player in players]
@@ -334,7 +340,6 @@ def _per_seat(
             section, match, scoring.in_minority(env)
         ):
             _count_listener(scoring, env, policies, seed, counts)
-    seats = sum(match.players.count(name) for match in matches) or len(matches)
     return tuple(counts[each] / seats for each in ("calls", "read", "written"))
 
 

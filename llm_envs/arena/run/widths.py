@@ -19,6 +19,8 @@ from llm_envs.core.seeds import derive
 from llm_envs.core.types import Array, Observation
 
 _PILOT_GAMES = 120
+_LONGEST_PILOT_GAME = 300
+"""In moves. A dry run should not wait for longer ones."""
 _MIDDLING, _OPPONENT = "middling", "opponent"
 
 
@@ -80,12 +82,19 @@ def score_spread(section: Section, scoring: Scoring) -> float | None:
 
 
 def _piloted_spread(section: Section, scoring: Scoring) -> float | None:
-    """From a few games with the luck left in. None if they cannot tell the scale's ends apart."""
+    """From a few games with the luck left in.
+
+    None if they are long, or cannot tell the scale's ends apart.
+    """
     players = {name: read_player(name, {}) for name in (*scoring.blind, scoring.strongest)}
     players[_MIDDLING] = middling(scoring)
     players[_OPPONENT] = read_player(scoring.eval_opponent or scoring.opponent, {})
     section = section.model_copy(update={"games": _PILOT_GAMES, "listener": None})
     referee = Referee(scoring, section, players, seed=0, grade=False)
+
+    (first,) = referee.play_scripted([Match(0, 0, 0, 0, (_OPPONENT,) * section.seats, 0)])
+    if len(first.fields["actions"]) > _LONGEST_PILOT_GAME:
+        return None
 
     def by_deal(name: str) -> Array:
         seats = range(section.seats)

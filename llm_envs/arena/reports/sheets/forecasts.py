@@ -83,5 +83,5 @@ def _interval_notes(result: Forecast) -> list[str]:
         return []
     notes = [f"Score to: the expected 95% interval of each model's score, for {_MIDDLING}."]
     if result.half_width is None:
-        notes.append("?: a sample could not tell the score's two ends apart, or the size is 1.")
+        notes.append("?: not known, as the task has one deal, or no known spread.")
     return notes
