@@ -42,6 +42,7 @@ from llm_envs.games.catan.actions import (
     PLAY_KNIGHT,
     PLAY_ROAD_BUILDING,
 )
+from llm_envs.games.catan.awards import total_points
 from llm_envs.games.catan.pieces import CARD, CARD_COUNTS, CARD_KINDS, CITY, ROAD, SETTLEMENT
 from llm_envs.games.catan.state import (
     BEFORE_ROLL,
@@ -57,28 +58,29 @@ from llm_envs.games.catan.state import (
     CatanState,
 )
 
-MAX_LINES = 120
+MAX_LINES = 1000
 OPENINGS = 5
 """How many sites are followed for a settlement of the set-up."""
 _MOVES_KEPT = 16
+_POINTS_IN_A_TURN = 3  # An award and a building.
 
 # The kinds of move. Each is a range of actions, of which the best few are followed.
 _KINDS = np.array(
     [
-        # phase, purchase, first action, end, how many are followed
-        (BUILDING, CITY, FIRST_CITY, FIRST_ROAD, 1),
-        (BUILDING, SETTLEMENT, FIRST_SETTLEMENT, FIRST_CITY, 2),
-        (BUILDING, ROAD, FIRST_ROAD, FIRST_ROBBER, 3),
-        (BUILDING, CARD, BUY_CARD, BUY_CARD + 1, 1),
-        (BUILDING, NONE, FIRST_BANK, FIRST_SETTLEMENT, 1),
-        (BUILDING, NONE, PLAY_KNIGHT, PLAY_ROAD_BUILDING + 1, 2),
-        (BUILDING, NONE, FIRST_PLENTY, FIRST_MONOPOLY, 5),
-        (BUILDING, NONE, FIRST_MONOPOLY, FIRST_DISCARD, 2),
-        (FREE_ROADS, NONE, FIRST_ROAD, FIRST_ROBBER, 3),
-        (MOVING_ROBBER, NONE, FIRST_ROBBER, FIRST_OFFER, 1),
-        (DISCARDING, NONE, FIRST_DISCARD, FIRST_PARTNER, 2),
-        (FIRST_SETTLEMENTS, NONE, FIRST_SETTLEMENT, FIRST_CITY, OPENINGS),
-        (FIRST_ROADS, NONE, FIRST_ROAD, FIRST_ROBBER, 1),
+        # phase, purchase, first action, end, how many are followed, and how many near a win
+        (BUILDING, CITY, FIRST_CITY, FIRST_ROAD, 1, 1),
+        (BUILDING, SETTLEMENT, FIRST_SETTLEMENT, FIRST_CITY, 2, 4),
+        (BUILDING, ROAD, FIRST_ROAD, FIRST_ROBBER, 3, 6),
+        (BUILDING, CARD, BUY_CARD, BUY_CARD + 1, 1, 1),
+        (BUILDING, NONE, FIRST_BANK, FIRST_SETTLEMENT, 1, 1),
+        (BUILDING, NONE, PLAY_KNIGHT, PLAY_ROAD_BUILDING + 1, 2, 2),
+        (BUILDING, NONE, FIRST_PLENTY, FIRST_MONOPOLY, 5, 15),
+        (BUILDING, NONE, FIRST_MONOPOLY, FIRST_DISCARD, 2, 5),
+        (FREE_ROADS, NONE, FIRST_ROAD, FIRST_ROBBER, 3, 6),
+        (MOVING_ROBBER, NONE, FIRST_ROBBER, FIRST_OFFER, 1, 1),
+        (DISCARDING, NONE, FIRST_DISCARD, FIRST_PARTNER, 2, 2),
+        (FIRST_SETTLEMENTS, NONE, FIRST_SETTLEMENT, FIRST_CITY, OPENINGS, OPENINGS),
+        (FIRST_ROADS, NONE, FIRST_ROAD, FIRST_ROBBER, 1, 1),
     ]
 )
 _ACTION_KEYS = np.random.default_rng(0).integers(2**50, size=actions.ACTIONS)
@@ -139,19 +141,21 @@ def best_line(search: Search, root: CatanState) -> Line:
 
 @compiled
 def _extend(search: Search, line: Line, is_root: bool) -> None:
-    paid = search.paid
+    paid, state = search.paid, line.state
+    # The network undervalues the first steps of a line that wins, as they spend cards for nothing.
+    near_a_win = total_points(state, state.turn) >= state.target - _POINTS_IN_A_TURN
     for row in range(len(_KINDS)):
         kind = _KINDS[row]
         purchase, first_action = kind[1], kind[2]
         # A card does most when it is played before the turn's purchases.
         is_late_card = PLAY_KNIGHT <= first_action < FIRST_DISCARD and not is_root
-        if kind[0] != line.state.phase or is_late_card:
+        if kind[0] != state.phase or is_late_card:
             continue
         copy_record(paid, line)
         if purchase == NONE or _raise_price(search, purchase):
-            width = min(kind[4], MAX_LINES - search.count)
+            width = min(kind[5] if near_a_win else kind[4], MAX_LINES - search.count)
             # A bank trade that pays for nothing must be worth having for itself.
-            least = line.chances[line.state.turn] if first_action == FIRST_BANK else -math.inf
+            least = line.chances[state.turn] if first_action == FIRST_BANK else -math.inf
             _follow_best(search, first_action, kind[3], width, least)
 
 

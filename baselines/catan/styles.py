@@ -1,4 +1,4 @@
-"""Catan's compiled players behind the one `choose` that play-outs call, and their memory."""
+"""The working memory of `greedy` and `planner`, and their way from a view to a move."""
 
 from collections.abc import Mapping
 
@@ -6,26 +6,21 @@ import numpy as np
 
 from llm_envs.baselines.catan import greedy, planner
 from llm_envs.baselines.catan.opening import Opening
-from llm_envs.baselines.catan.search import Search, best_line
+from llm_envs.baselines.catan.search import Search
 from llm_envs.baselines.catan.trading import Bargain
-from llm_envs.baselines.catan.value import appraise, shipped_weights
+from llm_envs.baselines.catan.value import shipped_weights
 from llm_envs.compiled.jit import compiled
-from llm_envs.compiled.record import Record, copy_record, size_of, view_as
-from llm_envs.compiled.rng import Stream, pick, seed_stream
+from llm_envs.compiled.record import Record, size_of, view_as
+from llm_envs.compiled.rng import seed_stream
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.catan.actions import ROLL
 from llm_envs.games.catan.board import HEXES
-from llm_envs.games.catan.dice import resume_turn
 from llm_envs.games.catan.state import (
-    ANSWERING,
     BEFORE_ROLL,
-    CHOOSING,
     CatanState,
     SeatView,
 )
 from llm_envs.games.catan.worlds import rebuild, redraw
-
-RANDOM, GREEDY, PLANNER = range(3)
 
 
 class Mind(Record):
@@ -44,13 +39,6 @@ def new_mind(weights: Mapping[str, Array] | None = None) -> Array:
     for name, values in (weights or shipped_weights()).items():
         setattr(view_as(Mind, memory).search.appraiser, name, values)
     return memory
-
-
-@compiled
-def choose(style: int, view: Array, mask: Mask, stream: Stream, memory: Array) -> int:
-    if style == GREEDY:
-        return choose_greedily(view, mask, memory)
-    return choose_by_plan(view, mask, memory) if style == PLANNER else pick(stream, mask)
 
 
 @compiled
@@ -79,25 +67,3 @@ def imagine(world: CatanState, view: Array) -> None:
         seed = seed * 7 + world.numbers[tile]
     seed_stream(world.rng, np.uint64(seed + world.robber))
     redraw(world, view_as(SeatView, view).seat)
-
-
-@compiled
-def win_chance(state: CatanState, seat: int, memory: Array) -> float:
-    """A seat's chance with every hand open, as if a turn that has had its roll ended now."""
-    appraiser = view_as(Mind, memory).search.appraiser
-    appraise(state, appraiser)
-    return float(appraiser.chances[seat])
-
-
-@compiled
-def chances_after_turn(state: CatanState, memory: Array) -> Array:
-    """Each seat's chance with every hand open, once the seat on turn has played its best line.
-
-    An open offer counts as withdrawn. The array is good until the memory is next used.
-    """
-    mind = view_as(Mind, memory)
-    copy_record(mind.world, state)
-    if state.phase == ANSWERING or state.phase == CHOOSING:
-        resume_turn(mind.world)
-    chances: Array = best_line(mind.search, mind.world).chances
-    return chances

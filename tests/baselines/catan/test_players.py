@@ -8,7 +8,8 @@ from benchmarks.catan_duel import duel, has_alpha_beta
 from benchmarks.catan_strength import match
 from llm_envs.baselines import make_policy
 from llm_envs.baselines.catan import greedy
-from llm_envs.baselines.catan.styles import Mind, new_mind, win_chance
+from llm_envs.baselines.catan.styles import Mind, new_mind
+from llm_envs.baselines.catan.value import appraise
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.record import as_bytes, view_as
 from llm_envs.games.catan.state import CatanState
@@ -61,6 +62,19 @@ def test_planner_joins_its_roads_to_win_by_the_longest():
     game.roads(0, 12, 11)
     game.give(0, "2 wood 2 brick")
     assert sorted(finish_turn(game)) == ["road 11-21", "road 20-21"]
+    assert game.env.rewards["player_0"] == 1
+
+
+@pytest.mark.parametrize(
+    ("hand", "card"),
+    [("3 wood 1 brick 2 wheat 1 ore", "year of plenty"), ("3 wood 2 wheat", "monopoly")],
+)
+def test_planner_plays_a_card_for_the_three_roads_that_win(hand, card):
+    game = table(target=4, offers=0)
+    game.give(0, hand)
+    game.give(1, "3 brick 6 ore 5 sheep")
+    game.give_cards(0, card)
+    assert "brick" in finish_turn(game)[0]
     assert game.env.rewards["player_0"] == 1
 
 
@@ -135,8 +149,10 @@ def test_a_move_follows_from_the_observation_alone():
 @compiled
 def chances_of(records, memory, chances):
     for game in range(len(records)):
+        appraiser = view_as(Mind, memory).search.appraiser
+        appraise(view_as(CatanState, records[game]), appraiser)
         for seat in range(chances.shape[1]):
-            chances[game, seat] = win_chance(view_as(CatanState, records[game]), seat, memory)
+            chances[game, seat] = appraiser.chances[seat]
 
 
 def test_the_chances_to_win_come_true():
