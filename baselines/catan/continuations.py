@@ -14,9 +14,9 @@ from typing import Annotated
 import numpy as np
 
 from llm_envs.baselines.catan import greedy
+from llm_envs.baselines.catan.mind import Mind, new_mind
 from llm_envs.baselines.catan.prospects import is_near_a_win
 from llm_envs.baselines.catan.search import best_line
-from llm_envs.baselines.catan.styles import Mind, new_mind
 from llm_envs.baselines.catan.value import appraise
 from llm_envs.compiled.jit import compiled, inlined, long_running
 from llm_envs.compiled.record import Int8s, Record, Shape, copy_record, size_of, view_as

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from llm_envs.baselines.catan.styles import Mind, new_mind
+from llm_envs.baselines.catan.mind import Mind, new_mind
 from llm_envs.baselines.catan.value import appraise
 from llm_envs.compiled.game import CompiledState
 from llm_envs.compiled.jit import compiled

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from llm_envs.baselines.catan.styles import choose_by_plan, choose_greedily, new_mind
+from llm_envs.baselines.catan.mind import choose_by_plan, choose_greedily, new_mind
 from llm_envs.baselines.compiled import CompiledPolicy
 from llm_envs.compiled.jit import compiled
 from llm_envs.core.game import Game

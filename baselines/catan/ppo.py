@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import numpy as np
 
 from llm_envs.baselines.catan.features import FEATURES, Standing, Survey, describe, take_survey
+from llm_envs.baselines.catan.mind import imagine
 from llm_envs.baselines.catan.prospects import cards_missing, hex_yield
 from llm_envs.baselines.catan.search import force_outcome
-from llm_envs.baselines.catan.styles import imagine
 from llm_envs.baselines.ppo.recipe import Recipe
 from llm_envs.compiled.events import Log
 from llm_envs.compiled.jit import compiled

@@ -6,8 +6,8 @@ import numpy as np
 
 from llm_envs.baselines.catan import greedy
 from llm_envs.baselines.catan.features import FEATURES
+from llm_envs.baselines.catan.mind import Mind
 from llm_envs.baselines.catan.search import best_line, count_outcomes, force_outcome
-from llm_envs.baselines.catan.styles import Mind
 from llm_envs.baselines.catan.value import appraise
 from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.record import copy_record, view_as

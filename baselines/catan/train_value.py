@@ -14,8 +14,8 @@ import numpy as np
 import typer
 
 from llm_envs.baselines.catan.features import FEATURES
+from llm_envs.baselines.catan.mind import new_mind
 from llm_envs.baselines.catan.self_play import Examples, play_examples
-from llm_envs.baselines.catan.styles import new_mind
 from llm_envs.baselines.catan.value import HIDDEN, WEIGHTS_FILE
 from llm_envs.baselines.ppo.run import replacing
 from llm_envs.core.errors import needs_extra

@@ -8,7 +8,7 @@ from benchmarks.catan_duel import duel, has_alpha_beta
 from benchmarks.catan_strength import match
 from llm_envs.baselines import make_policy
 from llm_envs.baselines.catan import greedy
-from llm_envs.baselines.catan.styles import Mind, new_mind
+from llm_envs.baselines.catan.mind import Mind, new_mind
 from llm_envs.baselines.catan.value import appraise
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.record import as_bytes, view_as
