@@ -18,7 +18,7 @@ _KINDS = {
     state.FIRST_SETTLEMENTS: "placement",
     state.FIRST_ROADS: "road",
     state.FREE_ROADS: "road",
-    state.BEFORE_ROLL: "card",
+    state.BEFORE_ROLL: "build",
     state.DISCARDING: "discard",
     state.MOVING_ROBBER: "robber",
     state.BUILDING: "build",
@@ -27,8 +27,9 @@ _KINDS = {
 }
 _WORLDS = {SEARCH: 24, PLAY_OUT: 600}
 _FEWEST_WORLDS = 4
-_GLANCES = {SEARCH: 2, PLAY_OUT: 64}
-_CLEAR_LEAD = 0.5  # In points.
+_GLANCES = ((SEARCH, 1), (PLAY_OUT, 48), (SEARCH, 5), (PLAY_OUT, 200))
+"""Each is a way and a number of worlds. The cheap ones turn most decisions down."""
+_CLEAR_LEAD = 0.4  # In points.
 _MOST_TIED = 0.25  # As a share of the moves.
 
 
@@ -61,12 +62,13 @@ class CatanGrader(Grader):
         also passes over a turn with no offer worth making, where any refused one would score.
         """
         moves, seed = self.candidates(observation), derive(seed_of(observation), "glance")
-        searched = self._chances(observation, moves, seed, SEARCH, _GLANCES[SEARCH]).mean(axis=0)
-        top = searched == searched.max()
-        if top.sum() > max(1, _MOST_TIED * len(moves)) or _lead(searched, top) < _CLEAR_LEAD:
-            return False
-        played = self._chances(observation, moves, seed, PLAY_OUT, _GLANCES[PLAY_OUT]).mean(axis=0)
-        return _lead(played, top) >= _CLEAR_LEAD
+        top = None
+        for way, count in _GLANCES:
+            values = self._chances(observation, moves, seed, way, count).mean(axis=0)
+            top = values == values.max() if top is None else top
+            if top.sum() > max(1, _MOST_TIED * len(moves)) or _lead(values, top) < _CLEAR_LEAD:
+                return False
+        return True
 
     def sample_values(
         self,
