@@ -11,8 +11,9 @@ against the stand-in's choice. Both are estimated by play-outs.
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from copy import copy
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -48,9 +49,15 @@ class PlayOutLuckRemover(LuckRemover):
     """The styles that play for an unknown player. V is their mean: the nearer, the less noise."""
     deals: int
     """How many deals are imagined for V before the deal."""
+    keeps_deal = False
 
     def __init__(self, play_outs: PlayOuts) -> None:
         self.play_outs, self.game = play_outs, play_outs.game
+
+    def as_dealt(self) -> Self:
+        remover = copy(self)
+        remover.keeps_deal = True
+        return remover
 
     @abstractmethod
     def world_count(self, decision: Decision) -> int:
@@ -84,7 +91,14 @@ class PlayOutLuckRemover(LuckRemover):
         undealt = game.prepared(game.setup_type(**record.setup))
         # The games of one deal share their imagined deals, so that paired results differ by less.
         seed = derive(record.seed, "imagined deals")
-        dealt, total = game.dealt(undealt, deals, seed)
+        if self.keeps_deal:
+            true_deal = next(self._decisions(record, undealt)).record
+            dealt, total = (
+                game.redrawn(true_deal, ALL_SEEING, deals, seed),
+                np.zeros((1, game.seats)),
+            )
+        else:
+            dealt, total = game.dealt(undealt, deals, seed)
         total = total.mean(axis=0) + self.mean_rewards(dealt, [OWN_CHOICE], styles, seed)[0]
         history: list[Decision] = []
         for number, decision in enumerate(self._decisions(record, undealt)):

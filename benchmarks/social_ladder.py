@@ -25,7 +25,6 @@ from llm_envs.core.registry import scoring_class
 LADDER = {
     "bayes, 10% random": ("bayes", 0.1),
     "bayes, 20% random": ("bayes", 0.2),
-    "bayes, 50% random": ("bayes", 0.5),
     "loyal, 20% random": ("loyal", 0.2),
 }
 """No stand-in of the luck remover plays as one of these does."""

@@ -16,7 +16,7 @@ from llm_envs.baselines.social.inference import (
 )
 from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.record import view_as
-from llm_envs.compiled.rng import Stream, uniform
+from llm_envs.compiled.rng import Stream, pick, uniform
 from llm_envs.compiled.seats import count_seats
 from llm_envs.core.types import Array, Mask
 from llm_envs.games.avalon.observe import View
@@ -24,6 +24,7 @@ from llm_envs.games.avalon.state import (
     ASSASSINATE,
     ATTEMPTS,
     CARD,
+    CLAIM,
     GOAL,
     MERLIN,
     PROPOSE,
@@ -58,11 +59,13 @@ class Habits(NamedTuple):
     """A Servant approves a team with this share of the safety of the one that it would pick."""
     slips: float = 0.0
     """In play-outs, a move is made at random."""
+    whims: float = 0.0
+    """A vote, a team or a remark is chosen at random, though never so as to lose at once."""
     hunches: float = 0.0
     """No chance, but a spread: each move, every seat's log odds are moved by up to this much."""
 
 
-IMPULSIVE = Habits(content=0.35, hunches=2.5)
+IMPULSIVE = Habits(content=0.4, whims=0.15, hunches=2.0)
 HABITS = (Habits(), Habits(0.6, 1.0, 0.5, 0.2, 0.5, 0.1), IMPULSIVE)
 """Of the styles BAYES, CARELESS and LOOSE."""
 
@@ -82,6 +85,8 @@ def choose(view: Array, mask: Mask, habits: Habits, stream: Stream) -> int:
     if seen.phase == Phase.QUEST:
         lies_low = seen.quest == 0 and luck < habits.lies_low
         return CARD + (evil and not lies_low and _fails(seen, team, needed))
+    if seen.phase <= Phase.VOTE and habits.whims and uniform(stream) < habits.whims:
+        return _whim(seen, mask, stream)
     posterior = infer(seen)
     sets, chances, cover, _ = posterior
     if seen.phase == Phase.ASSASSINATION or seen.phase == Phase.CONFERENCE:
@@ -116,6 +121,13 @@ def choose(view: Array, mask: Mask, habits: Habits, stream: Stream) -> int:
             gain = -truth if evil else truth
             values[action] = gain + 0.01 * looks if openly else looks + 0.01 * gain
     return best(stream, values, mask)
+
+
+@compiled
+def _whim(seen: View, mask: Mask, stream: Stream) -> int:
+    if seen.phase == Phase.VOTE and seen.rejections == ATTEMPTS - 1:
+        return VOTE + 1
+    return pick(stream, mask[:CLAIM] if seen.phase == Phase.DISCUSSION else mask)
 
 
 @compiled

@@ -22,7 +22,7 @@ class Bayes(HabitPolicy):
 
 
 class Impulsive(Bayes):
-    """Infers as `bayes` does, but each move also follows a passing hunch about every seat."""
+    """Infers as `bayes` does, but follows passing hunches, and now and then a whim."""
 
     model = (bayes.IMPULSIVE,)
     style = LOOSE

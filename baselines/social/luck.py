@@ -21,6 +21,8 @@ from llm_envs.core.types import Array
 
 # Beyond this cost, the noise of the few play-outs would be about as large as the luck.
 _DEAREST = 15
+_MOST_UNKNOWN = 3
+"""Seats. They share a game's play-outs, and their own choices are noise that stays."""
 _CHOICES = 128
 """How often each stand-in is asked what it would do."""
 
@@ -70,6 +72,9 @@ class SocialLuckRemover(PlayOutLuckRemover):
     def style_of(self, policy: Policy) -> int:
         return known.style_of(policy)
 
+    def suits(self, styles: Sequence[int]) -> bool:
+        return list(styles).count(UNKNOWN) <= _MOST_UNKNOWN
+
     def world_count(self, decision: Decision) -> int:
         return self.pairs
 
@@ -77,7 +82,8 @@ class SocialLuckRemover(PlayOutLuckRemover):
         # Threads share a remover, and a filter and a mixture follow one game.
         remover = copy(self)
         remover._mixture = Mixture(len(self.stand_ins))
-        if UNKNOWN in styles and not record.setup:
+        effort /= max(list(styles).count(UNKNOWN), 1)
+        if UNKNOWN in styles and not (record.setup or self.keeps_deal):
             size, seed = 1 + ceil(self.particles * effort), derive(record.seed, "particles")
             remover._filter = ParticleFilter(self, styles, size, seed)
         return PlayOutLuckRemover.rewards(remover, record, styles, effort)

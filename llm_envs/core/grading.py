@@ -154,3 +154,11 @@ class LuckRemover(ABC):
 
         `effort` scales the work: less leaves more noise, and has the same mean.
         """
+
+    def suits(self, styles: Sequence[int]) -> bool:
+        """Whether it lessens the noise at such a table. If not, the raw result stands."""
+        return True
+
+    def as_dealt(self) -> "LuckRemover | None":
+        """One that keeps the deal, for players who were seated by their roles; if there is one."""
+        return None

@@ -6,8 +6,6 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from llm_envs.arena.store.moves import gradable_moves
-from llm_envs.baselines.dealt_luck import DealtLuckRemover
-from llm_envs.baselines.luck import PlayOutLuckRemover
 from llm_envs.core.env import GameEnv
 from llm_envs.core.grading import UNKNOWN, Grade
 from llm_envs.core.moves import GameRecord
@@ -68,9 +66,9 @@ def review(scoring: Scoring, request: ReviewRequest) -> Review:
             grades += own
             regrets[seat] = weight * math.fsum(each.grade.regret for each in own), weight * len(own)
     adjusted, remover = None, scoring.luck_remover
-    if request.as_dealt:
-        remover = DealtLuckRemover(remover) if isinstance(remover, PlayOutLuckRemover) else None
-    if request.styles is not None and remover:
+    if remover and request.as_dealt:
+        remover = remover.as_dealt()
+    if remover and request.styles is not None and remover.suits(request.styles):
         effort = 1.0 if UNKNOWN in request.styles else KNOWN_TABLE_EFFORT
         adjusted = remover.rewards(request.record, request.styles, effort).tolist()
     return Review(sorted(grades), regrets, adjusted)

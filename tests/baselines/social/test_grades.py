@@ -1,15 +1,19 @@
-"""Grades and luck removal in Avalon and Werewolf."""
+"""Grades and luck removal in the social games."""
 
 from collections import Counter
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import llm_envs
-from benchmarks.social_ladder import play, results, true_win_rate
+from benchmarks.social_ladder import fewer_games, play, results, true_win_rate
 from benchmarks.social_regret import regrets
 from llm_envs.baselines import make_policy, make_scoring
+from llm_envs.baselines.social.mixture import Mixture
 from llm_envs.baselines.social.particles import ParticleFilter
-from llm_envs.baselines.social.styles import BAYES, LOYAL
+from llm_envs.baselines.social.styles import BAYES, LOOSE, LOYAL
 from llm_envs.core.grading import UNKNOWN
 from tests.games.avalon import table as avalon
 from tests.games.werewolf import table as werewolf
@@ -81,6 +85,50 @@ def test_the_particles_are_distributed_as_the_true_worlds_are():
         assert abs(pooled[story] - truths[story]) < 3 * max(pooled[story], truths[story]) ** 0.5 + 1
 
 
+@given(st.integers(0, 2**32))
+def test_a_mixtures_contrasts_add_up_to_the_change_in_its_value(seed):
+    rng, mixture = np.random.default_rng(seed), Mixture(4)
+    for _ in range(6):
+        choices = [rng.choice(3, 20, p=rng.dirichlet([0.3] * 3)) for _ in range(4)]
+        values, played = rng.random((4, 3)), int(rng.integers(3))
+        before = mixture.weights @ [
+            own[sample].mean() for own, sample in zip(values, choices, strict=True)
+        ]
+        contrasts = mixture.follow(played, choices)
+        change = sum(weight * (values[more] - values[less]) for weight, more, less in contrasts)
+        assert change == pytest.approx(mixture.weights @ values[:, played] - before)
+
+
+def test_a_mixture_comes_to_the_style_that_foresees_the_moves():
+    mixture, choices = Mixture(3), [np.zeros(8, int), np.ones(8, int), np.arange(8) % 2]
+    for _ in range(10):
+        contrasts = mixture.follow(1, choices)
+    assert mixture.weights[1] > 0.9
+    assert sum(contrast.weight for contrast in contrasts) < 0.1
+
+
+def test_secret_hitlers_likelihood_is_the_share_of_its_choices():
+    env = llm_envs.make("secret_hitler", text=False)
+    remover, stream = make_scoring(env).luck_remover, np.ones(1, np.uint64)
+    mind = remover.play_outs.own_tables()
+    for seen, _ in play(env, 3, 1, "bayes", 0.2):
+        view, mask = seen["observation"], seen["action_mask"]
+        chances = [
+            remover.likelihood(LOOSE, view, mask, stream, mind, each) for each in range(len(mask))
+        ]
+        many = np.tile(view, (2000, 1)), np.tile(mask, (2000, 1))
+        counts = np.bincount(
+            make_policy("partisan", env, 0).choose_each(*many), minlength=len(mask)
+        )
+        assert counts / 2000 == pytest.approx(chances, abs=0.05)
+
+
+def test_a_table_of_mostly_unknown_players_keeps_its_luck():
+    remover = make_scoring(llm_envs.make("werewolf")).luck_remover
+    assert remover.suits([UNKNOWN] * 3 + [BAYES] * 4)
+    assert not remover.suits([UNKNOWN] * 7)
+
+
 def _story(roles, claims, stances):
     """The true roles of those who claim one, and of those who accuse seat 0."""
     return tuple(sorted(roles[claims >= 0])), tuple(sorted(roles[stances == 0]))
@@ -103,17 +151,14 @@ def test_the_largest_tables_are_graded_and_keep_their_luck(game, players):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", [*GAMES, "secret_hitler"])
 def test_removing_luck_keeps_the_mean_and_cuts_the_variance(game):
     env = llm_envs.make(game, text=False)
-    raw, adjusted = results(env, "bayes", 0.2, games=70, effort=0.1)
-    truth = true_win_rate(env, "bayes", 0.2, games=20_000)
+    _, adjusted = results(env, "bayes", 0.1, games=70, effort=0.25)
+    truth = true_win_rate(env, "bayes", 0.1, games=20_000)
     error = adjusted.std() / 70**0.5
     assert adjusted.mean() == pytest.approx(truth, abs=3 * error + 0.01)
-    gain = raw.var() / adjusted.var()
-    if game == "avalon" and 2 < gain <= 3:
-        pytest.xfail(f"Avalon's luck removal gains only {gain:.1f}x")
-    assert gain > 3
+    assert fewer_games(adjusted, truth) > 4
 
 
 @pytest.mark.slow
