@@ -20,7 +20,7 @@ MakePolicy: TypeAlias = Callable[[], Policy]
 
 
 def read_pool(opponents: Opponents, game: Game) -> list[MakePolicy]:
-    """For each opponent, what makes its policy. The default is the opponent of `eval`.
+    """For each opponent, what makes its policy. The default is the scoring's `opponent`.
 
     A game with one seat has an empty pool, but takes the argument, so that one script can run
     every game.

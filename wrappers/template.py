@@ -21,9 +21,9 @@ DEFAULT_TEMPLATE = """\
 FIELDS = ("rules", "reply_format", "personality", "position", "question")
 
 # Other braces are left alone, so a template may show JSON.
-_FIELD = re.compile(r"\{+ *(\w+) *\}+")
+_FIELD = re.compile(r"(?<!\{)\{++ *+(\w++) *+\}+")
 _EMPTY_PARAGRAPH = "\0"
-_DIVIDER = re.compile(r"^[ \t]*---[ \t]*$", re.MULTILINE)
+_DIVIDER = re.compile(r"^[^\S\n]*---[^\S\n]*$", re.MULTILINE)
 
 
 class Template:

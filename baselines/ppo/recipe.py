@@ -22,7 +22,7 @@ class Recipe:
 
     steps = 500_000
     opponents: tuple[str, ...] = ()
-    """The players to train against. If there are none, it is the opponent of `eval`."""
+    """The players to train against. If there are none, it is the scoring's `opponent`."""
     test_games = 2000
     """The number of games played for each point of the learning curve."""
 

@@ -24,6 +24,7 @@ _OWN_COLUMNS = {"kind", "role", "values", "best", "chance"}
 """The fields of a position that a row shows. The rest are in its `replay`."""
 GRADING_COLUMNS = ("game", "options", "replay", *sorted(_OWN_COLUMNS))
 """What `reward` reads of a row."""
+MAX_CELL_LENGTH = 5_000_000
 _GRADING = threading.Lock()
 """veRL asks for rewards from many threads, and a grader has one workspace."""
 
@@ -100,19 +101,36 @@ def _verl_columns(row: Row, number: int) -> Row:
 
 def _read(row: Mapping[str, Any]) -> tuple[Scoring, Position]:
     try:
-        game, options = str(row["game"]), row["options"]
-        fields = json.loads(row["replay"]) | {name: row[name] for name in _OWN_COLUMNS}
-        # A table has the values as JSON, or gives every row the moves of all, with None as filler.
-        values = json.loads(row["values"]) if isinstance(row["values"], str) else row["values"]
+        game, options = str(row["game"]), json.dumps(_object_in(row, "options"))
+        fields = _object_in(row, "replay") | {name: row[name] for name in _OWN_COLUMNS}
+        # A table may give every row the moves of all, with None as filler.
+        values = _object_in(row, "values")
         fields["values"] = {name: value for name, value in values.items() if value is not None}
-        json.loads(options)
     except KeyError as error:
         raise UsageError(f"A position's row needs its column {error}.") from None
-    except (TypeError, ValueError, AttributeError, RecursionError) as error:
+    except TypeError as error:
         raise UsageError(f"This is not a row of `positions.generate`: {error}.") from None
+    # A table's reader may take the move "23" for a number, and empty text for a missing value.
+    fields["best"] = str(fields["best"])
+    fields |= {name: "" for name in ("kind", "role") if not isinstance(fields[name], str)}
     if ":" in game:
         raise UsageError(f"A row cannot have {game!r} imported. Register the game yourself.")
     return _scoring(game, options), Position.read(fields, "position field")
+
+
+def _object_in(row: Mapping[str, Any], column: str) -> dict[str, Any]:
+    """A cell that holds a JSON object, as text or already decoded."""
+    cell, problem = row[column], f"This is not a row of `positions.generate`: its {column!r}"
+    if isinstance(cell, str):
+        if len(cell) > MAX_CELL_LENGTH:
+            raise UsageError(f"{problem} has more than {MAX_CELL_LENGTH:,} characters.")
+        try:
+            cell = json.loads(cell)
+        except (ValueError, RecursionError) as error:
+            raise UsageError(f"{problem} is not JSON: {error}.") from None
+    if not isinstance(cell, Mapping):
+        raise UsageError(f"{problem} is not a JSON object.")
+    return dict(cell)
 
 
 @lru_cache(maxsize=32)

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 
 from llm_envs import Move, UsageError, make, positions
@@ -229,3 +230,34 @@ rows = list(positions.generate("leduc_poker", 100))
 print(len(made))"""
     both = [subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) for _ in "ab"]
     assert sorted(int(each.communicate()[0]) for each in both) == [0, 100]
+
+
+@pytest.mark.parametrize("suffix", [".jsonl", ".csv"])
+def test_rows_grade_after_pandas_has_guessed_their_types(tmp_path, suffix):
+    """Numbered cells become integers, and a missing role becomes NaN."""
+    rows = list(positions.generate("battleship", 3, size=5, fleet=(3, 2), cells="numbered"))
+    if suffix == ".csv":
+        pd.read_parquet(positions.save(rows, tmp_path / "rows.parquet")).to_csv(
+            tmp_path / "rows.csv"
+        )
+        table = pd.read_csv(tmp_path / "rows.csv")
+    else:
+        table = pd.read_json(positions.save(rows, tmp_path / "rows.jsonl"), lines=True)
+    for row, loaded in zip(rows, table.to_dict("records"), strict=True):
+        worst = min(row["values"], key=row["values"].get)
+        assert [positions.reward(loaded, move) for move in (row["best"], worst)] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "problem"),
+    [
+        ("options", "[]", "is not a JSON object"),
+        ("values", "{'call': 1.0}", "is not JSON"),
+        ("replay", " " * 5_000_001, "has more than 5,000,000 characters"),
+    ],
+    ids=["list", "repr", "long"],
+)
+def test_a_bad_cell_is_named(column, cell, problem):
+    (row,) = positions.generate("leduc_poker", 1)
+    with pytest.raises(UsageError, match=f"its '{column}' {problem}"):
+        positions.reward(row | {column: cell}, "call")

@@ -6,6 +6,7 @@ import llm_envs
 from llm_envs import Move, UsageError
 from llm_envs.wrappers import LLMPolicy, TextWrapper, prompt
 from llm_envs.wrappers.personalities import PERSONALITIES
+from llm_envs.wrappers.template import Template
 
 
 def messages(game="battleship", wrap=lambda env: env, **settings):
@@ -41,6 +42,15 @@ def test_a_template_file_replaces_the_prompt(tmp_path):
     assert system == {"role": "system", "content": 'Reply {"move": "..."}'}
     assert user["content"].startswith("Board: ")
     assert [each["role"] for each in messages(template="{rules} {position}")] == ["user"]
+
+
+@pytest.mark.parametrize("filler", "{ x")
+def test_a_template_of_the_largest_size_is_read_without_backtracking(filler):
+    assert Template("{position} {" + filler * 999_000).fields == {"position"}
+
+
+def test_a_pasted_space_beside_the_divider_changes_nothing():
+    assert messages(template="A\n---\xa0\n{position}") == messages(template="A\n---\n{position}")
 
 
 def test_speech_cannot_call_up_a_field():

@@ -1,7 +1,7 @@
 """Catan's options, and what a set-up may script."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
@@ -21,6 +21,7 @@ from llm_envs.games.catan.pieces import (
 from llm_envs.games.catan.state import ALL_CARDS, MAX_OFFERS, MAX_POINTS
 
 MIN_TARGET = 3
+MAX_SCRIPTED = 10_000
 TERRAIN_NAMES = (*RESOURCE_NAMES, "desert")
 HARBOUR_KIND_NAMES = (*RESOURCE_NAMES, "any")
 
@@ -63,6 +64,13 @@ class Setup(Settings):
     deck: tuple[Card, ...] = Field((), description="The top development cards, or all 25.")
     dice: tuple[tuple[Die, Die], ...] = Field((), description="A pair for each of the first rolls.")
     steals: tuple[Resource, ...] = Field((), description="The card of each of the first thefts.")
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _is_not_too_long(cls, entries: object) -> object:
+        if isinstance(entries, Sized) and len(entries) > MAX_SCRIPTED:
+            raise ValueError(f"it has more than {MAX_SCRIPTED:,} entries")
+        return entries
 
     @field_validator("hexes")
     @classmethod

@@ -512,6 +512,7 @@ def test_a_scripted_game_replays_from_its_record():
         ({"deck": ["monopoly"] * 3}, "2 monopoly cards"),
         ({"dice": [[0, 7]]}, "dice"),
         ({"steals": ["gold"]}, "steals"),
+        ({"dice": [[1, 2]] * 10_001}, "more than 10,000 entries"),
     ],
 )
 def test_a_wrong_set_up_is_refused(script, problem):
