@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Unpack
 from urllib.parse import quote
 
 from llm_envs.arena.plan.players import ModelDefaults, Players, check_prices, read_players
-from llm_envs.core.errors import UsageError, needs_extra
+from llm_envs.core.errors import UsageError
 from llm_envs.viewer.lobby import Lobby
 
 if TYPE_CHECKING:
@@ -65,11 +65,10 @@ async def serve(
 async def _serving(
     out: str | Path, players: Players, port: int, budget: float | None, defaults: ModelDefaults
 ) -> AsyncIterator[tuple[str, "Token"]]:
-    with needs_extra("viewer"):
-        from aiohttp import web
+    from aiohttp import web  # It is slow to import.
 
-        from llm_envs.viewer.access import Token
-        from llm_envs.viewer.api import Api
+    from llm_envs.viewer.access import Token
+    from llm_envs.viewer.api import Api
 
     out = Path(out).expanduser()
     if out.exists() and not out.is_dir():
