@@ -51,6 +51,9 @@ class LiveGame(Listener):
         self._shown_at, self._resumed_at = 0.0, time.monotonic()
         self._held: Frame | None = None
         self._thinking_time: dict[int, float] = {}
+        """For each model's seat, the seconds that its last call took."""
+        self._awaited_since: dict[int, float] = {}
+        """For each seat that may move now, since when."""
         self._calls = CallMonitor(changed, self._may_go_on, is_discreet=seat is not None)
         match.wrap_models(self._calls.watch)
         self._task: asyncio.Task[object] | None = None
@@ -114,6 +117,7 @@ class LiveGame(Listener):
         return self.recording.position(self._shown[step], self._checked(view), heat)
 
     def dealt(self, env: GameEnv) -> None:
+        self._env = env
         self.recording.dealt(env)
         self._show()
 
@@ -126,6 +130,7 @@ class LiveGame(Listener):
             version, left = self.changed.count, self._shown_at + self.pace - time.monotonic()
             if self._may_go_on() and (self.paused or left <= 0):
                 await asyncio.sleep(0)  # Other games share the loop.
+                self._note_awaited_seats()
                 return
             await self.news(version, None if self.paused else left)
         raise GameAborted
@@ -140,16 +145,26 @@ class LiveGame(Listener):
             raise Forbidden("While a person is seated, only that seat's view is shown.")
         return str(self.seat)
 
+    def _note_awaited_seats(self) -> None:
+        for seat, agent in enumerate(self._env.possible_agents):
+            if self._env.waits_for(agent):
+                self._awaited_since.setdefault(seat, time.monotonic())
+
     async def _release(self) -> None:
+        """Record the last move, and show it unless a seated person learns nothing of it."""
         frame, self._held = self._held, None
         if not (frame and frame.step):
             return
         seat, decision = frame.step.seat, frame.step.decision
+        now = time.monotonic()
+        waited = now - self._awaited_since.pop(seat, now)
         if decision and decision.attempts:
             self._thinking_time[seat] = decision.seconds
         elif self.seat is not None:
             # A model's forced move needs no call, and its speed would give away the hand.
-            await self.changed.until(lambda: self._ending, self._thinking_time.get(seat, 0))
+            # Seats that answer together are called together, so their waits overlap too.
+            left = max(0, self._thinking_time.get(seat, 0) - waited)
+            await self.changed.until(lambda: self._ending, left)
         self.recording.frames.append(frame)
         if self.seat is None or frame.shows(self.seat):
             self._show()

@@ -1,13 +1,21 @@
 """Live games: their pace, their budget, and what a seated person is sent."""
 
+import asyncio
 import json
 import time
 
 import pytest
 
 from llm_envs import arena
+from llm_envs.arena.run.single_game import SingleGame
+from llm_envs.arena.store.steps import PlayedMove
+from llm_envs.games.catan.actions import REJECT
 from llm_envs.viewer import lobby as lobby_module
+from llm_envs.viewer.live import LiveGame
+from llm_envs.viewer.person import HumanInput
+from llm_envs.viewer.wakeup import Signal
 from llm_envs.wrappers.personalities import PERSONALITIES
+from tests.games.catan.scenes import scene
 from tests.provider import Response
 from tests.viewer.served import COST_OF_A_CALL, FIVE, SMALL, model, served, talkative
 
@@ -81,6 +89,32 @@ def test_a_model_s_forced_move_takes_as_long_as_its_last_call(tmp_path, monkeypa
         client.until(game, lambda story: len(story["frames"]) == 4)
         assert time.monotonic() - started >= 0.5
     assert len(calls) == 1
+
+
+def test_forced_answers_take_as_long_as_one_call_since_models_are_asked_together(tmp_path):
+    """Else the wait would tell a proposer how many rivals cannot pay."""
+    waits = []
+
+    class NotedSignal(Signal):
+        async def until(self, condition, seconds=None):
+            waits.append(seconds)
+            await super().until(condition, seconds)
+
+    async def answer():
+        for seat in (1, 2):
+            await game.before_move()
+            env.step(REJECT)
+            game.moved(PlayedMove(seat, "reject", "", None, None))
+        await game.before_move()
+
+    env, changed = scene("roll", "offer 1 ore for 9 brick").env, NotedSignal()
+    match = SingleGame("catan", ["random"] * 3, options={"players": 3})
+    game = LiveGame(match, HumanInput(changed), changed, 0, tmp_path)
+    game.dealt(env)
+    game._thinking_time = {1: 0.2, 2: 0.2}
+    asyncio.run(answer())
+    assert len(waits) == 2
+    assert sum(waits) <= 0.21
 
 
 def test_a_wrong_or_repeated_move_is_explained_and_changes_nothing(lobby):
