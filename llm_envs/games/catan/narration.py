@@ -119,6 +119,7 @@ class TurnNews:
 
     def __init__(self, heading: str) -> None:
         self.text = self._heading = heading
+        self.speakers: set[int] = set()
         self._subject: int | None = None
         """The seat whose sentence is the last, and may go on."""
         self._after_speech = False
@@ -138,6 +139,7 @@ class TurnNews:
         if event.kind == SPEECH:
             self.text += f"\n{speech_line(event)}"
             self._subject, self._after_speech = None, True
+            self.speakers.add(event.seat)
         elif event.seat == NONE or event.kind == "shortage" or _all_rejected(event):
             self.text = f"{self._lead_in(None)}{sentence(event)}"
         elif event.kind != "answer" or data[0] != REJECTED:
@@ -163,7 +165,7 @@ class CatanNarrator(Narrator):
 
     def __init__(self, players: int, reader: int) -> None:
         self._reader, self._position = reader, Position(players, reader)
-        self._news = deque([TurnNews("Set-up:")], maxlen=players)
+        self._news = deque([TurnNews("Set-up:")], maxlen=players + 1)
         self._board = ""
 
     def hear(self, event: Event) -> None:
@@ -184,12 +186,22 @@ class CatanNarrator(Narrator):
             "",
             *(self._seat_line(seat, holdings) for seat, holdings in enumerate(position.seats)),
         ]
-        if news := [turn.text for turn in self._news if not turn.text.endswith(":")]:
+        if news := [turn.text for turn in self._last_round() if not turn.text.endswith(":")]:
             lines += ["", "The last round:", *news]
         lines += ["", self._status()]
         if self._reader != SPECTATOR:
             lines += self._own_lines(position.seats[self._reader])
         return "\n".join(lines)
+
+    def _last_round(self) -> list[TurnNews]:
+        """The latest turn of each seat, after the reader's last one if rivals spoke in it.
+
+        A turn may end in forced moves, so the reader may not have been shown their answers.
+        """
+        turns, position = list(self._news), self._position
+        if position.current == self._reader and turns[0].speakers - {self._reader}:
+            return turns
+        return turns[-len(position.seats) :]
 
     def _seat_line(self, seat: int, holdings: Holdings) -> str:
         is_own = seat == self._reader

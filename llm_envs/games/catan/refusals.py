@@ -104,7 +104,7 @@ def _card(action: int, view: SeatView) -> str | None:
         return "you have played a development card this turn"
     if view.cards[card] == view.new_cards[card]:
         return "you bought that card this turn"
-    return "the bank lacks those" if card == pieces.YEAR_OF_PLENTY else "you can place no road"
+    return "the bank lacks those"  # Only a year of plenty can fail for another reason.
 
 
 def _shortfall(purchase: int, view: SeatView) -> str | None:

@@ -126,6 +126,14 @@ def test_a_discard_is_one_clause_and_a_seat_reads_the_whole_round():
     assert [f"Turn {turn}:" in text(env, 0) for turn in (1, 2, 3, 4)] == [False, True, True, True]
 
 
+def test_a_proposer_reads_the_answers_that_came_after_its_last_call():
+    refusal = json.dumps({"move": "reject", "say": "Never again."})
+    turn = ["roll", "offer 1 ore for 1 sheep", refusal, "reject", "end turn"]
+    env = scene(*turn, *["roll", "end turn"] * 2, dice=[(1, 1)] * 4, offers=1)
+    assert 'player_1 says: "Never again."' in text(env, 0)
+    assert "Never again." not in text(env, 2)
+
+
 def test_a_forced_move_costs_no_call_and_offers_are_never_listed():
     env = llm_envs.make("catan", target=8)
     wording, prompter = env.game.wording, prompt.Prompter(env.game.wording.for_player())
