@@ -191,6 +191,8 @@ def test_lost_games_are_played_again_from_the_stored_replies(provider, tmp_path)
         lambda line: bytes(40_000_000) + b"\n",
         lambda line: line.replace(b'"actions":[', b'"actions":["x",'),
         lambda line: line.replace(b'"rewards"', b'"rewa"'),
+        lambda line: line.replace(b'"rewards":[-', b'"rewards":[-1'),
+        lambda line: line.replace(b'"number":', b'"number":1'),
         lambda line: line + line,
     ],
 )

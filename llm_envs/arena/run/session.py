@@ -17,6 +17,7 @@ from llm_envs.arena.plan.schedules import planned_games
 from llm_envs.arena.run.budget import Budget, check_budget
 from llm_envs.arena.run.gateway import ModelGateway
 from llm_envs.arena.run.journal import Journal
+from llm_envs.arena.store.checksums import with_checksums
 from llm_envs.arena.store.folder import (
     LOCK,
     PRIVATE_FILE,
@@ -128,7 +129,7 @@ class Session:
         self._lock.release()
 
     def record(self, rows: bytes, games: int) -> None:
-        self._logs[0].append(rows)
+        self._logs[0].append(b"".join(with_checksums(rows.splitlines())))
         self.games += games
 
     def __exit__(

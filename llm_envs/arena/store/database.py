@@ -8,6 +8,7 @@ from typing import Any
 
 import duckdb
 
+from llm_envs.arena.store import checksums
 from llm_envs.arena.store.schema import IS_WHOLE, ROWS
 
 
@@ -47,11 +48,18 @@ def literal(text: object) -> str:
 
 def select_log(table: str, run: str, path: Path, longest_line: int) -> str:
     """The rows of a JSON Lines file, without lines that are damaged or still being written."""
-    columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind in ROWS[table].items())
+    kinds = ROWS[table] | {checksums.COLUMN: "VARCHAR"}
+    columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind in kinds.items())
+    is_whole = IS_WHOLE[table]
+    if table == "games":
+        with suppress(FileNotFoundError), path.open("rb") as file:
+            if failed := ", ".join(map(literal, checksums.failed_checksums(file))):
+                is_whole += f" AND coalesce({checksums.COLUMN} NOT IN ({failed}), true)"
     return (
-        f"SELECT {literal(run)} AS run, * FROM read_json({_source(path)},"
+        f"SELECT {literal(run)} AS run, * EXCLUDE {checksums.COLUMN}"
+        f" FROM read_json({_source(path)},"
         f" format='newline_delimited', columns={{{columns}}}, ignore_errors=true,"
-        f" hive_partitioning=false, maximum_object_size={longest_line}) WHERE {IS_WHOLE[table]}"
+        f" hive_partitioning=false, maximum_object_size={longest_line}) WHERE {is_whole}"
     )
 
 

@@ -23,6 +23,7 @@ from pydantic import Field, ValidationError
 
 from llm_envs.arena.plan.plan import FORMAT, Plan
 from llm_envs.arena.store import memory
+from llm_envs.arena.store.checksums import with_checksums
 from llm_envs.arena.store.database import connect, count_rows, literal, select_archives, select_log
 from llm_envs.arena.store.schema import ROWS
 from llm_envs.core.errors import UsageError, unknown
@@ -253,6 +254,11 @@ class RunFolder:
 
     def _write_log(self, table: str, rows: str) -> None:
         partial, _ = self._copy(table, f"SELECT * EXCLUDE run FROM ({rows})", "FORMAT json")
+        if table == "games":
+            plain, partial = partial, self.path / f"{table}.jsonl.partial"
+            with plain.open("rb") as lines, partial.open("wb") as file:
+                file.writelines(with_checksums(lines))
+            plain.unlink()
         _settle(partial, self.log(table))
 
     def _write_archive(self, table: str) -> int:
