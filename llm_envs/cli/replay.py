@@ -34,9 +34,9 @@ def replay(
             print(line)
         return
     from llm_envs.arena.reports.commentary import retell
-    from llm_envs.arena.store.replay import StoredGame
+    from llm_envs.arena.store.stopped import load_game
 
     if as_json:
         raise UsageError("For a stored game as JSON, query the table events with llm-envs sql.")
     import_games(own_games)
-    retell(StoredGame.load(source, out), seat, secrets)
+    retell(load_game(source, out), seat, secrets)

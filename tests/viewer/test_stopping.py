@@ -10,6 +10,7 @@ from llm_envs import arena, viewer
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.llm import served as served_models
 from llm_envs.viewer import calls
+from tests.command import llm_envs_command
 from tests.provider import Response, chat
 from tests.viewer.served import (
     COST_OF_A_CALL,
@@ -142,6 +143,11 @@ def test_a_stopped_game_keeps_its_moves_and_counts_in_no_result(tmp_path, provid
     assert arena.Store(tmp_path).rows("FROM games") == []
     file = viewer.save_replay(story["id"], tmp_path / "game.html", tmp_path, secrets=True)
     assert "my scheme" in saved_game(file)
+    told = llm_envs_command("replay", story["id"], "--out", tmp_path).stdout
+    assert f"The game was stopped here. {story['reason']}" in told
+    assert "my scheme" not in told
+    logs = arena.export("logs", tmp_path / "logs", out=tmp_path, game_id=story["id"])
+    assert "my scheme" in (logs / "game.log").read_text()
 
 
 def test_a_killed_game_is_soon_shown_as_stopped_with_its_moves(tmp_path):

@@ -12,6 +12,7 @@ from llm_envs.arena.analysis.usage import dollars
 from llm_envs.arena.reports.logs import Logs
 from llm_envs.arena.store.replay import StoredGame
 from llm_envs.arena.store.steps import TRUNCATED, Listener, PlayedMove
+from llm_envs.arena.store.stopped import StoppedGame
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import SPECTATOR, SPEECH, agent_name
@@ -29,7 +30,10 @@ def retell(stored: StoredGame, seat: int | None = None, secrets: bool = False) -
     reader, unit = SPECTATOR if seat is None else seat, stored.regret_unit if stored.grades else ""
     stored.replay(Commentary(console, stored.players, reader, secrets, regret_unit=unit))
     console.print()
-    console.print(_results(stored, secrets))
+    if isinstance(stored, StoppedGame):
+        console.print(f"The game was stopped here. {stored.reason}", style="yellow")
+    else:
+        console.print(_results(stored, secrets))
 
 
 def plain_console() -> Console:

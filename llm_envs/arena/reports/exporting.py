@@ -13,6 +13,7 @@ from llm_envs.arena.store.database import literal
 from llm_envs.arena.store.reader import Store
 from llm_envs.arena.store.replay import StoredGame
 from llm_envs.arena.store.schema import PUBLIC
+from llm_envs.arena.store.stopped import load_game
 from llm_envs.core.errors import UsageError, unknown
 from llm_envs.core.extensions import history_formats
 
@@ -54,7 +55,8 @@ def export(
     if format in ("logs", *history_formats()):
         if not game_id:
             raise UsageError(f"The format {format} is for one game: give its ID with --game.")
-        _export_game(StoredGame.load(game_id, out), format, path)
+        load = load_game if format == "logs" else StoredGame.load  # A history needs an ending.
+        _export_game(load(game_id, out), format, path)
         return path
     if game_id and format not in _TRAINING_FORMATS:
         raise UsageError(f"The format {format} is for whole runs: pick one with --run.")
