@@ -16,7 +16,7 @@ class CatanScoring(Scoring):
     metrics = METRICS
     opponent = "greedy"
     strongest = eval_opponent = "planner"
-    tasks = (Task("catan", 8, position_spread=0.69),)
+    tasks = (Task("catan", 8, position_spread=0.71),)
     opening_share = 0.0  # Every board is new, and the set-up decides much.
     remarks = (
         "Closed: of its own offers. Accepts: of the offers that it could pay. Gain: what a trade"
