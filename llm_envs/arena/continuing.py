@@ -86,7 +86,7 @@ def extend(
     earlier, was_complete, replies = folder.plan, _is_complete(folder), _count_replies(folder)
     try:
         return run_plan(*growth)
-    except (ModelError, UsageError) as error:
+    except (ModelError, UsageError, KeyboardInterrupt) as error:
         if folder.path.exists() and _is_stuck(folder, earlier, replies):
             _take_back(growth.continuation, earlier, was_complete)
             error.__notes__ = [f"Nothing was added to {earlier.run}."]
@@ -120,11 +120,18 @@ def prepare_extension(
 
 def _check_affordable(growth: Growth, is_given: bool) -> None:
     """Refuse a budget that is spent, or an earlier one that would stop the extension half way."""
-    budget, state = growth.running.get("budget"), growth.continuation.folder.state
+    budget, folder = growth.running.get("budget"), growth.continuation.folder
     if budget is None:
         return
-    spent, finished = max(state.charged, state.cost or 0.0), growth.continuation.finished
-    needed = forecast(growth.prepared, QUICK_SAMPLE, finished, rough=True).known_cost
+    spent, not_new = (
+        max(folder.state.charged, folder.state.cost or 0.0),
+        growth.continuation.finished,
+    )
+    is_grown = growth.prepared.plan.extensions != folder.plan.extensions
+    if is_grown and not folder.plan.pairing and not _is_complete(folder):
+        # What a stopped run has left unplayed must not keep a free player from joining it.
+        not_new = range(highest_number(folder.plan) + 1)
+    needed = forecast(growth.prepared, QUICK_SAMPLE, not_new, rough=True).known_cost
     if needed and (spent >= budget if is_given else spent + needed > budget):
         raise UsageError(
             f"The run has spent {dollars(spent)} of {dollars(budget)}, and what is new needs about"
@@ -133,7 +140,7 @@ def _check_affordable(growth: Growth, is_given: bool) -> None:
 
 
 def _is_stuck(folder: RunFolder, earlier: Plan, replies: int) -> bool:
-    """Whether a model has joined that cannot be called, so that no deal would ever be whole."""
+    """Whether a model has joined and never answered, so that no deal may ever be whole."""
     plan = folder.plan
     joined = plan.extensions[-1].players if plan.extensions != earlier.extensions else []
     return (

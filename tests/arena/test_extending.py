@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import signal
 import subprocess
+import threading
 import time
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from llm_envs import UsageError, arena
 from llm_envs.arena.plan.plan import Extension
 from llm_envs.arena.plan.schedules import evaluation_matches, planned_games
 from llm_envs.arena.plan.studies import plan_study
+from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.llm import ModelError
 from tests.arena.skilled import model, skilled
@@ -141,6 +144,33 @@ def test_a_model_that_cannot_be_called_leaves_the_run_as_it_was(provider, tmp_pa
         arena.extend(before.run, {"m": provider.settings(), "nash": "nash"}, games=2, **settings)
     assert "Nothing was added" in failure.value.__notes__[0]
     assert findings(arena.load_run(before.run, tmp_path)) == findings(before)
+
+
+def test_ctrl_c_before_a_new_model_has_answered_leaves_the_run_as_it_was(provider, tmp_path):
+    settings = {"out": tmp_path, **QUIET}
+    before = arena.evaluate("kuhn_poker", ["random"], games=8, **settings)
+
+    def busy(body):
+        if len(provider.requests) == 1:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        return Response({"error": {"message": "overloaded"}}, 503)
+
+    provider.answer = busy
+    with pytest.raises(KeyboardInterrupt):
+        arena.extend(before.run, {"m": provider.settings()}, **settings)
+    assert findings(arena.load_run(before.run, tmp_path)) == findings(before)
+
+
+def test_a_free_player_joins_a_study_that_its_budget_has_stopped(provider, tmp_path):
+    provider.answer, settings = any_legal_move, {"out": tmp_path, "concurrency": 1, **QUIET}
+    paid = {"paid": provider.settings(price={"input": 1, "output": 1}, max_tokens=300)}
+    with pytest.raises(BudgetReached) as stop:
+        arena.study("kuhn_poker,leduc_poker", paid, positions=200, budget=0.006, **settings)
+    before = stop.value.scorecard
+    with pytest.raises(BudgetReached) as stop:
+        arena.extend(before.run, {"free": lambda messages: "call"}, **settings)
+    for earlier, task in zip(before.tasks, stop.value.scorecard.tasks, strict=True):
+        assert task["free"].games >= earlier["paid"].games > 0
 
 
 def test_an_earlier_budget_that_is_too_small_is_refused_before_any_change(provider, tmp_path):

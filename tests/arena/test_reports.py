@@ -52,6 +52,7 @@ def card(tmp_path_factory):
 def priced(tmp_path_factory):
     with Provider() as provider:
         secret = {"headers": {"X-Team": "hush"}, "temperature": 0.3}
+        secret["extra_body"] = {"api_key": "hush", "sources": [{"authentication": {"id": "hush"}}]}
         players = {
             "cheap": provider.settings(price={"input": 1, "output": 1}, **secret),
             "$dear$": provider.settings(price={"input": 30, "output": 30}),

@@ -110,6 +110,12 @@ def test_a_budget_that_set_the_sizes_is_a_normal_end(models):
     assert "score" in card.players[0].metrics
 
 
+def test_the_forecast_counts_all_that_a_position_asks_a_reply_for(provider):
+    players = {"plain": provider.settings(), "remembers": provider.settings(memory=True)}
+    plain, remembers = arena.forecast("kuhn_poker", players, positions=10).players
+    assert remembers.output_tokens > 1.5 * plain.output_tokens
+
+
 def test_tasks_are_scheduled_in_step():
     plan = plan_study(TASKS, ["random"], {}, games=7, positions=90).prepared.plan
     begun = [0.0] * 3

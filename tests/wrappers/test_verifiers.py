@@ -106,6 +106,17 @@ def test_any_game_is_played_out_by_fallbacks_after_a_limit(run, provider):
 
 
 @pytest.mark.slow
+def test_a_system_prompt_is_added_to_the_rules(run, provider, tmp_path):
+    (tmp_path / "advice.txt").write_text("Bluff often.")
+    provider.answer = lambda body: chat("bet")
+    one_game = '-n 1 --no-serve --env.taskset.game kuhn_poker --env.taskset.arguments {"seat":0}'
+    ((trace,),) = run(f"{one_game} --env.taskset.system-prompt advice.txt")
+    _, chats = direct_play("kuhn_poker", trace["task"]["data"]["seed"], lambda _: "bet", seat=0)
+    rules = chats[0][0]["content"]
+    assert provider.requests[0]["messages"][0]["content"] == f"{rules}\n\nBluff often."
+
+
+@pytest.mark.slow
 def test_a_cut_off_reply_is_invalid_and_a_failed_call_is_no_result(run, provider):
     provider.script = [chat("I bet because", "length"), chat("bet")]
     provider.answer = lambda body: scripted.Response({"error": {"message": "No such key."}}, 401)

@@ -104,8 +104,8 @@ class GameEnvironment(vf.Env[GameEnvConfig]):
 async def _ask(
     client: openai.AsyncOpenAI, model: str, messages: Any, system_prompt: str | None
 ) -> Completion:
-    if system_prompt is not None:
-        messages[0]["content"] = system_prompt
+    if system_prompt:  # The chat's own has the rules and the reply's format, which must stay.
+        messages[0]["content"] += f"\n\n{system_prompt}"
     (choice,) = (await client.chat.completions.create(model=model, messages=messages)).choices
     text = choice.message.content or ""
     if choice.finish_reason == "content_filter" or choice.message.refusal:

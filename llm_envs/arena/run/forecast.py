@@ -33,7 +33,7 @@ from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import derive
 from llm_envs.core.teams import TeamScoring
 from llm_envs.core.types import Observation
-from llm_envs.core.wording import MEMORY, FreeformWording
+from llm_envs.core.wording import MEMORY, FreeformWording, Wording
 from llm_envs.llm import Request, loop
 from llm_envs.llm.prices import cost
 from llm_envs.positions.position import decision_at
@@ -199,19 +199,29 @@ class _StandIn(Policy):
 
     def act(self, observation: Observation) -> Move:
         wording = self._prompter.wording
-        say = _REMARK if wording.has_speech and wording.may_speak(observation) else ""
+        say = _usual_speech(wording, observation)
         if not prompt.is_forced(wording, observation):
             request = self._prompter.request(self._memories.recalled(observation))
-            written = say + _BELIEF * self.game.seats * len(wording.asked_fields(observation))
-            if MEMORY in wording.private_fields:
-                self._memories.keep(wording, observation, {MEMORY: _MEMORY})
-                written += _MEMORY
-            self._counts.update(calls=1, read=count_tokens(request), written=_tokens(written))
+            written = _further_tokens(self._prompter, observation)
+            self._memories.keep(wording, observation, {MEMORY: _MEMORY})
+            self._counts.update(calls=1, read=count_tokens(request), written=written)
         # One reply answers a whole puzzle.
         whole = wording.fallback(observation) if isinstance(wording, FreeformWording) else None
         action = whole or self._baseline.act(observation)
         move = action if isinstance(action, Move) else Move(int(action))
         return replace(move, say=say) if say else move
+
+
+def _usual_speech(wording: Wording, observation: Observation) -> str:
+    return _REMARK if wording.has_speech and wording.may_speak(observation) else ""
+
+
+def _further_tokens(prompter: LLMPolicy, observation: Observation) -> int:
+    """The tokens of the speech, beliefs and memory that a prompt asks for beside the move."""
+    wording = prompter.wording
+    beliefs = _BELIEF * prompter.game.seats * len(wording.asked_fields(observation))
+    memory = _MEMORY if MEMORY in wording.private_fields else ""
+    return _tokens(_usual_speech(wording, observation) + beliefs + memory)
 
 
 def forecast(
@@ -249,7 +259,7 @@ def forecast(
     for (index, name), matches in samples.items():
         player, game = prepared.players[name], prepared.scorings[index].game
         if plan.sections[index].positions:
-            per_seat: Sequence[float] = 1, _tokens_per_position(game, player, records(index)), 0
+            per_seat = _per_position(game, player, records(index))
         else:
             per_seat = _per_game_seat(prepared, matches, name, sample_size)
         by_task[index].append(_estimate(player, *(each * seats[index, name] for each in per_seat)))
@@ -352,11 +362,13 @@ def _position_sample(prepared: Prepared, index: int, size: int, rough: bool) -> 
     return sample_decisions(scoring, seed, prepared.plan.sections[index].deals, size)
 
 
-def _tokens_per_position(game: Game, player: Player, sample: Sequence[Weighted]) -> float:
+def _per_position(game: Game, player: Player, sample: Sequence[Weighted]) -> tuple[float, ...]:
+    """The calls, prompt tokens and further reply tokens of one position."""
     env, prompter = GameEnv(game), player.policy(game, NO_MODEL)
     assert isinstance(prompter, LLMPolicy)
-    counts = [count_tokens(prompter.request(decision_at(env, record))) for record, _ in sample]
-    return fmean(counts, [weight for _, weight in sample])
+    seen, weights = [decision_at(env, record) for record, _ in sample], [each[1] for each in sample]
+    read = fmean([count_tokens(prompter.request(each)) for each in seen], weights)
+    return 1, read, fmean([_further_tokens(prompter, each) for each in seen], weights)
 
 
 def _count_listener(

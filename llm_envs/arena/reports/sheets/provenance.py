@@ -1,9 +1,10 @@
 """What a reader needs to repeat a result: releases, seeds, tasks, models and their prompts."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from llm_envs.arena.analysis.results import Origin, StoredResult
@@ -13,6 +14,10 @@ from llm_envs.arena.run.terminal import printable
 from llm_envs.core.settings import as_typed
 
 _PRIVATE_SETTINGS = {"api_key_env", "headers"}
+_SECRET_FIELD = re.compile(
+    r"(key|token)$|secret|password|credential|auth|connection", re.IGNORECASE
+)
+"""The name of a field of `extra_body` in which a gateway or a data source may take a key."""
 _EXPLANATION = (
     "The same release, seed and options give the same deals, and a setting that is not listed has"
     " that release's default. A prompt's digest is of its template and its first message in a fixed"
@@ -39,12 +44,21 @@ def player_records(origin: Origin) -> Iterator[PlayerRecord]:
             public = {key: one for key, one in settings.items() if key not in _PRIVATE_SETTINGS}
             if server := public.pop("base_url", None):
                 public["server"] = urlsplit(server).hostname
-            settings = json.dumps(public, ensure_ascii=False)
+            settings = json.dumps(_without_secrets(public), ensure_ascii=False)
         elif entrant.personality:
             settings += f", with the personality {entrant.personality}"
         served = ", ".join(sorted(spending.served)) if spending else ""
         prompt = origin.section.prompts.get(name, "")
         yield PlayerRecord(name, printable(settings), printable(served), prompt, version)
+
+
+def _without_secrets(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {
+            name: "(left out)" if _SECRET_FIELD.search(name) else _without_secrets(each)
+            for name, each in value.items()
+        }
+    return list(map(_without_secrets, value)) if isinstance(value, list) else value
 
 
 def provenance(result: StoredResult) -> list[Sheet]:
