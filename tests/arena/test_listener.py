@@ -223,7 +223,7 @@ def test_a_listeners_reply_is_read(reply, expected):
 def test_the_dry_run_counts_speech_memory_and_the_listener(served, provider):
     def expected(listener=None, **settings):
         players = [served("liar") | settings]
-        plan = plan_evaluation("werewolf", players, None, 40, None, 0, TABLE, False, {}, listener)
+        plan = plan_evaluation("werewolf", players, None, 200, None, 0, TABLE, False, {}, listener)
         return {each.name: each for each in forecasting.forecast(plan).players}
 
     def per_call(cost):
@@ -233,5 +233,5 @@ def test_the_dry_run_counts_speech_memory_and_the_listener(served, provider):
     assert all(per_call(heard["liar"]) > per_call(silent["liar"]))
     assert all(per_call(silent["liar"]) > per_call(expected(memory=False)["liar"]))
     assert not provider.requests
-    real = run([liar], listener=reader, games=40).listener.spending.counts["calls"]
+    real = run([liar], listener=reader, games=200).listener.spending.counts["calls"]
     assert heard["reader"].calls == pytest.approx(real, rel=0.5)
