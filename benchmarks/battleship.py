@@ -1,13 +1,11 @@
 """Battleship: decisions a second under random legal play, and the baselines' moves a second."""
 
-import random
 import subprocess
 import sys
 import time
 
-import textarena
-
 import llm_envs
+from benchmarks import textarena_peer
 from benchmarks.timing import Comparison, aec, batch, open_spiel, replies
 from llm_envs.baselines import make_policy
 
@@ -22,24 +20,6 @@ def open_spiel_battleship(size):
         "allow_repeated_shots": False,
     }
     return open_spiel("battleship", parameters, "information_state_tensor")
-
-
-def textarena_battleship():
-    """Without its wrappers, which is its fastest form."""
-    env = textarena.make("Battleship-v0-standard-raw")
-    cells = [f"[{row}{column}]" for row in "ABCDEFGHIJ" for column in range(10)]
-
-    def play():
-        env.reset(num_players=2)
-        shots = [random.sample(cells, len(cells)) for _ in range(2)]
-        decisions, done = 0, False
-        while not done:
-            player, _ = env.get_observation()
-            done, _ = env.step(shots[player].pop())
-            decisions += 1
-        return decisions
-
-    return play
 
 
 def moves(name, **options):
@@ -66,10 +46,11 @@ def first_move_seconds():
 
 
 def comparisons():
-    spiel, arena = ("OpenSpiel", open_spiel_battleship(10)), ("TextArena", textarena_battleship())
+    spiel = "OpenSpiel", open_spiel_battleship(10)
+    arena = "TextArena", textarena_peer.battleship()
     yield Comparison("AEC, text=False", aec("battleship", text=False), *spiel, 20)
     yield Comparison("AEC with text", aec("battleship"), *arena, 4)
-    yield Comparison("TextWrapper, JSON replies", replies("battleship"), *arena)
+    yield Comparison("TextWrapper, JSON replies", replies("battleship"), *arena, 2)
     yield Comparison("batch of 1,024", batch("battleship"), *spiel, 1000)
     yield Comparison("batch of 32", batch("battleship", 32), *spiel)
     yield Comparison("batch of 16,384", batch("battleship", 16_384), *spiel)

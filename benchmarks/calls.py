@@ -1,7 +1,8 @@
-"""Model calls a second, with 128 in flight against a loopback server that takes 500 ms."""
+"""Model calls a second, with many in flight against a loopback server."""
 
 import asyncio
 import json
+import os
 import random
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from importlib import import_module
+from functools import partial
 
 from aiohttp import web
 
@@ -17,10 +18,10 @@ IN_FLIGHT, LATENCY = 128, 0.5
 CELLS = [f"[{row}{column}]" for row in "ABCDEFGHIJ" for column in range(10)]
 
 
-async def serve():
+async def serve(latency):
     async def answer(request):
         body = await request.json()
-        await asyncio.sleep(LATENCY)
+        await asyncio.sleep(latency)
         if schema := body.get("response_format"):
             move = random.choice(schema["json_schema"]["schema"]["properties"]["move"]["enum"])
             text = json.dumps({"explanation": "It is as good as any.", "move": move})
@@ -39,8 +40,8 @@ async def serve():
 
 
 @contextmanager
-def server():
-    command = [sys.executable, "-m", "benchmarks.calls", "serve"]
+def server(latency):
+    command = [sys.executable, "-m", "benchmarks.calls", str(latency)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield f"http://127.0.0.1:{int(process.stdout.readline())}/v1"
@@ -88,23 +89,43 @@ def textarena_loop(url, threads, calls_each):
     return threads * calls_each, None
 
 
-def timed(label, work):
-    clock, cpu = time.monotonic(), time.process_time()
+def cpu_seconds():
+    """This process's, and those of its children that have ended, such as the one that grades."""
+    return sum(os.times()[:4])
+
+
+def timed(work):
+    """The calls a second while all are in flight and over the whole run, and CPU ms a call."""
+    clock, cpu = time.monotonic(), cpu_seconds()
     calls, steady = work()
-    whole, cost = calls / (time.monotonic() - clock), (time.process_time() - cpu) / calls
-    shares = (f"{rate * LATENCY / IN_FLIGHT:.0%}" for rate in (steady or whole, whole))
-    print(f"| {label} | {' | '.join(shares)} | {1000 * cost:.1f} |", flush=True)
+    whole = calls / (time.monotonic() - clock)
+    return steady or whole, whole, f"{1000 * (cpu_seconds() - cpu) / calls:.1f}"
 
 
-def main():
-    with server() as url:
+def table():
+    yield ["Loop", "Share of the ideal, all in flight", "Whole run", "CPU ms a call"]
+    with server(LATENCY) as url:
         ours(url, 1, True)
-        import_module("textarena")
-        print("| Share of the ideal rate | All in flight | Whole run | CPU ms a call |")
-        timed("`eval`", lambda: ours(url, IN_FLIGHT, True))
-        timed("TextArena", lambda: textarena_loop(url, 1, 10))
-        timed(f"TextArena in {IN_FLIGHT} threads", lambda: textarena_loop(url, IN_FLIGHT, 40))
+        textarena_loop(url, 1, 1)
+        for label, work in (
+            ("`eval`", lambda: ours(url, IN_FLIGHT, True)),
+            (
+                f"TextArena's loop in {IN_FLIGHT} threads",
+                lambda: textarena_loop(url, IN_FLIGHT, 30),
+            ),
+        ):
+            *rates, cost = timed(work)
+            yield [label, *(f"{rate * LATENCY / IN_FLIGHT:.0%}" for rate in rates), cost]
+
+
+def saturation():
+    yield ["Command", "Calls a second, all in flight", "Whole run", "CPU ms a call"]
+    with server(0) as url:
+        ours(url, 1, True)
+        for label, grade in (("`eval`", True), ("`eval --no-grade`", False)):
+            *rates, cost = timed(partial(ours, url, IN_FLIGHT, grade))
+            yield [label, *(f"{round(rate, -1):,.0f}" for rate in rates), cost]
 
 
 if __name__ == "__main__":
-    asyncio.run(serve()) if sys.argv[1:] == ["serve"] else main()
+    asyncio.run(serve(float(sys.argv[1])))

@@ -1,12 +1,10 @@
 """Catan as text. `python -m benchmarks.catan_text [GAMES]` counts calls and tokens."""
 
-import io
-import random
 import sys
-from contextlib import redirect_stdout
 from statistics import fmean
 
 import llm_envs
+from benchmarks import textarena_peer
 from benchmarks.timing import Comparison, replies
 from llm_envs.arena.run.forecast import count_tokens
 from llm_envs.baselines import make_policy
@@ -18,27 +16,8 @@ from llm_envs.wrappers import prompt
 TABLES = (("planner", 4, 3), ("planner", 4, 1), ("planner", 2, 3), ("greedy", 4, 3))
 
 
-def textarena_catan():
-    """Random moves from its numbered list, with every prompt and without its negotiation."""
-    import textarena
-
-    def play():
-        env = textarena.make("SettlersOfCatan-v0")
-        with redirect_stdout(io.StringIO()):  # It prints its corners.
-            env.reset(num_players=4)
-        decisions, done = 0, False
-        while not done and decisions < 1000:
-            env.get_observation()
-            last = len(env.game_moves)
-            done, _ = env.step(f"[{random.choice([*range(1, last - 1), last])}]")
-            decisions += 1
-        return decisions
-
-    return play
-
-
 def comparisons():
-    peer = "TextArena", textarena_catan()
+    peer = "TextArena", textarena_peer.catan()
     return [
         Comparison("TextWrapper, prompts and replies", replies("catan"), *peer, 2),
         Comparison("the same, without offers", replies("catan", offers=0), *peer, 2),

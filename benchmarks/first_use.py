@@ -14,25 +14,24 @@ env.step(env.last()[0]["action_mask"].argmax())
 """
 EVAL = ["-c", "from llm_envs.cli.main import main; main()", "eval"]
 COMMANDS = {
-    "hold'em's first move": ["-c", FIRST_MOVE],
-    "eval battleship": [*EVAL, "battleship", "-p", "random", "--games", "10"],
-    "eval holdem": [*EVAL, "holdem", "-p", "random", "--games", "10"],
-    "eval secret_hitler": [*EVAL, "secret_hitler", "-p", "random", "--games", "7"],
+    "the import, and hold'em's first move": ["-c", FIRST_MOVE],
+    "`eval battleship`": [*EVAL, "battleship", "-p", "random", "--games", "10"],
+    "`eval holdem`": [*EVAL, "holdem", "-p", "random", "--games", "10"],
+    "`eval secret_hitler`": [*EVAL, "secret_hitler", "-p", "random", "--games", "7"],
 }
 
 
 def cpu_seconds(arguments, folder):
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    variables = os.environ | {"NUMBA_CACHE_DIR": folder}
+    variables = os.environ | {"NUMBA_CACHE_DIR": folder, "XDG_CACHE_HOME": folder}
     command = [sys.executable, *arguments]
     subprocess.run(command, cwd=folder, env=variables, check=True, capture_output=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def main():
-    print(f"\n{'CPU seconds':<24}{'first':>8}{'again':>8}")
+def table():
+    yield ["Command", "First", "Again"]
     for name, arguments in COMMANDS.items():
         with tempfile.TemporaryDirectory() as folder:
-            first, again = (cpu_seconds(arguments, folder) for _ in range(2))
-        print(f"{name:<24}{first:>8.1f}{again:>8.1f}", flush=True)
+            yield [name, *(f"{cpu_seconds(arguments, folder):.1f}" for _ in range(2))]

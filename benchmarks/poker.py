@@ -1,13 +1,12 @@
 """Poker: six-player decisions a second under random legal play, and equity trials a second."""
 
-import random
 from itertools import combinations
 
 import eval7
 import numpy as np
 import pettingzoo
-import textarena
 
+from benchmarks import textarena_peer
 from benchmarks.timing import Comparison, aec, aec_games, batch, open_spiel, replies
 from llm_envs.baselines.poker.equity import holdem_equity
 from llm_envs.games.poker.cards import read_cards
@@ -17,7 +16,7 @@ SIX = {"players": 6}
 TRIALS = 20_000
 
 
-def open_spiel_holdem():
+def spiel_holdem():
     parameters = {
         "betting": "nolimit",
         "bettingAbstraction": "fchpa",
@@ -34,27 +33,8 @@ def open_spiel_holdem():
     return open_spiel("universal_poker", parameters, "observation_tensor")
 
 
-def textarena_holdem(name):
-    """The default env builds a prompt. The `-raw` one returns only a list of the new messages."""
-    env = textarena.make(name)
-
-    def play():
-        env.reset(num_players=6)
-        # Its wrapper would otherwise keep every earlier game in the prompt, and get ever slower.
-        getattr(env, "full_observations", {}).clear()
-        decisions, done = 0, False
-        while not done:
-            player, _ = env.get_observation()
-            table = env.state.game_state
-            owed = table["current_bet"] - table["player_bets"][player]
-            moves = ["[fold]", "[call]" if owed else "[check]"]
-            if table["player_chips"][player] > owed + 40:
-                moves += ["[raise 20]", "[raise 40]"]
-            done, _ = env.step(random.choice(moves))
-            decisions += 1
-        return decisions
-
-    return play
+def zoo_holdem():
+    return aec_games(pettingzoo.make("aec", "classic/texas_holdem_no_limit-v6", num_players=6))
 
 
 def equity(hand, board):
@@ -81,14 +61,14 @@ def eval7_equity(hand, board):
 
 
 def comparisons():
-    zoo = aec_games(pettingzoo.make("aec", "classic/texas_holdem_no_limit-v6", num_players=6))
-    arena = "TextArena", textarena_holdem("Poker-v0")
-    bare = "TextArena -raw", textarena_holdem("Poker-v0-raw")
-    spiel = "OpenSpiel", open_spiel_holdem()
+    zoo = zoo_holdem()
+    arena = "TextArena", textarena_peer.holdem()
+    bare = "TextArena -raw", textarena_peer.holdem(name="Poker-v0-raw")
+    spiel = "OpenSpiel", spiel_holdem()
     yield Comparison("AEC, text=False", aec("holdem", text=False, **SIX), "PettingZoo", zoo, 25)
     yield Comparison("AEC with text", aec("holdem", **SIX), *arena, 4)
     yield Comparison("AEC with text", aec("holdem", **SIX), *bare)
-    yield Comparison("TextWrapper, JSON replies", replies("holdem", **SIX), *arena)
+    yield Comparison("TextWrapper, JSON replies", replies("holdem", **SIX), *arena, 2)
     yield Comparison("batch of 1,024", batch("holdem", **SIX), *spiel, 50)
     yield Comparison("batch of 32", batch("holdem", 32, **SIX), *spiel)
     yield Comparison("batch of 16,384", batch("holdem", 16_384, **SIX), *spiel)

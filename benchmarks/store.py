@@ -43,6 +43,16 @@ def commands(games):
             yield name, measured(name, *arguments, cwd=folder)
 
 
+def table(games=100_000):
+    yield [f"With {games:,} games", "CPU seconds", "Peak MB"]
+    with tempfile.TemporaryDirectory() as folder:
+        measured("tournament", *SMALL, *PLAYERS[:3], "--games=6", "--out=warm", cwd=folder)
+        playing = "tournament", *SMALL, *PLAYERS, f"--games={games}"
+        for name, *arguments in (playing, ["leaderboard"], ["report"]):
+            _, seconds, memory = measured(name, *arguments, cwd=folder)
+            yield [f"`{name}`", f"{seconds:.1f}", f"{memory:.0f}"]
+
+
 def workers():
     arguments = "tournament", "battleship", "-p", "posterior", "-p", "density", "--games=12000"
     with tempfile.TemporaryDirectory() as folder:

@@ -3,7 +3,9 @@
 It has no Avalon, Secret Hitler, five-card draw or Web of Lies.
 """
 
+import io
 import random
+from contextlib import redirect_stdout
 
 import textarena
 from textarena.envs.LeducHoldem.env import LeducHoldemEnv
@@ -70,6 +72,24 @@ def werewolf(players):
         return f"[{random.choice(env.state.game_state['alive_players'])}]"
 
     return _games(textarena.make("SecretMafia-v0"), players, reply)
+
+
+def catan():
+    """Random moves from its numbered list, with every prompt and without its negotiation."""
+
+    def play():
+        env = textarena.make("SettlersOfCatan-v0")
+        with redirect_stdout(io.StringIO()):  # It prints its corners.
+            env.reset(num_players=4)
+        decisions, done = 0, False
+        while not done and decisions < 1000:
+            env.get_observation()
+            last = len(env.game_moves)
+            done, _ = env.step(f"[{random.choice([*range(1, last - 1), last])}]")
+            decisions += 1
+        return decisions
+
+    return play
 
 
 def battleship():

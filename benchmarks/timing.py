@@ -26,19 +26,19 @@ class Comparison:
     """The least ratio to the peer."""
 
 
-def rate(workload, clock=time.process_time):
+def rate(workload, clock=time.process_time, seconds=SECONDS):
     started, done = clock(), 0
-    while (elapsed := clock() - started) < SECONDS:
+    while (elapsed := clock() - started) < seconds:
         done += workload()
     return done / elapsed
 
 
-def rates(comparison):
+def rates(comparison, seconds=SECONDS):
     """Median rates, after a warm-up. The two take turns, so that they meet the same load."""
     workloads = [each for each in (comparison.ours, comparison.peer) if each]
     for workload in workloads:
         workload()
-    rounds = [[rate(workload) for workload in workloads] for _ in range(ROUNDS)]
+    rounds = [[rate(each, seconds=seconds) for each in workloads] for _ in range(ROUNDS)]
     return [median(column) for column in zip(*rounds, strict=True)]
 
 

@@ -1,6 +1,6 @@
 """Web of Lies: puzzles a second, by each way of making or playing them.
 
-`python -m benchmarks.web_of_lies [depth|shortcuts|solved|growth]` prints the docs' other figures.
+`python -m benchmarks.web_of_lies [depth|shortcuts|solved]` prints the docs' other figures.
 """
 
 import sys
@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import mean
 
 import llm_envs
-from benchmarks.timing import Comparison, rates
+from benchmarks.timing import Comparison
 from llm_envs.baselines.web_of_lies import reward, solve
 from llm_envs.games.web_of_lies.export import puzzles, save
 from llm_envs.games.web_of_lies.logic import NARRATOR, Answer
@@ -87,10 +87,10 @@ def verified(**options):
 
 
 INTERFACES = {
-    "puzzles to a file": to_file,
+    "`puzzles`, with text, to a file": to_file,
     "AEC, a step an answer, with text": stepped,
-    "batch": batched,
-    "TextWrapper, one reply": replied,
+    "batch of 64": batched,
+    "`TextWrapper`, one reply in prose": replied,
     "solver": solved,
     "verifier": verified,
 }
@@ -209,19 +209,11 @@ def print_solved():
         print(language, statement_type, f"{right:,.0f} of 10,000")
 
 
-def print_growth():
-    print("Puzzles per CPU second at 10, 20, 100 and 200 people")
-    for name, workload in INTERFACES.items():
-        cells = (rates(Comparison(name, workload(num_person=n)))[0] for n in (10, 20, 100, 200))
-        print(f"| {name} | {' | '.join(f'{cell:,.0f}' for cell in cells)} |", flush=True)
-
-
 if __name__ == "__main__":
     figures = {
         "depth": print_depth,
         "shortcuts": print_shortcuts,
         "solved": print_solved,
-        "growth": print_growth,
     }
     for figure in sys.argv[1:] or figures:
         figures[figure]()
