@@ -4,6 +4,7 @@ A name is that of a table or of a module here. `--write` puts the tables into th
 """
 
 import sys
+import warnings
 from importlib import import_module
 
 from benchmarks.page import TABLES, measure
@@ -23,6 +24,7 @@ def compare(name, comparisons):
 
 
 def main(arguments):
+    warnings.filterwarnings("ignore", ".*precision lowered")  # by PettingZoo's poker
     for name in [each for each in arguments if each != "--write"] or TABLES:
         if name in TABLES:
             measure(name, "--write" in arguments)

@@ -110,7 +110,7 @@ def table():
         for label, work in (
             ("`eval`", lambda: ours(url, IN_FLIGHT, True)),
             (
-                f"TextArena's loop in {IN_FLIGHT} threads",
+                f"TextArena in {IN_FLIGHT} threads",
                 lambda: textarena_loop(url, IN_FLIGHT, 30),
             ),
         ):

@@ -2,13 +2,14 @@
 
 import re
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import gymnasium
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 import llm_envs
-from benchmarks import battleship, calls, catan, first_use, gym, poker, store, web_of_lies
+from benchmarks import battleship, calls, first_use, gym, poker, store, web_of_lies
 from benchmarks import textarena_peer as arena
 from benchmarks.everything import gym_steps
 from benchmarks.timing import Comparison, aec, batch, rates, replies
@@ -16,6 +17,7 @@ from llm_envs.wrappers.sb3 import SeatVecEnv
 
 PAGE = Path(__file__).parent.parent / "docs" / "speed.md"
 SIX = {"players": 6}
+WARM_UP_STEPS = 4000  # Until the games of a batch are at different stages.
 
 
 def rounded(rate):
@@ -52,14 +54,20 @@ def text():
 def numbers():
     yield ["Game", "Interface", "Peer", "Ours", "Theirs", "Ratio"]
     spiel, zoo = battleship.open_spiel_battleship(10), poker.zoo_holdem()
-    for label, game, options, aec_peer, batch_peer in (
+    games = [
         ("Battleship", "battleship", {}, ("OpenSpiel", spiel), ("OpenSpiel", spiel)),
         ("hold'em for 6", "holdem", SIX, ("PettingZoo", zoo), ("OpenSpiel", poker.spiel_holdem())),
-        ("Catan", "catan", {}, *[("catanatron", catan.catanatron_moves())] * 2),
-    ):
+    ]
+    if find_spec("catanatron"):
+        from benchmarks.catan import catanatron_moves
+
+        games.append(("Catan", "catan", {}, *[("catanatron", catanatron_moves())] * 2))
+    for label, game, options, aec_peer, batch_peer in games:
         yield [label, "AEC", aec_peer[0], *compared(aec(game, text=False, **options), aec_peer[1])]
-        steps = catan.warmed_up(batch(game, **options))
-        yield [label, "batch of 1,024", batch_peer[0], *compared(steps, batch_peer[1])]
+        step = batch(game, **options)
+        for _ in range(WARM_UP_STEPS):
+            step()
+        yield [label, "batch of 1,024", batch_peer[0], *compared(step, batch_peer[1])]
 
 
 def single_seat():

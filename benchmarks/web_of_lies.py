@@ -6,7 +6,7 @@
 import sys
 import tempfile
 from collections import Counter
-from functools import reduce
+from functools import partial, reduce
 from itertools import combinations, count, product
 from operator import and_
 from pathlib import Path
@@ -59,12 +59,12 @@ def batched(**options):
     return play
 
 
-def replied(**options):
+def replied(working="", **options):
     env = TextWrapper(llm_envs.make("web_of_lies", **options))
 
     def play():
         env.reset()
-        env.step(f"The answer is **{env.last()[4]['legal_moves'][0]}**.")
+        env.step(f"{working}The answer is **{env.last()[4]['legal_moves'][0]}**.")
         return 1
 
     return play
@@ -90,7 +90,8 @@ INTERFACES = {
     "`puzzles`, with text, to a file": to_file,
     "AEC, a step an answer, with text": stepped,
     "batch of 64": batched,
-    "`TextWrapper`, one reply in prose": replied,
+    "`TextWrapper`, the answer line alone": replied,
+    "`TextWrapper`, after a sentence": partial(replied, "That follows from the clues.\n"),
     "solver": solved,
     "verifier": verified,
 }

@@ -127,12 +127,12 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
     def observe(self, agent: str) -> Observation:
         seat = self._seats[agent]
         state = self._state
-        seen: Observation = {"observation": state.observe(seat), "action_mask": state.legal(seat)}
+        view, mask = state.observe(seat), state.legal(seat)
         if self.truncated:
-            seen["action_mask"][:] = 0
+            mask[:] = 0
         if self.text:
-            seen["text"] = self._describe(seat)
-        return seen
+            return {"observation": view, "action_mask": mask, "text": self._describe(seat)}
+        return {"observation": view, "action_mask": mask}
 
     @cached_property
     def state_space(self) -> spaces.Box:

@@ -198,6 +198,10 @@ class FreeformWording(Wording):
         """A reply that gives the named move and no more, in the form that the prompt asks for."""
         return name
 
+    def move_on_line(self, reply: str, observation: Observation) -> Move | None:
+        """The legal move whose `answer_line` is the whole reply, if any. It spares the search."""
+        return None
+
     def task(self, observation: Observation) -> str:
         # A puzzle may end with its own request.
         return self.question(observation) or observation["text"].rstrip().rpartition("\n")[2]

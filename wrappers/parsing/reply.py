@@ -69,8 +69,12 @@ def _private_fields(wording: Wording) -> tuple[str, ...]:
 
 
 def _read_exact(reply: str, wording: Wording, observation: Observation) -> _Read | None:
-    """Read a move's exact name, alone or in just the object that the prompt asks for."""
+    """Read a move's exact name, alone or in just the form that the prompt asks for."""
     if reply[:1] != "{":
+        if isinstance(wording, FreeformWording) and (
+            move := wording.move_on_line(reply, observation)
+        ):
+            return move, "", reply, {}
         move = wording.exact_move(reply, observation) if len(reply) <= _LONGEST_NAME else None
         return (move, "", "", {}) if move else None
     fields = (len(reply) <= MAX_ANSWER and whole_object(reply)) or {}

@@ -11,6 +11,7 @@ from typing import Any
 from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.plan.players import Player
 from llm_envs.arena.plan.schedules import Match
+from llm_envs.arena.run.early_grading import EarlyGrading, Reviewer
 from llm_envs.arena.run.listener import (
     ask_listener,
     is_heard,
@@ -47,6 +48,7 @@ class PlayedGame:
     fields: dict[str, Any]
     measures: dict[int, dict[str, Measure]]
     request: ReviewRequest | None
+    early: EarlyGrading | None = None
 
     @property
     def first_measure(self) -> float:
@@ -120,9 +122,11 @@ class Referee(Official):
         seed: int,
         grade: bool,
         is_teams: bool = False,
+        reviewer: Reviewer | None = None,
     ) -> None:
+        """With a `reviewer`, models' moves are graded while their games go on."""
         self._scoring, self._section, self._players = scoring, section, players
-        self._is_teams = is_teams
+        self._is_teams, self._reviewer = is_teams, reviewer
         # The plan's metrics decide, so that a run from an earlier release ends as it began.
         planned = {metric.name for metric in section.metrics} if grade else ()
         self._removes_luck = scoring.metrics[0].raw.name in planned and bool(scoring.luck_remover)
@@ -171,11 +175,14 @@ class Referee(Official):
             judges.append(judge)
             if judge.watches:
                 watching.append(judge)
-        transcript = None
+        transcript = early = None
         watch: Watcher | None = None
         if has_decisions or listener:
             transcript = MoveLog(env, watching, listener)
             watch = transcript.watch
+            if self._reviewer and (seats := self._graded_in_full(match, measured)):
+                early = EarlyGrading(self._reviewer, scoring, env, seats, watch)
+                watch = early.watch
         elif watching:
             watch = partial(_show_judges, watching)
         before_move = listener.before_move if listener else None
@@ -218,16 +225,24 @@ class Referee(Official):
             for seat, faults in fault_measures(transcript.steps).items():
                 measures[seat] = measures.get(seat, {}) | faults
         request = self._review_request(match, policies, measured, fallbacks)
-        return PlayedGame(scoring, row, measures, request)
+        return PlayedGame(scoring, row, measures, request, early)
 
-    def _review_request(
-        self, match: Match, policies: Sequence[Policy], measured: Sequence[int], fallbacks: set[int]
-    ) -> ReviewRequest | None:
-        graded = {
+    def _graded_seats(self, match: Match, measured: Sequence[int]) -> dict[int, bool]:
+        """Each with whether it is a baseline's, of whose moves a sample will do."""
+        return {
             seat: self._players[match.players[seat]].source in self._baselines
             for seat in measured
             if self._grades_moves and match.players[seat] in self._analysed
         }
+
+    def _graded_in_full(self, match: Match, measured: Sequence[int]) -> list[int]:
+        seats = self._graded_seats(match, measured)
+        return [seat for seat, is_baseline in seats.items() if not is_baseline]
+
+    def _review_request(
+        self, match: Match, policies: Sequence[Policy], measured: Sequence[int], fallbacks: set[int]
+    ) -> ReviewRequest | None:
+        graded = self._graded_seats(match, measured)
         if not is_sampled(match.deal, len(match.players)):
             graded = {seat: False for seat, is_baseline in graded.items() if not is_baseline}
         styles = None

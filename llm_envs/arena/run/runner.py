@@ -13,6 +13,7 @@ from llm_envs.arena.analysis.standings import StoredStandings
 from llm_envs.arena.plan.planning import Prepared, opening_request
 from llm_envs.arena.plan.schedules import Match, Stage, rounds, stages
 from llm_envs.arena.run.budget import BudgetReached
+from llm_envs.arena.run.early_grading import Reviewer
 from llm_envs.arena.run.examiner import Examiner
 from llm_envs.arena.run.journal import TRIAL
 from llm_envs.arena.run.listener import listener_request, may_be_heard
@@ -43,14 +44,16 @@ class Officials(Official):
         return await self._of_section(match.section).play(match, client_for)
 
 
-def official_maker(prepared: Prepared, with_models: bool) -> Callable[[], Official]:
+def official_maker(
+    prepared: Prepared, with_models: bool, reviewer: Reviewer | None = None
+) -> Callable[[], Official]:
     """Without models it can be pickled, and holds nothing about them."""
     plan, is_teams = prepared.plan, prepared.plan.pairing == "teams"
     players = {name: each for name, each in prepared.players.items() if with_models or each.make}
     makers: list[Callable[[], Official]] = [
         partial(Examiner, scoring, players)
         if section.positions
-        else partial(Referee, scoring, section, players, plan.seed, plan.grade, is_teams)
+        else partial(Referee, scoring, section, players, plan.seed, plan.grade, is_teams, reviewer)
         for section, scoring in zip(plan.sections, prepared.scorings, strict=True)
     ]
     return partial(Officials, makers)
@@ -70,7 +73,10 @@ class Runner:
     ) -> None:
         self.prepared, self.session, self.workers = prepared, session, workers
         self.supply, self.bars, self.concurrency = supply, bars, concurrency
-        self._makers = {paid: official_maker(prepared, paid) for paid in (False, True)}
+        self._makers = {
+            False: official_maker(prepared, False),
+            True: official_maker(prepared, True, workers.review),
+        }
         self._yardsticks = YardstickCache(prepared)
         self._models = {name for name, each in prepared.plan.entrants.items() if each.is_model}
 

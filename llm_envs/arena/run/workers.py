@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
@@ -23,6 +23,12 @@ T = TypeVar("T")
 
 MAX_WORKERS = 256
 _MOST_DEATHS = 5
+# Reviews move to a process once they have had this much work, and this share of the time since the
+# first. Less is not worth its start, which takes about two seconds.
+_BUSY_SECONDS, _BUSY_SHARE = 2.0, 0.1
+_MOST_ON_THREAD = 32
+_IDLE_SECONDS = 60
+_WORKER_VARIABLES = {"OMP_NUM_THREADS": "1"}
 
 
 class WorkersLost(OSError):
@@ -32,7 +38,8 @@ class WorkersLost(OSError):
 class Workers:
     """Plays in this process, in pieces short enough for model calls and Ctrl-C to get through.
 
-    A review can take seconds, so it runs on a thread, where play-outs release the GIL.
+    A review can take seconds, so it runs on a thread. Only play-outs release the GIL there, so when
+    the reviews of models' games keep that thread busy, they move to a process of their own.
     """
 
     lanes = 1
@@ -41,6 +48,13 @@ class Workers:
     def __init__(self) -> None:
         self._referee = lru_cache(1)(lambda make: make())
         self._thread = ThreadPoolExecutor(1, "review")
+        self._first_review: float | None = None
+        self._reviewing = 0.0
+        """The CPU seconds of the reviews on the thread."""
+        self._room_on_thread = asyncio.Semaphore(_MOST_ON_THREAD)
+        self._process: _Remote | None = None
+        self._pool: Any = None
+        self._is_closed = False
 
     async def play(
         self, make: Callable[[], Official], matches: Sequence[Match]
@@ -55,10 +69,43 @@ class Workers:
 
     async def row(self, game: PlayedGame) -> bytes:
         """The row of a game that was played in this process."""
-        return await self._on_thread(reviewed_rows, [game]) if game.request else game.row()
+        if not game.request:
+            return game.row()
+        if game.early:
+            return game.row(await game.early.finish(game.request))
+        return game.row(await self.review(game.scoring, game.request))
+
+    async def review(self, scoring: Scoring, request: ReviewRequest) -> Review:
+        """Of a game that is played in this process."""
+        async with self._room_on_thread:  # Those that wait here can still move to the process.
+            if not (process := self._process):
+                return await self._review_here(scoring, request)
+        with suppress(Exception):
+            return await process.review(scoring, request)
+        # The game cannot be sent, or the process has died. A fault of the grader is met again.
+        self._process = None
+        return await self._on_thread(review, scoring, request)
 
     def close(self) -> None:
+        self._is_closed = True
         self._thread.shutdown(wait=False, cancel_futures=True)
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+
+    async def _review_here(self, scoring: Scoring, request: ReviewRequest) -> Review:
+        work = partial(review, scoring)
+        found, seconds = await self._on_thread(_timed, work, request, time.thread_time)
+        if self._first_review is None:  # It may have had to compile the grader: it does not count.
+            self._first_review = time.monotonic()
+            return found
+        self._reviewing += seconds
+        busy = max(_BUSY_SECONDS, _BUSY_SHARE * (time.monotonic() - self._first_review))
+        if self._reviewing > busy and not (self._pool or self._is_closed):
+            from loky import ProcessPoolExecutor
+
+            self._pool = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=_WORKER_VARIABLES)
+            self._process = _Remote(lambda: self._pool, 1)
+        return found
 
     async def _on_thread(self, work: Callable[..., T], *arguments: Any) -> T:
         return await asyncio.wrap_future(self._thread.submit(work, *arguments))
@@ -76,16 +123,13 @@ class _Remote(Workers):
     async def play(
         self, make: Callable[[], Official], matches: Sequence[Match]
     ) -> tuple[bytes, float]:
-        return await self._send(_play, make, matches, matches[0].number)
+        return await self._send(_play, make, matches, f"game {matches[0].number}")
 
-    async def row(self, game: PlayedGame) -> bytes:
-        if not game.request:
-            return game.row()
-        number = game.fields["number"]
-        return game.row(await self._send(_review, game.scoring, game.request, number))
+    async def review(self, scoring: Scoring, request: ReviewRequest) -> Review:
+        return await self._send(_review, scoring, request, "the review of a game")
 
     async def _send(
-        self, work: Callable[[bytes, Any], T], shared: object, piece: object, number: int
+        self, work: Callable[[bytes, Any], T], shared: object, piece: object, name: str
     ) -> T:
         """`shared` is pickled once, and each worker unpacks it once."""
         try:
@@ -98,7 +142,7 @@ class _Remote(Workers):
             except Exception as error:
                 if not isinstance(error, BrokenExecutor) and type(error).__name__ != "KilledWorker":
                     raise
-        raise WorkersLost(f"Workers died {_MOST_DEATHS} times over game {number}.")
+        raise WorkersLost(f"Workers died {_MOST_DEATHS} times over {name}.")
 
 
 def check_workers(count: int, cluster: str | None) -> None:
@@ -126,7 +170,7 @@ def open_workers(count: int, cluster: str | None) -> Iterator[Workers]:
         from loky import get_reusable_executor
 
         # Asked for each piece, since it replaces a pool in which a process has died.
-        pool = partial(get_reusable_executor, count, env={"OMP_NUM_THREADS": "1"})
+        pool = partial(get_reusable_executor, count, env=_WORKER_VARIABLES)
         try:
             yield _Remote(pool, count)
         finally:
@@ -136,9 +180,11 @@ def open_workers(count: int, cluster: str | None) -> Iterator[Workers]:
             yield workers
 
 
-def _timed(work: Callable[[Any], T], piece: object) -> tuple[T, float]:
-    started = time.monotonic()
-    return work(piece), time.monotonic() - started
+def _timed(
+    work: Callable[[Any], T], piece: object, clock: Callable[[], float] = time.monotonic
+) -> tuple[T, float]:
+    started = clock()
+    return work(piece), clock() - started
 
 
 def _play(packed: bytes, matches: Sequence[Match]) -> tuple[bytes, float]:

@@ -78,6 +78,18 @@ class PuzzleWording(FreeformWording):
         language = language_of(observation["text"])
         return language.messages.answer_line.format(language.spell(parse.read_key(name)))
 
+    def move_on_line(self, reply: str, observation: Observation) -> Move | None:
+        messages = language_of(observation["text"]).messages
+        opening, _, close = messages.answer_line.partition("{}")
+        if not (reply.startswith(opening) and reply.endswith(close)):
+            return None
+        words = reply.removeprefix(opening).removesuffix(close).split(", ")
+        wanted, choices = _size(observation)
+        offered = messages.answers[:choices]
+        if len(words) != wanted or not set(words).issubset(offered):
+            return None
+        return as_move(list(map(offered.index, words)))
+
     def legal_moves(self, observation: Observation) -> list[str]:
         """Whole replies: all of them, or if they are too many, those that repeat one answer."""
         questions, choices = _size(observation)
