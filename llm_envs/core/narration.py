@@ -33,10 +33,10 @@ class Narration:
         self._own: dict[int, tuple[Narrator, int]] = {}
 
     def text(self, reader: int, events: list[Event]) -> str:
-        if self._shared:
+        if shared := self._shared:
             if self._heard < len(events):
-                self._share(self._shared, events)
-            return self._shared.text_for(reader, self._secrets.get(reader) or [])
+                self._share(shared, events)
+            return shared.text_for(reader, self._secrets.get(reader) or [])
         narrator, heard = self._own.get(reader) or (self._wording.narrator(reader), 0)
         for event in events[heard:]:
             if event.reaches(reader):

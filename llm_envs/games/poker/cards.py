@@ -12,7 +12,9 @@ from llm_envs.games.poker.table import NO_CARD
 NAMES = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
 RANK_WORDS = "two three four five six seven eight nine ten jack queen king ace".split()  # noqa: SIM905
 _BY_NAME = {name.lower(): card for card, name in enumerate(NAMES)}
-_PACKED_NAMES, _CARD_RANGE = ["", *NAMES], 1 << CARD_BITS
+_PACKED_NAMES = ["", *NAMES, *[""] * (2**CARD_BITS - 1 - len(NAMES))]
+_PAIR_NAMES = [f"{first} {last}".lstrip() for first in _PACKED_NAMES for last in _PACKED_NAMES]
+_PAIR_RANGE = len(_PAIR_NAMES)
 _UNKNOWN = re.compile(r"\?.|.\?")
 
 _HAND_NAMES = {
@@ -44,10 +46,9 @@ def spelled(cards: Iterable[int]) -> str:
 
 def unpacked(packed: int) -> str:
     """The names of the cards that an event carries as one number."""
-    earlier, last = packed >> CARD_BITS, packed % _CARD_RANGE
-    if earlier >= _CARD_RANGE:
-        return f"{unpacked(earlier)} {_PACKED_NAMES[last]}"
-    return f"{_PACKED_NAMES[earlier]} {_PACKED_NAMES[last]}" if earlier else _PACKED_NAMES[last]
+    if packed < _PAIR_RANGE:
+        return _PAIR_NAMES[packed]
+    return f"{unpacked(packed // _PAIR_RANGE)} {_PAIR_NAMES[packed % _PAIR_RANGE]}"
 
 
 def hand_name(strength: int) -> str:

@@ -1,5 +1,6 @@
 """What a seat may do, read back from its numeric view."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
 
@@ -48,14 +49,22 @@ class Choices:
         return self.bet + int((self.pot + self.bet - self.mine) * share)
 
     def name(self, action: int) -> str:
-        if action == FOLD:
-            return "fold"
-        if action == CALL:
-            return "call" if self.to_call else "check"
-        if action >= DISCARD:
-            chosen = [card for at, card in enumerate(self.hand) if (action - DISCARD) >> at & 1]
-            return f"discard {spelled(chosen)}" if chosen else "stand pat"
-        return f"{self.verb} {self.total(action)}"
+        return self.names((action,))[0]
+
+    def names(self, actions: Iterable[int]) -> list[str]:
+        """In one loop, since every prompt lists them all."""
+        names, verb = [], self.verb
+        for action in actions:
+            if action == FOLD:
+                names.append("fold")
+            elif action == CALL:
+                names.append("call" if self.to_call else "check")
+            elif action < DISCARD:
+                names.append(f"{verb} {self.total(action)}")
+            else:
+                chosen = [card for at, card in enumerate(self.hand) if (action - DISCARD) >> at & 1]
+                names.append(f"discard {spelled(chosen)}" if chosen else "stand pat")
+        return names
 
     def total(self, action: int) -> int:
         """What one of the raise actions raises to."""

@@ -201,7 +201,7 @@ class PokerWording(Wording):
         seen = mask.tobytes() + observation["observation"].tobytes()
         if seen != listed[0]:
             actions = mask.nonzero()[0].tolist()
-            names = list(map(self._choices(observation).name, actions)) if actions else []
+            names = self._choices(observation).names(actions) if actions else []
             listed = self._last_listed = seen, names, actions
         return listed
 
@@ -279,7 +279,7 @@ class PokerNarrator(SharedNarrator):
         )
 
     def text_for(self, reader: int, secrets: list[Event]) -> str:
-        if reader not in self._labels:
+        if not (label := self._labels.get(reader)):
             out = "" if reader == SPECTATOR else f"You are {_AGENTS[reader]}, and out of chips.\n"
             return f"{self._transcript.text}{out}{self._table}"
         hand, own = self._hand, secrets[-1].data
@@ -290,8 +290,7 @@ class PokerNarrator(SharedNarrator):
         if reader == hand.turn and self._street_names[hand.street] != "Draw":
             choices = _choices_line(hand.choices)
         return (
-            f"{self._transcript.text}You are {self._labels[reader]}. Your cards: {cards}\n"
-            f"{self._table}{choices}"
+            f"{self._transcript.text}You are {label}. Your cards: {cards}\n{self._table}{choices}"
         )
 
     def _summary(self, hand: Hand) -> str:
