@@ -94,6 +94,7 @@ class Workers:
 
     async def _review_here(self, scoring: Scoring, request: ReviewRequest) -> Review:
         work = partial(review, scoring)
+        found: Review
         found, seconds = await self._on_thread(_timed, work, request, time.thread_time)
         if self._first_review is None:  # It may have had to compile the grader: it does not count.
             self._first_review = time.monotonic()
