@@ -9,7 +9,7 @@ import gymnasium
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 import llm_envs
-from benchmarks import battleship, calls, first_use, gym, poker, store, web_of_lies
+from benchmarks import battleship, calls, first_use, gym, poker, self_play, store, web_of_lies
 from benchmarks import textarena_peer as arena
 from benchmarks.everything import gym_steps
 from benchmarks.timing import Comparison, aec, batch, rates, replies
@@ -94,6 +94,12 @@ def puzzles():
         yield [name, *(alone(workload(num_person=size)) for size in sizes)]
 
 
+def turns():
+    yield ["Game", "`self_play`", "TextArena", "Ratio"]
+    for each in self_play.comparisons():
+        yield [each.name.removesuffix(", turns"), *compared(each.ours, each.peer)]
+
+
 TABLES = {
     "first_use": first_use.table,
     "text": text,
@@ -101,6 +107,7 @@ TABLES = {
     "single_seat": single_seat,
     "every_game": every_game,
     "puzzles": puzzles,
+    "self_play": turns,
     "calls": calls.table,
     "saturation": calls.saturation,
     "large_store": store.table,
