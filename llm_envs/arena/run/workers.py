@@ -49,8 +49,8 @@ class Workers:
         self._referee = lru_cache(1)(lambda make: make())
         self._thread = ThreadPoolExecutor(1, "review")
         self._first_review: float | None = None
-        self._reviewing = 0.0
-        """The CPU seconds of the reviews on the thread."""
+        self._cpu_seconds = self._busy_seconds = 0.0
+        """What the reviews on the thread have taken, of the CPU and of the clock."""
         self._room_on_thread = asyncio.Semaphore(_MOST_ON_THREAD)
         self._process: _Remote | None = None
         self._pool: Any = None
@@ -93,15 +93,18 @@ class Workers:
             self._pool.shutdown(kill_workers=True)
 
     async def _review_here(self, scoring: Scoring, request: ReviewRequest) -> Review:
-        work = partial(review, scoring)
-        found: Review
-        found, seconds = await self._on_thread(_timed, work, request, time.thread_time)
+        def timed() -> tuple[Review, float, float]:
+            started = time.thread_time()
+            return *_timed(partial(review, scoring), request), time.thread_time() - started
+
+        found, seconds, cpu_seconds = await self._on_thread(timed)
         if self._first_review is None:  # It may have had to compile the grader: it does not count.
             self._first_review = time.monotonic()
             return found
-        self._reviewing += seconds
-        busy = max(_BUSY_SECONDS, _BUSY_SHARE * (time.monotonic() - self._first_review))
-        if self._reviewing > busy and not (self._pool or self._is_closed):
+        self._busy_seconds += seconds
+        self._cpu_seconds += cpu_seconds
+        is_busy = self._busy_seconds > _BUSY_SHARE * (time.monotonic() - self._first_review)
+        if is_busy and self._cpu_seconds > _BUSY_SECONDS and not (self._pool or self._is_closed):
             from loky import ProcessPoolExecutor
 
             self._pool = ProcessPoolExecutor(1, timeout=_IDLE_SECONDS, env=_WORKER_VARIABLES)
@@ -181,11 +184,9 @@ def open_workers(count: int, cluster: str | None) -> Iterator[Workers]:
             yield workers
 
 
-def _timed(
-    work: Callable[[Any], T], piece: object, clock: Callable[[], float] = time.monotonic
-) -> tuple[T, float]:
-    started = clock()
-    return work(piece), clock() - started
+def _timed(work: Callable[[Any], T], piece: object) -> tuple[T, float]:
+    started = time.monotonic()
+    return work(piece), time.monotonic() - started
 
 
 def _play(packed: bytes, matches: Sequence[Match]) -> tuple[bytes, float]:
