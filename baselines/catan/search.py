@@ -254,4 +254,5 @@ def force_outcome(state: CatanState, action: int, outcome: int) -> None:
     """Decide what card a move will draw, if it draws one."""
     if action == BUY_CARD:
         state.deck[state.deck_size - 1] = outcome
-    state.next_steal = outcome
+    elif action >= FIRST_ROBBER and actions.robber_target(action)[1] != NONE:
+        state.next_steal = outcome

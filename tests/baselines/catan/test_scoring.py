@@ -12,7 +12,10 @@ from llm_envs import Move, positions
 from llm_envs.arena import Store, evaluate, tournament
 from llm_envs.baselines import make_policy
 from llm_envs.baselines.catan import SCORING
+from llm_envs.baselines.catan.continuations import SEARCH, Sandbox, _value_moves
+from llm_envs.baselines.catan.mind import new_mind
 from llm_envs.compiled.game import CompiledState
+from llm_envs.compiled.record import size_of, view_as
 from llm_envs.core.state import ALL_SEEING, NO_AMOUNT
 from llm_envs.games.catan import actions
 from llm_envs.games.catan.moves import offer_move
@@ -145,6 +148,19 @@ class TestGrades:
         assert self.grade(table, "reject") == (0, "reject")
         assert self.grade(table, "accept").regret > 10
         assert self.grade(table, "offer 3 ore for 1 sheep").regret > 10
+
+    def test_the_theft_after_a_discard_is_of_a_card_that_the_victim_holds(self):
+        table = Arranged(players=2, dice=[(3, 4)])
+        table.settle(0, 12)
+        table.settle(1, 30)
+        table.give(0, "4 sheep 4 ore")
+        table.play("end turn", "roll")
+        sandbox, discard = np.empty(size_of(Sandbox), np.uint8), actions.FIRST_DISCARD + 2
+        steps, chances = np.array([[[discard, NO_AMOUNT]]]), np.zeros((1, 1, 4))
+        _value_moves(table.env._state.record[None], steps, SEARCH, sandbox, new_mind(), chances)
+        after = view_as(Sandbox, sandbox).state
+        assert after.hand_sizes[:2].tolist() == [3, 1]
+        assert after.hands.min() == 0
 
     def test_a_step_that_counts_on_a_draw_is_dropped_where_it_fails(self):
         table = Arranged(players=2)
