@@ -1,5 +1,6 @@
 """Decisions like a series' positions, for a forecast that should not wait for them to be graded."""
 
+import math
 from itertools import chain, islice
 from typing import TypeAlias
 
@@ -27,11 +28,18 @@ def sample_decisions(scoring: Scoring, seed: int, wanted: int, size: int) -> lis
     sample: list[Weighted] = [(position, 1.0) for position in known]
     if len(known) >= min(wanted, size):
         return sample
-    drawn = ungraded_decisions(scoring, seed, size)
-    return sample + [(record, (wanted - len(known)) / len(drawn)) for record in drawn]
+    rest = wanted - len(known)
+    return sample + [
+        (each, rest * share) for each, share in ungraded_decisions(scoring, seed, size)
+    ]
 
 
-def ungraded_decisions(scoring: Scoring, seed: int, size: int) -> list[GameRecord]:
+def ungraded_decisions(scoring: Scoring, seed: int, size: int) -> list[Weighted]:
+    """Decisions whose weights add up to 1. A later one more often has a clearly best move."""
     play = VariedPlay(scoring)
     games = (play.decisions(derive(seed, "sample", game)) for game in range(100 * size))
-    return [env.record() for env in islice(chain.from_iterable(games), size)]
+    records = [env.record() for env in islice(chain.from_iterable(games), size)]
+    weights = [math.sqrt(1 + len(record.moves)) for record in records]
+    return [
+        (record, weight / sum(weights)) for record, weight in zip(records, weights, strict=True)
+    ]

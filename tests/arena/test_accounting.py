@@ -290,7 +290,11 @@ def test_python_play_and_resume_show_a_forecast_and_ask(provider, tmp_path, monk
 
 def test_a_grid_counts_for_more_tokens_than_prose():
     """The counts are those of the o200k tokenizer."""
-    for text, tokens in [("You are the president, and must pass a law.", 11), ("A . . o X . .", 7)]:
+    for text, tokens in [
+        ("You are the president, and must pass a law.", 11),
+        ("A . . o X . .", 7),
+        ("9      12", 4),
+    ]:
         assert count_tokens(Request([{"role": "user", "content": text}])) == tokens + 4
 
 

@@ -67,7 +67,12 @@ _MEMORY = (
 _BELIEF = "0: 0.25, "
 # The pieces that tokenizers cut text into before they look it up: a word with the character
 # before it, up to three digits, a run of marks, or of white space. Most become one token.
-_PIECE = re.compile(r"[^\n\w]?(?:[A-Z]?[a-z]+|[A-Z]{1,2})|\d{1,3}| ?[^\s\w]{1,2}\n*|\s*\n|\s|\w")
+_PIECE = re.compile(
+    r"[^\n\w]?(?:[A-Z]?[a-z]+|[A-Z]{1,2})|\d{1,3}| ?[^\s\w]{1,2}\n*|\s*\n|\s+(?!\S)|\s|\w"
+)
+_LONG_WORD = re.compile(r"[a-z]{7,}")
+_LONG_WORDS_SPLIT = 0.4
+"""The further tokens of a long word, on average."""
 _TOKENS_PER_MESSAGE = 4
 
 
@@ -146,7 +151,7 @@ def count_tokens(request: Request) -> int:
 
 
 def _tokens(text: str) -> int:
-    return len(_PIECE.findall(text))
+    return len(_PIECE.findall(text)) + round(_LONG_WORDS_SPLIT * len(_LONG_WORD.findall(text)))
 
 
 def confirm_cost(
@@ -358,7 +363,7 @@ def _position_sample(prepared: Prepared, index: int, size: int, rough: bool) -> 
         return [(position, 1.0) for position in given[:_MOST_POSITIONS_READ]]
     scoring, seed = prepared.scorings[index], prepared.plan.seed
     if rough:
-        return [(record, 1.0) for record in ungraded_decisions(scoring, seed, size)]
+        return ungraded_decisions(scoring, seed, size)
     return sample_decisions(scoring, seed, prepared.plan.sections[index].deals, size)
 
 

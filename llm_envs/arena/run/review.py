@@ -54,7 +54,7 @@ def is_sampled(deal: int, seats: int) -> bool:
     mean regret is known well enough by then, and the rule does not depend on the run's size.
     """
     first = math.ceil(_FULLY_SAMPLED_GAMES / seats)
-    return deal % 2 ** (deal // first).bit_length() == 0
+    return deal % (1 << (deal // first).bit_length()) == 0
 
 
 def review(scoring: Scoring, request: ReviewRequest) -> Review:
