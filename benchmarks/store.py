@@ -1,6 +1,5 @@
 """The commands as a user runs them, on stores of 10,000 and 100,000 games among 50 players."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -10,17 +9,22 @@ from pathlib import Path
 COMMAND = str(Path(sys.executable).with_name("llm-envs"))
 PLAYERS = [f"--player=p{n}={('random', 'hunt', 'density')[n % 3]}" for n in range(50)]
 SMALL = ["battleship", "--set=size=5", "--set=fleet=3,2"]
+# A process starts with its parent's peak of memory, so a small one stands between.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
 
 
 def measured(*arguments, cwd):
     """Seconds on the clock, CPU seconds, and the peak of memory in MB."""
     started = time.monotonic()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([COMMAND, *map(str, arguments)], cwd=cwd, **quiet)
-    _, status, used = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0, arguments
-    return time.monotonic() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024
+    command = [sys.executable, "-c", LAUNCHER, COMMAND, *map(str, arguments)]
+    used = subprocess.run(command, cwd=cwd, check=True, capture_output=True).stdout
+    seconds, kilobytes = map(float, used.split())
+    return time.monotonic() - started, seconds, kilobytes / 1024
 
 
 def commands(games):
