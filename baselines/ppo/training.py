@@ -62,7 +62,7 @@ def train(
         raise UsageError(f"threads is from 1 to {MAX_THREADS}, not {threads}.")
     game = registry.game_class(game).name
     folder = TrainingFolder(Path("trained", game) if out is None else Path(out).expanduser())
-    earlier = folder.plan() if resume else None
+    earlier = _with_every_option(folder.plan()) if resume else None
     plan = _plan(game, options or {}, against, steps, seed, earlier)
     trainer = _Trainer(plan, folder)
     if not resume:
@@ -91,6 +91,15 @@ def mean_reward(policy: Policy, opponents: Opponents, games: int, seed: int) -> 
         totals += step.rewards
         playing = (~step.done).nonzero()[0]
     return float(totals.mean()), 1.96 * float(totals.std(ddof=1)) / math.sqrt(games)
+
+
+def _with_every_option(plan: TrainingPlan) -> TrainingPlan:
+    """A stored plan with the options that its game has gained since, set to the earlier rules."""
+    if plan.game not in registry.built_in_games():
+        return plan
+    options = {**registry.game_class(plan.game).earlier_options, **plan.options}
+    game = registry.load_game(plan.game, options)
+    return plan.model_copy(update={"options": game.options.model_dump(mode="json")})
 
 
 def _plan(
