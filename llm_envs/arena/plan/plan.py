@@ -73,6 +73,8 @@ class Section(Settings):
     """The players whose policies the luck remover knows."""
     positions: str | None = None
     """Of graded positions, their series' digest. Each is then a deal, and an answer a game."""
+    spares_speech: bool = True
+    """Whether a model that nobody can hear is not asked to speak."""
     metrics: list[Metric] = Field(min_length=1)
     distribution: Distribution | None
     margin: Margin | None
@@ -81,9 +83,9 @@ class Section(Settings):
     @model_validator(mode="before")
     @classmethod
     def _from_format_1(cls, fields: Any) -> Any:
-        """Format 1 had one player for each end of the score's scale."""
+        """Format 1 had one player for each end of the scale, and always asked for speech."""
         if isinstance(fields, dict) and "ends" in fields:
-            fields = dict(fields)
+            fields = fields | {"spares_speech": False}
             if isinstance(ends := fields.pop("ends"), list) and ends:
                 fields |= {"blind": ends[:1], "strongest": ends[-1]}
         return fields

@@ -25,6 +25,10 @@ TRIAL = -1
 _KEPT, _DISCARDED = b'"discarded":false', b'"discarded":true '
 
 
+class PromptsChanged(UsageError):
+    """A stored game now leads to other prompts, so its run can never go on."""
+
+
 class CallKey(NamedTuple):
     """A call's id in a run: its game's number, its seat, and its `CallId` there."""
 
@@ -114,7 +118,7 @@ class Journal:
     def _diverged(self, number: int) -> None:
         """A game has come to another prompt than the stored one."""
         if number not in self._asked_anew:
-            raise UsageError(
+            raise PromptsChanged(
                 f"The game no longer leads to the prompts in {self._log.path}. A player or the"
                 " package has changed since the run began, so it cannot be resumed."
             )

@@ -36,7 +36,7 @@ def spare_unread_speech(section: Section, match: Match, policies: Sequence[Polic
     """In an evaluation, do not ask a model to speak if it is the table's only reader."""
     readers = [policy for policy in policies if policy.reads == "text"]
     is_alone = match.subject is not None and not section.listener and len(readers) == 1
-    if is_alone and isinstance(readers[0], LLMPolicy):
+    if is_alone and section.spares_speech and isinstance(readers[0], LLMPolicy):
         readers[0].set_speech(False)
 
 

@@ -16,7 +16,7 @@ from llm_envs.arena.plan.players import Player
 from llm_envs.arena.plan.schedules import planned_games
 from llm_envs.arena.run.budget import Budget, check_budget
 from llm_envs.arena.run.gateway import ModelGateway
-from llm_envs.arena.run.journal import Journal
+from llm_envs.arena.run.journal import Journal, PromptsChanged
 from llm_envs.arena.store.checksums import with_checksums
 from llm_envs.arena.store.folder import (
     LOCK,
@@ -165,7 +165,7 @@ class Session:
     def _stopped(self, error: BaseException) -> None:
         with suppress(OSError):  # The disk may be full.
             self._save(status="stopped", reason=str(error) or "It was interrupted.")
-        if self.folder.plan.kind != "play":
+        if self.folder.plan.kind != "play" and not isinstance(error, PromptsChanged):
             kept = "No reply is lost."
             if unanswered := self.journal.unanswered:
                 kept = f"Every call is stored, with {unanswered:,} that brought no reply."
