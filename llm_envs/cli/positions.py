@@ -1,5 +1,6 @@
 """`positions`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -30,3 +31,9 @@ def positions(
     check_workers(workers, None)
     rows = make_rows(game, count, seed, read_assignments(assignments), workers, split)
     print(save(counted(rows, count, f"{game} positions"), to))
+    if split is None:
+        print(
+            f"These are the positions that `eval --positions --seed {seed}` asks. To train a model"
+            " that you will evaluate, use --split train.",
+            file=sys.stderr,
+        )
