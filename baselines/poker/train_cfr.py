@@ -19,11 +19,11 @@ class GameName(StrEnum):
     draw_poker = "draw_poker"
 
 
-DEALS = {GameName.holdem: 92_000_000, GameName.draw_poker: 16_000_000}
+DEALS = {GameName.holdem: 164_400_000, GameName.draw_poker: 16_000_000}
 """What the shipped tables were trained on."""
 
 # Each depth's share of the deals.
-_SHARES = {100: 340, 200: 27, 400: 18, 50: 27, 28: 18, 17: 12, 11: 9, 7: 3, 4: 3, 2: 3}
+_SHARES = {100: 702, 200: 27, 400: 18, 50: 27, 28: 18, 17: 12, 11: 9, 7: 3, 4: 3, 2: 3}
 _DRAW_SHARES = {100: 180, 200: 27, 400: 18, 50: 40, 28: 40, 17: 30, 11: 30, 7: 20, 4: 10, 2: 5}
 _ROUNDS_PER_CHECKPOINT = 200
 
