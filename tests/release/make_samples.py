@@ -2,7 +2,8 @@
 
     cd RELEASE && PYTHONPATH=. python .../make_samples.py GAME FOLDER
 
-Give each game a process of its own, since that release could deal wrongly with two in one.
+Give each game a process of its own, since that release could deal wrongly with two in one. The GAME
+`all` makes a scorecard and a single game, which are in `other_runs`.
 """
 
 import json
@@ -71,7 +72,15 @@ def store_player(game):
     Path(f"trained/{game}.json").write_text(json.dumps(games) + "\n")
 
 
+def store_other_runs():
+    arena.evaluate_all(["random"], games=1, grade=False, out="other_runs", progress=False)
+    arena.play("holdem", ["call", "equity"], seed=1, out="other_runs")
+
+
 if __name__ == "__main__":
     os.chdir(sys.argv[2])
-    store_runs(sys.argv[1])
-    store_player(sys.argv[1])
+    if sys.argv[1] == "all":
+        store_other_runs()
+    else:
+        store_runs(sys.argv[1])
+        store_player(sys.argv[1])

@@ -70,10 +70,7 @@ def test_a_run_keeps_its_rows_and_replays(run, tmp_path, capsys):
     assert game.players[0] in capsys.readouterr().out
 
 
-@each(FINISHED)
-def test_a_run_gives_the_figures_that_it_gave(run):
-    summary = json.loads((run / "summary.json").read_text(encoding="utf-8"))
-    now = arena.load_run(run.name, run).as_dict()
+def assert_same_figures(summary, now):
     players = {each["name"]: each for each in (*now["players"], *now.get("yardsticks", ()))}
     for earlier in (*summary["players"], *summary.get("yardsticks", ())):
         player = players[earlier["name"]]
@@ -83,6 +80,12 @@ def test_a_run_gives_the_figures_that_it_gave(run):
             # A score is now withheld where so few deals cannot tell its ends apart.
             if name != "score" or not now["no_score"]:
                 assert player["metrics"][name]["mean"] == pytest.approx(estimate["mean"]), name
+
+
+@each(FINISHED)
+def test_a_run_gives_the_figures_that_it_gave(run):
+    summary = json.loads((run / "summary.json").read_text(encoding="utf-8"))
+    assert_same_figures(summary, arena.load_run(run.name, run).as_dict())
 
 
 @pytest.mark.slow
@@ -111,6 +114,21 @@ def test_a_run_is_extended_and_keeps_its_games(run, tmp_path):
     now = read(run, query)
     assert len(now) > len(earlier)
     assert all(game in now for game in earlier)
+
+
+def test_a_scorecard_gives_the_figures_that_it_gave(tmp_path):
+    (run,) = HERE.glob("other_runs/*-all-*")
+    summary = json.loads((run / "summary.json").read_text(encoding="utf-8"))
+    scorecard = arena.load_run(run.name, run)
+    assert not scorecard.warnings
+    for earlier, now in zip(summary["tasks"], scorecard.as_dict()["tasks"], strict=True):
+        assert_same_figures(earlier, now)
+    assert "werewolf" in arena.report(scorecard, tmp_path / "card.md").read_text(encoding="utf-8")
+
+
+def test_a_single_game_replays():
+    (run,) = HERE.glob("other_runs/*-holdem-*")
+    assert arena.StoredGame.load(f"{run.name}.0", run).replay().rewards["player_1"] == 9
 
 
 def stopped(game, provider, tmp_path):
