@@ -157,9 +157,9 @@ def main(games=1000):
             show(player, rival, games, players=players)
     show("planner", "planner", games // 5)
     for players in (2, 4):
-        show("planner", "greedy", games // 2, players=players, offers=0)
+        show("planner", "greedy", games // 4, players=players, offers=0)
         for trader in TRADERS:
-            show("planner", trader, games // 2, players=players, offers=8)
+            show("planner", trader, games // 4, players=players, offers=8)
 
 
 if __name__ == "__main__":
