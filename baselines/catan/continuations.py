@@ -15,7 +15,7 @@ import numpy as np
 
 from llm_envs.baselines.catan import greedy
 from llm_envs.baselines.catan.mind import Mind, new_mind
-from llm_envs.baselines.catan.prospects import is_near_a_win
+from llm_envs.baselines.catan.prospects import cards_gained, is_near_a_win
 from llm_envs.baselines.catan.search import best_line
 from llm_envs.baselines.catan.value import appraise
 from llm_envs.compiled.jit import compiled, inlined, long_running
@@ -26,7 +26,7 @@ from llm_envs.core.state import NO_AMOUNT, NO_MOVE, OVER
 from llm_envs.core.types import Array
 from llm_envs.games.catan import actions, rules
 from llm_envs.games.catan.moves import rule_steps
-from llm_envs.games.catan.pieces import MAX_PLAYERS, RESOURCES
+from llm_envs.games.catan.pieces import MAX_PLAYERS
 from llm_envs.games.catan.state import (
     ACCEPTED,
     ANSWERING,
@@ -168,10 +168,7 @@ def _can_win(state: CatanState, mind: Mind) -> bool:
 @inlined
 def _is_thinkable(state: CatanState, terms: Array, author: int) -> bool:
     """Whether a seat would consider another's terms."""
-    asked = 0
-    for resource in range(RESOURCES):
-        asked += terms[resource]
-    return asked <= 0 and not is_near_a_win(state, author)
+    return cards_gained(terms) <= 0 and not is_near_a_win(state, author)
 
 
 @compiled

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from llm_envs.baselines.catan.prospects import (
     best_site_worth,
+    cards_gained,
     cards_missing,
     corner_pips,
     count_production,
@@ -226,12 +227,11 @@ def _most_spare(state: CatanState) -> int:
 def _welcomes_offer(state: CatanState, scratch: Scratch) -> bool:
     """Whether the open offer brings its goal nearer, costs no more cards than it pays, and is not
     from a seat about to win."""
-    hand, goal, lost = state.hands[state.turn], _goal(state), 0
+    hand, goal = state.hands[state.turn], _goal(state)
     for resource in range(RESOURCES):
         scratch.hand[resource] = hand[resource] - state.offer[resource]
-        lost += state.offer[resource]
     helps = cards_missing(scratch.hand, goal) < cards_missing(hand, goal)
-    return helps and lost <= 0 and not is_near_a_win(state, state.current)
+    return helps and cards_gained(state.offer) <= 0 and not is_near_a_win(state, state.current)
 
 
 @inlined

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from llm_envs.baselines.catan.continuations import SEARCH, chances_after
+from llm_envs.baselines.catan.prospects import THROWS
 from llm_envs.compiled.game import CompiledState
 from llm_envs.compiled.views import NONE
 from llm_envs.core.grading import UNKNOWN, LuckRemover
@@ -22,9 +23,6 @@ from llm_envs.games.catan.actions import BUY_CARD, ROLL, victim_of
 from llm_envs.games.catan.game import Catan
 from llm_envs.games.catan.moves import rule_steps
 from llm_envs.games.catan.state import CatanState
-
-_THROWS = np.convolve([0, 1, 1, 1, 1, 1, 1], [0, 1, 1, 1, 1, 1, 1])
-"""How many throws of two dice give each sum."""
 
 
 class CatanLuckRemover(LuckRemover):
@@ -77,7 +75,7 @@ def _kind_of_draw(action: int) -> str:
 def _outcomes(before: CatanState, action: int, after: CatanState) -> tuple[Array, int]:
     """The weight of each sum, card or resource, and the one that came."""
     if action == ROLL:
-        return _THROWS, after.roll
+        return THROWS, after.roll
     if action == BUY_CARD:
         return np.bincount(before.deck[: before.deck_size]), before.deck[after.deck_size]
     hand = before.hands[victim_of(action)]

@@ -1,5 +1,7 @@
 """What a seat produces, where it could settle, and what it lacks for a purchase."""
 
+import numpy as np
+
 from llm_envs.compiled.jit import compiled, inlined
 from llm_envs.compiled.record import Float32s
 from llm_envs.compiled.seats import count_seats as count_bits
@@ -19,6 +21,9 @@ from llm_envs.games.catan.board import (
 )
 from llm_envs.games.catan.pieces import ANY, BANK_RATE, COSTS, DESERT, ORE, RESOURCES
 from llm_envs.games.catan.state import CatanState, Island
+
+THROWS = np.convolve([0, 1, 1, 1, 1, 1, 1], [0, 1, 1, 1, 1, 1, 1])
+"""How many throws of two dice give each sum."""
 
 
 @inlined
@@ -113,6 +118,15 @@ def trade_towards(hand: Array, rates: Array, bank: Array, purchase: int) -> int:
             if cheapness > best:
                 best, given = cheapness, resource
     return bank_action(given, taken) if 0 < missing <= spare else NONE
+
+
+@inlined
+def cards_gained(terms: Array) -> int:
+    """How many more cards the seat that names some terms would get than give."""
+    gained = 0
+    for resource in range(RESOURCES):
+        gained += terms[resource]
+    return gained
 
 
 @inlined

@@ -7,6 +7,7 @@ import numpy as np
 from llm_envs.baselines.catan import greedy
 from llm_envs.baselines.catan.features import FEATURES
 from llm_envs.baselines.catan.mind import Mind
+from llm_envs.baselines.catan.prospects import THROWS
 from llm_envs.baselines.catan.search import best_line, count_outcomes, force_outcome
 from llm_envs.baselines.catan.value import appraise
 from llm_envs.compiled.jit import compiled, inlined
@@ -26,7 +27,6 @@ from llm_envs.games.catan.state import BEFORE_ROLL, BUILDING, FINISHED, FIRST_RO
 _MAX_TURNS = 250
 _LAMBDA = 0.85
 _RANDOM_MOVES, _RANDOM_PLACEMENTS, _CHANGED_HANDS = 0.03, 0.06, 0.1
-_THROWS = np.array([0, 0, 1, 2, 3, 4, 5, 6, 5, 4, 3, 2, 1], np.int8)
 
 
 class Examples(NamedTuple):
@@ -148,8 +148,8 @@ def _subtract_mean(state: CatanState, mind: Mind, action: int, luck: Array) -> N
     """Subtract the chances just after a move that draws on chance, averaged over its outcomes."""
     world, counts = mind.world, mind.search.outcomes
     total = 36 if action == ROLL else count_outcomes(state, action, counts)
-    for outcome in range(len(_THROWS) if action == ROLL else len(counts)):
-        ways = _THROWS[outcome] if action == ROLL else counts[outcome]
+    for outcome in range(len(THROWS) if action == ROLL else len(counts)):
+        ways = THROWS[outcome] if action == ROLL else counts[outcome]
         if ways:
             copy_record(world, state)
             world.next_dice[0], world.next_dice[1] = outcome // 2, outcome - outcome // 2

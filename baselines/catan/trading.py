@@ -10,7 +10,7 @@ from typing import Annotated
 
 import numpy as np
 
-from llm_envs.baselines.catan.prospects import is_near_a_win
+from llm_envs.baselines.catan.prospects import cards_gained, is_near_a_win
 from llm_envs.baselines.catan.search import Search, best_line
 from llm_envs.baselines.catan.value import appraise
 from llm_envs.compiled.jit import compiled, inlined
@@ -51,11 +51,11 @@ class Bargain(Record):
 def answer(search: Search, bargain: Bargain, state: CatanState, mask: Mask) -> int:
     """Accept the open offer, or counter it by asking one card more, or reject it."""
     seat, proposer, terms = state.turn, state.current, bargain.terms
-    if not mask[ACCEPT] or is_near_a_win(state, proposer) or _cards_gained(state.offer) > 1:
+    if not mask[ACCEPT] or is_near_a_win(state, proposer) or cards_gained(state.offer) > 1:
         return REJECT
     as_it_is = _outlook_without_trade(search, bargain, state)
     copy_record(terms, state.offer)
-    if _cards_gained(terms) <= 0:
+    if cards_gained(terms) <= 0:
         gain = _gain(as_it_is, _outlook(search, bargain, state, seat))
         if gain > _GAIN_TO_ACCEPT:
             return ACCEPT
@@ -83,7 +83,7 @@ def pick_partner(search: Search, bargain: Bargain, state: CatanState, mask: Mask
         if state.answers[partner] == COUNTERED:
             copy_record(terms, state.counters[partner])
             _reverse(terms)
-            if _cards_gained(terms) < 0:
+            if cards_gained(terms) < 0:
                 continue
         gain = _gain(as_it_is, _outlook(search, bargain, state, partner))
         if gain > most:
@@ -155,14 +155,6 @@ def _outlook_without_trade(search: Search, bargain: Bargain, state: CatanState) 
 def _gain(before: float, after: float) -> float:
     """The change in log-odds, if it is small. It is less where the game is as good as decided."""
     return (after - before) / max(before * (1 - before), 0.01)
-
-
-@inlined
-def _cards_gained(terms: Array) -> int:
-    gained = 0
-    for resource in range(RESOURCES):
-        gained += terms[resource]
-    return gained
 
 
 @inlined

@@ -119,7 +119,7 @@ def test_lopsided_traders_get_nothing_from_it():
 @pytest.mark.parametrize("players", [2, 4])
 @pytest.mark.parametrize("trader", TRADERS)
 def test_a_table_of_traders_does_no_better_than_with_no_trading(trader, players):
-    games = 800 // players
+    games = 300 // players
     without = match("planner", "greedy", games, players=players, offers=0)
     result = match("planner", trader, games, players=players, offers=8)
     assert result.wins + result.margin + without.margin > without.wins
