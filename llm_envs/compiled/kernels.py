@@ -59,12 +59,6 @@ def _status(turn: int, log: Log) -> int:
     return status
 
 
-@inlined
-def _prefetch_whole(state: Any, action: int) -> None:
-    memory = as_bytes(state)
-    prefetch(memory, min(len(memory), _MOST_PREFETCHED))
-
-
 @compiled
 def first_illegal(masks: Mask, actions: Array) -> int:
     """The first row whose action is not in its mask, or -1."""
@@ -78,7 +72,13 @@ class Kernels:
     """One game's entry points. Each is compiled when it is first called."""
 
     def __init__(self, rules: ModuleType, view: ModuleType, worlds: Any) -> None:
-        prefetch_step = getattr(rules, "prefetch_step", _prefetch_whole)
+        # One for each game, or Numba would take a record that extends another for that one.
+        @inlined
+        def prefetch_whole(state: Any, action: int) -> None:
+            memory = as_bytes(state)
+            prefetch(memory, min(len(memory), _MOST_PREFETCHED))
+
+        prefetch_step = getattr(rules, "prefetch_step", prefetch_whole)
 
         @compiled
         def step(record: Array, log_bytes: Array, mask: Mask, action: int, amount: int) -> int:
