@@ -156,8 +156,9 @@ class PokerWording(Wording):
         mask = observation["action_mask"]
         if name == "fold":
             return named_move(FOLD, name) if mask.item(FOLD) else None
-        if name == ("call" if observation["observation"].item(TO_CALL) else "check"):
-            return named_move(CALL, name) if mask.item(CALL) else None
+        matching = "call" if observation["observation"].item(TO_CALL) else "check"
+        if name in (matching, "call"):  # A call of nothing is a check.
+            return named_move(CALL, matching) if mask.item(CALL) else None
         _, names, actions = self._listed(observation)
         if name in names:
             return Move(actions[names.index(name)], name=name)
