@@ -1,5 +1,6 @@
 import atexit
 import os
+import signal
 import tempfile
 from functools import partial
 
@@ -36,6 +37,14 @@ def no_real_provider(monkeypatch, tmp_path):
 def dotenv_under(folder, usecwd):
     found = find_dotenv(usecwd=usecwd)
     return found if found.startswith(str(folder)) else ""
+
+
+@pytest.fixture
+def ctrl_c_interrupts():
+    """Tests that run in the background begin with SIGINT ignored."""
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, handler)
 
 
 @pytest.fixture

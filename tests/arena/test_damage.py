@@ -228,18 +228,17 @@ def test_a_spend_that_cannot_be_known_needs_a_new_budget(provider, stopped):
         resume(out=stopped.parent)
 
 
+@pytest.mark.usefixtures("ctrl_c_interrupts")
 def test_ctrl_c_while_parquet_is_written_leaves_a_run_to_resume(tmp_path, monkeypatch):
     def endless(*given):
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
         rows = "FROM range(1e15::BIGINT) WHERE hash(range) = 1"
         return f"SELECT 0 AS section, ['hunt'] AS players {rows}"
 
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     with monkeypatch.context() as patched:
         patched.setattr(folder_module, "select_log", endless)
         with pytest.raises(KeyboardInterrupt) as caught:
             run(["hunt"], out=tmp_path)
-    signal.signal(signal.SIGINT, handler)
     assert "llm-envs resume" in caught.value.__notes__[0]
     assert not list(tmp_path.glob("*/*.partial"))
     assert resume(out=tmp_path).players == run(["hunt"]).players

@@ -146,6 +146,7 @@ def test_a_model_that_cannot_be_called_leaves_the_run_as_it_was(provider, tmp_pa
     assert findings(arena.load_run(before.run, tmp_path)) == findings(before)
 
 
+@pytest.mark.usefixtures("ctrl_c_interrupts")
 def test_ctrl_c_before_a_new_model_has_answered_leaves_the_run_as_it_was(provider, tmp_path):
     settings = {"out": tmp_path, **QUIET}
     before = arena.evaluate("kuhn_poker", ["random"], games=8, **settings)

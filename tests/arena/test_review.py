@@ -15,7 +15,8 @@ from llm_envs.arena.analysis.rating import Ratings, Seats
 from llm_envs.arena.analysis.statistics import estimate, relative_score, with_tails
 from llm_envs.arena.plan.planning import load_scoring
 from llm_envs.arena.reports.commentary import retell
-from llm_envs.arena.run import referee, review, runner
+from llm_envs.arena.run import review, runner
+from llm_envs.arena.run import workers as run_workers
 from llm_envs.baselines.small_poker.grading import ExactGrader, ExactLuckRemover
 from llm_envs.baselines.uniform import Random
 from llm_envs.core.registry import baselines, scoring_class
@@ -147,11 +148,12 @@ def hold_reviews(monkeypatch, until):
     """Make each review of a model's game wait for `until`, which may also raise."""
 
     def held(scoring, request):
-        if False in request.graded.values():
+        # A request without styles grades the moves so far of a game that goes on.
+        if False in request.graded.values() and request.styles is not None:
             until()
         return review.review(scoring, request)
 
-    monkeypatch.setattr(referee, "review", held)
+    monkeypatch.setattr(run_workers, "review", held)
 
 
 def test_calls_go_on_during_a_review_until_too_many_games_wait(provider, monkeypatch):
@@ -162,7 +164,7 @@ def test_calls_go_on_during_a_review_until_too_many_games_wait(provider, monkeyp
         while not seen or seen[-1] != len(provider.requests):
             seen.append(len(provider.requests))
             time.sleep(0.5)
-        monkeypatch.setattr(referee, "review", review.review)
+        monkeypatch.setattr(run_workers, "review", review.review)
 
     hold_reviews(monkeypatch, until_the_calls_stop)
     players = {"m": provider.settings()}

@@ -69,7 +69,7 @@ def test_each_hand_s_showdown_is_drawn_beside_the_next_deal(page, lobby):
     page.keyboard.press("ArrowRight")
     expect(page.locator(".endings")).to_be_empty()
     page.get_by_role("link", name="Games", exact=True).click()
-    expect(page.locator(".outcome")).to_contain_text("big blinds")
+    expect(page.locator(".outcome")).to_contain_text("+1 big blind")
 
 
 def test_back_returns_to_the_row_and_a_reload_keeps_the_role(page, dashboard):
