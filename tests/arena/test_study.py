@@ -10,7 +10,7 @@ import pytest
 from llm_envs import UsageError, arena
 from llm_envs.arena.plan.schedules import evaluation_matches
 from llm_envs.arena.plan.studies import plan_study
-from llm_envs.arena.run.allocation import Claim, allocate
+from llm_envs.arena.run.allocation import Demand, allocate
 from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.arena.run.referee import Official
 from llm_envs.baselines.uniform import First
@@ -127,7 +127,7 @@ def test_tasks_are_scheduled_in_step():
 @pytest.mark.parametrize("seed", range(20))
 def test_no_other_division_of_a_budget_is_much_narrower(seed):
     rng = random.Random(seed)
-    claims = [Claim(rng.uniform(0.2, 2), rng.uniform(0.2, 1), rng.randint(8, 30)) for _ in "abc"]
+    claims = [Demand(rng.uniform(0.2, 2), rng.uniform(0.2, 1), rng.randint(8, 30)) for _ in "abc"]
 
     def variance(deals):
         return sum(claim.spread**2 / count for claim, count in zip(claims, deals, strict=True))

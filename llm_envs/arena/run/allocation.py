@@ -18,7 +18,7 @@ MOST_TIMES_STANDARD = 4
 _FEWEST_DEALS = 2
 
 
-class Claim(NamedTuple):
+class Demand(NamedTuple):
     """What one deal of a task costs and how much its score varies, and the most deals to play."""
 
     cost: float
@@ -26,27 +26,27 @@ class Claim(NamedTuple):
     most: int
 
 
-def allocate(claims: Sequence[Claim], money: float) -> list[int]:
+def allocate(demands: Sequence[Demand], money: float) -> list[int]:
     """Each task's deals, such that the sum of spread² / deals is least.
 
     Each further deal goes where it takes the most variance away for its cost. That comes to
     Neyman's rule, deals in proportion to spread / √cost, within the limits.
     """
-    deals = [min(_FEWEST_DEALS, claim.most) for claim in claims]
-    money -= sum(claim.cost * count for claim, count in zip(claims, deals, strict=True))
+    deals = [min(_FEWEST_DEALS, demand.most) for demand in demands]
+    money -= sum(demand.cost * count for demand, count in zip(demands, deals, strict=True))
 
     def gain(task: int) -> float:
-        claim = claims[task]
-        return claim.spread**2 / (deals[task] * (deals[task] + 1)) / claim.cost
+        demand = demands[task]
+        return demand.spread**2 / (deals[task] * (deals[task] + 1)) / demand.cost
 
     while open_tasks := [
         task
-        for task, claim in enumerate(claims)
-        if deals[task] < claim.most and claim.cost <= money
+        for task, demand in enumerate(demands)
+        if deals[task] < demand.most and demand.cost <= money
     ]:
         task = max(open_tasks, key=gain)
         deals[task] += 1
-        money -= claims[task].cost
+        money -= demands[task].cost
     return deals
 
 
@@ -57,19 +57,19 @@ def fitted_to_budget(study: PlannedStudy, budget: float | None) -> Prepared:
         return prepared
     check_budget(budget, prepared.players.values())
     costs = [task.known_cost for task in forecast(prepared, rough=True).tasks]
-    claims = {}
+    demands = {}
     for index in study.unsized:
         section, scoring = plan.sections[index], prepared.scorings[index]
         if costs[index] and (spread := score_spread(section, scoring)):
             most = min(MOST_TIMES_STANDARD * section.deals, section.most_deals or math.inf)
             per_deal = costs[index] / section.deals, spread / math.sqrt(section.seats)
-            claims[index] = Claim(*per_deal, int(most))
-    if not claims:
+            demands[index] = Demand(*per_deal, int(most))
+    if not demands:
         return prepared
-    fixed = sum(cost for index, cost in enumerate(costs) if index not in claims)
+    fixed = sum(cost for index, cost in enumerate(costs) if index not in demands)
     sections = list(plan.sections)
-    deals = allocate(list(claims.values()), PLANNED_SHARE * budget - fixed)
-    for index, count in zip(claims, deals, strict=True):
+    deals = allocate(list(demands.values()), PLANNED_SHARE * budget - fixed)
+    for index, count in zip(demands, deals, strict=True):
         sections[index] = sections[index].model_copy(
             update={"games": count * sections[index].seats}
         )
