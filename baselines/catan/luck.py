@@ -11,7 +11,6 @@ import numpy as np
 
 from llm_envs.baselines.catan.continuations import SEARCH, chances_after
 from llm_envs.baselines.catan.prospects import THROWS
-from llm_envs.baselines.catan.search import force_outcome
 from llm_envs.compiled.game import CompiledState
 from llm_envs.compiled.views import NONE
 from llm_envs.core.grading import UNKNOWN, LuckRemover
@@ -86,5 +85,7 @@ def _outcomes(before: CatanState, action: int, after: CatanState) -> tuple[Array
 def _force(state: CatanState, action: int, outcome: int) -> None:
     if action == ROLL:
         state.next_dice[:] = outcome // 2, outcome - outcome // 2
+    elif action == BUY_CARD:
+        state.deck[state.deck_size - 1] = outcome
     else:
-        force_outcome(state, action, outcome)
+        state.next_steal = outcome
