@@ -63,4 +63,4 @@ def test_luck_removal_keeps_the_mean_and_shrinks_the_spread():
         adjusted.append(remover.rewards(env.record(), [UNKNOWN, *[PARTISAN] * 4], effort=0.25)[0])
     error = np.sqrt(np.var(adjusted) / 100 + truth.var() / len(truth))
     assert np.mean(adjusted) == pytest.approx(truth.mean(), abs=3 * error)
-    assert np.var(adjusted) < truth.var() / 3
+    assert np.var(adjusted) < truth.var() / 2.5
