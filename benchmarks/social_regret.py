@@ -26,11 +26,7 @@ def expected_regret(grader, seen, action, slips):
 
 def regrets(env, player, slips, count):
     scoring, seats = make_scoring(env), env.game.seats
-    moves = [
-        move
-        for deal in range(count)
-        for move in play(env, deal, deal % seats, player, slips, scoring.eval_opponent)
-    ]
+    moves = [move for deal in range(count) for move in play(env, deal, deal % seats, player, slips)]
     drawn = np.random.default_rng(1).choice(len(moves), count, replace=False)
     return np.array([expected_regret(scoring.grader, *moves[at], slips) for at in drawn])
 
