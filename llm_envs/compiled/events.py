@@ -50,34 +50,37 @@ _new_tuple: Callable[..., Any] = tuple.__new__  # Twice as fast as calling a Nam
 _COUNT, _FLOAT = Struct("q"), Struct("d")
 _REWARDS = [Struct(f"{seats}d") for seats in range(MAX_SEATS + 1)]
 _REWARDS_AT, _WORDS_AT = offset_of(Log, "rewards"), offset_of(Log, "words")
-_LISTENING_AT = offset_of(Log, "listening")
+_LISTENING_AT, _FIRST_WORD = offset_of(Log, "listening"), _WORDS_AT // _WORD
 _LOG_SIZE, _EMPTY_HEAD = size_of(Log), bytes(_WORDS_AT)
 
 
 def new_log(listening: bool) -> Array:
     """The memory of an empty log."""
+    return open_log(listening)[0]
+
+
+def open_log(listening: bool) -> tuple[Array, memoryview]:
+    """An empty log: its memory, for compiled code, and its words, for Python to read."""
     log = np.empty(_LOG_SIZE, np.uint8)
     memory = log.data
     memory[:_WORDS_AT] = _EMPTY_HEAD
     memory[_LISTENING_AT] = listening
-    return log
+    return log, memory.cast("q")
 
 
-def read_rewards(log: Array, seats: int) -> Sequence[float]:
-    return _REWARDS[seats].unpack_from(log.data, _REWARDS_AT)
+def read_rewards(log: memoryview, seats: int) -> Sequence[float]:
+    return _REWARDS[seats].unpack_from(log, _REWARDS_AT)
 
 
-def take_rows(log: Array) -> bytes:
+def take_rows(log: memoryview) -> bytes:
     """Empty a log's events into bytes, for `read_events`."""
-    memory = log.data
-    (count,) = _COUNT.unpack_from(memory)
-    _COUNT.pack_into(memory, 0, 0)
-    return memory[_WORDS_AT : _WORDS_AT + count * _WORD].tobytes()
+    count, log[0] = log[0], 0
+    return log[_FIRST_WORD : _FIRST_WORD + count].tobytes()
 
 
-def read_events(rows: bytes, events: list[Event]) -> None:
-    """Append the events that some rows hold."""
-    events += _decode_short(rows) if len(rows) <= _SHORT_STEP else _decode(rows)
+def read_events(rows: bytes) -> list[Event]:
+    """The events that some rows hold. The list may be shared, and must not be changed."""
+    return _decode_short(rows) if len(rows) <= _SHORT_STEP else _decode(rows)
 
 
 def _decode(rows: bytes) -> list[Event]:

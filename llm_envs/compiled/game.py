@@ -12,6 +12,7 @@ from llm_envs.compiled.events import (
     WORDS_PER_STEP,
     Log,
     new_log,
+    open_log,
     read_events,
     read_rewards,
     take_rows,
@@ -144,7 +145,7 @@ class CompiledState(State, Generic[SomeRecord]):
         self._game = game
         self._record = record
         self._shape, self._dtype = game.view_space.shape, game.view_space.dtype
-        self._log = new_log(listening=True)
+        self._log, self._words = open_log(listening=True)
         self._backlog: list[bytes] = []
         self._mask = np.empty(game.actions, np.int8)
         if seed is None:
@@ -196,10 +197,10 @@ class CompiledState(State, Generic[SomeRecord]):
         """All events so far. They wait as numbers until somebody asks, which RL code never does."""
         if self._unread:
             self._unread = False
-            rows = take_rows(self._log)
+            rows = take_rows(self._words)
             if self._backlog:
                 rows, self._backlog = b"".join((*self._backlog, rows)), []
-            read_events(rows, self._events)
+            self._events += read_events(rows)
         return self._events
 
     def clone(self) -> Self:
@@ -221,13 +222,13 @@ class CompiledState(State, Generic[SomeRecord]):
 
     def __getstate__(self) -> dict[str, Any]:
         """All but the log, which is mostly unused memory."""
-        if rows := take_rows(self._log):
+        if rows := take_rows(self._words):
             self._backlog.append(rows)
-        return self.__dict__ | {"_log": None}
+        return self.__dict__ | {"_log": None, "_words": None}
 
     def __setstate__(self, values: dict[str, Any]) -> None:
         self.__dict__ = values
-        self._log = new_log(listening=True)
+        self._log, self._words = open_log(listening=True)
 
     def _settle(self, status: int) -> Sequence[float] | None:
         """Act on a step's flags, and step again for as long as the rules ask."""
@@ -239,10 +240,10 @@ class CompiledState(State, Generic[SomeRecord]):
                         f"One step of {self._game.name} emitted more than {WORDS_PER_STEP} words of"
                         " events. Its rules must pause with the turn AGAIN."
                     )
-                self._backlog.append(take_rows(self._log))
+                self._backlog.append(take_rows(self._words))
             self.turn = status >> FLAG_BITS
             if self.turn != AGAIN:
-                return read_rewards(self._log, self._game.seats) if status & PAID else None
+                return read_rewards(self._words, self._game.seats) if status & PAID else None
             status = self._game.kernels.step(self._record, self._log, self._mask, 0, NO_AMOUNT)
 
 

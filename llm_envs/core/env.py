@@ -5,7 +5,7 @@ import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
 from gymnasium import spaces
@@ -31,10 +31,12 @@ RENDER_FPS = 2
 
 
 class _SetByReset:
-    """Stands in for an attribute until `reset` sets it. A `__getattr__` would slow every access."""
+    """Stands in for an attribute until `reset` sets it, and refuses every use."""
 
-    def __get__(self, env: object, owner: type) -> Any:
+    def _refuse(self, *_: object) -> NoReturn:
         raise AttributeError("Call reset() before using the env.")
+
+    __get__ = __getattr__ = __getitem__ = __iter__ = __len__ = __eq__ = __hash__ = _refuse
 
 
 class GameEnv(AECEnv[str, Observation, Action | None]):
@@ -51,8 +53,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
     """Whether it was stopped at its limit of moves."""
 
     if not TYPE_CHECKING:
-        agents = agent_selection = rewards = terminations = truncations = _SetByReset()
-        infos = moves = over = truncated = _state = _SetByReset()
+        agents = _SetByReset()
 
     def __init__(self, game: Game, text: bool = True, render_mode: str | None = None) -> None:
         if render_mode is not None and render_mode not in RENDER_MODES:
@@ -74,6 +75,11 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         }
         self._unscripted = game.setup_type()
         self._seed: int | None = None
+        # As attributes of the class, or behind a `__getattr__`, these would slow a step by a tenth.
+        unset: Any = _SetByReset()
+        self.agent_selection = self.rewards = self._cumulative_rewards = self.infos = unset
+        self.terminations = self.truncations = self.over = self.truncated = unset
+        self.moves = self._state = unset
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self._observation_spaces[agent]

@@ -19,4 +19,5 @@ class Observation(TypedDict):
 
 def is_to_move(observation: Observation) -> bool:
     """Whether the seat has a legal move. NumPy's reductions take several times as long."""
-    return bool(observation["action_mask"].tobytes().lstrip(b"\0"))
+    flags = observation["action_mask"].tobytes()
+    return flags != bytes(len(flags))

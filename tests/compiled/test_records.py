@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba import TypingError
 
-from llm_envs.compiled.events import Log, emit, event, new_log, read_events, take_rows
+from llm_envs.compiled.events import Log, emit, event, new_log, open_log, read_events, take_rows
 from llm_envs.compiled.jit import compiled
 from llm_envs.compiled.record import (
     Bool,
@@ -111,9 +111,9 @@ def report(memory, chips, share, times):
 
 @given(st.integers(-(2**63), 2**63 - 1), st.floats(allow_nan=False))
 def test_an_event_comes_back_whole(chips, share):
-    log, events = new_log(listening=True), []
+    log, words = open_log(listening=True)
     report(log, chips, share, 1)
-    read_events(take_rows(log), events)
+    events = read_events(take_rows(words))
     wide = Wide(chips, chips > 0, share, Suit.SPADES, -3, 5)
     assert events == [("wide", 1 << 15, 2, wide), ("bell", -1, -1, ())]
     assert repr(events[0].data._replace(share=share)) == repr(wide)

@@ -2,19 +2,14 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cached_property
 
-import numpy as np
-
+from llm_envs.compiled.jit import compiled
 from llm_envs.core.types import Array
 from llm_envs.games.poker import observe as layout
 from llm_envs.games.poker.betting import POT_QUARTERS
 from llm_envs.games.poker.cards import spelled
 from llm_envs.games.poker.options import Options
-from llm_envs.games.poker.table import CALL, DISCARD, FOLD, HALF_POT, MAX_RAISE, MIN_RAISE
-
-_AMOUNTS = slice(layout.STREET, layout.SEATS + layout.STACK + 1)
-_BETS = [slice(layout.SEATS + layout.BETS + street, None, layout.SEAT_SIZE) for street in range(4)]
+from llm_envs.games.poker.table import CALL, DISCARD, FOLD, HALF_POT, MAX_RAISE, MIN_RAISE, STREETS
 
 
 class Choices:
@@ -22,22 +17,23 @@ class Choices:
 
     def __init__(self, view: Array, options: Options) -> None:
         self._view = view = view[: layout.size(options.players)] if options.perfect_recall else view
-        chip = layout.chip_scale(options.stack)
-        *streets, _, big_blind, pot, to_call, smallest, largest, stack = view[_AMOUNTS].tolist()
-        street = streets.index(1)
-        bets = view[_BETS[street]].tolist()
-        self.big_blind, self.pot = int(big_blind / chip), int(pot / chip)
-        self.to_call, self.mine = int(to_call / chip), int(bets[0] / chip)
-        self.smallest, self.largest = int(smallest / chip), int(largest / chip)
-        self.everything = self.mine + int(stack / chip)
-        self.bet = max(int(max(bets) / chip), 0 if street else self.big_blind)
+        (
+            self.big_blind,
+            self.pot,
+            self.to_call,
+            self.smallest,
+            self.largest,
+            self.mine,
+            self.everything,
+            self.bet,
+        ) = _amounts(view, layout.chip_scale(options.stack))
         self.verb = "raise to" if self.bet else "bet"
 
-    @cached_property
+    @property
     def hand(self) -> list[int]:
         """The seat's cards, highest first, as the discard actions count them."""
-        cards: list[int] = np.flatnonzero(self._view[: layout.SEEN_CARDS])[::-1].tolist()
-        return cards
+        cards: list[int] = self._view[: layout.SEEN_CARDS].nonzero()[0].tolist()
+        return cards[::-1]
 
     @property
     def nobody_can_call(self) -> bool:
@@ -53,26 +49,24 @@ class Choices:
 
     def names(self, actions: Iterable[int]) -> list[str]:
         """In one loop, since every prompt lists them all."""
-        names, verb = [], self.verb
+        names, hand = [], None
         for action in actions:
             if action == FOLD:
                 names.append("fold")
             elif action == CALL:
                 names.append("call" if self.to_call else "check")
+            elif action == MIN_RAISE:
+                names.append(f"{self.verb} {self.smallest}")
+            elif action == MAX_RAISE:
+                names.append(f"{self.verb} {self.largest}")
             elif action < DISCARD:
-                names.append(f"{verb} {self.total(action)}")
+                total = self.share_of_pot(POT_QUARTERS[action - HALF_POT] / 4)
+                names.append(f"{self.verb} {total}")
             else:
-                chosen = [card for at, card in enumerate(self.hand) if (action - DISCARD) >> at & 1]
+                hand = hand or self.hand
+                chosen = [card for at, card in enumerate(hand) if (action - DISCARD) >> at & 1]
                 names.append(f"discard {spelled(chosen)}" if chosen else "stand pat")
         return names
-
-    def total(self, action: int) -> int:
-        """What one of the raise actions raises to."""
-        if action == MIN_RAISE:
-            return self.smallest
-        if action == MAX_RAISE:
-            return self.largest
-        return self.share_of_pot(POT_QUARTERS[action - HALF_POT] / 4)
 
     def amount_problem(self, total: int) -> str | None:
         if not self.smallest:
@@ -80,6 +74,30 @@ class Choices:
         if not self.smallest <= total <= self.largest:
             return f"you may {self.verb} {raise_range(self.smallest, self.largest)}"
         return None
+
+
+@compiled
+def _amounts(view: Array, chip: float) -> tuple[int, ...]:
+    """Those of `Choices`. In Python, reading them would take a tenth of a turn's time."""
+    if len(view) < layout.SEATS + layout.SEAT_SIZE:
+        raise ValueError("The observation is not one of poker.")
+    street = 0
+    while street < STREETS - 1 and not view[layout.STREET + street]:
+        street += 1
+    own_bet = layout.SEATS + layout.BETS + street
+    bet = view[layout.BIG_BLIND] if street == 0 else 0.0
+    for index in range(own_bet, len(view), layout.SEAT_SIZE):
+        bet = max(bet, view[index])
+    return (
+        int(view[layout.BIG_BLIND] / chip),
+        int(view[layout.POT] / chip),
+        int(view[layout.TO_CALL] / chip),
+        int(view[layout.SMALLEST_RAISE] / chip),
+        int(view[layout.LARGEST_RAISE] / chip),
+        int(view[own_bet] / chip),
+        int(view[own_bet] / chip) + int(view[layout.SEATS + layout.STACK] / chip),
+        int(bet / chip),
+    )
 
 
 def raise_range(smallest: int, largest: int) -> str:

@@ -161,7 +161,7 @@ class PokerWording(Wording):
             return named_move(CALL, matching) if mask.item(CALL) else None
         _, names, actions = self._listed(observation)
         if name in names:
-            return Move(actions[names.index(name)], name=name)
+            return named_move(actions[names.index(name)], name)
         if not (named := _EXACT_RAISE.fullmatch(name)) or not mask[CALL]:
             return None
         choices, total = self._choices(observation), int(named[2])
