@@ -5,8 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from llm_envs.core.errors import UsageError
 from llm_envs.core.moves import MAX_SPEECH
 from llm_envs.core.transcript import shortened, transcript_in
@@ -118,7 +116,7 @@ def chat(instructions: str, turn: str) -> list[Message]:
 def is_forced(wording: Wording, observation: Observation) -> bool:
     """Whether there is nothing to ask: one legal move, and no speech."""
     return (
-        np.count_nonzero(observation["action_mask"]) == 1
+        len(observation["action_mask"].nonzero()[0]) == 1
         and wording.lists_every_move(observation)
         and not wording.may_speak(observation)
     )

@@ -137,7 +137,8 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         if self.truncated:
             mask[:] = 0
         if self.text:
-            return {"observation": view, "action_mask": mask, "text": self._describe(seat)}
+            text = (self._narration or self._new_narration()).text(seat, state.events())
+            return {"observation": view, "action_mask": mask, "text": text}
         return {"observation": view, "action_mask": mask}
 
     @cached_property
@@ -235,8 +236,8 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         if self.render_mode is None:
             raise UsageError(f"To render, make the env with a render_mode of {RENDER_MODES}.")
         if self.render_mode == "rgb_array":
-            return (self.picture() or page_of_text(self._describe(SPECTATOR))).pixels()
-        text = self._describe(SPECTATOR)
+            return (self.picture() or page_of_text(self._spectator_text())).pixels()
+        text = self._spectator_text()
         if self.render_mode == "ansi":
             return text
         print(text, end="\n\n")
@@ -248,7 +249,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
             return {}
         picture = self.picture()
         drawn = {"image/svg+xml": picture._repr_svg_()} if picture else {}
-        return {"text/plain": self._describe(SPECTATOR), **drawn}
+        return {"text/plain": self._spectator_text(), **drawn}
 
     def close(self) -> None:
         """There is nothing to release."""
@@ -362,11 +363,12 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         if not isinstance(speech, str) or len(speech) > MAX_SPEECH:
             raise IllegalMove(f"Speech is a string of at most {MAX_SPEECH} characters.")
 
-    def _describe(self, reader: int) -> str:
-        narration = self._narration
-        if narration is None:
-            narration = self._narration = Narration(self.game.wording, self.game.seats)
-        return narration.text(reader, self._state.events())
+    def _spectator_text(self) -> str:
+        return (self._narration or self._new_narration()).text(SPECTATOR, self._state.events())
+
+    def _new_narration(self) -> Narration:
+        self._narration = Narration(self.game.wording, self.game.seats)
+        return self._narration
 
 
 def resample(game: Game | HasGame, observation: Observation, seed: int | None = None) -> GameEnv:

@@ -87,8 +87,8 @@ class Completion:
     """The `CallId.attempt` that a run stored this reply under."""
 
     def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            if isinstance(value, str) and not value.isascii():
+        for name in ("text", "reasoning", "model", "service_tier", "host", "error"):
+            if (value := getattr(self, name)) and isinstance(value, str) and not value.isascii():
                 setattr(self, name, strip_surrogates(value))
 
 

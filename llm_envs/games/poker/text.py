@@ -67,7 +67,7 @@ class PokerWording(Wording):
         self._options, self._hand_size = options, hand_size
         self.rules = self._rules()
         self.needs_memory = options.hands > 1
-        self._questions: dict[tuple[bytes, bool, float], str] = {}
+        self._questions: dict[tuple[bytes, bool, bool], str] = {}
         self._last_listed: tuple[bytes, list[str], list[int]] = b"", [], []
 
     def narrator(self, reader: int) -> Narrator:
@@ -135,10 +135,10 @@ class PokerWording(Wording):
         if mask[MIN_RAISE] and not mask[MAX_RAISE]:
             return self._betting_question(observation)  # It names the one amount.
         # Otherwise these settle it, and reading the amounts would take a tenth of a turn's time.
-        situation = mask, view.item(TO_CALL) > 0, view.item(STREET)
-        if situation not in self._questions:
-            self._questions[situation] = self._betting_question(observation)
-        return self._questions[situation]
+        situation = mask, view.item(TO_CALL) > 0, view.item(STREET) > 0
+        if not (question := self._questions.get(situation)):
+            question = self._questions[situation] = self._betting_question(observation)
+        return question
 
     def task(self, observation: Observation) -> str:
         return "Pick the cards to discard, or stand pat." if _drawing(observation) else ""

@@ -54,7 +54,8 @@ class SocialWording(MenuWording):
         """The moves of the phase in hand. A reply about one decision often speaks of others."""
 
     def phase(self, observation: Observation) -> int:
-        return int(observation["observation"].item(self._phase_at))
+        phase: int = observation["observation"].item(self._phase_at)
+        return phase
 
     def seat(self, observation: Observation) -> int:
         return int(observation["observation"].item(self._seat_at))
