@@ -1,7 +1,7 @@
 """`Game` and `State` for rules written as compiled functions over one record (see `kernels`)."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from types import ModuleType
 from typing import Any, Generic, Self
@@ -17,6 +17,7 @@ from llm_envs.compiled.events import (
     read_rewards,
     take_rows,
 )
+from llm_envs.compiled.jit import undispatched
 from llm_envs.compiled.kernels import (
     AGAIN,
     FLAG_BITS,
@@ -35,7 +36,7 @@ from llm_envs.core.state_array import Fork, Shown, StateArray, Watched
 from llm_envs.core.types import Array, Mask, Observation
 
 _NO_ACTIONS, _NONE_DONE = np.empty(0, np.int64), np.empty(0, bool)
-_NO_REWARDS = np.empty((0, 0), np.float32)
+_NO_REWARDS, _BYTES = np.empty((0, 0), np.float32), np.empty(0, np.uint8)
 
 
 class CompiledGame(Game, Generic[SomeRecord]):
@@ -77,6 +78,17 @@ class CompiledGame(Game, Generic[SomeRecord]):
     def blank(self) -> Array:
         """The bytes of an unscripted game before the deal."""
         return self.prepared(self.setup_type())
+
+    @cached_property
+    def step_one(self) -> Callable[[Array, Array, Mask, int, int], int]:
+        """`kernels.step` for a `CompiledState`, whose arrays are always of one type."""
+        return undispatched(self.kernels.step, _BYTES, _BYTES, np.empty(0, np.int8), 0, 0)
+
+    @cached_property
+    def observe_one(self) -> Callable[[Array, int, Array], None]:
+        """`kernels.observe`, likewise."""
+        view = np.empty(self.view_space.shape, self.view_space.dtype)
+        return undispatched(self.kernels.observe, _BYTES, 0, view)
 
     def fields_of(self, record: Array) -> SomeRecord:
         state: SomeRecord = view_as(self.rules.STATE, record)
@@ -175,7 +187,7 @@ class CompiledState(State, Generic[SomeRecord]):
         return self._mask.item(action) != 0
 
     def apply(self, action: int, amount: int) -> Sequence[float] | None:
-        status = self._game.kernels.step(self._record, self._log, self._mask, action, amount)
+        status = self._game.step_one(self._record, self._log, self._mask, action, amount)
         self._unread = True
         if status < 0 or status & (PAID | LOG_FILLING):
             return self._settle(status)
@@ -187,7 +199,7 @@ class CompiledState(State, Generic[SomeRecord]):
 
     def observe(self, seat: int) -> Array:
         view = np.empty(self._shape, self._dtype)
-        self._game.kernels.observe(self._record, seat, view)
+        self._game.observe_one(self._record, seat, view)
         return view
 
     def listeners(self) -> int:
@@ -244,7 +256,7 @@ class CompiledState(State, Generic[SomeRecord]):
             self.turn = status >> FLAG_BITS
             if self.turn != AGAIN:
                 return read_rewards(self._words, self._game.seats) if status & PAID else None
-            status = self._game.kernels.step(self._record, self._log, self._mask, 0, NO_AMOUNT)
+            status = self._game.step_one(self._record, self._log, self._mask, 0, NO_AMOUNT)
 
 
 class CompiledStateArray(StateArray):
