@@ -68,7 +68,6 @@ class PokerWording(Wording):
         self.rules = self._rules()
         self.needs_memory = options.hands > 1
         self._questions: dict[tuple[bytes, bool, bool], str] = {}
-        self._last_listed: tuple[bytes, list[str], list[int]] = b"", [], []
 
     def narrator(self, reader: int) -> Narrator:
         return PokerNarrator(self._options.hands, self._hand_size)
@@ -104,7 +103,8 @@ class PokerWording(Wording):
         return choices.name(move.action) if move.amount is None else f"{choices.verb} {move.amount}"
 
     def legal_moves(self, observation: Observation) -> list[str]:
-        return self._listed(observation)[1].copy()
+        actions = observation["action_mask"].nonzero()[0].tolist()
+        return Choices(observation["observation"], self._options).names(actions)
 
     def lists_every_move(self, observation: Observation) -> bool:
         return not observation["action_mask"][MAX_RAISE]
@@ -159,12 +159,12 @@ class PokerWording(Wording):
         matching = "call" if observation["observation"].item(TO_CALL) else "check"
         if name in (matching, "call"):  # A call of nothing is a check.
             return named_move(CALL, matching) if mask.item(CALL) else None
-        _, names, actions = self._listed(observation)
-        if name in names:
+        choices, actions = self._choices(observation), mask.nonzero()[0].tolist()
+        if name in (names := choices.names(actions)):
             return named_move(actions[names.index(name)], name)
         if not (named := _EXACT_RAISE.fullmatch(name)) or not mask[CALL]:
             return None
-        choices, total = self._choices(observation), int(named[2])
+        total = int(named[2])
         if named[1] != choices.verb or choices.amount_problem(total):
             return None
         return Move(MIN_RAISE, total, name=name)
@@ -195,16 +195,6 @@ class PokerWording(Wording):
                     return f"discard {listed or 'none'}"
                 return listed
         return ""
-
-    def _listed(self, observation: Observation) -> tuple[bytes, list[str], list[int]]:
-        """The names and actions of the legal moves, kept from a turn's prompt until its reply."""
-        mask, listed = observation["action_mask"], self._last_listed
-        seen = mask.tobytes() + observation["observation"].tobytes()
-        if seen != listed[0]:
-            actions = mask.nonzero()[0].tolist()
-            names = self._choices(observation).names(actions) if actions else []
-            listed = self._last_listed = seen, names, actions
-        return listed
 
     def _betting_question(self, observation: Observation) -> str:
         choices, mask = self._choices(observation), observation["action_mask"]
