@@ -7,6 +7,7 @@ from llm_envs.core.errors import InvalidReply, UsageError
 from llm_envs.games.web_of_lies import parse
 from llm_envs.games.web_of_lies.logic import canonical
 from llm_envs.wrappers.parsing.declaration import declared
+from llm_envs.wrappers.parsing.json_reply import Turn
 from llm_envs.wrappers.parsing.parts import Parts
 
 Completion = str | Sequence[Mapping[str, Any]]
@@ -21,7 +22,7 @@ def reward(reply: str, answer: str, question: str = "") -> float:
     if not key:
         raise UsageError(f"A key is a list such as 'yes, no, unknown', not {answer[:200]!r}.")
     try:
-        text = Parts(reply, parse.details).text
+        text = Parts(reply, Turn(parse.details)).text
         return float(
             declared(text, parse.find(text, len(key), question)).names[0] == canonical(key)
         )

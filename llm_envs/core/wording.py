@@ -149,6 +149,10 @@ class Wording(ABC):
         """Whether the seat may speak with this move."""
         return self.has_speech
 
+    def may_speak_with(self, move: Move, observation: Observation) -> bool:
+        """Whether a reply's speech is kept, for a game in which that depends on the move made."""
+        return self.may_speak(observation)
+
     def fallback(self, observation: Observation) -> Move | None:
         """The move for a player who gives none, or None for a random legal one."""
         return None

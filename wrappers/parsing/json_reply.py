@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import json_repair
 
@@ -25,8 +25,9 @@ _DISOWNING = re.compile(
     r"|(?:draft|tentative|hypothetical|example|rejected): (?:true|yes))"
     r"|status: (?:draft|tentative|rejected|cancell?ed|unconfirmed)"
 )
-_MOVER_KEYS = ("player", "player_id", "seat", "agent", "actor", "who", "by")
-_MOVER = re.compile(r"(?:(?:player|seat)[ _]?)?0*(\d+)|opponent|villain|enemy")
+_MOVER_KEYS = ("player", "player_id", "seat", "agent", "actor", "who", "by", "player_name",
+    "voter", "speaker")  # fmt: skip
+_MOVER = re.compile(r"(?:(?:player|seat|p)[ _]?)?0*(\d+)|opponent|villain|enemy")
 _ANY_MOVE_TOOL = re.compile(r"move|act|play|submit|answer|choose|respond|deci")
 
 _DEEPEST = 6
@@ -35,6 +36,17 @@ _BALANCED = re.compile(r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+\}")
 _decoder = json.JSONDecoder(strict=False)
 
 Fields = Mapping[str, Any]
+
+
+class Turn(NamedTuple):
+    """What it takes to find a seat's own move in an object."""
+
+    details: Callable[[Fields], str]
+    """The part of a move that is in the game's own fields, in words."""
+    agent: str = ""
+    """Whose turn it is. With "", any agent's move will do."""
+    names_move: Callable[[str], bool] = bool
+    """Whether some words hold a whole move."""
 
 
 def whole_object(text: str) -> Fields | None:
@@ -66,11 +78,7 @@ def object_at(text: str, start: int) -> tuple[Fields, int, str]:
 
 
 def objects_within(
-    value: object,
-    details: Callable[[Fields], str],
-    unread: Collection[str],
-    reader: str,
-    depth: int = 0,
+    value: object, turn: Turn, unread: Collection[str], depth: int = 0
 ) -> Iterator[tuple[Fields, str]]:
     """Each object down to those that give a move, with that move in words or "".
 
@@ -81,32 +89,32 @@ def objects_within(
         return
     if isinstance(value, dict):
         fields = {} if _is_disowned(value) else _fields(value)
-        if _is_log_entry(fields, details, reader):
-            fields = {}
-        move = _in_words({k: v for k, v in fields.items() if k not in unread}, details)
+        move = _own_move({k: v for k, v in fields.items() if k not in unread}, turn)
+        if move is None:
+            fields, move = {}, ""
         yield fields, move
         entered = (key for key in fields if not move and key not in unread)
         value = [fields[key] for key in entered if not _is_aside(key)]
     for inner in value:
-        yield from objects_within(inner, details, unread, reader, depth + 1)
+        yield from objects_within(inner, turn, unread, depth + 1)
 
 
-def _is_log_entry(fields: Fields, details: Callable[[Fields], str], reader: str) -> bool:
-    """Whether an object records a move: one with its outcome, or by another agent than `reader`."""
-
-    def is_object(key: str) -> bool:
-        return details(fields) != details({**fields, key: None})
-
-    for key, value in fields.items():
-        if not isinstance(value, str | int):
-            continue
-        if key in ("result", "outcome") and gives_outcome(f" {key}: {value}"):
-            return not fields.keys().isdisjoint(MOVE_KEYS) and "answer" not in fields
-        mover = key in _MOVER_KEYS and _MOVER.fullmatch(str(value).strip().lower())
-        # In {"move": "vote", "player": 2}, the game takes the player for the move's object.
-        if mover and reader and f"player_{mover[1]}" != reader and not is_object(key):
-            return True
-    return False
+def _own_move(fields: Fields, turn: Turn, depth: int = 0) -> str | None:
+    """An object's move in words, or None for a record: with an outcome, or by another agent."""
+    plain = {key: str(value) for key, value in fields.items() if isinstance(value, str | int)}
+    outcomes = (f" {key}: {plain[key]}" for key in ("result", "outcome") if key in plain)
+    has_move = not fields.keys().isdisjoint(MOVE_KEYS) and "answer" not in fields
+    if has_move and any(map(gives_outcome, outcomes)):
+        return None
+    seats = {key: _MOVER.fullmatch(plain.get(key, "").strip().lower()) for key in _MOVER_KEYS}
+    movers = {key: f"player_{seat[1]}" for key, seat in seats.items() if seat}
+    words = _in_words({k: v for k, v in fields.items() if k not in movers}, turn, depth)
+    if movers and not turn.names_move(words):
+        # In {"move": "vote", "player": 2}, the player is the object that the move lacks.
+        objects = [k for k in movers if turn.details(fields) != turn.details({**fields, k: None})]
+        movers = {key: agent for key, agent in movers.items() if key not in objects}
+        words = _in_words(fields, turn, depth) if objects else words
+    return None if turn.agent and set(movers.values()) - {turn.agent} else words
 
 
 def _is_aside(key: str) -> bool:
@@ -141,15 +149,15 @@ def _fields(given: Fields) -> dict[str, Any]:
     return fields
 
 
-def _in_words(fields: Fields, details: Callable[[Fields], str], depth: int = 0) -> str:
+def _in_words(fields: Fields, turn: Turn, depth: int) -> str:
     words = []
     if _is_disowned(fields):
         return ""
     for key in ("type", "name", "value", *MOVE_KEYS) if depth else MOVE_KEYS:
         value = _decoded(fields.get(key))
         if isinstance(value, dict) and depth < _DEEPEST:
-            words.append(_in_words(_fields(value), details, depth + 1))
+            words.append(_own_move(_fields(value), turn, depth + 1) or "")
         else:
             items = value if isinstance(value, list) else [value]
             words.append(", ".join(str(x) for x in items if isinstance(x, str | int | float)))
-    return " ".join(" ".join([*words, details(fields)]).split())
+    return " ".join(" ".join([*words, turn.details(fields)]).split())

@@ -1,13 +1,11 @@
 """Splitting a reply into what may declare a move, what is speech and what is private."""
 
 import re
-from collections.abc import Callable
 from functools import cache
 from itertools import takewhile
 from typing import Any
 
 from llm_envs.core.errors import InvalidReply
-from llm_envs.core.wording import reader_of
 from llm_envs.wrappers.parsing import json_reply
 from llm_envs.wrappers.parsing.declaration import (
     CORRECTION,
@@ -16,7 +14,7 @@ from llm_envs.wrappers.parsing.declaration import (
     OTHER_PLAYER,
     Declaration,
 )
-from llm_envs.wrappers.parsing.json_reply import MOVE_KEYS, Fields
+from llm_envs.wrappers.parsing.json_reply import MOVE_KEYS, Fields, Turn
 from llm_envs.wrappers.parsing.markup import plain
 from llm_envs.wrappers.parsing.thinking import split_thinking
 
@@ -88,12 +86,10 @@ class Parts:
     def __init__(
         self,
         reply: str,
-        details: Callable[[Fields], str],
+        turn: Turn,
         private: tuple[str, ...] = (),
         longest_answer: int = MAX_REPLY,
-        seen: str = "",
     ) -> None:
-        """`seen` is the text that the reply answers, which tells whose it is."""
         if len(reply) > MAX_REPLY:
             raise InvalidReply(f"The reply is longer than {MAX_REPLY:,} characters.")
         # Within one object, a thinking mark is only part of some field's text.
@@ -103,7 +99,7 @@ class Parts:
             raise InvalidReply(f"The answer is longer than {longest_answer:,} characters.")
         self.reasoning = [thinking]
         self.notes: dict[str, Any] = {}
-        self._details, self._private, self._seen = details, private, seen
+        self._turn, self._private = turn, private
         self._pieces: list[str] = []
         self._length = 0
         # By place in `text`.
@@ -182,8 +178,7 @@ class Parts:
 
     def _add_object(self, given: Fields, mended: str) -> None:
         unread = (*self._private, *SPEECH_KEYS, *REASONING_KEYS)
-        reader = reader_of(self._seen)
-        objects = list(json_reply.objects_within(given, self._details, unread, reader))
+        objects = list(json_reply.objects_within(given, self._turn, unread))
         outer = objects[0][0]
         for fields, move in [each for each in objects if each[1]] or objects[:1]:
             own = {**outer, **fields}

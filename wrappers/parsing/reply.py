@@ -8,9 +8,9 @@ from typing import Any
 from llm_envs.core.errors import InvalidReply
 from llm_envs.core.moves import MAX_SPEECH, Move
 from llm_envs.core.types import Observation, is_to_move
-from llm_envs.core.wording import MEMORY, FreeformWording, Wording
+from llm_envs.core.wording import MEMORY, FreeformWording, Wording, reader_of
 from llm_envs.wrappers.parsing.declaration import declared
-from llm_envs.wrappers.parsing.json_reply import whole_object
+from llm_envs.wrappers.parsing.json_reply import Turn, whole_object
 from llm_envs.wrappers.parsing.parts import MAX_REPLY, Parts
 from llm_envs.wrappers.parsing.thinking import split_thinking
 from llm_envs.wrappers.prompt import SPEECH_PLACEHOLDER
@@ -47,7 +47,7 @@ def read_reply(reply: str, wording: Wording, observation: Observation) -> Readin
     reply = reply.strip()
     found = _read_exact(reply, wording, observation) or _read_any(reply, wording, observation)
     move, speech, reasoning, notes = found
-    if speech and speech != SPEECH_PLACEHOLDER and wording.may_speak(observation):
+    if speech and speech != SPEECH_PLACEHOLDER and wording.may_speak_with(move, observation):
         # JSON escapes can hide a thinking mark from the first pass.
         speech, hidden = split_thinking(speech)
         move = replace(move, say=_PRIVATE_ASIDE.split(speech, maxsplit=1)[0][:MAX_SPEECH].rstrip())
@@ -96,8 +96,12 @@ def _read_exact(reply: str, wording: Wording, observation: Observation) -> _Read
 
 def _read_any(reply: str, wording: Wording, observation: Observation) -> _Read:
     longest = MAX_REPLY if isinstance(wording, FreeformWording) else MAX_ANSWER
-    seen = observation.get("text", "")
-    parts = Parts(reply, wording.move_details, _private_fields(wording), longest, seen)
+    turn = Turn(
+        wording.move_details,
+        reader_of(observation.get("text", "")),
+        lambda words: any(wording.mentions(words, observation)),
+    )
+    parts = Parts(reply, turn, _private_fields(wording), longest)
     try:
         declaration = declared(parts.text, wording.mentions(parts.text, observation))
     except InvalidReply:
