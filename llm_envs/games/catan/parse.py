@@ -14,7 +14,9 @@ from llm_envs.games.catan.names import THEN, bundle, robber_name
 from llm_envs.games.catan.pieces import RESOURCE_NAMES, RESOURCES
 
 UNREADABLE = "unreadable "
-"""Begins the name of a step that lacks its place or its terms."""
+"""Begins the name of a step that lacks its place or its terms, or has a number too many."""
+ON_TERMS = " on terms "
+"""Comes between an acceptance and the cards that it names."""
 
 _FLAGS = re.VERBOSE | re.IGNORECASE | re.ASCII
 _SYNONYMS = ("wood|lumber|timber|log", "brick|clay", "sheep|wool", "wheat|grain", "ore|stone|rock")
@@ -47,11 +49,19 @@ _CARD = r"(?:[\ _]card)?"
 _SEAT = r"(?:(?:player|seat|p)[\ _]?)?"
 _NAMED_SEAT = r"(?:player|seat|p)[\ _]?\d"
 _DEAL = r"(?:(?:counter[\ -]?)?offer|counter|trade|deal|proposal)"
+_THE_DEAL = rf"(?:[\ _](?:(?:the|this|that|your|all|both|{_NAMED_SEAT}'s)\ )?{_DEAL}s?|\ all)?"
 _BANK = r"(?:the\ |my\ )?(?:\d:1\ )?(?:bank|harbou?r|port|maritime)"
 _ANYBODY = rf"(?:{_NAMED_SEAT}|any(?:one|body)|every(?:one|body)|all|you)"
 # What the question shows beside a move, which models copy with it.
 _NOTE = rf"""(?:\ ?\((?:{_RESOURCE}|desert|harbour|reaches|towards?|you\ give|a\ counter|\d+\ left)
     [^()\n]{{0,90}}\))?"""
+_AT_RATE = r"(?:\ \(?(?:at\ )?(?:an?\ |the\ )?\d:1(?:\ rate)?\)?)?"
+_TERMS = rf"""(?: :?\ \(?(?:(?:you\ |I\ )?give\ |for\ |of\ )?
+    (?P<one_side>{_BUNDLE}) (?:\ for\ (?P<other_side>{_BUNDLE}))? \)? )?"""
+# A number that belongs to no part of the step. To pass over it would be to play another move.
+_SURPLUS = r"""(?P<surplus>\ \(?
+    (?: [x\u00d7*]\ ?\d+ | twice | thrice | (?:\d+|two|three|four)\ ?(?:times|x) | amount\ \d+
+      | (?<=\()\d+(?=\)) | (?:and\ )?\d+(?=\ ?(?:$|[;\n])) )\b\)?)?"""
 
 _STEP = re.compile(
     rf"""(?<![\w-])(?:
@@ -68,7 +78,8 @@ _STEP = re.compile(
       {_AT} (?P<tile>{_HEX}) {_NOTE}
       (?: [\ _,;]{{1,2}} (?:(?:and|then|to)\ ){{0,2}} (?:steal(?:ing)?|rob(?:bing)?|victim)
           (?:\ (?:an?|1|one)\ (?:random\ )?(?:card|resource))? (?:[\ _]from)? {_GAP}
-          (?: {_SEAT}(?P<victim>\d{{1,2}}) | nobody | no\ one | none ) )?
+          (?: {_SEAT}(?P<victim>\d{{1,2}})(?!\ (?:card|resource|{_RESOURCE}))
+            | nobody | no\ one | none ) )?
     | {_PLAY} (?P<knight>knight) {_CARD}
     | {_PLAY} year[\ _]of[\ _]plenty {_CARD} {_GAP}
       (?:(?:for|(?:to\ |and\ )?(?:take|get)|taking|choosing)\ )? (?P<plenty>{_BUNDLE})
@@ -86,10 +97,12 @@ _STEP = re.compile(
       ,?[\ _]? (?:(?:in\ (?:exchange|return)\ )?for|→|to|(?:and\ |I\ )?(?:get|receive|want))
       {_GAP} (?P<taken>{_BUNDLE})
       (?:\ \(?(?:to|with|at|from|via|using)\ (?:(?P<at_bank>{_BANK})|(?P<partner>{_ANYBODY})))?
-    | (?: trad(?:e|ing)[\ _]with | accept(?:\ the\ {_DEAL})?(?:\ (?:from|of))? ) {_GAP}
-      {_SEAT}(?P<chosen>\d{{1,2}})(?!\d|\ {_RESOURCE}) (?:'s\ {_DEAL})?
-    | (?: (?P<accept>accept) | (?P<reject>reject|decline|refuse|no\ deal) )
-      (?:[\ _](?:(?:the|this|that|your|all|both|{_NAMED_SEAT}'s)\ )?{_DEAL}s?|\ all)?
+      {_AT_RATE}
+    | (?: (?: trad(?:e|ing)[\ _]with | accept(?:\ the\ {_DEAL})?(?:\ (?:from|of))? ) {_GAP}
+          {_SEAT}(?P<chosen>\d{{1,2}})(?!\d|\ {_RESOURCE}) (?:'s\ {_DEAL})?
+        | (?P<accept>accept) {_THE_DEAL} )
+      {_TERMS}
+    | (?P<reject>reject|decline|refuse|no\ deal) {_THE_DEAL}
     | (?P<buy>buy(?:ing)?|purchase) [\ _] {_THE}
       (?: dev(?:elopment)?(?:[\ _]?card)? | card )
     | (?P<roll>roll) (?:[\ _](?:the\ )?dice)?
@@ -98,7 +111,7 @@ _STEP = re.compile(
     | (?<![a-z]\ )(?P<unreadable>
         (?:build|place|buy|play|upgrade|trade|bank|offer|road|city|settle\w*|robber|monopoly|year
           |discard)\b[^;\n.]{{0,60}}+)(?=;)
-    )(?![a-z\d]) (?:(?<=\d)\)|(?<=bank)\))? {_NOTE}""",
+    )(?![a-z\d]) (?:(?<=\d)\)|(?<=bank)\))? {_NOTE} {_SURPLUS}""",
     _FLAGS,
 )
 _JOIN = re.compile(
@@ -110,9 +123,9 @@ _STEP_ENDS = re.compile(r" ?(?:[\n.;,→]|$|and |then )")
 _PLACE_ALONE = re.compile(r"\W*(?i:move: )?(\d\d?(?:-\d\d?)?|[A-S](?: steal \d)?)\W*", re.ASCII)
 _TOKEN = re.compile(rf"\d+|(?<![a-z])(?:{_RESOURCE}|{_COUNT})|(?<=x){_RESOURCE}", _FLAGS)
 _NUMBER, _ONE_PATH = re.compile(r"\d+"), re.compile(_PATH, _FLAGS)
+_RATE = re.compile(r"(?<!\d)(\d):1")
 _PLAIN_STEPS = {
     "knight": "knight",
-    "accept": "accept",
     "reject": "reject",
     "buy": "buy card",
     "roll": "roll",
@@ -152,7 +165,9 @@ def _mention(run: list[re.Match[str]]) -> Iterator[Mention]:
 
 
 def _steps(match: re.Match[str]) -> Iterator[str]:
-    if match["road_building"]:
+    if match["surplus"]:
+        yield UNREADABLE + match[0]
+    elif match["road_building"]:
         yield "road building"
         yield from _roads(match["free_roads"] or "")
     elif match["roads"]:
@@ -171,14 +186,35 @@ def _steps(match: re.Match[str]) -> Iterator[str]:
     elif match["discard"]:
         yield f"discard {bundle(read_bundle(match['discard']))}"
     elif match["given"]:
-        sides = (bundle(read_bundle(match[side])) for side in ("given", "taken"))
-        yield f"{_trade_verb(match)} {' for '.join(sides)}"
-    elif match["chosen"]:
-        yield f"trade with {int(match['chosen'])}"
+        yield _trade(match)
+    elif match["chosen"] or match["accept"]:
+        yield _acceptance(match)
     elif match["unreadable"]:
         yield UNREADABLE + match["unreadable"]
     else:
         yield next(name for group, name in _PLAIN_STEPS.items() if match[group])
+
+
+def _trade(match: re.Match[str]) -> str:
+    """A trade with the bank keeps a bare resource bare, for "wood for ore" names no rate."""
+    verb, given, taken = _trade_verb(match), *map(read_bundle, match.group("given", "taken"))
+    cards = bundle(given)
+    if verb == "bank" and _is_bare(match["given"]):
+        rate = _RATE.search(match[0])
+        cards = f"{rate[1] if rate else ''} {RESOURCE_NAMES[given.index(1)]}".lstrip()
+    return f"{verb} {cards} for {bundle(taken)}"
+
+
+def _acceptance(match: re.Match[str]) -> str:
+    name = f"trade with {int(match['chosen'])}" if match["chosen"] else "accept"
+    sides = [side for side in match.group("one_side", "other_side") if side and not _is_bare(side)]
+    terms = " for ".join(bundle(read_bundle(side)) for side in sides)
+    return name + ON_TERMS + terms if sides else name
+
+
+def _is_bare(cards: str) -> bool:
+    """Whether a bundle is one resource with no number."""
+    return len(_TOKEN.findall(cards.casefold())) == 1
 
 
 def _trade_verb(match: re.Match[str]) -> str:
@@ -217,6 +253,7 @@ _PLACES = ("corner", "node", "vertex", "edge", "hex", "tile", "location", "posit
 _CARDS = ("resource", "resources", "cards", "give", "giving", "offer", "offering")
 _WANTS = ("get", "receive", "want", "request", "take", "for")
 _VICTIMS = ("steal", "steal_from", "victim")
+_NUMBERED = re.compile(r"(\w+_)?(?:amount|count|quantity|times)|(?P<rate>rate|ratio)")
 
 
 def details(fields: Mapping[str, Any]) -> str:
@@ -229,8 +266,17 @@ def details(fields: Mapping[str, Any]) -> str:
     ):
         given = (fields[key] for key in keys if fields.get(key) not in (None, "", [], {}))
         words += [lead + _in_words(value) for value in given]
+    words += filter(None, (_number_in_words(key, value) for key, value in fields.items()))
     is_move = "move" in fields or "action" in fields or "type" in fields
     return " ".join(words) if is_move or not fields.keys().isdisjoint(_STEP_LISTS) else ""
+
+
+def _number_in_words(key: str, value: object) -> str:
+    """A field such as "amount": 2, which does not say what it counts, and so is to be refused."""
+    field, number = _NUMBERED.fullmatch(key), _NUMBER.match(str(value))
+    if not (field and number) or (number[0] == "1" and not any(field.groups())):
+        return ""
+    return f"at {number[0]}:1" if field["rate"] else f"(amount {number[0]})"
 
 
 def _in_words(value: object) -> str:

@@ -28,7 +28,7 @@ from llm_envs.games.catan.names import (
     robber_name,
 )
 from llm_envs.games.catan.narration import counted
-from llm_envs.games.catan.pieces import RESOURCE_NAMES
+from llm_envs.games.catan.pieces import CARD, CITY, COSTS, RESOURCE_NAMES, ROAD, SETTLEMENT
 from llm_envs.games.catan.state import SeatView
 
 _ENDS, _RINGS = EDGE_ENDS.tolist(), HEX_CORNERS.tolist()
@@ -37,6 +37,11 @@ _EDGES, _HEXES, _NEIGHBOURS = (
     for table in (CORNER_EDGES, CORNER_HEXES, CORNER_NEIGHBOURS)
 )
 _OFFER = "offer <what you give> for <what you get>, each as <n> <resource> ..."
+_PURCHASES = {ROAD: "Road", SETTLEMENT: "Settlement", CITY: "City", CARD: "Card"}
+PRICES = " ".join(
+    f"{name}: {bundle(COSTS[each].tolist(), ', ')}." for each, name in _PURCHASES.items()
+)
+"""For a person, who does not read the rules at every turn as a model does."""
 
 
 @lru_cache(maxsize=256)
@@ -115,7 +120,8 @@ def task(view: SeatView) -> str:
     match view.phase:
         case state.ANSWERING:
             terms, who = view.offer.tolist(), agent_name(view.current)
-            return f"{who} offers you {bundle(given(terms))} for your {bundle(terms)}."
+            cannot = ", which you cannot pay" if (view.hand < view.offer).any() else ""
+            return f"{who} offers you {bundle(given(terms))} for your {bundle(terms)}{cannot}."
         case state.CHOOSING:
             return "Choose a partner, or nobody."
         case state.DISCARDING:
@@ -198,11 +204,14 @@ def _answers(mask: Mask) -> list[str]:
     return moves
 
 
-def partner_note(view: SeatView, seat: int) -> str:
+def partner_terms(view: SeatView, seat: int) -> list[int]:
     """The terms on which the proposer may trade with a seat."""
     has_countered = view.answers[seat] == state.COUNTERED
-    terms = given(view.counters[seat].tolist()) if has_countered else view.offer.tolist()
-    return f"you give {exchange(terms)}"
+    return given(view.counters[seat].tolist()) if has_countered else list(view.offer.tolist())
+
+
+def partner_note(view: SeatView, seat: int) -> str:
+    return f"you give {exchange(partner_terms(view, seat))}"
 
 
 def _partners(view: SeatView, legal: list[int]) -> Iterator[str]:

@@ -15,9 +15,11 @@ from llm_envs.core.types import Observation
 from llm_envs.games.catan import actions
 from llm_envs.games.catan.moves import offer_move, offer_problem, rate_problem
 from llm_envs.games.catan.names import ACTION_NAMED, NAMES, THEN, bank_name, bundle, exchange
+from llm_envs.games.catan.names import given as opposite
 from llm_envs.games.catan.observe import named
-from llm_envs.games.catan.parse import UNREADABLE, read_bundle
-from llm_envs.games.catan.pieces import RESOURCES
+from llm_envs.games.catan.parse import ON_TERMS, UNREADABLE, read_bundle
+from llm_envs.games.catan.pieces import RESOURCE_NAMES, RESOURCES
+from llm_envs.games.catan.questions import partner_terms
 from llm_envs.games.catan.refusals import WHAT_IS_DUE, why_not
 from llm_envs.games.catan.state import ANSWERING, BUILDING, CHOOSING, DISCARDING, SeatView
 
@@ -46,7 +48,10 @@ def legal_move(game: Game, name: str, observation: Observation) -> Move:
     for index, step in enumerate(wanted):
         if step.startswith(UNREADABLE):
             unread = step.removeprefix(UNREADABLE)
-            raise InvalidReply(f"The step {unread!r} is incomplete or cannot be read.")
+            raise InvalidReply(
+                f"The step {unread!r} is incomplete or cannot be read. Write each step on its own,"
+                " with every amount before its resource."
+            )
         if chain.steps and chain.is_closed():
             # The seat is asked again anyway, so it loses nothing if that is left out.
             if chain.has_won() or wanted[index:] == ["end turn"]:
@@ -83,16 +88,22 @@ class _Chain:
 
     def add(self, name: str) -> None:
         view = named(self._seen["observation"])
+        name, _, terms = name.partition(ON_TERMS)
         verb, _, rest = name.partition(" ")
         if verb == "discard":
             self._discard(read_bundle(rest), view)
         elif " for " in rest:
             given, taken = map(read_bundle, rest.split(" for "))
             if verb == "bank":
+                if rest.startswith(RESOURCE_NAMES):  # With no number, it is one lot.
+                    given = (view.rates[view.seat] * given).tolist()
                 self._trade_with_bank(given, taken, view)
             else:
                 self._offer(given, taken, view, may_mean_bank=verb == "trade")
         elif (action := self._action_meant(name, view)) is not None:
+            if terms:
+                self._check(action)
+                _check_terms(terms, view, action)
             self._play(Move(action, name=NAMES[action]))
         else:
             raise _Refused(_NOT_A_MOVE.get(verb, "there is no such move"))
@@ -135,22 +146,19 @@ class _Chain:
         rates, wanted = view.rates[view.seat].tolist(), _repeated(taken)
         lots = _repeated([count // rate for count, rate in zip(given, rates, strict=True)])
         if len(wanted) == 1 and given.count(0) == RESOURCES - 1:
-            # "wood for ore" names no rate.
-            self._one_lot(
-                given.index(max(given)), max(given) if max(given) > 1 else None, wanted[0]
-            )
+            self._one_lot(given.index(max(given)), max(given), wanted[0])
         elif len(lots) == len(wanted) and sum(rates[lot] for lot in lots) == sum(given):
             for resource, other in zip(lots, wanted, strict=True):
-                self._one_lot(resource, None, other)
+                self._one_lot(resource, rates[resource], other)
         else:
             asked = [rate if count else 0 for count, rate in zip(given, rates, strict=True)]
             raise _Refused(f"for each card the bank asks {bundle(asked, ' or ')}")
 
-    def _one_lot(self, resource: int, rate: int | None, taken: int) -> None:
+    def _one_lot(self, resource: int, rate: int, taken: int) -> None:
         view = named(self._seen["observation"])
         best = int(view.rates[view.seat, resource])
         action = ACTION_NAMED[bank_name(resource, best, taken)]
-        if rate is None or rate == best:
+        if rate == best:
             self._play(Move(action, name=bank_name(resource, best, taken)))
             return
         self._check(action)
@@ -201,6 +209,16 @@ def _check_sides(given: list[int], taken: list[int]) -> None:
         raise _Refused("each side of a trade gives at least one card")
     if any(lost and gained for lost, gained in zip(given, taken, strict=True)):
         raise _Refused("no resource may be on both sides")
+
+
+def _check_terms(written: str, view: SeatView, acceptance: int) -> None:
+    """Refuse to accept other cards than a reply names. It may name them from either side."""
+    if acceptance == actions.ACCEPT:
+        terms = opposite(view.offer.tolist())
+    else:
+        terms = partner_terms(view, acceptance - actions.FIRST_PARTNER)
+    if not set(written.split(" for ")) <= set(exchange(terms).split(" for ")):
+        raise _Refused(f"the terms are that you give {exchange(terms)}")
 
 
 def _why_no_offer(view: SeatView) -> str:

@@ -93,12 +93,13 @@ READINGS = {
         ],
         "bank 3 wood for 1 ore": [
             "bank wood for ore",
+            "bank wood for ore at 3:1",
             "Trade 3 wood for 1 ore with the bank.",
             "trade 3 lumber to the bank for an ore",
             "maritime trade: 3 wood -> 1 ore",
             '{"action": "bank", "give": {"wood": 3}, "get": {"ore": 1}}',
         ],
-        "bank 4 wood for 1 ore": ["bank 4 wood for 1 ore"],
+        "bank 4 wood for 1 ore": ["bank 4 wood for 1 ore", "bank wood for ore (4:1)"],
         "bank 3 wood for 1 ore; bank 3 wood for 1 ore": ["bank 6 wood for 2 ore"],
         "bank 3 wood for 1 sheep; bank 3 brick for 1 ore": ["bank 3 wood 3 brick for sheep, ore"],
         OFFER: [
@@ -136,7 +137,14 @@ READINGS = {
         "robber A": ["robber A", "robber a", "A", "Move robber to A, steal from nobody"],
     },
     "answering": {
-        "accept": ["I accept the offer.", "Accept player_0's offer", "trade with 0"],
+        "accept": [
+            "I accept the offer.",
+            "Accept player_0's offer",
+            "trade with 0",
+            "accept 2 wood for 1 ore",
+            "I accept 1 ore for 2 wood.",
+            "accept wood for ore",
+        ],
         "reject": ["I decline.", "No deal!", "pass"],
         "offer 1 ore for 3 wood": [
             "counter 1 ore for 3 wood",
@@ -180,6 +188,17 @@ REFUSALS = {
         "end turn; city 12": "No step may follow end turn",
         "build a city; end turn": "incomplete",
         "bank 2 wood for 1 ore": "rate for wood is 3",
+        "bank 1 wood for 1 ore": "rate for wood is 3",
+        "bank a wood for an ore": "rate for wood is 3",
+        "2:1 port wood for ore": "rate for wood is 3",
+        "bank wood for ore at 2:1": "rate for wood is 3",
+        '{"action": "bank", "give": {"wood": 1}, "get": {"ore": 1}}': "rate for wood is 3",
+        '{"action": "bank", "give": "wood", "get": "ore", "rate": 2}': "rate for wood is 3",
+        '{"action": "offer", "give": "wood", "give_amount": 2, "get": "ore"}': "every amount",
+        '{"move": "bank 3 wood for 1 ore x2"}': "each step on its own",
+        '{"move": "offer 1 wood for ore (2)"}': "every amount",
+        '{"action": "buy card", "count": 2}': "each step on its own",
+        "buy card twice": "each step on its own",
         "bank 5 wood for 2 ore": "asks 3 wood",
         "bank 3 wood for 1 wood": "both sides",
         "trade 3 wood for 1 ore": "bank, or an offer",
@@ -194,11 +213,20 @@ REFUSALS = {
     "robbing": {
         "robber P": "robber P steal 1 or robber P steal 2",
         "robber J": "must move",
+        '{"move": "robber P steal 1 wood from player_2"}': "robber P steal 1 or robber P steal 2",
         "robber P steal 1 or 2": "No move",
         "robber P steal 1; city 12": "No step may follow",
     },
-    "answering": {"accept, reject": "No step may follow", "I do not accept.": "No move"},
-    "choosing": {"trade with 1": "no terms"},
+    "answering": {
+        "accept, reject": "No step may follow",
+        "I do not accept.": "No move",
+        '{"move": "accept 3 wood for 1 ore"}': "you give 1 ore for 2 wood",
+        '{"action": "accept", "give": {"ore": 1}, "get": {"wood": 3}}': "you give 1 ore for 2 wood",
+    },
+    "choosing": {
+        "trade with 1": "no terms",
+        "trade with 2 (you give 2 wood for 1 ore)": "you give 3 wood for 1 ore",
+    },
 }
 
 
