@@ -37,6 +37,6 @@ class CatanScoring(Scoring):
         return self.grader.has_clear_answer(observation)
 
     def outcome_of(self, reward: float) -> float:
-        """A win pays 1 and a loss -1 / (seats - 1)."""
+        """A win pays 1 and a loss -1 / (seats - 1). Just 0 is a game that nobody won."""
         seats = self.game.seats
-        return (reward * (seats - 1) + 1) / seats
+        return (reward * (seats - 1) + 1) / seats if reward else 0.0

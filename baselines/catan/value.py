@@ -48,7 +48,7 @@ def appraise(state: CatanState, appraiser: Appraiser) -> None:
     scores, chances = appraiser.scores, appraiser.chances
     if state.phase == FINISHED:
         for seat in range(state.players):
-            chances[seat] = seat == state.current
+            chances[seat] = seat == state.current and state.points[seat] >= state.target
         return
     take_survey(state, appraiser.survey)
     highest, total = -math.inf, 0.0

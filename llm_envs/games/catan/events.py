@@ -192,3 +192,11 @@ class GameWon(NamedTuple):
     points: int
     victory_cards: int
     """Those among the points, which the winner now shows."""
+
+
+@event("stall")
+class GameStalled(NamedTuple):
+    """It ends with no winner."""
+
+    turns: int
+    """In a row, with no purchase or trade."""

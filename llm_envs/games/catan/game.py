@@ -9,8 +9,8 @@ CATAN is a trademark of CATAN GmbH. The code, the text and the picture are this 
 it is not affiliated with the game's author or publisher.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -23,9 +23,10 @@ from llm_envs.core.state import ALL_SEEING, State
 from llm_envs.core.types import Array, Observation
 from llm_envs.games.catan import actions, observe, pieces, rules, worlds
 from llm_envs.games.catan.board import HARBOUR_NAMES, HEX_NAMES
+from llm_envs.games.catan.events import DiceRolled
 from llm_envs.games.catan.moves import offer_problem, rate_problem
 from llm_envs.games.catan.options import HARBOUR_KIND_NAMES, TERRAIN_NAMES, Options, Setup
-from llm_envs.games.catan.state import ANSWERING, CatanState, SeatView
+from llm_envs.games.catan.state import ANSWERING, BEFORE_ROLL, CatanState, SeatView
 from llm_envs.games.catan.text import CatanWording
 from llm_envs.games.catan.trading import packed_terms
 
@@ -38,6 +39,7 @@ class Catan(CompiledGame[CatanState]):
 
     name = "catan"
     options_type = Options
+    earlier_options: ClassVar[Mapping[str, Any]] = {"patience": 0}
     setup_type = Setup
     rules = rules
     view = observe
@@ -67,6 +69,7 @@ class Catan(CompiledGame[CatanState]):
         options, seats = self.options, self.seats
         state.players, state.target = seats, options.target
         state.discard_limit, state.offers = options.discard_limit, options.offers
+        state.patience = options.patience
         state.last_settlement = state.next_steal = NONE
         state.awards[:] = state.answers[:] = state.owners[:] = state.roads[:] = NONE
         state.bank[:], state.rates[:seats] = pieces.BANK_STOCK, pieces.BANK_RATE
@@ -116,21 +119,26 @@ def _prepare_deck(state: CatanState, setup: Setup) -> None:
 
 
 class _Play(CompiledState[CatanState]):
-    """A game in which what is said with an answer stays sealed for as long as the answer does."""
+    """A game in which speech is sealed until its move is shown, where it could give a card away.
+
+    Answers are shown together. Words with a roll are never heard: see `speech.may_speak_with`.
+    """
 
     _sealed_speech: tuple[Event, ...] = ()
 
     def announce(self, audience: int, seat: int, data: tuple[Any, ...]) -> None:
         events, said = self.events(), Event(EVENT_KINDS[type(data)], audience, seat, data)
-        if self.fields.phase == ANSWERING:
+        if self.fields.phase in (ANSWERING, BEFORE_ROLL):
             self._sealed_speech += (said,)
         else:
             events.append(said)
 
     def events(self) -> list[Event]:
         told, events = len(self._events), super().events()
-        if self._sealed_speech and len(events) > told:  # The answers are the next events.
-            events[told:told], self._sealed_speech = self._sealed_speech, ()
+        if self._sealed_speech and len(events) > told:  # The moves are the next events.
+            if not isinstance(events[told].data, DiceRolled):
+                events[told:told] = self._sealed_speech
+            self._sealed_speech = ()
         return events
 
     def redraw(self, seat: int, seed: int) -> None:

@@ -71,6 +71,7 @@ def can_afford(state: CatanState, seat: int, purchase: int) -> bool:
 
 @compiled
 def buy(state: CatanState, seat: int, purchase: int) -> None:
+    state.idle_turns = 0
     for resource in range(RESOURCES):
         if COSTS[purchase, resource]:
             pay_bank(state, seat, resource, COSTS[purchase, resource])

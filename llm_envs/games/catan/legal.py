@@ -187,7 +187,7 @@ def _forbid_refused_offers(state: CatanState, mask: Mask) -> None:
 
 @inlined
 def _allow_answers(state: CatanState, seat: int, mask: Mask) -> None:
-    """A seat that cannot pay can only reject, so that a model need not be asked."""
+    """A seat that cannot pay can only reject."""
     mask[actions.REJECT] = 1
     if can_meet(state, seat, state.offer):
         mask[actions.ACCEPT] = 1

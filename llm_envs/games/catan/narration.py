@@ -40,6 +40,8 @@ def sentence(event: Event) -> str:
             return f"Nobody holds the {AWARD_NAMES[award]} now."
         case events.OfferLapsed(declined=False):
             return "All reject."
+        case events.GameStalled(turns):
+            return f"Nobody wins: no purchase or trade in {counted(turns, 'turn')}."
     return f"{agent_name(event.seat)} {_predicate(event.data)}."
 
 
@@ -234,8 +236,9 @@ class CatanNarrator(Narrator):
 
     def _status(self) -> str:
         position = self._position
-        if position.winner != NONE:
-            return f"The game is over: {agent_name(position.winner)} has won."
+        if position.is_over:
+            winner = "nobody" if position.winner == NONE else agent_name(position.winner)
+            return f"The game is over: {winner} has won."
         if not position.turn_number:
             return "The set-up is under way."
         stage = "after" if position.dice else "before"

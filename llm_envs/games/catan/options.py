@@ -18,7 +18,7 @@ from llm_envs.games.catan.pieces import (
     MIN_PLAYERS,
     RESOURCE_NAMES,
 )
-from llm_envs.games.catan.state import ALL_CARDS, MAX_OFFERS, MAX_POINTS
+from llm_envs.games.catan.state import ALL_CARDS, MAX_OFFERS, MAX_PATIENCE, MAX_POINTS
 
 MIN_TARGET = 3
 MAX_SCRIPTED = 10_000
@@ -52,6 +52,12 @@ class Options(Settings):
         description="The most offers in a turn. With 0, players trade with the bank only.",
     )
     talk: bool = Field(True, description="Whether speech goes with offers, answers and the robber.")
+    patience: int = Field(
+        120,
+        ge=0,
+        le=MAX_PATIENCE,
+        description="After so many turns with no purchase or trade, nobody wins. 0 is no limit.",
+    )
 
 
 class Setup(Settings):

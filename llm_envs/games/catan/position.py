@@ -91,6 +91,7 @@ class Position:
         """Those that the reader has seen drawn in this turn."""
         self.offer: events.Offered | None = None
         self.winner = NONE
+        self.is_over = False
 
     @classmethod
     def after(cls, seen: Iterable[Event], players: int, reader: int | None) -> Self:
@@ -135,6 +136,9 @@ class Position:
                 self.harbours[harbour] = resource
             case events.GameWon(victory_cards=shown):
                 self.winner, holdings.cards[VICTORY_POINT] = seat, shown
+                self.is_over = True
+            case events.GameStalled():
+                self.is_over = True
             case _:
                 self._hear_building(event)
                 self._hear_cards(event)

@@ -21,7 +21,7 @@ def rules(options: Options) -> str:
     paragraphs = [
         f"You play Catan, with {options.players} players. Have {options.target} points on your own"
         " turn to win: 1 for a settlement or a victory point card, 2 for a city, the longest road"
-        " (5 or more) or the largest army (3 or more knights).",
+        f" (5 or more) or the largest army (3 or more knights).{_stall(options)}",
         "The map has hexes A to S and corners 0 to 53. A road joins neighbouring corners."
         f"\n{_map()}",
         "Set-up: each player places a free settlement and road, then again in reverse order. The"
@@ -48,12 +48,15 @@ def rules(options: Options) -> str:
     return "\n\n".join(paragraphs)
 
 
+def _stall(options: Options) -> str:
+    turns = counted(options.patience, "turn")
+    return f" After {turns} with no purchase or trade, nobody wins." if options.patience else ""
+
+
 def _trading(options: Options) -> str:
     if not options.offers:
         return "Players do not trade with each other."
-    talk = (
-        " Promises do not bind. A rival who cannot pay rejects in silence." if options.talk else ""
-    )
+    talk = " Promises do not bind." if options.talk else ""
     return (
         f"You may make {counted(options.offers, 'offer')} a turn, to all rivals at once, of any"
         " resources for any others. Each accepts, rejects or counters, and you choose one to trade"

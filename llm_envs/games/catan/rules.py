@@ -1,4 +1,4 @@
-"""The course of a game of Catan: the set-up, each turn, and the win."""
+"""The course of a game of Catan: the set-up, each turn, and the end."""
 
 from llm_envs.compiled.events import Log, emit, pay
 from llm_envs.compiled.jit import compiled
@@ -11,7 +11,7 @@ from llm_envs.games.catan.awards import total_points
 from llm_envs.games.catan.board import CORNER_HEXES
 from llm_envs.games.catan.building import place_city, place_road, place_settlement
 from llm_envs.games.catan.deal import deal
-from llm_envs.games.catan.events import GameWon, Produced, TurnBegan
+from llm_envs.games.catan.events import GameStalled, GameWon, Produced, TurnBegan
 from llm_envs.games.catan.hands import buy, take_from_bank
 from llm_envs.games.catan.legal import legal as legal
 from llm_envs.games.catan.pieces import (
@@ -50,7 +50,7 @@ def step(state: CatanState, log: Log, action: int, amount: int) -> None:
     elif action == actions.ROLL:
         dice.roll(state, log)
     elif action == actions.END_TURN:
-        _begin_turn(state, log, state.current + 1 if state.current + 1 < state.players else 0)
+        _end_turn(state, log)
     elif action >= actions.FIRST_OFFER:
         trading.make_offer(state, log, action, amount)
     elif action >= actions.FIRST_ROBBER:
@@ -133,11 +133,20 @@ def _continue_set_up(state: CatanState, log: Log) -> None:
 
 
 @compiled
+def _end_turn(state: CatanState, log: Log) -> None:
+    if 0 < state.patience <= state.idle_turns:
+        _call_off(state, log)
+    else:
+        _begin_turn(state, log, state.current + 1 if state.current + 1 < state.players else 0)
+
+
+@compiled
 def _begin_turn(state: CatanState, log: Log, seat: int) -> None:
     state.phase = BEFORE_ROLL
     state.turn = state.current = seat
     state.roll = state.card_played = 0
     state.offers_left = state.offers
+    state.idle_turns += 1
     cards.age_new_cards(state)
     trading.forget_refusals(state)
     emit(log, EVERYONE, seat, TurnBegan(state.offers))
@@ -157,3 +166,12 @@ def _finish(state: CatanState, log: Log) -> None:
     emit(log, EVERYONE, winner, GameWon(points=state.points[winner], victory_cards=shown))
     for seat in range(state.players):
         pay(log, seat, 1.0 if seat == winner else -1.0 / (state.players - 1))
+
+
+@compiled
+def _call_off(state: CatanState, log: Log) -> None:
+    """The game is going nowhere. Nobody wins, and everybody gets 0."""
+    state.phase, state.turn = FINISHED, OVER
+    emit(log, EVERYONE, NONE, GameStalled(turns=state.idle_turns))
+    for seat in range(state.players):
+        pay(log, seat, 0.0)

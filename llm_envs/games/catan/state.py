@@ -6,7 +6,7 @@ that reads only public fields takes either. Seats keep their numbers in every vi
 
 from typing import Annotated
 
-from llm_envs.compiled.record import Bool, Int8, Int8s, Int64, Int64s, Record, Shape
+from llm_envs.compiled.record import Bool, Int8, Int8s, Int16, Int64, Int64s, Record, Shape
 from llm_envs.compiled.rng import Stream
 from llm_envs.compiled.views import High
 from llm_envs.games.catan.board import CORNERS, EDGES, HARBOURS, HEXES
@@ -43,6 +43,7 @@ REJECTED, ACCEPTED, COUNTERED = range(3)
 MAX_POINTS = 22
 """Four cities, five settlements, both awards and every victory point card."""
 MAX_OFFERS = 100
+MAX_PATIENCE = 10_000
 REFUSALS_KEPT = 8
 """How many of a turn's latest refused offers may not be made again."""
 ALL_CARDS = RESOURCES * BANK_STOCK
@@ -144,3 +145,6 @@ class CatanState(Island):
 
     rng: Stream  # for the deal and the thefts
     dice_rng: Stream
+
+    patience: Int16  # the option; 0 in an imagined world, as no view counts the idle turns
+    idle_turns: Int16  # begun since the last purchase or trade

@@ -12,7 +12,7 @@ from llm_envs.core.game import Game
 from llm_envs.core.moves import Move
 from llm_envs.core.types import Observation
 from llm_envs.core.wording import Mention, Narrator, Wording
-from llm_envs.games.catan import actions, parse, patterns, questions, state
+from llm_envs.games.catan import actions, parse, patterns, questions, speech, state
 from llm_envs.games.catan.names import ACTION_NAMED, NAMES, THEN, names_at, step_name
 from llm_envs.games.catan.narration import CatanNarrator, sentence
 from llm_envs.games.catan.observe import named
@@ -86,22 +86,24 @@ class CatanWording(Wording):
         return questions.Sites(view).note(action)
 
     def question(self, observation: Observation) -> str:
-        return questions.question(named(observation["observation"]), observation["action_mask"])
+        asked = questions.question(named(observation["observation"]), observation["action_mask"])
+        return asked + self._silent_roll(observation)
 
     def task(self, observation: Observation) -> str:
-        return questions.task(named(observation["observation"]))
+        view = named(observation["observation"])
+        asked = questions.PRICES if view.phase == state.BUILDING else questions.task(view)
+        return (asked + self._silent_roll(observation)).lstrip()
+
+    def _silent_roll(self, observation: Observation) -> str:
+        applies = observation["action_mask"][actions.ROLL] and self.may_speak(observation)
+        return " You may speak with a card, but not with the roll." if applies else ""
 
     def may_speak(self, observation: Observation) -> bool:
-        """With the robber, and wherever an offer may be made, answered or closed.
+        view, mask = named(observation["observation"]), observation["action_mask"]
+        return self.has_speech and speech.may_speak(view, mask)
 
-        Elsewhere a choice may hang on a hidden card, which speaking would give away.
-        """
-        if not self.has_speech:
-            return False
-        phase = named(observation["observation"]).phase
-        if phase in (state.MOVING_ROBBER, state.CHOOSING):
-            return phase == state.MOVING_ROBBER or not _has_one_move(observation)
-        return bool(observation["action_mask"][actions.FIRST_OFFER :].any())
+    def may_speak_with(self, move: Move, observation: Observation) -> bool:
+        return self.may_speak(observation) and speech.may_speak_with(move.action)
 
     def fallback(self, observation: Observation) -> Move | None:
         for action in (actions.END_TURN, actions.REJECT, actions.ROLL):

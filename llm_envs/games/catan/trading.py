@@ -40,6 +40,7 @@ def trade_with_bank(state: CatanState, log: Log, given: int, taken: int, rate: i
         rate = state.rates[seat, given]
     pay_bank(state, seat, given, rate)
     take_from_bank(state, seat, taken, 1)
+    state.idle_turns = 0
     emit(log, EVERYONE, seat, BankTraded(given=given, rate=rate, taken=taken))
 
 
@@ -140,6 +141,7 @@ def trade_with(state: CatanState, log: Log, partner: int) -> None:
             hand_over(state, partner, seat, resource, terms[resource])
         elif terms[resource] < 0:
             hand_over(state, seat, partner, resource, -terms[resource])
+    state.idle_turns = 0
     emit(log, EVERYONE, seat, Traded(partner, terms[0], terms[1], terms[2], terms[3], terms[4]))
     _close_offer(state)
 

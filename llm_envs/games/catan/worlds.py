@@ -83,6 +83,7 @@ def _index_pieces(state: CatanState) -> None:
 def redraw(state: CatanState, seat: int) -> None:
     seed_stream(state.dice_rng, random_bits(state.rng))
     state.next_dice[0], state.next_steal = 0, NONE
+    state.patience = state.idle_turns = 0
     if seat != ALL_SEEING:
         _redraw_hands(state, seat)
         if state.phase == ANSWERING:

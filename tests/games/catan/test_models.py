@@ -77,6 +77,18 @@ def test_an_angry_and_a_calm_model_trade_and_talk_through_a_whole_game(provider,
     assert not any("calm plan" in each or "my scheme" in each for each in angry)
 
 
+def test_models_that_only_fall_back_soon_end_a_game_that_nobody_wins(provider, tmp_path):
+    provider.answer = lambda body: chat("Hm.")
+    options = {"players": 2, "patience": 6}
+    stored = play("catan", [provider.settings()] * 2, options=options, seed=1, out=tmp_path)
+    env = stored.replay()
+    assert (stored.rewards, stored.truncated) == ([0, 0], False)
+    assert sum(event.kind == "turn" for event in env.events()) == 6
+    assert env.narrate(env.events()[-1]) == "Nobody wins: no purchase or trade in 6 turns."
+    assert "The game is over: nobody has won." in env.observe("player_0")["text"]
+    assert "Nobody wins" in env.svg()
+
+
 class Terse(LLMPolicy):
     """Left alone, so small a model rambles for minutes."""
 

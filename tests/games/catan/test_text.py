@@ -139,10 +139,79 @@ def test_a_forced_move_costs_no_call_and_offers_are_never_listed():
     wording, prompter = env.game.wording, prompt.Prompter(env.game.wording.for_player())
     for seen in brisk_game(env, 2):
         is_forced = prompt.is_forced(wording, seen)
-        assert is_forced == (seen["action_mask"].sum() == 1)
+        if seen["action_mask"][actions.ROLL] or is_forced:
+            assert is_forced == (seen["action_mask"].sum() == 1)
         if not is_forced:
             assert wording.question(seen).count("- offer") <= 1
             assert count_tokens(prompter.request(seen)) < 2600
+
+
+def saying(move):
+    return json.dumps({"move": move, "say": "Hear me."})
+
+
+def heard(env):
+    return [event.seat for event in env.env.events() if event.kind == "say"]
+
+
+def after_a_theft(card):
+    """Seat 0 takes an unseen card from seat 1, and seat 2 is on turn."""
+    turns = ["roll", "robber P steal 1", "end turn", "roll", "end turn", "roll"]
+    return scene(*turns, dice=[(3, 4), (1, 1), (1, 1)], steals=[card], hands={2: [2, 0, 0, 0, 0]})
+
+
+def test_a_refusal_with_speech_does_not_show_whether_its_seat_could_pay():
+    twins = [after_a_theft("wheat"), after_a_theft("sheep")]
+    could_pay = []
+    for env in twins:
+        env.step("offer 1 wood for 1 wheat")
+        for _ in range(2):
+            seen = env.env.observe(env.agent_selection)
+            could_pay.append(seen["action_mask"][actions.ACCEPT])
+            assert not prompt.is_forced(env.game.wording, seen)
+            assert ("cannot pay" in question(env)) != could_pay[-1]
+            env.step(saying("reject"))
+        assert heard(env) == [0, 1]
+    assert could_pay == [1, 0, 0, 1]
+    assert text(twins[0], 2) == text(twins[1], 2)
+
+
+def test_a_seat_that_all_know_cannot_pay_costs_no_call():
+    env = after_a_theft("wheat")
+    env.step("offer 1 wood for 5 brick")
+    assert prompt.is_forced(env.game.wording, env.env.observe("player_0"))
+
+
+@pytest.mark.parametrize("wood", [1, 3])
+def test_a_proposer_may_speak_whether_or_not_it_could_pay_a_counter(wood):
+    answers = "offer 1 ore for 3 wood", "reject", saying("reject")
+    hands = {0: [wood, 0, 0, 0, 0], 1: [0, 0, 0, 0, 1]}
+    assert heard(scene("roll", "offer 1 wood for 1 ore", *answers, hands=hands)) == [0]
+
+
+@pytest.mark.parametrize(
+    ("before", "move", "table"),
+    [
+        ([], "knight; robber P steal 1", {}),
+        ([], "knight; robber B; roll", {}),
+        (["roll"], "knight; robber B", {"offers": 0}),
+        (["roll"], "bank 3 wood for 1 ore; knight; robber B", {"offers": 0}),
+        (["roll"], "year of plenty ore ore; offer 1 ore for 1 wood", {"hands": {0: [0] * 5}}),
+        (["roll", "road building"], "road 13-14; road 14-15; offer 1 wood for 1 ore", {}),
+        (["roll"], "discard 4 wood; robber B", {"dice": [(3, 4)]}),
+    ],
+)
+def test_speech_is_heard_when_a_later_step_is_the_robber_or_an_offer(before, move, table):
+    table = {"hands": {0: [8, 0, 0, 0, 0]}, "cards": [1, 1, 1, 0, 0], "dice": [(6, 6)]} | table
+    assert heard(scene(*before, saying(move), **table)) == [0]
+
+
+def test_speech_with_a_roll_would_show_a_playable_card_and_is_not_heard():
+    env = scene(cards=[1, 0, 0, 0, 0])
+    assert "not with the roll" in question(env)
+    assert env.parse(saying("roll")).say == ""
+    env.env.step(Move(actions.ROLL, say="Hear me."))
+    assert heard(env) == []
 
 
 def test_without_talk_or_offers_the_prompt_has_neither():
