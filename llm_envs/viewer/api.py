@@ -64,6 +64,7 @@ class Api:
             [
                 web.get("/", self.page),
                 web.static("/static", STATIC),
+                web.get("/api/token", self.token),
                 web.get("/api/runs", self.runs),
                 web.get("/api/runs/{run}", self.run),
                 web.get("/api/runs/{run}/results", self.results),
@@ -89,6 +90,10 @@ class Api:
         if (token := request.app[TOKEN]).redeem(request.query.get("ticket", "")):
             raise web.HTTPSeeOther(f"/?token={token.value}")
         return web.FileResponse(STATIC / "index.html")
+
+    async def token(self, request: web.Request) -> web.Response:
+        """Lets the page try a token. The guard has refused a wrong one."""
+        return web.json_response({})
 
     async def runs(self, request: web.Request) -> web.Response:
         live = [game.id for game in self._lobby.running]

@@ -18,7 +18,6 @@ from llm_envs.core.events import SPECTATOR, SPEECH, Event, agent_name
 from llm_envs.core.moves import Move
 from llm_envs.viewer.marking import mark_moves
 
-MAX_MOVES = 20_000
 _MOST_ENDINGS = 4
 PUBLIC, ALL = "public", "all"
 
@@ -70,11 +69,6 @@ class Recording(Listener):
 
     @classmethod
     def of(cls, stored: StoredGame) -> Self:
-        if (moves := len(stored.row["actions"])) > MAX_MOVES:
-            raise UsageError(
-                f"{stored.id} has {moves:,} moves, and the viewer shows up to {MAX_MOVES:,}."
-                f" Try: llm-envs replay {stored.id}"
-            )
         recording = cls(stored.id, stored.section, stored.players)
         stored.replay(recording, grade=True)
         recording.rewards, recording.seed = stored.rewards, stored.row["seed"]

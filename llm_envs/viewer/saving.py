@@ -59,7 +59,7 @@ def replay_page(recording: Recording, widest: str) -> str:
     if (count := len(views) * len(recording.frames)) > MAX_POSITIONS:
         raise UsageError(
             f"The file would hold {count:,} positions, and the limit is {MAX_POSITIONS:,}."
-            " Save one view of the game."
+            + (" Save one view of the game." if len(views) > 1 else "")
         )
     pieces: dict[str, int] = {}
     stories = {view: recording.story(view, recording.frames) | {"views": views} for view in views}

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from llm_envs.core.env import GameEnv
@@ -161,3 +162,15 @@ def test_the_token_leaves_the_address_and_serves_reloads_and_new_tabs(page, dash
     at(tab, 2)
     assert dashboard.token not in page.url + page.content() + "".join(referers)
     assert page.context.cookies() == []
+
+
+@pytest.mark.parametrize("junk", ["junk", "%E2%98%83%0A"])
+def test_a_wrong_token_in_the_address_leaves_the_stored_one(page, dashboard, stored, junk):
+    address = f"{dashboard.base_url}?token={junk}#/games/{stored.game}?move=2"
+    page.goto(address)
+    expect(page.get_by_role("alert")).to_contain_text("with its token")
+    page.evaluate("localStorage.setItem('token', 'of-an-earlier-start')")
+    visit(page, dashboard, "runs")
+    page.goto(address)
+    at(page, 2)
+    assert page.evaluate("localStorage.getItem('token')") == dashboard.token

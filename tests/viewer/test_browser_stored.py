@@ -107,3 +107,12 @@ def test_a_run_s_resume_command_works_as_it_is_copied(page, tmp_path, provider, 
         result = CliRunner().invoke(app, shlex.split(command)[1:])
         assert result.exit_code == 0, result.output
         expect(page.locator(".tiles")).to_contain_text("Finished")
+
+
+def test_a_game_of_any_length_opens(page, tmp_path):
+    idle, options = "idle=tests.games.catan.test_stall:Idle", {"players": 2, "patience": 0}
+    game = arena.play("catan", [idle, idle], options=options, seed=0, out=tmp_path, grade=False)
+    with served(tmp_path) as client:
+        visit(page, client, f"games/{game.id}?move=26000")
+        at(page, 26_000)
+        expect(page.locator(".status")).to_contain_text("it reached its limit of moves")

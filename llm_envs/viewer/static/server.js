@@ -3,13 +3,25 @@ import { el, fill, linkTo, problem, query, sleep } from "./dom.js";
 
 // The token leaves the address at once, so that no copied link or shared screen has it. It is kept
 // in the storage of this port alone: a cookie would be sent to every server on the machine.
-const givenToken = new URLSearchParams(location.search).get("token");
-if (givenToken) localStorage.setItem("token", givenToken);
+let givenToken = new URLSearchParams(location.search).get("token");
 history.replaceState(history.state, "", location.pathname + location.hash);
 const token = () => localStorage.getItem("token") ?? "";
+const bearing = (secret) => ({ Authorization: `Bearer ${secret}` });
+
+/** Stores the address's token only if the viewer takes it: a stale link must not lock anybody out. */
+async function tryGivenToken() {
+  const given = givenToken;
+  // Anything else is no token, and may be no header either.
+  if (/^[\w-]{1,100}$/.test(given ?? "")) {
+    const { ok, status } = await fetch("/api/token", { headers: bearing(given) });
+    if (ok) localStorage.setItem("token", given);
+    else if (status !== FORBIDDEN) throw new Error(UNANSWERED);
+  }
+  givenToken = null;
+}
 
 const [RETRY_MS, REFRESH_MS] = [1000, 2000];
-const GATEWAY_FAILURES = [502, 503, 504];
+const [FORBIDDEN, GATEWAY_FAILURES] = [403, [502, 503, 504]];
 const UNANSWERED = "The viewer does not answer. Is llm-envs view still running?";
 
 /** A request that did not get through, and so may be worth making again. */
@@ -19,10 +31,11 @@ const offline = el("p.problem.offline", { role: "alert" }, `${UNANSWERED} Reconn
 
 /** `read` takes the answer from the response, whose body too may be cut short. */
 async function ask(path, request, read = (response) => response.json()) {
-  const headers = { ...request.headers, Authorization: `Bearer ${token()}` };
   const unanswered = (error) => {
     throw request.signal?.aborted ? error : new Unanswered(UNANSWERED);
   };
+  await tryGivenToken().catch(unanswered);
+  const headers = { ...request.headers, ...bearing(token()) };
   const response = await fetch(`/api/${path}`, { ...request, headers }).catch(unanswered);
   if (GATEWAY_FAILURES.includes(response.status)) unanswered(request.signal?.reason);
   offline.remove();
