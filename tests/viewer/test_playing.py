@@ -163,3 +163,41 @@ def test_catan_is_settled_robbed_and_traded_on_the_picture(page, lobby):
     check_access(page)
     page.locator(".composer .primary").click()
     assert outcome() == f"offer 1 {held} for 3 {wanted}"
+
+
+def pick(page, turn, move):
+    """Play a move on the picture, or with its button if no part of the picture carries it."""
+    carriers = [each for each in turn["targets"] if move in each["moves"]]
+    for each in carriers:
+        target(page, each["name"]).click()
+    if [each["moves"] for each in carriers] != [[move]]:
+        place = page.locator(".picks" if carriers else ".turn")
+        place.get_by_role("button", name=move).first.click()
+    return bool(carriers)
+
+
+def test_a_person_plays_catan_to_its_end_on_the_picture(page, lobby):
+    options = {"players": 2, "target": 4, "offers": 0, "discard_limit": 95}
+    game = lobby.start("catan", ["human", "greedy"], options, seed=5)
+    liked = "city", "settlement", "rob", "roll", "buy", "road", "bank", "end"
+    visit(page, lobby, game)
+    moves, off_the_picture = [], set()
+
+    def has_news(story):
+        return story["status"] == "finished" or (story["turn"] or {}).get("number", 0) > len(moves)
+
+    while turn := (story := lobby.until(game, has_news)).get("turn"):
+        at(page, len(story["frames"]) - 1)
+        moves.append(
+            next(each for verb in liked for each in turn["moves"] if each.startswith(verb))
+        )
+        if moves[-1] == "end turn":
+            expect(page.locator(".question")).to_contain_text("City: 2 wheat, 3 ore.")
+        if len(moves) == 1:
+            expect(page.locator(".picture")).to_be_in_viewport(ratio=1)
+        if not pick(page, turn, moves[-1]):
+            off_the_picture.add(moves[-1])
+    expect(page.locator(".status")).to_contain_text("The game is over: player_")
+    assert played(lobby, game, len(moves)) == moves
+    assert any(move.startswith("bank") for move in moves)
+    assert off_the_picture == {"end turn"}

@@ -1,8 +1,8 @@
 """The island, a row for each seat, and the bank."""
 
 import math
+from functools import cache
 
-from llm_envs.compiled.views import NONE
 from llm_envs.core.drawing import inks
 from llm_envs.core.drawing.inks import BLACK, MUTED, PANEL, PAPER, TEXT, WHITE, mix
 from llm_envs.core.drawing.picture import Picture, Sight
@@ -22,7 +22,7 @@ from llm_envs.games.catan.board import (
     PIPS,
 )
 from llm_envs.games.catan.events import HexLaid
-from llm_envs.games.catan.names import bundle, hex_yield
+from llm_envs.games.catan.names import ACTION_NAMED, bundle, hex_yield
 from llm_envs.games.catan.narration import cards_in_words, counted, sentence
 from llm_envs.games.catan.pieces import (
     ANY,
@@ -46,7 +46,7 @@ _HAND_LEFT, _CARD_WIDTH, _CARD_PITCH = 232, 22, 24
 _HEADLINES = frozenset(
     (
         *("settlement", "city", "road", "award", "roll", "robber", "buy_card", "play_card"),
-        *("bank", "offer", "trade", "no_trade", "win"),
+        *("bank", "offer", "trade", "no_trade", "win", "stall"),
     )
 )
 
@@ -81,7 +81,7 @@ def draw(game: Game, sight: Sight) -> Picture:
     for seat, holdings in enumerate(position.seats):
         _seat(picture, position, seat, holdings, _SEATS_TOP + _ROW * seat)
     _bank(picture, position, bank_top)
-    picture.caption(bank_top + 50, news, bold=position.winner != NONE)
+    picture.caption(bank_top + 50, news, bold=position.is_over)
     return picture
 
 
@@ -188,7 +188,7 @@ def _dice(picture: Picture, position: Position) -> None:
 
 
 def _seat(picture: Picture, position: Position, seat: int, holdings: Holdings, top: float) -> None:
-    is_lit = seat == (position.current if position.winner == NONE else position.winner)
+    is_lit = seat == (position.winner if position.is_over else position.current)
     rim = inks.AMBER if is_lit else inks.RULE
     picture.box(4, top, WIDTH - 8, _ROW - 4, PAPER if is_lit else PANEL, 8, rim, 2 if is_lit else 1)
     outline = rectangle(4, top, _HAND_LEFT - 8, _ROW - 4)
@@ -239,14 +239,16 @@ def _development_cards(picture: Picture, holdings: Holdings, y: float, is_own: b
 def _open_hand(picture: Picture, holdings: Holdings, top: float, is_own: bool) -> None:
     for resource, count in enumerate(holdings.known):
         left, name = _HAND_LEFT + _CARD_PITCH * resource, RESOURCE_NAMES[resource]
-        if count:
-            picture.box(left, top, _CARD_WIDTH, 34, mix(art.TERRAINS[resource], WHITE, 0.2), 4)
+        if count or is_own:  # A person picks a pale, empty place to ask for its resource.
+            face = mix(art.TERRAINS[resource], WHITE, 0.2 if count else 0.85)
+            picture.box(left, top, _CARD_WIDTH, 34, face, 4)
             art.emblem(picture, left + _CARD_WIDTH / 2, top + 10, resource)
-            picture.text(left + _CARD_WIDTH / 2, top + 25, count, 11, BLACK, bold=True)
+            picture.text(left + _CARD_WIDTH / 2, top + 25, count, 11, BLACK, bold=count > 0)
         else:
             picture.box(left, top, _CARD_WIDTH, 34, None, 4, inks.RULE)
         if is_own:
-            picture.target(name, rectangle(left, top, _CARD_WIDTH, 34), f"monopoly {name}")
+            # No move has this phrase, which leaves the card free to fill in an offer or a discard.
+            picture.target(name, rectangle(left, top, _CARD_WIDTH, 34), f"your {name}")
 
 
 def _closed_hand(picture: Picture, size: int, top: float) -> None:
@@ -257,6 +259,18 @@ def _closed_hand(picture: Picture, size: int, top: float) -> None:
     picture.text(right + _CARD_WIDTH / 2, top + 14, size, 11, WHITE if size else MUTED, bold=True)
 
 
+@cache
+def _moves_for(resource: int) -> list[str]:
+    """The trades with the bank, at any rate, and the cards that bring a resource."""
+    name = RESOURCE_NAMES[resource]
+    return [
+        move
+        for move in ACTION_NAMED
+        if (move.startswith("bank") and move.endswith(name))
+        or (move.startswith(("year of plenty", "monopoly")) and name in move.split())
+    ]
+
+
 def _bank(picture: Picture, position: Position, top: float) -> None:
     y = top + 14
     picture.text(10, y, "Bank", 11, MUTED, "start")
@@ -265,6 +279,8 @@ def _bank(picture: Picture, position: Position, top: float) -> None:
         picture.box(left, y - 11, 44, 22, mix(art.TERRAINS[resource], WHITE, 0.2), 5)
         art.emblem(picture, left + 12, y, resource)
         picture.text(left + 32, y, stock, 11, BLACK)
+        name = RESOURCE_NAMES[resource]
+        picture.target(f"bank's {name}", rectangle(left, y - 11, 44, 22), *_moves_for(resource))
     picture.box(286, y - 11, 70, 22, art.DEVELOPMENT, 5)
     picture.text(321, y, f"deck {position.deck_size}", 11, WHITE)
     picture.target("deck", rectangle(286, y - 11, 70, 22), "buy card")

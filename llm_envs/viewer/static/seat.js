@@ -116,7 +116,11 @@ export class Seat {
     this.isUnseen = false;
     requestAnimationFrame(() => {
       const { top, bottom } = this.node.getBoundingClientRect();
-      const below = Math.min(top + GLIMPSE, bottom) - innerHeight;
+      const { picture, status, transport } = this.replay.parts;
+      // The foot of a picture beside the form comes in too, as far as the form's head stays in.
+      const foot = picture.node.getBoundingClientRect().bottom + transport.node.offsetHeight;
+      const forPicture = Math.min(foot - innerHeight, top - status.node.offsetHeight);
+      const below = Math.max(Math.min(top + GLIMPSE, bottom) - innerHeight, forPicture);
       if (below > 0) scrollBy(0, below);
       else if (top < 0) this.reveal();
     });

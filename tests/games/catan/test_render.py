@@ -19,9 +19,7 @@ def test_every_placement_is_carried_by_its_own_place():
     assert carried["road 12-13"] == ["road 12-13"]
     assert carried["hex F, sheep 4"] == ["robber F", *(f"robber F steal {n}" for n in range(4))]
     assert {"trade with 2", "robber F steal 2"} <= set(carried["player_2"])
-    assert (carried["dice"], carried["deck"], carried["ore"]) == (
-        *(["roll"], ["buy card"], ["monopoly ore"]),
-    )
+    assert (carried["dice"], carried["deck"], carried["ore"]) == (*(["roll"], ["buy card"], []),)
     placements = NAMES[actions.FIRST_SETTLEMENT : actions.FIRST_OFFER]
     assert set(placements) <= {name for names in carried.values() for name in names}
 
@@ -39,3 +37,13 @@ def test_the_picture_is_an_image_before_any_move():
     env.reset(seed=0)
     assert env.render().shape[1:] == (720, 3)
     assert "Set-up" in env.picture().label
+
+
+def test_the_banks_piles_carry_its_trades_and_the_cards_that_name_a_resource():
+    env = scene("roll", hands={0: [3, 0, 0, 0, 0]}, cards=[0, 0, 1, 1, 0]).env
+    moves = env.game.wording.legal_moves(env.observe("player_0"))
+    carried = {target.name: target.carried(moves) for target in env.picture(0).targets}
+    assert carried["bank's ore"] == [
+        *(f"year of plenty {name} ore" for name in ("wood", "brick", "sheep", "wheat", "ore")),
+        *("monopoly ore", "bank 3 wood for 1 ore"),
+    ]
