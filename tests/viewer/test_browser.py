@@ -80,6 +80,7 @@ def test_a_replay_is_stepped_by_keyboard_and_every_position_has_a_link(page, das
 def test_a_saved_replay_needs_no_server(page, dashboard, stored, tmp_path):
     visit(page, dashboard, f"games/{stored.game}?move=6")
     at(page, 6)
+    expect(page.locator(".replay")).to_contain_text("Chance to win")
     served = page.locator(".replay").inner_text(), page.locator(".picture").inner_html()
     for choice in ("The public view", "Every view"):
         page.get_by_text("Save as HTML").click()
@@ -92,6 +93,7 @@ def test_a_saved_replay_needs_no_server(page, dashboard, stored, tmp_path):
     page.context.set_offline(True)
     page.goto(f"{file.as_uri()}#?move=6")
     at(page, 6)
+    expect(page.locator(".replay")).to_contain_text("Chance to win")
     assert (page.locator(".replay").inner_text(), page.locator(".picture").inner_html()) == served
     check_access(page)
     page.keyboard.press("v")
