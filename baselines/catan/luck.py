@@ -46,8 +46,6 @@ class CatanLuckRemover(LuckRemover):
                 scripted[kind] -= 1
             elif kind:
                 luck += self._luck(before, action, state, derive(record.seed, "luck", number))
-        if not np.any(rewards):  # As in a truncated game, nobody won and the raw result stands.
-            return np.zeros(game.seats)
         # A win pays 1 where a loss costs 1 / (seats - 1).
         adjusted: Array = np.array(rewards) - luck * game.seats / (game.seats - 1)
         return adjusted

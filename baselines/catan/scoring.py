@@ -5,6 +5,7 @@ from functools import cached_property
 from llm_envs.baselines.catan.grading import CatanGrader
 from llm_envs.baselines.catan.judge import METRICS, CatanJudge
 from llm_envs.baselines.catan.luck import CatanLuckRemover
+from llm_envs.core.env import GameEnv
 from llm_envs.core.scoring import Scoring, Task
 from llm_envs.core.types import Observation
 from llm_envs.games.catan.game import Catan
@@ -36,7 +37,11 @@ class CatanScoring(Scoring):
     def is_worth_asking(self, observation: Observation) -> bool:
         return self.grader.has_clear_answer(observation)
 
+    def was_played_out(self, env: GameEnv) -> bool:
+        """A game that ran out of patience pays nobody."""
+        return any(env.rewards.values())
+
     def outcome_of(self, reward: float) -> float:
-        """A win pays 1 and a loss -1 / (seats - 1). Just 0 is a game that nobody won."""
+        """A win pays 1 and a loss -1 / (seats - 1)."""
         seats = self.game.seats
-        return (reward * (seats - 1) + 1) / seats if reward else 0.0
+        return (reward * (seats - 1) + 1) / seats

@@ -197,6 +197,10 @@ class Scoring:
         """What finds a player's exploitability, if anything does."""
         return None
 
+    def was_played_out(self, env: GameEnv) -> bool:
+        """Whether a game reached its true end. One that was cut short keeps its raw result."""
+        return not env.truncated
+
     def outcome_of(self, reward: float) -> float:
         """The first metric's total for a reward that has had its luck removed."""
         return reward

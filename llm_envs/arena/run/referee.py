@@ -206,10 +206,10 @@ class Referee(Official):
             row |= {"stage": match.stage, "setup": setup and json.dumps(setup)}
         if env.truncated:
             row["truncated"] = True
-            if self._removes_luck:
-                first = scoring.metrics[0]
-                for values in measures.values():
-                    values[first.raw.name] = values[first.name]
+        if self._removes_luck and not scoring.was_played_out(env):
+            first = scoring.metrics[0]
+            for values in measures.values():
+                values[first.raw.name] = values[first.name]
         if poll:
             if client_for and self._section.listener and isinstance(scoring, TeamScoring):
                 client = listener_client(client_for, match, self._section.listener)
@@ -247,7 +247,8 @@ class Referee(Official):
             graded = {seat: False for seat, is_baseline in graded.items() if not is_baseline}
         styles = None
         # Play-outs go on to the game's end, so they say nothing of one that was cut short.
-        if self._removes_luck and not self._env.truncated and (luck := self._scoring.luck_remover):
+        removes_luck = self._removes_luck and self._scoring.was_played_out(self._env)
+        if removes_luck and (luck := self._scoring.luck_remover):
             styles = [luck.style_of(policy) for policy in policies]
         if not (graded or styles):
             return None

@@ -9,8 +9,8 @@ CATAN is a trademark of CATAN GmbH. The code, the text and the picture are this 
 it is not affiliated with the game's author or publisher.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -39,7 +39,6 @@ class Catan(CompiledGame[CatanState]):
 
     name = "catan"
     options_type = Options
-    earlier_options: ClassVar[Mapping[str, Any]] = {"patience": 0}
     setup_type = Setup
     rules = rules
     view = observe
