@@ -36,7 +36,7 @@ class _SetByReset:
     def _refuse(self, *_: object) -> NoReturn:
         raise AttributeError("Call reset() before using the env.")
 
-    __get__ = __getattr__ = __getitem__ = __iter__ = __len__ = __eq__ = __hash__ = _refuse
+    __get__ = __getattr__ = __getitem__ = __bool__ = __hash__ = _refuse
 
 
 class GameEnv(AECEnv[str, Observation, Action | None]):
@@ -77,9 +77,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         self._seed: int | None = None
         # As attributes of the class, or behind a `__getattr__`, these would slow a step by a tenth.
         unset: Any = _SetByReset()
-        self.agent_selection = self.rewards = self._cumulative_rewards = self.infos = unset
-        self.terminations = self.truncations = self.over = self.truncated = unset
-        self.moves = self._state = unset
+        self.agent_selection = self.over = self._state = self._cumulative_rewards = unset
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self._observation_spaces[agent]

@@ -1,3 +1,4 @@
+import copy
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import llm_envs
 from llm_envs import IllegalMove, Move, UsageError
 from llm_envs.core.registry import built_in_games
 from llm_envs.testing import everything
+from llm_envs.wrappers import TextWrapper
 
 
 @pytest.fixture
@@ -17,10 +19,23 @@ def env():
     return env
 
 
-@pytest.mark.parametrize("use", [lambda e: e.step(0), lambda e: e.last(), lambda e: e.agents])
-def test_use_before_reset_says_so(use):
+@pytest.mark.parametrize("wrap", [lambda env: env, TextWrapper, copy.deepcopy])
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda env: env.step(0),
+        lambda env: env.last(),
+        lambda env: env.last(False),
+        lambda env: env.observe("player_0"),
+        lambda env: env.agents,
+        lambda env: list(env.agent_iter()),
+        lambda env: env.clone(),
+        lambda env: env.events(),
+    ],
+)
+def test_use_before_reset_says_so(wrap, use):
     with pytest.raises(AttributeError, match="reset"):
-        use(llm_envs.make("battleship"))
+        use(wrap(llm_envs.make("battleship")))
 
 
 @pytest.mark.parametrize(
