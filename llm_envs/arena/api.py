@@ -229,7 +229,8 @@ def run_plan(
         except BaseException as error:
             if out is None:
                 error.__notes__ = []  # Its advice is to resume.
-            if not (isinstance(error, BudgetReached) and (plan.precision or plan.kind == "suite")):
+            has_result = plan.may_end_at_budget or plan.kind == "suite"
+            if not (isinstance(error, BudgetReached) and has_result):
                 raise
             stop = error
         outcome = read_outcome(folder)
@@ -237,7 +238,7 @@ def run_plan(
             outcome = replace(outcome, remarks=[*outcome.remarks, str(stop), *stop.__notes__])
         outcome = replace(outcome, folder=None) if out is None else _saved(outcome, folder)
     if stop and isinstance(outcome, Scorecard):
-        if not plan.fits_budget:
+        if not plan.may_end_at_budget:
             stop.scorecard = outcome
             raise stop
         logging.getLogger(__name__).warning("%s", "\n".join([str(stop), *stop.__notes__]))

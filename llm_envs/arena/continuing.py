@@ -20,6 +20,7 @@ from llm_envs.arena.plan.players import PlayerLike, Players, read_players
 from llm_envs.arena.plan.resuming import check_named, replan
 from llm_envs.arena.plan.schedules import highest_number
 from llm_envs.arena.plan.settings import RunSettings, model_defaults
+from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.arena.run.forecast import QUICK_SAMPLE, Forecast, forecast
 from llm_envs.arena.run.session import Revision, Session, finished_games
 from llm_envs.arena.store.folder import STATE, RunFolder
@@ -90,6 +91,8 @@ def extend(
         if folder.path.exists() and _is_stuck(folder, earlier, replies):
             _take_back(growth.continuation, earlier, was_complete)
             error.__notes__ = [f"Nothing was added to {earlier.run}."]
+            if isinstance(error, BudgetReached):
+                error.scorecard = None
         raise
 
 
@@ -140,7 +143,7 @@ def _check_affordable(growth: Growth, is_given: bool) -> None:
 
 
 def _is_stuck(folder: RunFolder, earlier: Plan, replies: int) -> bool:
-    """Whether a model has joined and never answered, so that no deal may ever be whole."""
+    """Whether a model has joined and never answered, so that the run may never finish."""
     plan = folder.plan
     joined = plan.extensions[-1].players if plan.extensions != earlier.extensions else []
     return (

@@ -20,7 +20,7 @@ from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.llm import ModelError
 from tests.arena.skilled import model, skilled
-from tests.command import COMMAND
+from tests.command import COMMAND, llm_envs_command
 from tests.provider import Response, any_legal_move
 
 QUIET = {"progress": False}
@@ -246,3 +246,77 @@ def test_a_plan_edited_into_nonsense_is_refused(edit, tmp_path):
     folder.archive("games").unlink()
     with pytest.raises(UsageError, match=r"damaged|must have changed"):
         arena.resume(run, out=tmp_path)
+
+
+def printed(result):
+    return " ".join(str(result).split())
+
+
+def fails_after(calls, answer):
+    """A server that dies."""
+    left = iter(range(calls))
+    gone = Response({"error": {"message": "no such key"}}, 401)
+    return lambda body: gone if next(left, None) is None else answer(body)
+
+
+@pytest.mark.parametrize("size", [{"games": 40}, {"positions": 40}])
+def test_a_new_model_that_stops_early_takes_nothing_from_the_others(provider, tmp_path, size):
+    settings, late = {"out": tmp_path, **QUIET}, {"m": provider.settings(output="legal_moves")}
+    before = arena.evaluate("leduc_poker", ["call", "nash"], **size, **settings)
+    other = arena.evaluate("leduc_poker", {"again": "raise"}, **size, **settings)
+    provider.answer = fails_after(25, any_legal_move)
+    with pytest.raises(ModelError):
+        arena.extend(before.run, late, concurrency=1, **settings)
+    provider.answer = any_legal_move
+    stopped = arena.load_run(before.run, tmp_path)
+    games = stopped["m"].games
+    assert 0 < games < 40
+    short = arena.evaluate(
+        "leduc_poker", {"call": "call", **late}, **dict.fromkeys(size, games), out=None, **QUIET
+    )
+    metric = before.section.metrics[0].name
+    for result in (stopped, arena.join([before.run, other.run], tmp_path)):
+        assert [result[name].metrics for name in ("call", "nash")] == [
+            each.metrics for each in before.players
+        ]
+        assert result["m"].metrics[metric].mean == short["m"].metrics[metric].mean
+        gaps = (arena.compare(each, ["m", "call"])["m", "call"] for each in (result, short))
+        assert len({each.estimate.mean for each in gaps}) == 1
+        assert f"m is not finished. It has {games} of the others' 40" in printed(result)
+    if "games" in size:
+        (board,) = arena.leaderboard(tmp_path, run=before.run).boards
+        assert (board["call"].games, board["m"].games) == (40, games)
+    assert "not finished" in arena.report(stopped, tmp_path / "stopped.html").read_text()
+
+
+@pytest.mark.parametrize("calls", [1, 30])
+def test_a_study_keeps_its_scorecard_however_early_a_new_model_stops(provider, tmp_path, calls):
+    tasks = [{"game": "leduc_poker", "positions": 40}, {"game": "kuhn_poker", "games": 60}]
+    before = arena.study(tasks, ["call", "nash"], out=tmp_path, **QUIET)
+    provider.answer = fails_after(calls, any_legal_move)
+    late = {"m": provider.settings(output="legal_moves")}
+    with pytest.raises(ModelError):
+        arena.extend(before.run, late, concurrency=1, out=tmp_path, **QUIET)
+    stopped = arena.load_run(before.run, tmp_path)
+    assert stopped.players[:2] == before.players
+    assert [each.name for each in stopped.players[2:]] == ([] if calls == 1 else ["m"])
+    assert ("too few to show" in printed(stopped)) == (calls == 1)
+    assert "m is not finished" in arena.report(stopped, tmp_path / "stopped.html").read_text()
+
+
+@pytest.mark.parametrize("open_size", ["budget", "precision"])
+def test_an_extension_that_its_budget_stops_fails(provider, tmp_path, open_size):
+    provider.answer, settings = any_legal_move, {"out": tmp_path, **QUIET}
+    paid = provider.settings(price={"input": 1, "output": 1}, max_tokens=300, output="legal_moves")
+    if open_size == "budget":
+        before = arena.study("kuhn_poker,leduc_poker", {"a": paid}, budget=0.03, **settings)
+    else:
+        before = arena.evaluate("kuhn_poker", {"a": paid}, precision=1, budget=1, **settings)
+    assert before.finished
+    flags = "-p", f"b={json.dumps(paid)}", "--budget", before.players[0].cost + 0.004
+    done = llm_envs_command("extend", before.run, *flags, "--concurrency", 1, "--out", tmp_path)
+    assert done.returncode == 1
+    assert f"To continue: llm-envs resume {before.run}" in done.stderr
+    stopped = arena.load_run(before.run, tmp_path)
+    assert stopped.players[0].metrics == before.players[0].metrics
+    assert "b is not finished" in (done.stdout if open_size == "budget" else str(stopped))

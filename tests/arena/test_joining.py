@@ -116,11 +116,31 @@ def test_a_one_seat_game_is_ranked_by_its_metric_over_all_runs(tmp_path):
     other = shots(["hunt"], tmp_path, games=30, seed=1)
     (board,) = leaderboard(tmp_path, "battleship").boards
     assert {each.name for each in board.players[:2]} == {"density", "late"}
-    assert (board["hunt"].games, board["hunt"].deals, board.deals) == (150, 90, 90)
+    assert (board["hunt"].games, board["hunt"].deals, board.deals) == (90, 90, 90)
     means = [each["hunt"].metrics["shots"].mean for each in (first, other)]
-    assert board["hunt"].metrics["shots"].mean == pytest.approx(np.average(means, weights=[4, 1]))
+    assert board["hunt"].metrics["shots"].mean == pytest.approx(np.average(means, weights=[2, 1]))
     assert board["late"].tied_with == ["density"]
     assert board.as_dict()["metric"] == "shots"
+
+
+@pytest.mark.parametrize("kind", [evaluate, tournament])
+def test_a_game_that_several_runs_hold_counts_once(kind, tmp_path):
+    def board_after(grade):
+        kind("kuhn_poker", ["call", "nash"], games=20, grade=grade, out=tmp_path / "both")
+        return leaderboard(tmp_path / "both").boards[0]
+
+    kind("kuhn_poker", ["call", "nash"], games=20, out=tmp_path / "one")
+    (once,) = leaderboard(tmp_path / "one").boards
+    assert board_after(grade=False).games == once.games
+    for board in (board_after(grade=True), board_after(grade=True)):
+        assert (board.games, board.players) == (once.games, once.players)
+
+
+def test_a_models_games_count_each_time_and_its_yardsticks_once(tmp_path):
+    for _ in range(2):
+        evaluate("kuhn_poker", {"m": lambda messages: "call"}, games=10, out=tmp_path, **QUIET)
+    (board,) = leaderboard(tmp_path).boards
+    assert (board["m"].games, board["fold"].games, board.deals) == (20, 10, 5)
 
 
 def test_any_two_players_are_compared_in_the_order_given(tmp_path):

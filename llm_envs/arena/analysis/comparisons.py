@@ -71,7 +71,8 @@ def compare(result: StoredResult, players: Sequence[str] = ()) -> Comparison:
 
 def task_gap(task: Evaluation, first: str, second: str, in_score: bool = False) -> Gap:
     """The paired difference in the task's first metric, or in its score."""
-    one, other, metric = task[first], task[second], task.section.metrics[0]
+    results = task.paired(first, second)
+    one, other, metric = results[first], results[second], task.section.metrics[0]
     gaps = one.by_deal[metric.name] - other.by_deal[metric.name]
     is_same, widest = not gaps.any(), metric.high - metric.low
     if is_same and one.identity and one.identity == other.identity:
@@ -80,7 +81,7 @@ def task_gap(task: Evaluation, first: str, second: str, in_score: bool = False) 
         gaps, widest = gaps / (ends[1] - ends[0]), widest / abs(ends[1] - ends[0])
     elif in_score and task.zero and task.section.strongest:
         weak, strong = (
-            task[end].by_deal[metric.name] for end in (task.zero, task.section.strongest)
+            results[end].by_deal[metric.name] for end in (task.zero, task.section.strongest)
         )
         span = float((strong - weak).mean())
         # The scale is estimated too. This is each deal's influence on the ratio.

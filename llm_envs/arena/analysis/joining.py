@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from llm_envs.arena.analysis.leaderboard import ChosenRuns, rank_store
-from llm_envs.arena.analysis.measurements import whole_deals
+from llm_envs.arena.analysis.measurements import deals_to_count, scope_at, whole_deals
 from llm_envs.arena.analysis.rankings import Leaderboard
 from llm_envs.arena.analysis.results import Evaluation, Origin, PlayerResult, Scorecard
 from llm_envs.arena.analysis.summary import (
@@ -132,37 +132,52 @@ def _of_table(section: Section) -> dict[str, str]:
     }
 
 
-def _common_deals(task: Sequence[StoredSection]) -> set[int]:
-    seeds = [whole_deals(*each) for each in task]
+def _common_deals(task: Sequence[StoredSection], reached: Sequence[Mapping[str, int]]) -> set[int]:
+    seeds = [whole_deals(*each, own) for each, own in zip(task, reached, strict=True)]
     common = set.intersection(*map(set, seeds))
     if any(own[deal] != seeds[0][deal] for own in seeds for deal in common):
         raise UsageError(f"The runs cannot be joined. They differ in {_OTHER_POSITIONS}.")
     return common
 
 
+def _tiers(
+    task: Sequence[StoredSection], used: Mapping[Any, Usage]
+) -> list[list[dict[str, PlayerResult]]]:
+    """Each run's results on the deals in common, and then on the fewer of any player behind."""
+    reached = [deals_to_count(*each) for each in task]
+    common = _common_deals(task, reached)
+    end = max(common, default=-1) + 1
+    lacking = set(range(end)) - common
+    ends = {end, *(deals for own in reached for deals in own.values() if 0 < deals < end)}
+    return [
+        [
+            player_results(
+                each,
+                section_spending(used, each),
+                scope_at(*each, own, deals)._replace(without=lacking),
+            )
+            for each, own in zip(task, reached, strict=True)
+        ]
+        for deals in sorted(ends, reverse=True)
+    ]
+
+
 def _joined_tasks(
     tasks: Sequence[Sequence[StoredSection]], used: Mapping[Any, Usage]
 ) -> list[Evaluation]:
     """Each task from its section in every run. The score's scale is the first run's."""
-    common = list(map(_common_deals, tasks))
-    if not any(common):
+    by_task = [_tiers(task, used) for task in tasks]
+    if not any(tiers[0][0] for tiers in by_task):
         raise UsageError("These runs have no complete deal in common. Resume the stopped ones.")
-    results = []
-    for task, deals in zip(tasks, common, strict=True):
-        end = max(deals, default=-1) + 1
-        lacking = set(range(end)) - deals
-        results.append(
-            [player_results(each, section_spending(used, each), end, lacking) for each in task]
-        )
-    entries = _entries(tasks, results)
+    entries = _entries(tasks, [tiers[-1] for tiers in by_task])
     joined = []
-    for task, found in zip(tasks, results, strict=True):
+    for task, tiers in zip(tasks, by_task, strict=True):
         origins = [
             Origin(one.folder.plan, one.section, section_spending(used, one)) for one in task
         ]
-        section, merged = _merged(task, found, entries)
-        evaluation = evaluation_of(task, origins, section, merged)
-        remarks = [*evaluation.remarks, *_about_joining(task, found, entries)]
+        merged = [_merged_results(task[0].section, found, entries) for found in tiers]
+        evaluation = evaluation_of(task, origins, _merged_section(task, entries), merged)
+        remarks = [*evaluation.remarks, *_about_joining(task, tiers[0], entries)]
         joined.append(replace(evaluation, remarks=remarks))
     return joined
 
@@ -207,26 +222,31 @@ def _entries(
     }
 
 
-def _merged(
-    task: Sequence[StoredSection],
-    found: Sequence[Mapping[str, PlayerResult]],
-    entries: Mapping[tuple[int, str], str],
-) -> tuple[Section, dict[str, PlayerResult]]:
-    """A section as if one run had held all the players, and their results."""
+def _merged_section(
+    task: Sequence[StoredSection], entries: Mapping[tuple[int, str], str]
+) -> Section:
+    """As if one run had held all the players."""
     first = task[0].section
     shortest = min((each.section for each in task), key=lambda section: section.games)
     renamed = {name: label for (place, name), label in entries.items() if place == 0}
     blind = [renamed.get(name, name) for name in first.blind]
     strongest = first.strongest and renamed.get(first.strongest, first.strongest)
     fields = {"players": list(entries.values()), "blind": blind, "strongest": strongest}
-    section = first.model_copy(
-        update=fields | {"games": shortest.games, "metrics": shortest.metrics}
-    )
-    if not found[0]:
-        return section, {}
-    results = {label: replace(found[at][name], name=label) for (at, name), label in entries.items()}
+    return first.model_copy(update=fields | {"games": shortest.games, "metrics": shortest.metrics})
+
+
+def _merged_results(
+    first: Section,
+    found: Sequence[Mapping[str, PlayerResult]],
+    entries: Mapping[tuple[int, str], str],
+) -> dict[str, PlayerResult]:
+    results = {
+        label: replace(found[at][name], name=label)
+        for (at, name), label in entries.items()
+        if name in found[at]
+    }
     yardsticks = {name: each for name, each in found[0].items() if name not in first.players}
-    return section, results | {name: yardsticks[name] for name in yardsticks if name not in results}
+    return results | {name: yardsticks[name] for name in yardsticks if name not in results}
 
 
 def _about_joining(

@@ -1,6 +1,6 @@
 """An evaluation's stored measures, as arrays by player, deal and seat."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -49,34 +49,55 @@ class Sums:
         return shares
 
 
-def deals_to_count(folder: RunFolder, index: int) -> int:
-    """How many of a section's first deals its results may draw on.
+class Scope(NamedTuple):
+    """Some of a section's players, on the deals among the first `deals` that all have completed."""
 
-    An unfinished run stops at the first that lacks a game, since short games finish first.
+    players: Sequence[str]
+    deals: int
+    without: Collection[int] = ()
+
+
+def deals_to_count(folder: RunFolder, index: int) -> dict[str, int]:
+    """For each player of a section, how many of the first deals its results may draw on.
+
+    An unfinished run stops at the first that lacks a game, since short games finish first. A player
+    that joined later may be behind, and does not hold the others back.
     """
+    plan, section = folder.plan, folder.plan.sections[index]
     if folder.state.status == "finished":
-        return ALL_DEALS
-    section = folder.plan.sections[index]
-    query = f"""
-        SELECT count(*) AS deals FROM (
-            SELECT deal, row_number() OVER (ORDER BY deal) - 1 AS place FROM stored_games
-            WHERE section = {index} GROUP BY deal
-            HAVING count(DISTINCT number) = {games_per_deal(folder.plan, section)}
-        ) WHERE deal = place"""
-    return int(Store(folder.path).columns(query)["deals"][0])
+        return dict.fromkeys(section.versions, ALL_DEALS)
+
+    def completed(players: Sequence[str]) -> int:
+        games, size = _games_of(folder, index, players)
+        query = f"""
+            SELECT count(*) AS deals FROM (
+                SELECT deal, row_number() OVER (ORDER BY deal) - 1 AS place {games}
+                GROUP BY deal HAVING count(DISTINCT number) = {size}
+            ) WHERE deal = place"""
+        return int(Store(folder.path).columns(query)["deals"][0])
+
+    joined = {name for each in plan.extensions for name in each.players}
+    joined -= {*section.blind, section.strongest}
+    deals = completed([name for name in section.evaluated if name not in joined])
+    return {
+        name: min(completed([name]), deals) if name in joined else deals
+        for name in section.versions
+    }
+
+
+def scope_at(folder: RunFolder, index: int, reached: Mapping[str, int], deals: int) -> Scope:
+    """The first `deals`, and the players who have `reached` so many."""
+    evaluated = folder.plan.sections[index].evaluated
+    return Scope([name for name in evaluated if reached[name] >= deals], deals)
 
 
 def read_sums(
-    folder: RunFolder,
-    index: int,
-    metrics: Sequence[Metric],
-    deals: int,
-    without: Collection[int] = (),
+    folder: RunFolder, index: int, metrics: Sequence[Metric], scope: Scope
 ) -> Iterator[dict[str, Sums]]:
-    """Each metric's sums by player, over the whole deals among the first `deals`."""
+    """Each metric's sums by player."""
     section = folder.plan.sections[index]
-    first, shape = section.metrics[0], (-1, len(section.evaluated), section.seats)
-    names = ", ".join(map(literal, section.evaluated))
+    first, shape = section.metrics[0], (-1, len(scope.players), section.seats)
+    names = ", ".join(map(literal, scope.players))
     for start in range(0, len(metrics), _METRICS_PER_QUERY):
         some = metrics[start : start + _METRICS_PER_QUERY]
         columns = ", ".join(
@@ -89,7 +110,7 @@ def read_sums(
                 coalesce(judged['{_VOLUNTEERED}'][1], 1) AS volunteered FROM (
                 SELECT deal, list_position([{names}], players[subject + 1]) AS player, subject,
                     rewards[subject + 1] AS reward, {_JUDGED} AS judged
-                {_games_of_whole_deals(folder, index, deals, without)})"""
+                {_games_of_whole_deals(folder, index, scope)})"""
         found = Store(folder.path).columns(query)
         order = np.lexsort([found["subject"], found["player"], found["deal"]])
         rewards, volunteered = (found[n][order].reshape(shape) for n in ("reward", "volunteered"))
@@ -98,7 +119,7 @@ def read_sums(
             simulated = section.simulated_tables if metric.name == first.name else ()
             is_winnings = metric.name in (first.name, first.raw.name) and rewards.size > 0
             sums = {}
-            for place, name in enumerate(section.evaluated):
+            for place, name in enumerate(scope.players):
                 staked = 1.0
                 if section.margin and is_winnings and not volunteered[:, place].any():
                     staked = largest_stake(rewards[:, place], section.seats, section.margin.stake)
@@ -116,15 +137,13 @@ class GameCount(NamedTuple):
     """Those of deals that do not count included."""
 
 
-def count_games(
-    folder: RunFolder, index: int, deals: int, without: Collection[int] = ()
-) -> dict[str, GameCount]:
-    """For each player, if any of the first `deals` is whole."""
+def count_games(folder: RunFolder, index: int, scope: Scope) -> dict[str, GameCount]:
+    """For each player, if any of the deals is whole."""
     query = f"""
         SELECT player, counted, truncated, stored FROM (
             SELECT players[subject + 1] AS player, count(*) AS counted,
                 count(*) FILTER (truncated) AS truncated
-            {_games_of_whole_deals(folder, index, deals, without)} GROUP BY ALL
+            {_games_of_whole_deals(folder, index, scope)} GROUP BY ALL
         ) JOIN (
             SELECT players[subject + 1] AS player, count(*) AS stored
             FROM stored_games WHERE section = {index} GROUP BY ALL
@@ -133,9 +152,10 @@ def count_games(
     return {name: GameCount(*counts) for name, *counts in rows}
 
 
-def whole_deals(folder: RunFolder, index: int) -> dict[int, int]:
+def whole_deals(folder: RunFolder, index: int, reached: Mapping[str, int]) -> dict[int, int]:
     """The deals on which a section's results rest: each one's number, and its seed."""
-    games = _games_of_whole_deals(folder, index, deals_to_count(folder, index), ())
+    furthest = scope_at(folder, index, reached, max(reached.values()))
+    games = _games_of_whole_deals(folder, index, furthest)
     found = Store(folder.path).columns(f"SELECT DISTINCT deal, seed {games}")
     return dict(zip(found["deal"].tolist(), found["seed"].tolist(), strict=True))
 
@@ -152,12 +172,19 @@ def is_lower_better(folder: RunFolder, index: int) -> bool:
     return bool(Store(folder.path).columns(query)["covariance"][0] < 0)
 
 
-def _games_of_whole_deals(
-    folder: RunFolder, index: int, deals: int, without: Collection[int]
-) -> str:
-    size = games_per_deal(folder.plan, folder.plan.sections[index])
+def _games_of(folder: RunFolder, index: int, players: Sequence[str]) -> tuple[str, int]:
+    """SQL for the games that measure these players, and how many of them a deal has."""
+    section, games = folder.plan.sections[index], f"FROM stored_games WHERE section = {index}"
+    if len(players) == len(section.evaluated):
+        return games, games_per_deal(folder.plan, section)
+    names = ", ".join(map(literal, players))
+    return f"{games} AND players[subject + 1] IN ({names})", len(players) * section.seats
+
+
+def _games_of_whole_deals(folder: RunFolder, index: int, scope: Scope) -> str:
+    games, size = _games_of(folder, index, scope.players)
     return f"""
-        FROM stored_games WHERE section = {index} AND deal IN (
-            SELECT deal FROM stored_games
-            WHERE section = {index} AND deal < {deals} AND deal NOT IN {[-1, *without]} AND counted
+        {games} AND deal IN (
+            SELECT deal {games}
+                AND deal < {scope.deals} AND deal NOT IN {[-1, *scope.without]} AND counted
             GROUP BY deal HAVING count(*) = {size} AND count(DISTINCT number) = {size})"""

@@ -25,21 +25,54 @@ _MEASURES = f"""
         SELECT entrant, {_NAMED_BY_RIVAL} AS metric, dealt, fsum(entry.value[1]) AS total,
             fsum(entry.value[2]) AS count
         FROM (
-            SELECT run, section, deal, {DEAL} AS dealt, players, players[judged.seat + 1] AS player,
+            SELECT run, section, {DEAL} AS dealt, players, players[judged.seat + 1] AS player,
                 unnest(map_entries(judged."values")) AS entry
-            FROM (SELECT *, unnest(measures) AS judged FROM stored_games WHERE counted)
+            FROM (SELECT *, unnest(measures) AS judged FROM pooled_games)
         ) JOIN entrants USING (run, section, player)
-        WHERE is_measured AND deal < deals
+        WHERE is_measured
             AND (list_contains($heard, place) OR NOT list_contains($by_listener, metric))
         GROUP BY ALL
     ) WHERE count > 0 GROUP BY ALL"""
+
+_WHOLE_DEALS = """
+    CREATE OR REPLACE TEMP VIEW whole_deals AS
+    FROM stored_games AS g SEMI JOIN entrants AS e ON e.run = g.run AND e.section = g.section
+        AND e.player = g.players[coalesce(g.subject, 0) + 1] AND g.deal < e.deals
+    WHERE counted"""
+# Scripted players play a deal alike in every run. A model's game is a new sample, even if it ends
+# up the same, and so is each game of one section. The copy that says most is the one to keep.
+_COPIES = """
+    CREATE OR REPLACE TEMP TABLE copies AS
+    WITH seated AS (
+        SELECT run, number, any_value(place) AS place, any_value(play) AS play,
+            any_value(is_raw) AS is_raw, any_value(measured) AS measured,
+            list(entrant ORDER BY seat) AS seated
+        FROM (
+            SELECT run, section, number, hash(seed, setup, actions) AS play,
+                adjusted IS NULL AS is_raw,
+                list_sum([cardinality(judged."values") FOR judged IN measures]) AS measured,
+                unnest(range(len(players))) AS seat, unnest(players) AS player
+            FROM whole_deals WHERE list_contains($runs, run)
+        ) JOIN entrants USING (run, section, player)
+        GROUP BY run, number HAVING NOT bool_or(is_model)
+    ), numbered AS (
+        SELECT *, list_contains($teams, place) AS is_teams,
+            row_number() OVER (PARTITION BY place, play, seated ORDER BY number) AS occurrence
+        FROM seated
+    )
+    SELECT run, number FROM numbered QUALIFY 1 < row_number() OVER (
+        PARTITION BY play, seated, is_teams, occurrence
+        ORDER BY is_raw, measured DESC, if(list_contains($listened, place), -1 - place, place))"""
+_POOLED = """
+    CREATE OR REPLACE TEMP VIEW pooled_games AS
+    FROM whole_deals ANTI JOIN copies USING (run, number)"""
 
 
 class Pool:
     """Sections that may be ranked together, oldest first. A section's place is its index here.
 
     An entrant is a name with one model and prompt behind it, and goes by its number. The pool
-    fills the connection's table `entrants`, by which its queries choose their games.
+    gives the connection the table `entrants`, and the view `pooled_games` of the games that count.
     """
 
     def __init__(
@@ -54,7 +87,9 @@ class Pool:
         ]
         self.runs = list(dict.fromkeys(each.plan.run for each in self.origins))
         self._entrants = sorted({one for each in stored for one in each.section.versions.items()})
+        self.of_teams = [at for at, one in enumerate(self.origins) if one.plan.pairing == "teams"]
         self._fill_entrants()
+        self._choose_games()
 
     def labels(self, entrants: Iterable[int]) -> list[str]:
         """Their names, each with its version if two have the same."""
@@ -111,11 +146,24 @@ class Pool:
             section, deals = each.section, deals_to_count(*each)
             key = each.folder.plan.run, each.number
             for name, version in section.versions.items():
-                is_measured = name in section.prompts or section.listener or section.seats == 1
-                rows.append((*key, name, place, numbers[name, version], bool(is_measured), deals))
+                is_model = name in section.prompts
+                is_measured = bool(is_model or section.listener or section.seats == 1)
+                entrant = numbers[name, version]
+                rows.append((*key, name, place, entrant, is_model, is_measured, deals[name]))
         self.connection.execute(
             "CREATE OR REPLACE TABLE entrants (run VARCHAR, section INTEGER, player VARCHAR,"
-            " place INTEGER, entrant INTEGER, is_measured BOOLEAN, deals BIGINT)"
+            " place INTEGER, entrant INTEGER, is_model BOOLEAN, is_measured BOOLEAN, deals BIGINT)"
         )
         with self.connection.appender("entrants") as appender:
             appender.append_rows(rows)
+
+    def _choose_games(self) -> None:
+        seeds = Counter(each.plan.seed for each in self.origins)
+        lists = {
+            "runs": [each.plan.run for each in self.origins if seeds[each.plan.seed] > 1],
+            "teams": self.of_teams,
+            "listened": [at for at, each in enumerate(self.origins) if each.section.listener],
+        }
+        self.connection.execute(_WHOLE_DEALS)
+        self.connection.execute(_COPIES, lists)
+        self.connection.execute(_POOLED)

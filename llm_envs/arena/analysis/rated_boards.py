@@ -24,11 +24,11 @@ _SEATS = """
     SELECT place, number, seed, seat, entrant, part[1] AS side, part[2] AS role, reward,
         coalesce(reward - adjusted, 0) AS luck, coalesce(truncated, false) AS truncated
     FROM (
-        SELECT run, section, number, deal, seed, truncated, unnest(range(len(players))) AS seat,
+        SELECT run, section, number, seed, truncated, unnest(range(len(players))) AS seat,
             unnest(players) AS player, unnest(parts) AS part, unnest(rewards) AS reward,
             unnest(adjusted) AS adjusted
-        FROM stored_games WHERE counted
-    ) JOIN entrants USING (run, section, player) WHERE deal < deals"""
+        FROM pooled_games
+    ) JOIN entrants USING (run, section, player)"""
 _CODED = """
     SELECT place::BIGINT * 2147483648 + number AS game, seed, entrant, reward, luck, truncated,
         list_position($sides, side) - 1 AS side, list_position($roles, role) - 1 AS role
@@ -54,8 +54,7 @@ def rated_board(pool: Pool) -> Ranking | None:
 
     ratings, groups, elo = Ratings(seats), seats.groups(), running_elo(seats)
     centred = ratings.centred(groups)
-    places = range(len(pool.origins))
-    of_teams = [place for place in places if pool.origins[place].plan.pairing == "teams"]
+    places, of_teams = range(len(pool.origins)), pool.of_teams
     # Where everybody plays for themselves, a role is only a seat.
     has_teams = len(seats.teams[0]) < len(player)
     # Where one player holds a whole side, its roles cannot be rated apart.

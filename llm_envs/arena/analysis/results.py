@@ -152,6 +152,11 @@ class Evaluation(StoredResult):
     listener: ListenerUsage | None = None
     lower_is_better: bool = False
     """The direction of the first metric."""
+    tiers: Sequence[Mapping[str, PlayerResult]] = field(default=(), repr=False, compare=False)
+    """Results on ever fewer deals, each of all who have completed those.
+
+    There are several only while a player that joined later is behind the others.
+    """
 
     @property
     def game(self) -> str:
@@ -161,6 +166,16 @@ class Evaluation(StoredResult):
     def deals(self) -> int:
         """The independent units on which the intervals rest. A deal is played from each seat."""
         return self.players[0].games // self.section.seats if self.players else 0
+
+    @property
+    def behind(self) -> dict[str, int]:
+        """The players that have fewer games than the others, with how many they have."""
+        games = dict.fromkeys(self.section.players, 0) | {p.name: p.games for p in self.players}
+        return {name: own for name, own in games.items() if own < max(games.values())}
+
+    def paired(self, first: str, second: str) -> Mapping[str, PlayerResult]:
+        """Results on the deals that both of these players have completed."""
+        return next(tier for tier in self.tiers if first in tier and second in tier)
 
     @property
     def ranked(self) -> list[PlayerResult]:
@@ -205,7 +220,10 @@ class Scorecard(StoredResult):
     suite: str
     tasks: Sequence[Evaluation]
     players: Sequence[PlayerResult]
-    """With the mean of the tasks' scores, and the worst task's rates of fallbacks."""
+    """With the mean of the tasks' scores, and the worst task's rates of fallbacks.
+
+    One that joined later is left out until it has a score wherever the others have.
+    """
     finished: bool
     folder: Path | None = None
     differences: Sequence[Difference] = ()

@@ -1,6 +1,6 @@
 """The 0-1 score: from the best player that ignores the position to the strongest baseline."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,6 +16,19 @@ class Scale(NamedTuple):
     """Why it can give no score, or nothing."""
     known_ends: tuple[float, float] | None = None
     """The long-run means of the two, where the game declares them."""
+
+
+def scored_tiers(
+    section: Section, tiers: Sequence[Mapping[str, PlayerResult]], lower_is_better: bool
+) -> tuple[Scale, list[dict[str, PlayerResult]]]:
+    """The scale of the first tier, and every tier with scores between the same two players."""
+    scale = find_scale(section, tiers[0], lower_is_better)
+    same_ends = section.model_copy(update={"blind": [scale.zero]})
+    scored = []
+    for tier in tiers:
+        own = scale if scale.flaw else find_scale(same_ends, tier, lower_is_better)
+        scored.append(with_scores(tier, section.metrics[0].name, own, bool(section.simulated)))
+    return scale, scored
 
 
 def find_scale(

@@ -15,11 +15,11 @@ from llm_envs.core.types import Array
 
 _GAMES = f"""
     SELECT entrant, dealt, truncated, sums[1] AS total, sums[2] AS count FROM (
-        SELECT run, section, number, deal, {DEAL} AS dealt, players[1] AS player,
+        SELECT run, section, number, {DEAL} AS dealt, players[1] AS player,
             coalesce(truncated, false) AS truncated, measures[1]."values"[$metric] AS sums
-        FROM stored_games WHERE counted
+        FROM pooled_games
     ) JOIN entrants USING (run, section, player)
-    WHERE deal < deals AND sums[2] > 0 ORDER BY place, number"""
+    WHERE sums[2] > 0 ORDER BY place, number"""
 
 
 def solo_board(pool: Pool) -> Ranking | None:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from llm_envs.arena.analysis.measurements import read_sums
+from llm_envs.arena.analysis.measurements import Scope, read_sums
 from llm_envs.arena.store.folder import RunFolder
 from llm_envs.arena.store.reader import Store
 
@@ -16,7 +16,7 @@ class StoredStandings:
 
     def half_width(self, deals: int) -> float:
         section = self.folder.plan.sections[0]
-        (sums,) = read_sums(self.folder, 0, section.metrics[:1], deals)
+        (sums,) = read_sums(self.folder, 0, section.metrics[:1], Scope(section.evaluated, deals))
         # A player that is its own opponent may have no spread at all, and so no interval.
         judged = [name for name in section.players if name != section.against] or section.players
         estimates = (sums[name].estimate() for name in judged)

@@ -1,6 +1,6 @@
 """From a stored evaluation to its results."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 from llm_envs.arena.analysis.comparisons import mean_score_gap, task_gap
 from llm_envs.arena.analysis.differences import corrected
 from llm_envs.arena.analysis.measurements import (
+    Scope,
     Sums,
     count_games,
     deals_to_count,
     is_lower_better,
     read_sums,
+    scope_at,
 )
 from llm_envs.arena.analysis.results import (
     SCORE,
@@ -22,7 +24,7 @@ from llm_envs.arena.analysis.results import (
     PlayerResult,
     Scorecard,
 )
-from llm_envs.arena.analysis.scores import find_scale, with_scores
+from llm_envs.arena.analysis.scores import scored_tiers
 from llm_envs.arena.analysis.statistics import Estimate, mean_of_independent
 from llm_envs.arena.analysis.usage import Usage, read_usage, total
 from llm_envs.arena.plan.plan import Section
@@ -52,7 +54,7 @@ class StoredSection(NamedTuple):
 
 
 def summarise(folder: RunFolder) -> Evaluation:
-    """The results of an evaluation, over the deals that every player has completed."""
+    """The results of an evaluation, over the deals that its players have completed."""
     evaluation = _stored_task(StoredSection(folder, 0), run_spending(folder))
     return replace(evaluation, warnings=health.warnings(folder))
 
@@ -69,7 +71,9 @@ def scorecard_of(tasks: Sequence[Evaluation], suite: str) -> Scorecard:
     """The tasks together. There is a mean score only if every one of them has a score."""
     is_whole, players = not any(task.no_score for task in tasks), []
     played = [task for task in tasks if task.players]
-    for name in (each.name for each in played[0].players) if played else ():
+    for name in tasks[0].section.players if played else ():
+        if not all(_has_result(task, name) for task in played):
+            continue
         results = [task[name] for task in played]
         metrics = {
             rate.name: max((each.metrics[rate.name] for each in results), key=lambda e: e.mean)
@@ -96,6 +100,12 @@ def scorecard_of(tasks: Sequence[Evaluation], suite: str) -> Scorecard:
     return replace(card, differences=corrected({two: mean_score_gap(tasks, *two) for two in pairs}))
 
 
+def _has_result(task: Evaluation, name: str) -> bool:
+    """A player that is behind may have no deal yet, or too few for the score that others have."""
+    own = [each for each in task.players if each.name == name]
+    return any(task.no_score or SCORE.name in each.metrics for each in own)
+
+
 def run_spending(folder: RunFolder) -> Mapping[Any, Usage]:
     has_models = any(section.prompts for section in folder.plan.sections)
     return Store(folder.path).read(read_usage, views=False) if has_models else {}
@@ -109,9 +119,13 @@ def section_spending(used: Mapping[Any, Usage], stored: StoredSection) -> dict[s
 
 def _stored_task(stored: StoredSection, used: Mapping[Any, Usage]) -> Evaluation:
     origin = Origin(stored.folder.plan, stored.section, section_spending(used, stored))
-    results = player_results(stored, origin.spending, deals_to_count(*stored))
+    reached = deals_to_count(*stored)
+    tiers = [
+        player_results(stored, origin.spending, scope_at(*stored, reached, deals))
+        for deals in sorted(set(reached.values()), reverse=True)
+    ]
     return replace(
-        evaluation_of([stored], [origin], stored.section, results), folder=stored.folder.path
+        evaluation_of([stored], [origin], stored.section, tiers), folder=stored.folder.path
     )
 
 
@@ -119,13 +133,14 @@ def evaluation_of(
     stored: Sequence[StoredSection],
     origins: Sequence[Origin],
     section: Section,
-    results: Mapping[str, PlayerResult],
+    tiers: Sequence[Mapping[str, PlayerResult]],
 ) -> Evaluation:
-    """Score and compare players' results on the same deals, from one run or from several."""
+    """Score and compare players, from one run or from several. `tiers` are as in `Evaluation`."""
     metric, scale, lower_is_better = section.metrics[0], None, is_lower_better(*stored[0])
-    if results and not section.positions:  # Those have their score among their metrics.
-        scale = find_scale(section, results, lower_is_better)
-        results = with_scores(results, metric.name, scale, bool(section.simulated))
+    tiers = [tier for tier in tiers if tier]
+    if tiers and not section.positions:  # Those have their score among their metrics.
+        scale, tiers = scored_tiers(section, tiers, lower_is_better)
+    results = {name: each for tier in reversed(tiers) for name, each in tier.items()}
     listener = None
     if section.listener:
         heard = filter(None, (each.spending.get(section.listener) for each in origins))
@@ -145,6 +160,7 @@ def evaluation_of(
         no_score=scale.flaw if scale else "" if results else "no complete deal counts",
         lower_is_better=lower_is_better,
         origins=origins,
+        tiers=tiers,
     )
     remarks = [*_about_grading(section, results), *section.remarks]
     if not task.finished:
@@ -159,19 +175,18 @@ def evaluation_of(
 
 
 def player_results(
-    stored: StoredSection, spending: Mapping[str, Usage], deals: int, without: Collection[int] = ()
+    stored: StoredSection, spending: Mapping[str, Usage], scope: Scope
 ) -> dict[str, PlayerResult]:
-    """Over the whole deals among the first `deals`, less those in `without`."""
-    if not (counts := count_games(*stored, deals, without)):
+    if not (counts := count_games(*stored, scope)):
         return {}
     section, entrants = stored.section, stored.folder.plan.entrants
     primary = section.metrics[0].name
     kept = {primary, section.distribution and section.distribution.metric.name}
-    estimates: dict[str, dict[str, Estimate]] = {name: {} for name in section.evaluated}
-    by_deal: dict[str, dict[str, Array]] = {name: {} for name in section.evaluated}
+    estimates: dict[str, dict[str, Estimate]] = {name: {} for name in scope.players}
+    by_deal: dict[str, dict[str, Array]] = {name: {} for name in scope.players}
     primary_sums: dict[str, Sums] = {}
     metrics = [*section.metrics, *(RATES if section.prompts else ())]
-    for by_player in read_sums(*stored, metrics, deals, without):
+    for by_player in read_sums(*stored, metrics, scope):
         primary_sums = primary_sums or by_player
         for name, sums in by_player.items():
             if found := sums.estimate():

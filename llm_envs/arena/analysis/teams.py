@@ -23,13 +23,13 @@ _GAMES = """
     SELECT g.*, hider.place, hider.entrant AS hider, seeker.entrant AS seeker
     FROM (
         SELECT *, [part[1] = getvariable('minority') FOR part IN parts] AS hides
-        FROM stored_games WHERE counted
+        FROM pooled_games
     ) AS g
     JOIN entrants AS hider ON hider.run = g.run AND hider.section = g.section
         AND hider.player = players[list_position(hides, true)]
     JOIN entrants AS seeker ON seeker.run = g.run AND seeker.section = g.section
         AND seeker.player = players[list_position(hides, false)]
-    WHERE deal < hider.deals AND list_contains(getvariable('places'), hider.place)"""
+    WHERE list_contains(getvariable('places'), hider.place)"""
 _RESULTS = """
     SELECT seed, hider, seeker, rewards[list_position(hides, true)] AS reward,
         coalesce(reward - adjusted[list_position(hides, true)], 0) AS luck
@@ -153,7 +153,7 @@ def team_results(
     labels: Mapping[int, str],
     listener: str | None,
 ) -> TeamResults | None:
-    """The results of the sections at `places` in the table `entrants`.
+    """The results of the sections at `places` in the connection's `Pool`.
 
     Deception is taken only from those in `heard`, which measured it alike. `labels` names the
     entrants, in the order in which to list them.

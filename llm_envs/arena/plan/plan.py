@@ -153,7 +153,7 @@ class Plan(Settings):
     title: str = "all"
     """Of a study, what it is called."""
     fits_budget: bool = False
-    """Whether its sizes were chosen to use up its budget, which is then a normal end."""
+    """Whether its first sizes were chosen to use up its budget."""
     extensions: list[Extension] = Field(default_factory=list)
     """The sections include them. They keep the numbers of earlier games as they were."""
     model_settings: dict[str, str | int] = Field(default_factory=dict)
@@ -185,6 +185,11 @@ class Plan(Settings):
             if sum(each.added_to(section) for each in self.extensions) >= section.games:
                 raise ValueError(f"{section.task} has fewer games than were added to it")
         return self
+
+    @property
+    def may_end_at_budget(self) -> bool:
+        """Whether its size was left open. An extension asks for games that must all be played."""
+        return (self.fits_budget or self.precision is not None) and not self.extensions
 
     @property
     def imports(self) -> list[str]:

@@ -292,7 +292,7 @@ def forecast(
         plan.row_noun,
         tasks if has_widths or plan.kind == "suite" else (),
         mean_half_width([task.half_width for task in tasks]),
-        plan.budget if plan.fits_budget else None,
+        plan.budget if plan.fits_budget and plan.may_end_at_budget else None,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from llm_envs.arena.analysis.differences import Difference
-from llm_envs.arena.analysis.results import PlayerResult
+from llm_envs.arena.analysis.results import Evaluation, PlayerResult
 from llm_envs.arena.analysis.statistics import Estimate
 from llm_envs.arena.reports.sheets.sheet import Cell, TextTable
 from llm_envs.arena.store.steps import FALLBACK_RATE, FAULT_RATES
@@ -36,6 +36,11 @@ def flagged(result: PlayerResult, text: str | None = None) -> str:
     """The player's name, or `text`, marked if the play was not its own."""
     text = result.name if text is None else text
     return text if result.own_play else f"{text} (!)"
+
+
+def name_cell(result: PlayerResult, tasks: Sequence[Evaluation]) -> Cell:
+    is_behind = any(result.name in task.behind for task in tasks)
+    return Cell(flagged(result), "(not finished)" if is_behind else "")
 
 
 def count(number: int, noun: str) -> str:

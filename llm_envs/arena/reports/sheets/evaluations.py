@@ -10,6 +10,7 @@ from llm_envs.arena.reports.sheets.cells import (
     flagged,
     measures_table,
     metric_cells,
+    name_cell,
     running_columns,
 )
 from llm_envs.arena.reports.sheets.sheet import Cell, Sheet, TextTable, sheets
@@ -26,7 +27,7 @@ def _(result: Evaluation) -> list[Sheet]:
     everyone, grids = [*ranked, *result.yardsticks], []
     if everyone:
         leading, further = _by_importance(result)
-        names = [Cell(flagged(each)) for each in ranked]
+        names = [name_cell(each, [result]) for each in ranked]
         names += [Cell(flagged(each), "(yardstick)") for each in result.yardsticks]
         columns = {metric.label: metric_cells(everyone, metric) for metric in leading}
         details = measures_table(further, everyone)
@@ -37,6 +38,7 @@ def _(result: Evaluation) -> list[Sheet]:
     said = [
         *notes.warning_notes(result),
         *notes.fallback_notes(ranked),
+        *notes.behind_notes([result], ranked),
         f"{notes.INTERVALS} {_scale_note(result)}",
         *notes.deal_notes(result.deals * section.seats, result.deals),
         *notes.correction_notes(result.differences),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from llm_envs.arena.analysis.differences import Difference
-from llm_envs.arena.analysis.results import ListenerUsage, PlayerResult, StoredResult
+from llm_envs.arena.analysis.results import Evaluation, ListenerUsage, PlayerResult, StoredResult
 from llm_envs.arena.analysis.usage import Usage
 from llm_envs.arena.plan.plan import Section
 from llm_envs.arena.reports.sheets.cells import count
@@ -34,6 +34,23 @@ def deal_notes(games: int, deals: int) -> list[str]:
         f"These {games:,} games are only {count(deals, 'deal')}, replayed with the seats changed."
         " The intervals rest on the deals."
     ]
+
+
+def behind_notes(tasks: Sequence[Evaluation], shown: Sequence[PlayerResult]) -> list[str]:
+    """About the players that joined later, and have not caught up."""
+    nouns = {"position" if task.section.positions else "game" for task in tasks}
+    full = sum(task.deals * task.section.seats for task in tasks)
+    notes = []
+    for name in dict.fromkeys(name for task in tasks for name in task.behind):
+        own = sum(task.behind.get(name, task.deals * task.section.seats) for task in tasks)
+        effect = "too few to show"
+        if any(each.name == name for each in shown):
+            effect = "on which its results and its differences from them rest"
+        notes.append(
+            f"(!) {name} is not finished. It has {own:,} of the others' {full:,}"
+            f" {'s and '.join(sorted(nouns))}s, {effect}."
+        )
+    return notes
 
 
 def correction_notes(differences: Sequence[Difference]) -> list[str]:

@@ -9,6 +9,7 @@ from llm_envs.arena.reports.sheets.cells import (
     estimate_cell,
     flagged,
     metric_cells,
+    name_cell,
     ranges,
     running_columns,
 )
@@ -30,7 +31,8 @@ def _(result: Scorecard) -> list[Sheet]:
         else:
             grids.append(players)
     said = [*notes.warning_notes(result), *notes.fallback_notes(ranked, " in one task")]
-    if not result.finished:
+    said += notes.behind_notes(result.tasks, ranked)
+    if any(task.deals < task.section.deals for task in result.tasks) and not result.finished:
         said.append("The run is unfinished, so its intervals are wider than planned.")
     if len(runs := {each.plan.run for each in result.origins}) > 1:
         said.append(f"These are {len(runs)} runs, joined on the deals that all have completed.")
@@ -55,7 +57,7 @@ def _(result: Scorecard) -> list[Sheet]:
 
 def _by_player(result: Scorecard) -> TextTable:
     ranked = result.ranked
-    columns = {"player": [Cell(flagged(each)) for each in ranked]}
+    columns = {"player": [name_cell(each, result.tasks) for each in ranked]}
     if not result.no_score:
         means = {each.name: each.metrics[SCORE.name].mean for each in ranked}
         ranks = {name: 1 + sum(other > means[name] for other in means.values()) for name in means}
