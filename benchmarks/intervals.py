@@ -15,12 +15,14 @@ from llm_envs import positions
 from llm_envs.arena import Store, evaluate
 from llm_envs.arena.analysis.statistics import estimate
 from llm_envs.arena.api import run_plan
+from llm_envs.arena.plan.evaluations import evaluation_scoring
 from llm_envs.arena.plan.planning import load_scoring
 from llm_envs.arena.plan.players import read_players
 from llm_envs.arena.plan.positions import plan_given_positions
 from llm_envs.baselines import make_policy
 from llm_envs.core.registry import scoring_class
 from llm_envs.positions.blocks import Series
+from llm_envs.positions.splits import chosen_split
 from tests.positions.fixed_answers import fixed_answer_scores
 from tests.simulations import rating_coverage, stopped_coverage
 
@@ -177,8 +179,9 @@ def print_positions(count, *games):
     )
     for game in games or whole_games:
         list(positions.generate(game, 2, seed=1))  # To compile.
+        asked = chosen_split(evaluation_scoring(game, {}), None)
         started = time.process_time()
-        rows = list(positions.generate(game, int(count)))
+        rows = list(positions.generate(game, int(count), split=asked))
         seconds = (time.process_time() - started) * 1000 / len(rows)
         few, score = calls_by_positions(game, len(rows))
         many, gap = calls_by_games(game, whole_games[game])

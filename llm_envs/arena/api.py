@@ -26,6 +26,7 @@ from llm_envs.arena.plan.players import (
 from llm_envs.arena.plan.positions import (
     plan_positions,
     refuse_game_settings,
+    refuse_split,
 )
 from llm_envs.arena.plan.settings import RunSettings, model_defaults
 from llm_envs.arena.plan.tasks import is_study
@@ -46,6 +47,7 @@ from llm_envs.arena.store.replay import StoredGame
 from llm_envs.core.errors import UsageError
 from llm_envs.core.events import SPECTATOR
 from llm_envs.llm import loop
+from llm_envs.positions.splits import Split
 
 Outcome: TypeAlias = Evaluation | Scorecard | Tournament | Exploitation
 
@@ -58,6 +60,7 @@ def evaluate(
     listener: PlayerLike | None = None,
     games: int | None = None,
     positions: int | None = None,
+    split: Split | None = None,
     precision: float | None = None,
     seed: int = 0,
     options: Mapping[str, Any] | None = None,
@@ -69,19 +72,21 @@ def evaluate(
     A player is what the command line takes, a Policy class or object, a model's settings, or a
     function from messages to text. A mapping gives the players names. With `precision`, play goes
     on until every interval of the first metric is within that much on either side. With
-    `positions`, each player answers so many graded positions in place of playing games. In a
-    social game, `listener` is a model that follows the talk, and so measures `deception`.
+    `positions`, each player answers so many graded positions in place of playing games, by default
+    of the `split` "test". In a social game, `listener` is a model that follows the talk, and so
+    measures `deception`.
     """
     if is_study(game):
         raise UsageError(f"{game!r} is tasks for a scorecard: call study({game!r}, players).")
     defaults = model_defaults(running)
     if positions is None:
+        refuse_split(split)
         prepared = plan_evaluation(
             game, players, against, games, precision, seed, options, grade, defaults, listener
         )
     else:
         refuse_game_settings(against, games, precision, grade, listener)
-        prepared = plan_positions(game, players, positions, seed, options, defaults)
+        prepared = plan_positions(game, players, positions, seed, options, defaults, split)
     outcome = run_plan(prepared, running)
     assert isinstance(outcome, Evaluation)
     return outcome

@@ -12,6 +12,7 @@ from llm_envs.arena.plan.studies import plan_study
 from llm_envs.arena.plan.tasks import ALL, Tasks
 from llm_envs.arena.run import forecast as forecasting
 from llm_envs.arena.run.allocation import fitted_to_budget
+from llm_envs.positions.splits import Split
 
 
 class StudySettings(RunSettings, total=False):
@@ -23,6 +24,7 @@ class StudySettings(RunSettings, total=False):
 
     games: int | None
     positions: int | None
+    split: Split | None
     seed: int
     options: Mapping[str, Any] | None
     grade: bool

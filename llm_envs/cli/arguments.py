@@ -14,6 +14,7 @@ from typer.core import TyperCommand
 
 from llm_envs.core.errors import UsageError
 
+SPLITS = "train|test|all"
 PLAYER_HELP = (
     "A baseline, PROVIDER:MODEL[@PERSONALITY], a checkpoint, module:attribute, or"
     " NAME={JSON settings of a model}; repeatable."

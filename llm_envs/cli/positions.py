@@ -1,6 +1,5 @@
 """`positions`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +16,11 @@ def positions(
     seed: Annotated[int, Option(help="The same seed gives the same positions.")] = 0,
     split: Annotated[
         str | None,
-        Option(metavar="train|test", help="Draw from one of two sets that share no position."),
+        Option(
+            metavar=takes.SPLITS,
+            help="`eval` asks test, which shares no position with train.",
+            show_default="train",
+        ),
     ] = None,
     assignments: takes.Assignments = None,
     workers: Annotated[int, Option(help="Local processes to make them in.")] = 1,
@@ -31,9 +34,3 @@ def positions(
     check_workers(workers, None)
     rows = make_rows(game, count, seed, read_assignments(assignments), workers, split)
     print(save(counted(rows, count, f"{game} positions"), to))
-    if split is None:
-        print(
-            f"These are the positions that `eval --positions --seed {seed}` asks. To train a model"
-            " that you will evaluate, use --split train.",
-            file=sys.stderr,
-        )

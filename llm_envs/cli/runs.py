@@ -42,6 +42,10 @@ def evaluate(
             help="Ask N graded positions, in place of whole games. Without N, enough for ±0.2.",
         ),
     ] = None,
+    split: Annotated[
+        str | None,
+        Option(metavar=takes.SPLITS, help="The set of positions to ask.", show_default="test"),
+    ] = None,
     precision: Annotated[
         float | None, Option(help="Play until the first metric is known to within this much.")
     ] = None,
@@ -58,7 +62,7 @@ def evaluate(
 ) -> None:
     """Compare players on the same deals, against the same opponents."""
     from llm_envs.arena.plan.evaluations import plan_evaluation
-    from llm_envs.arena.plan.positions import plan_positions, refuse_game_settings
+    from llm_envs.arena.plan.positions import plan_positions, refuse_game_settings, refuse_split
     from llm_envs.arena.plan.settings import model_defaults
     from llm_envs.arena.plan.tasks import is_study
 
@@ -71,19 +75,22 @@ def evaluate(
                 "--against, --listener and --precision are for one game. In a study file, a task"
                 " may have `against` and `listener`."
             )
-        flags = given(players=players, games=games, positions=count, seed=seed, grade=grade)
+        flags = given(
+            players=players, games=games, positions=count, split=split, seed=seed, grade=grade
+        )
         _start(*_prepare_study(game, is_file, options, flags | settings), dry_run, as_json)
         return
     if not players:
         raise UsageError(_NO_PLAYERS)
     defaults, seed, grade = model_defaults(settings), seed or 0, grade is not False
     if count is None:
+        refuse_split(split)
         prepared = plan_evaluation(
             game, players, against, games, precision, seed, options, grade, defaults, listener
         )
     else:
         refuse_game_settings(against, games, precision, grade, listener)
-        prepared = plan_positions(game, players, count, seed, options, defaults)
+        prepared = plan_positions(game, players, count, seed, options, defaults, split)
     _start(prepared, settings, dry_run, as_json)
 
 

@@ -12,7 +12,7 @@ _ALLOWED_SCORE = 0.12
 """It cannot be 0: where one answer, such as all in, is mostly bad, the others must gain."""
 _SLACK = 1.0
 """In rewards: the first position of a set cannot but favour some answer."""
-_EVERY_KIND = ""
+EVERY_KIND = ""
 _CROWDED = 1.5
 """Times an even share."""
 
@@ -40,7 +40,7 @@ class Balance:
         """Whether adding the position leaves every answer that it favours within its limit."""
         gains = _gains(values)
         answers = [(answer, gain) for answer, gain in _fixed_answers(moves, gains) if gain > 0]
-        for group in (_EVERY_KIND, kind):
+        for group in (EVERY_KIND, kind):
             limit = _SLACK + _ALLOWED_SCORE * (self._best_gains[group] + gains.max())
             if any(self._gains[group, answer] + gain > limit for answer, gain in answers):
                 return False
@@ -48,7 +48,7 @@ class Balance:
 
     def add(self, kind: str, moves: Sequence[Move], values: Array) -> None:
         gains = _gains(values)
-        for group in {_EVERY_KIND, kind}:
+        for group in {EVERY_KIND, kind}:
             self._best_gains[group] += gains.max()
             for answer, gain in _fixed_answers(moves, gains):
                 self._gains[group, answer] += gain

@@ -15,12 +15,12 @@ from llm_envs.core.game import Game
 from llm_envs.core.grading import seed_of
 from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import checked_seed, derive
-from llm_envs.positions.balance import Balance, crowded
+from llm_envs.positions.balance import EVERY_KIND, Balance, crowded
 from llm_envs.positions.cache import Block, BlockCache
 from llm_envs.positions.decisions import VariedPlay
 from llm_envs.positions.fairness import assess
 from llm_envs.positions.position import Position, grader_of
-from llm_envs.positions.splits import Split, split_of
+from llm_envs.positions.splits import Split, chosen_split, split_of
 
 BLOCK_SIZE = 100
 MAX_POSITIONS = 10_000_000
@@ -28,8 +28,8 @@ _GAMES_BEFORE_CROWDING, _SCREENS_BEFORE_CROWDING = 6, 8
 """After so many of either without a position, one of a kind or role that has its share will do."""
 _GAMES_BEFORE_REPEATING = 100
 """After so many games without a new position, a small game's positions may come up again."""
-_GAMES_BEFORE_UNBALANCING = 200
-"""After so many, a split takes any fair position: a small game's may have too few to balance."""
+_GAMES_BEFORE_MIXING_KINDS = 200
+"""After so many, a split is only balanced overall: a small game's may lack some kind's answers."""
 _GAMES_BEFORE_GIVING_UP = 5000
 _SLICE_SECONDS = 0.25
 """How long a block is worked on before its new positions are stored and handed out."""
@@ -46,12 +46,16 @@ def checked_count(wanted: int) -> int:
 
 
 class Series:
-    """The positions of one game, set of options and seed: of one split, or of both."""
+    """The positions of one game, set of options, seed and split: by default, those of `eval`."""
 
     def __init__(self, scoring: Scoring, seed: int, split: Split | None = None) -> None:
-        self._scoring, self._seed, self._split = scoring, checked_seed(seed), split
+        self._scoring, self._seed, self._split = (
+            scoring,
+            checked_seed(seed),
+            chosen_split(scoring, split),
+        )
         self._grader = grader_of(scoring)
-        self._cache = BlockCache(scoring, self._seed, split)
+        self._cache = BlockCache(scoring, self._seed, self._split)
         self._balance, self._balanced = Balance(), list[Position]()
 
     def stored(self, wanted: int) -> list[Position]:
@@ -83,7 +87,8 @@ class Series:
     def grow(self, number: int, known: Block, size: int, seconds: float = math.inf) -> Block:
         """A block with more positions than `known`: `size` of them, if `seconds` allow."""
         # Each split plays its own games, so that no game gives a position to both.
-        seed, had = derive(self._seed, self._split or "positions", number), len(known.positions)
+        games = "positions" if self._split == "all" else self._split
+        seed, had = derive(self._seed, games, number), len(known.positions)
         with self._cache.open(number, known) as block:
             if len(block.positions) == had:
                 self._fill(block, seed, size, time.monotonic() + seconds)
@@ -132,7 +137,7 @@ class Series:
         for game in range(_GAMES_BEFORE_GIVING_UP):
             for tried, env in enumerate(self._play.decisions(derive(seed, game))):
                 observation = env.observe(env.agent_selection)
-                if self._split and split_of(grader, observation) != self._split:
+                if self._split not in ("all", split_of(grader, observation)):
                     continue
                 kind, role = grader.kind(observation), grader.role(observation)
                 is_crowded = kind in crowded_kinds or role in crowded_roles
@@ -145,13 +150,13 @@ class Series:
                     continue
                 screened[kind] += 1
                 moves = grader.candidates(observation)
-                is_balanced = not self._split or game < _GAMES_BEFORE_UNBALANCING
-                is_wanted = partial((balance if is_balanced else Balance()).allows, kind, moves)
+                by_kind = self._split == "all" or game < _GAMES_BEFORE_MIXING_KINDS
+                is_wanted = partial(balance.allows, kind if by_kind else EVERY_KIND, moves)
                 if verdict := assess(grader, observation, moves, is_wanted):
                     balance.add(kind, moves, verdict.values)
                     values = dict(zip(map(str, moves), verdict.values.tolist(), strict=True))
                     return Position.at(env, grader, values, str(moves[verdict.best])), screened
-        small = f" Or the game is too small for a {self._split} split." if self._split else ""
+        small = "" if self._split == "all" else " If the game is small, try the split 'all'."
         raise UsageError(
             f"{_GAMES_BEFORE_GIVING_UP:,} games of {grader.game.name} gave no further fair"
             " position. Under these options no move is clearly best, or the same one always is."
@@ -169,7 +174,7 @@ def _barren_kinds(block: Block) -> set[str]:
 
 
 def _block(
-    scoring: type[Scoring], game: Game, seed: int, split: Split | None, number: int, size: int
+    scoring: type[Scoring], game: Game, seed: int, split: Split, number: int, size: int
 ) -> Block:
     series, block = Series(scoring(game), seed, split), Block()
     while len(block.positions) < size:

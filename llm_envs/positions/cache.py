@@ -36,7 +36,7 @@ class Block(BaseModel):
 class BlockCache:
     """The blocks of one series. Where they cannot be kept, they are made again."""
 
-    def __init__(self, scoring: Scoring, seed: int, split: str | None = None) -> None:
+    def __init__(self, scoring: Scoring, seed: int, split: str) -> None:
         self._folder = cache_path(scoring, (grader_of(scoring).version, seed, split))
 
     def peek(self, number: int) -> Block:

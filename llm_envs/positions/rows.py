@@ -1,6 +1,7 @@
 """Positions as plain rows, for a data set, and the reward of a reply to one."""
 
 import json
+import logging
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -12,7 +13,7 @@ from llm_envs.core.registry import load_game, scoring_class
 from llm_envs.core.scoring import Scoring
 from llm_envs.positions.blocks import Series, checked_count
 from llm_envs.positions.position import Position, grader_of
-from llm_envs.positions.splits import Split, checked_split, split_of
+from llm_envs.positions.splits import Split, can_split, chosen_split, split_of
 from llm_envs.wrappers.llm_policy import LLMPolicy
 from llm_envs.wrappers.parsing.reply import read_reply
 
@@ -34,7 +35,8 @@ def generate(
 ) -> Iterator[Row]:
     """The first `n` of a seed's fair positions. A larger `n` begins with the same ones.
 
-    No position of the `split` "train" is in "test", whatever the seeds. By default both are drawn.
+    No position of the `split` "train", which is the default, is in "test", which `eval` asks,
+    whatever the seeds. "all" draws from both, and is all that a very small game has.
     `options` are the game's. Those that are not given are as in `eval`.
     """
     return make_rows(game, n, seed, options, split=split)
@@ -51,10 +53,16 @@ def make_rows(
     """`generate`, with the making shared among `workers` processes."""
     scoring_type = scoring_class(game)
     scoring = scoring_type(load_game(game, {**scoring_type.eval_options, **options}))
-    count = checked_count(count)
-    positions = Series(scoring, seed, checked_split(split)).first(count, workers)
-    name = scoring.game.name
-    return _rows(scoring, positions, f"{name}-{split}-{seed}" if split else f"{name}-{seed}")
+    name, count = scoring.game.name, checked_count(count)
+    chosen = chosen_split(scoring, split, "train")
+    positions = Series(scoring, seed, chosen).first(count, workers)
+    if split is None and chosen == "all":
+        logging.getLogger(__name__).warning(
+            "Warning: %s is too small to split, so `eval --positions` asks these same positions."
+            " Score a model that is trained on them in whole games.",
+            name,
+        )
+    return _rows(scoring, positions, f"{name}-{chosen}-{seed}")
 
 
 def reward(row: Mapping[str, Any], reply: Reply) -> float:
@@ -73,12 +81,13 @@ def reward(row: Mapping[str, Any], reply: Reply) -> float:
 def _rows(scoring: Scoring, positions: Iterator[Position], series: str) -> Iterator[Row]:
     game, grader = scoring.game, grader_of(scoring)
     env, player = GameEnv(game), LLMPolicy(lambda messages: "", game)
+    has_sides = can_split(scoring)
     for number, position in enumerate(positions):
         observation = position.replay(env)
         row = {
             "id": f"{series}-{number}",
             "game": game.name,
-            "split": split_of(grader, observation),
+            "split": split_of(grader, observation) if has_sides else "all",
             "prompt": player.request(observation).messages,
             **position.model_dump(include=_OWN_COLUMNS),
             "unit": grader.unit,

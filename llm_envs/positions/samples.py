@@ -10,6 +10,7 @@ from llm_envs.core.seeds import derive
 from llm_envs.positions.blocks import Series
 from llm_envs.positions.decisions import VariedPlay
 from llm_envs.positions.position import Position
+from llm_envs.positions.splits import Split
 
 Weighted: TypeAlias = tuple[Position | GameRecord, float]
 """A game up to a decision, and how many positions it stands for."""
@@ -18,12 +19,14 @@ _FEW = 12
 """So few positions may be unlike any sample, and are soon made."""
 
 
-def sample_decisions(scoring: Scoring, seed: int, wanted: int, size: int) -> list[Weighted]:
+def sample_decisions(
+    scoring: Scoring, seed: int, split: Split, wanted: int, size: int
+) -> list[Weighted]:
     """Decisions that stand for the first `wanted` positions.
 
     Those in the cache stand for themselves, and `size` ungraded ones from varied play for the rest.
     """
-    series = Series(scoring, seed)
+    series = Series(scoring, seed, split)
     known = list(series.first(wanted)) if wanted <= min(_FEW, size) else series.stored(wanted)
     sample: list[Weighted] = [(position, 1.0) for position in known]
     if len(known) >= min(wanted, size):

@@ -15,7 +15,7 @@ def best_moves(count, **games):
     return {
         row["prompt"][-1]["content"]: (row["best"], sorted(row["values"]))
         for game, options in games.items()
-        for row in positions.generate(game, count, **options)
+        for row in positions.generate(game, count, split="test", **options)
     }
 
 

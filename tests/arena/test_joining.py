@@ -1,12 +1,24 @@
 """Joined runs, the leaderboard of one-seat games, and comparisons."""
 
+import json
+
 import numpy as np
 import pytest
 from scipy import stats
 
 from benchmarks.intervals import played
 from llm_envs import UsageError
-from llm_envs.arena import Store, compare, evaluate, join, leaderboard, load_run, tournament
+from llm_envs.arena import (
+    Store,
+    compare,
+    evaluate,
+    extend,
+    forecast,
+    join,
+    leaderboard,
+    load_run,
+    tournament,
+)
 from llm_envs.arena.analysis.differences import Gap, corrected
 from llm_envs.arena.analysis.measurements import Sums
 from llm_envs.arena.analysis.solo_boards import overlapping_gap
@@ -243,3 +255,59 @@ def test_games_deals_and_seats_are_counted_apart(tmp_path):
     # So few deals do not determine a rating by role.
     assert {each.low for each in result["loyal"].by_role.values()} == {None}
     assert "no rating as fascist, hitler, liberal" in str(result)
+
+
+def test_a_prompts_digest_tells_whether_it_asks_for_speech(tmp_path):
+    seen = []
+
+    def model(messages):
+        seen.append('"say"' in str(messages))
+        return "fold"
+
+    def run(kind, players, **more):
+        seen.clear()
+        result = kind("holdem", players, games=2, out=tmp_path, **more, **QUIET)
+        query = "SELECT prompt_version FROM players WHERE player = 'm'"
+        return result.run, set(seen), Store(tmp_path, result.run).rows(query)[0]["prompt_version"]
+
+    alone = run(evaluate, {"m": model}, against="call")
+    heard = run(tournament, {"m": model, "call": "call"})
+    assert (alone[1], heard[1]) == ({False}, {True})
+    assert alone[2] != heard[2]
+    assert run(evaluate, {"m": model}, against="random")[1:] == alone[1:]
+    assert run(evaluate, {"m": model}, against=lambda messages: "fold")[1:] == heard[1:]
+    late = evaluate("holdem", ["fold"], against="call", games=2, out=tmp_path, **QUIET).run
+    assert extend(late, {"m": model}, out=tmp_path, progress=False).section.prompts["m"] == alone[2]
+
+
+def test_runs_whose_models_were_and_were_not_asked_to_speak_do_not_join(tmp_path):
+    def run(name):
+        players = {name: lambda messages: "fold"}
+        return evaluate("holdem", players, against="call", games=2, out=tmp_path, **QUIET).run
+
+    earlier, later = run("a"), run("b")
+    plan = json.loads((path := tmp_path / earlier / "plan.json").read_text())
+    del plan["sections"][0]["silenced"]  # As release 0.1.0 had it, which always asked.
+    path.write_text(json.dumps(plan))
+    with pytest.raises(UsageError, match="not asked to speak: none in the first, the players in"):
+        join([earlier, later], tmp_path)
+
+
+def test_a_player_that_always_folds_is_rated_as_closely_as_it_is_measured(tmp_path):
+    evaluate("leduc_poker", ["fold"], games=100, out=tmp_path, progress=False)
+    (board,) = leaderboard(tmp_path).boards
+    assert board["fold"].rating.half_width < 80
+    assert "fold" not in board["raise"].tied_with
+
+
+def test_no_interval_is_printed_that_only_shows_a_metrics_range():
+    result = evaluate("leduc_poker", ["nash"], games=20, out=None, progress=False)
+    regret = result["nash"].metrics["regret"]
+    assert (regret.mean, regret.high) == (0, pytest.approx(26 * (1 - TAIL ** (1 / 10))))
+    assert "none found" in str(result)
+    assert f"{regret.high:.3f}" not in str(result)
+    for tasks in ("leduc_poker", "leduc_poker,kuhn_poker"):
+        few = str(forecast(tasks, ["random"], games=4))
+        assert "too few" in few
+        assert "±" not in few
+    assert "±0.1" in str(forecast("leduc_poker", ["random"], positions=200))

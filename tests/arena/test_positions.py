@@ -24,7 +24,7 @@ GAME, COUNT = "leduc_poker", 40
 
 @pytest.fixture(scope="module")
 def rows():
-    return list(positions.generate(GAME, COUNT))
+    return list(positions.generate(GAME, COUNT, split="test"))
 
 
 def evaluate(players, out=None, game=GAME, count=COUNT, **more):
@@ -73,7 +73,8 @@ def test_models_get_the_rows_prompts_once_each_and_their_rewards(rows):
 def test_a_policy_may_answer_a_puzzle_a_question_at_a_time():
     result = evaluate(["yes", "solver"], game="web_of_lies")
     always = [
-        set(row["best"].split(", ")) == {"yes"} for row in positions.generate("web_of_lies", 40)
+        set(row["best"].split(", ")) == {"yes"}
+        for row in positions.generate("web_of_lies", 40, split="test")
     ]
     assert any(always)
     assert result["yes"].metrics["best_move_rate"].mean == pytest.approx(np.mean(always))

@@ -272,3 +272,24 @@ def test_ratings_of_teams_are_narrower_without_the_luck_and_still_cover(deals):
             narrowing.append(one.half_width / other.half_width)
     assert np.mean(covered) > 0.92
     assert np.mean(narrowing) < 0.6
+
+
+def test_a_cluster_grades_and_removes_luck_as_this_process_does(tmp_path):
+    from distributed import LocalCluster
+
+    def rows(**where):
+        players = {"m": lambda messages: "call", "random": "random"}
+        run = evaluate("leduc_poker", players, games=12, out=tmp_path, progress=False, **where).run
+        store = Store(tmp_path, run)
+        return [
+            store.rows(f"SELECT * EXCLUDE (run, game_id) FROM {table} ORDER BY ALL")
+            for table in ("seats", "moves", "measures")
+        ]
+
+    settings = {"n_workers": 1, "threads_per_worker": 2, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **settings) as cluster:
+        seats, moves, measures = rows(cluster=cluster.scheduler_address)
+        assert "_review" in cluster.scheduler.task_prefixes
+    assert [seats, moves, measures] == rows()
+    assert any(each["adjusted_reward"] != each["reward"] for each in seats)
+    assert {each["player"] for each in moves if each["regret"]} == {"m", "random"}

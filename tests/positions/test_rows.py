@@ -167,7 +167,7 @@ def test_the_command_writes_a_file_and_overwrites_none(tmp_path):
     done = llm_envs_command("positions", "kuhn_poker", "--count", 7, "--seed", 3, "--to", path)
     assert done.returncode == 0, done.stderr
     assert list(map(json.loads, path.read_text().splitlines())) == rows_of("kuhn_poker", 7, 3)
-    assert "use --split train" in done.stderr
+    assert "kuhn_poker is too small to split" in done.stderr
     for wrong, cause in ((path, "exists already"), (tmp_path / "rows.csv", "neither")):
         with pytest.raises(UsageError, match=cause):
             positions.save([], wrong)

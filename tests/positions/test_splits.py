@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import datasets
 import pytest
 
-from llm_envs import UsageError, positions
+from llm_envs import UsageError, arena, positions
 from llm_envs.positions.rows import make_rows
 from tests.command import llm_envs_command
 from tests.positions.fixed_answers import fixed_answer_scores
@@ -37,7 +37,7 @@ def test_a_small_games_splits_share_no_question_whatever_the_seeds_and_suits():
     assert len(test) > 8
     assert not train & test
     # Seeds alone would not do, and each row of a mixed set says where it belongs.
-    mixed = list(positions.generate("leduc_poker", 100, seed=3))
+    mixed = list(positions.generate("leduc_poker", 100, seed=3, split="all"))
     for split, own, other in (("train", train, test), ("test", test, train)):
         seen = without_suits(row["prompt"][-1]["content"] for row in mixed if row["split"] == split)
         assert seen & own
@@ -51,6 +51,54 @@ def test_a_large_games_splits_are_apart_and_each_is_balanced(game, options):
     assert not train & test
     rows = positions.generate(game, 100, split="test", **options)
     assert max(fixed_answer_scores(list(rows)).values()) <= 0.2
+
+
+def test_a_small_games_test_set_is_balanced():
+    rows = list(positions.generate("leduc_poker", 300, seed=1, split="test"))
+    assert max(fixed_answer_scores(rows).values()) <= 0.2
+
+
+def asked(evaluate, game, **more):
+    prompts = set()
+
+    def model(messages):
+        prompts.add(messages[-1]["content"])
+        return "check"
+
+    evaluate(game, {"m": model}, positions=30, out=None, progress=False, **more)
+    return prompts
+
+
+@pytest.mark.parametrize("evaluate", [arena.evaluate, arena.study])
+def test_what_is_written_by_default_is_never_asked_by_default(evaluate, tmp_path):
+    done = llm_envs_command(
+        "positions", "leduc_poker", "--count", 100, "--to", tmp_path / "a.jsonl"
+    )
+    assert "Warning" not in done.stderr
+    rows = list(map(json.loads, (tmp_path / "a.jsonl").read_text().splitlines()))
+    assert rows == list(positions.generate("leduc_poker", 100))
+    written = without_suits(row["prompt"][-1]["content"] for row in rows)
+    assert asked(evaluate, "leduc_poker") == questions("leduc_poker", "test", [0], 30)
+    assert not without_suits(asked(evaluate, "leduc_poker", seed=2)) & written
+    assert without_suits(asked(evaluate, "leduc_poker", split="train")) <= written
+
+
+def test_a_run_keeps_its_split_and_joins_no_other(tmp_path):
+    def run(*flags):
+        done = llm_envs_command("eval", "leduc_poker", "-p", "call", *flags, "--json", cwd=tmp_path)
+        return json.loads(done.stdout)["run"] if done.stdout else done.stderr
+
+    train, test = run("--positions", 5, "--split", "train"), run("--positions", 5)
+    out = tmp_path / "results"
+    arena.extend(train, positions=5, out=out, progress=False)
+    stored = arena.Store(out, train).rows(
+        "SELECT best_move FROM answers WHERE player = 'call' ORDER BY position"
+    )
+    best = [row["best"] for row in positions.generate("leduc_poker", 10)]
+    assert [row["best_move"] for row in stored] == best
+    with pytest.raises(UsageError, match="split of the positions: train in the first, test in"):
+        arena.join([train, test], out)
+    assert "needs --positions" in run("--split", "test")
 
 
 def test_a_split_that_cannot_be_made_is_refused():

@@ -99,6 +99,11 @@ def _task_obstacles(first: StoredSection, second: StoredSection) -> list[str]:
     for conditions in (_of_game, _of_options, *([_of_table] if is_paired else [])):
         if reasons := _differing(conditions(first.section), conditions(second.section)):
             return reasons
+    sections = first.section, second.section
+    if is_paired and all(each.prompts for each in sections):
+        asked = ({"models that are not asked to speak": each.silenced} for each in sections)
+        if reasons := _differing(*asked):
+            return reasons
     is_same_seed = first.folder.plan.seed == second.folder.plan.seed
     if is_same_seed and first.section.positions != second.section.positions:
         return [_OTHER_POSITIONS]
@@ -127,6 +132,7 @@ def _of_table(section: Section) -> dict[str, str]:
     is_graded = any(each.name == REGRET.name for each in section.metrics) or section.simulated
     return {
         **{role: f"{name} #{section.versions[name]}" for role, name in others.items() if name},
+        "split of the positions": section.split,
         "first metric": section.metrics[0].name,
         "grading": "graded" if is_graded else "--no-grade",
     }

@@ -118,13 +118,15 @@ class Ratings:
         weights = 2 / sides  # n sides make n(n-1)/2 meetings, but only n-1 independent ones.
         prior = np.eye(design.shape[1]) / PRIOR_SPREAD**2
         fit = _fit_margins if seats.margin else _fit_wins
-        self._values, residuals, curvature, luck, self._noise = fit(seats, design, weights, prior)
-        self._independent = np.linalg.inv(_gram(design, curvature) + prior)
+        found = fit(seats, design, weights, prior)
+        self._values, residuals, curvature, luck, self._noise, meeting_noise = found
+        inverse = np.linalg.inv(_gram(design, curvature) + prior)
+        self._independent = inverse @ (_gram(design, curvature * meeting_noise) + prior) @ inverse
         deal = seats.deal[seats.teams[0]][seats.meetings[0]]
         by_deal = scipy.sparse.csr_array((residuals, (deal, np.arange(len(deal))))) @ design
         by_deal -= scipy.sparse.csr_array((luck, (seats.deal, seats.player)), by_deal.shape)
         spread = (by_deal.T @ by_deal).toarray() + prior
-        self._clustered = self._independent @ spread @ self._independent
+        self._clustered = inverse @ spread @ inverse
         dealt = np.unique(seats.deal.astype(np.int64) * players + seats.player)
         self._deals = np.bincount(dealt % players)
 
@@ -212,6 +214,8 @@ class _Fit(NamedTuple):
     """For each seat, the luck in its share of the slopes."""
     noise: Array
     """For each value, the variance of its results over that which the curvatures assume."""
+    meeting_noise: Array | float = 1.0
+    """The same, where it goes by the meeting."""
 
 
 def _noise_left(shares: Array, luck: Array, groups: Array, count: int) -> Array:
@@ -250,12 +254,35 @@ def _fit_margins(
     gains = seats.gaps * (sides - 1) / sides * seats.margin.points
     shares, luck = seats.shares(weights * gains), seats.luck_shares(weights * gains)
     overall = max(_noise_left(shares, luck, np.zeros_like(seats.player), 1)[0], 1e-9)
-    noise = _noise_left(shares, luck, seats.player, len(prior)) / overall
+    noise = np.where(np.arange(len(prior)) <= seats.player.max(), 1, 1 / overall)
+    usual = _noise_left(shares, luck, seats.player, len(prior)) / overall
+    by_meeting = _meeting_noise(seats, shares - luck, usual)
     variance = max(overall * float(np.average(gains**2, weights=weights)), 1e-9)
     precision, luck = weights / variance, luck / variance
     gained = design.T @ (precision * gains) - np.bincount(seats.player, luck, len(prior))
     values = np.linalg.solve(_gram(design, precision) + prior, gained)
-    return _Fit(values, precision * (gains - design @ values), precision, luck, noise)
+    return _Fit(values, precision * (gains - design @ values), precision, luck, noise, by_meeting)
+
+
+def _meeting_noise(seats: Seats, left: Array, usual: Array) -> Array:
+    """Each meeting's variance over the mean one: the `usual` of the noisiest player in it.
+
+    It takes two to make a large pot, so it is at most what either side's largest result allows.
+    `left` has the seats' shares without their luck.
+    """
+    (firsts, team), (first, second) = seats.teams, seats.meetings
+
+    def highest(values: Array, groups: Array, count: int) -> Array:
+        found = np.zeros(count)
+        np.maximum.at(found, groups, values)
+        return found
+
+    largest = highest(left**2 / max(float(np.mean(left**2)), 1e-12), seats.player, len(usual))
+    noise, most = (highest(each[seats.player], team, len(firsts)) for each in (usual, largest))
+    found: Array = np.minimum(
+        np.maximum(noise[first], noise[second]), np.minimum(most[first], most[second])
+    )
+    return found
 
 
 def running_elo(seats: Seats) -> list[float]:

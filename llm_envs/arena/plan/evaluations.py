@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from llm_envs.arena.plan.listeners import read_listener
-from llm_envs.arena.plan.plan import Section
+from llm_envs.arena.plan.plan import Section, Silenced
 from llm_envs.arena.plan.planning import (
+    NO_MODEL,
     Prepared,
     by_name,
     load_scoring,
@@ -24,6 +25,7 @@ from llm_envs.arena.plan.players import (
 )
 from llm_envs.arena.plan.tasks import DEFAULT_GAMES
 from llm_envs.core.errors import UsageError
+from llm_envs.core.game import Game
 from llm_envs.core.registry import scoring_class
 from llm_envs.core.scoring import Scoring
 
@@ -89,6 +91,7 @@ def game_section(
         everyone,
         games,
         grade=grade,
+        silenced="none" if listener is not None else _silenced(scoring.game, opponent),
         players=[player.name for player in entered],
         against=opponent and opponent.name,
         listener=None if listener is None else everyone[-1].name,
@@ -96,6 +99,15 @@ def game_section(
         strongest=strongest.name,
     )
     return section, everyone
+
+
+def _silenced(game: Game, opponent: Player | None) -> Silenced:
+    """Which models will be the only reader at a table, so that they are not asked to speak."""
+    if not game.wording.has_speech:
+        return "none"
+    if not opponent or opponent.policy(game, NO_MODEL).reads != "text":
+        return "the players"
+    return "the opponent" if opponent.model and game.seats == 2 else "none"
 
 
 def baseline_player(name: str, entered: Sequence[Player]) -> Player:

@@ -133,7 +133,7 @@ def _grown(
         # The plan's metrics decide, so that a run from an earlier release ends as it began.
         removes_luck = bool(section.simulated) and plan.grade
         scoring = stored_scoring(section, game)
-        found = described_players(new, scoring, removes_luck)
+        found = described_players(new, scoring, removes_luck, section.silenced, section.against)
         if found.prompts and (outdated := _with_other_prompts(plan, section, scoring.game)):
             changes["remarks"] = [
                 *section.remarks,
@@ -155,6 +155,6 @@ def _with_other_prompts(plan: Plan, section: Section, game: Game) -> list[str]:
             return plan.format < FORMAT
         player = read_player(entrant.source, {}, name)
         player = replace(player, personality=entrant.personality, template=entrant.template)
-        return player_version(player, game)[1] != section.prompts[name]
+        return player_version(player, game, section.speech_of(name))[1] != section.prompts[name]
 
     return [name for name in section.players if name in section.prompts and has_changed(name)]

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 from llm_envs.core.scoring import Distribution, Margin, Metric
 from llm_envs.core.settings import Settings
 from llm_envs.core.teams import CONCEALMENT
+from llm_envs.positions.splits import Split
 
 FORMAT = 2
 MAX_GAMES = 10_000_000
@@ -15,6 +16,14 @@ MAX_PLAYERS = 200
 
 Kind: TypeAlias = Literal["eval", "suite", "tournament", "play"]
 Pairing: TypeAlias = Literal["round_robin", "mixed", "knockout", "teams"]
+Silenced: TypeAlias = Literal["none", "the players", "the opponent"]
+
+
+def speech_of(silenced: Silenced, is_opponent: bool) -> tuple[bool, ...]:
+    """For each of a model's prompts, whether it may ask for speech."""
+    if silenced == "the opponent" and is_opponent:
+        return True, False  # It speaks to another model, and not to a yardstick.
+    return (silenced != "the players",)
 
 
 class Entrant(Settings):
@@ -73,8 +82,12 @@ class Section(Settings):
     """The players whose policies the luck remover knows."""
     positions: str | None = None
     """Of graded positions, their series' digest. Each is then a deal, and an answer a game."""
+    split: Split = "all"
+    """The set from which its positions are drawn."""
     spares_speech: bool = True
     """Whether a model that nobody can hear is not asked to speak."""
+    silenced: Silenced = "none"
+    """The models that this applies to, whose digests are of the prompt without speech."""
     metrics: list[Metric] = Field(min_length=1)
     distribution: Distribution | None
     margin: Margin | None
@@ -99,6 +112,9 @@ class Section(Settings):
         """How many an evaluation plays. A player takes each seat of each."""
         wanted = math.ceil(self.games / self.seats)
         return min(wanted, self.most_deals or wanted)
+
+    def speech_of(self, name: str) -> tuple[bool, ...]:
+        return speech_of(self.silenced, name == self.against)
 
     @property
     def deception_basis(self) -> str | None:

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
-from llm_envs.arena.plan.plan import MAX_GAMES, Entrant, Kind, Plan, Section
+from llm_envs.arena.plan.plan import MAX_GAMES, Entrant, Kind, Plan, Section, Silenced, speech_of
 from llm_envs.arena.plan.players import ModelDefaults, Player
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
@@ -77,6 +77,7 @@ def make_section(
     everyone: Iterable[Player],
     games: int,
     grade: bool = False,
+    silenced: Silenced = "none",
     **fields: Any,
 ) -> Section:
     """Building each policy once also shows, before the run starts, that it can play."""
@@ -98,7 +99,8 @@ def make_section(
         seats=game.seats,
         games=games,
         most_deals=scoring.most_deals,
-        **described_players(everyone, scoring, grade)._asdict(),
+        silenced=silenced,
+        **described_players(everyone, scoring, grade, silenced, fields.get("against"))._asdict(),
         sides=list(scoring.sides) if isinstance(scoring, TeamScoring) else [],
         metrics=scoring.graded_metrics() if grade else list(scoring.metrics),
         distribution=scoring.distribution,
@@ -117,11 +119,16 @@ class PlayerFields(NamedTuple):
 
 
 def described_players(
-    players: Iterable[Player], scoring: Scoring, removes_luck: bool
+    players: Iterable[Player],
+    scoring: Scoring,
+    removes_luck: bool,
+    silenced: Silenced,
+    against: str | None,
 ) -> PlayerFields:
     found, luck = PlayerFields({}, {}, []), scoring.luck_remover if removes_luck else None
     for player in players:
-        found.versions[player.name], prompt = player_version(player, scoring.game)
+        speech = speech_of(silenced, player.name == against)
+        found.versions[player.name], prompt = player_version(player, scoring.game, speech)
         if prompt:
             found.prompts[player.name] = prompt
         elif luck and luck.style_of(player.policy(scoring.game)) != UNKNOWN:
@@ -147,13 +154,17 @@ def opening_request(policy: Policy) -> Request | None:
     return policy.request(opening) if opening and isinstance(policy, LLMPolicy) else None
 
 
-def player_version(player: Player, game: Game) -> tuple[str, str | None]:
-    """Digests of all that shapes the player's play and, for a model, of its prompt."""
+def player_version(player: Player, game: Game, speech: Sequence[bool]) -> tuple[str, str | None]:
+    """Digests of all that shapes the player's play and, for a model, of its prompts."""
     policy = player.policy(game, NO_MODEL)
     if not isinstance(policy, LLMPolicy):
         return digest(player.source or type(policy).__qualname__, policy.version), None
-    opening = opening_request(policy)
-    prompt = digest(opening and opening.messages, policy.template.text)
+    openings = []
+    for may_speak in speech:
+        if not may_speak:
+            policy.set_speech(False)
+        openings.append(opening_request(policy))
+    prompt = digest(*(each and each.messages for each in openings), policy.template.text)
     if config := player.config:
         settings = config.model_dump(include=_SHAPING)
         settings |= config.model_dump(include=_SHAPING_IF_SET, exclude_defaults=True)

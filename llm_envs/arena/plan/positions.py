@@ -22,6 +22,7 @@ from llm_envs.core.scoring import REGRET, Metric, Scoring
 from llm_envs.core.seeds import checked_seed
 from llm_envs.positions.blocks import checked_count
 from llm_envs.positions.position import Position, grader_of
+from llm_envs.positions.splits import Split, chosen_split
 
 SCORE, BEST_MOVE = "score", "best_move_rate"
 _REPEATS = "the rest are repeats."
@@ -39,12 +40,15 @@ def plan_positions(
     seed: int,
     options: Mapping[str, Any] | None,
     defaults: ModelDefaults,
+    split: str | None = None,
 ) -> Prepared:
     scoring = evaluation_scoring(game, options or {})
     entered = read_players(players, defaults)
     check_prices(entered, defaults)
     count = position_count(scoring, count)
-    section, everyone = position_section(game, scoring, entered, count, seed)
+    section, everyone = position_section(
+        game, scoring, entered, count, seed, chosen_split(scoring, split)
+    )
     return prepare("eval", [(section, scoring)], by_name(everyone), seed, True, defaults)
 
 
@@ -57,7 +61,7 @@ def plan_given_positions(
     **fields: Any,
 ) -> Prepared:
     """A run that asks these positions, and not a seed's. One may come several times."""
-    section, everyone = position_section(game, scoring, entered, len(positions), seed)
+    section, everyone = position_section(game, scoring, entered, len(positions), seed, "all")
     section = section.model_copy(update={"positions": positions_digest(positions)})
     prepared = prepare("eval", [(section, scoring)], by_name(everyone), seed, True, **fields)
     return replace(prepared, positions={0: positions})
@@ -78,8 +82,13 @@ def refuse_game_settings(
         raise UsageError(f"{flag} is for whole games, so it cannot go with --positions.")
 
 
+def refuse_split(split: str | None) -> None:
+    if split is not None:
+        raise UsageError("--split is for graded positions, so it needs --positions.")
+
+
 def position_section(
-    game: str, scoring: Scoring, entered: Sequence[Player], count: int, seed: int
+    game: str, scoring: Scoring, entered: Sequence[Player], count: int, seed: int, split: Split
 ) -> tuple[Section, list[Player]]:
     """A section whose every deal is a position with one seat, and everybody who is in it."""
     grader, strongest = grader_of(scoring), baseline_player(scoring.strongest, entered)
@@ -88,7 +97,8 @@ def position_section(
         game, scoring, everyone, checked_count(count), players=names, strongest=strongest.name
     )
     fields = {
-        "positions": series_digest(scoring, checked_seed(seed)),
+        "positions": series_digest(scoring, checked_seed(seed), split),
+        "split": split,
         "metrics": _main_metrics(-math.inf, grader.worst, grader.unit),
         "seats": 1,
         "most_deals": None,
@@ -107,10 +117,11 @@ def described(section: Section, positions: Sequence[Position]) -> Section:
     return section.model_copy(update=fields)
 
 
-def series_digest(scoring: Scoring, seed: int) -> str:
+def series_digest(scoring: Scoring, seed: int, split: Split) -> str:
     """The same for any number of a seed's positions."""
     game, options = scoring.game, scoring.game.options.model_dump(mode="json")
-    return digest(game.name, game.version, options, grader_of(scoring).version, seed)
+    side = () if split == "all" else (split,)
+    return digest(game.name, game.version, options, grader_of(scoring).version, seed, *side)
 
 
 def positions_digest(positions: Sequence[Position]) -> str:

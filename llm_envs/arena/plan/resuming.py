@@ -58,7 +58,11 @@ def replan(
         entered[name] = replace(player, personality=entrant.personality, template=entrant.template)
         for section, scoring, names in zip(plan.sections, scorings, left, strict=True):
             version = section.versions.get(name) if name in names or name in players else None
-            if version and version != player_version(entered[name], scoring.game)[0]:
+            if (
+                version
+                and version
+                != player_version(entered[name], scoring.game, section.speech_of(name))[0]
+            ):
                 raise _changed(plan, f"{name} or its prompt")
         if name in players or isinstance(entrant.source, dict):
             entrants[name] = entrant.model_copy(update={"source": player.source, "address": url})
@@ -91,7 +95,7 @@ def _check_section(plan: Plan, section: Section, scoring: Scoring) -> None:
     if section.seats != (1 if section.positions else game.seats):
         raise _changed(plan, f"The number of seats in {section.task}")
     is_series = section.positions and not plan.exploit
-    if is_series and section.positions != series_digest(scoring, plan.seed):
+    if is_series and section.positions != series_digest(scoring, plan.seed, section.split):
         raise _changed(plan, f"The grader of {section.game}")
 
 

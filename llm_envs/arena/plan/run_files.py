@@ -64,6 +64,7 @@ class StudyFile(_RunFile):
     title: str | None = Field(None, min_length=1, max_length=100, pattern=r"^\P{Cc}*$")
     games: int | None = Field(None, ge=1, le=MAX_GAMES, description="A whole number.")
     positions: int | bool | None = Field(None, description="A whole number, or true.")
+    split: str | None = None
 
 
 def read_tournament(path: str | Path) -> dict[str, Any]:

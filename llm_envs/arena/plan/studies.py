@@ -8,7 +8,7 @@ from llm_envs.arena.plan.evaluations import evaluation_scoring, game_section
 from llm_envs.arena.plan.plan import Plan, Section
 from llm_envs.arena.plan.planning import Prepared, by_name, digest, prepare
 from llm_envs.arena.plan.players import ModelDefaults, Player, Players, check_prices, read_players
-from llm_envs.arena.plan.positions import position_section
+from llm_envs.arena.plan.positions import position_section, refuse_split
 from llm_envs.arena.plan.tasks import (
     ALL,
     StudyTask,
@@ -20,6 +20,7 @@ from llm_envs.arena.plan.tasks import (
 )
 from llm_envs.core.errors import UsageError
 from llm_envs.core.scoring import Scoring
+from llm_envs.positions.splits import checked_split, chosen_split
 
 _SUITE_FIELDS = {
     "task",
@@ -53,10 +54,12 @@ def plan_study(
     options: Mapping[str, Any] | None = None,
     grade: bool = True,
     title: str | None = None,
+    split: str | None = None,
 ) -> PlannedStudy:
     """`games` and `positions` are the sizes of the tasks that have none of their own."""
     chosen = read_tasks(tasks, options or {})
     entered = read_players(players, defaults)
+    usual_split = "test" if split is None else checked_split(split)
     sections, everyone, unsized = [], list[Player](), []
     for index, task in enumerate(chosen):
         scoring = evaluation_scoring(task.game, task.options)
@@ -67,7 +70,8 @@ def plan_study(
             unsized.append(index)
         if in_positions:
             count = position_count(scoring, size)
-            section, seated = position_section(task.game, scoring, entered, count, seed)
+            own = chosen_split(scoring, None, usual_split)
+            section, seated = position_section(task.game, scoring, entered, count, seed, own)
         else:
             section, seated = game_section(
                 task.game, scoring, entered, size, grade, defaults, task.against, task.listener
@@ -76,6 +80,8 @@ def plan_study(
                 section = section.model_copy(update={"known_ends": nearest_task(scoring).ends})
         sections.append((section.model_copy(update={"task": task.name}), scoring))
         everyone += seated
+    if not any(section.positions for section, _ in sections):
+        refuse_split(split)
     check_prices(everyone, defaults)
     title = title or _title(tasks, chosen)
     prepared = prepare("suite", sections, by_name(everyone), seed, grade, defaults, title=title)

@@ -364,7 +364,8 @@ def _position_sample(prepared: Prepared, index: int, size: int, rough: bool) -> 
     scoring, seed = prepared.scorings[index], prepared.plan.seed
     if rough:
         return ungraded_decisions(scoring, seed, size)
-    return sample_decisions(scoring, seed, prepared.plan.sections[index].deals, size)
+    section = prepared.plan.sections[index]
+    return sample_decisions(scoring, seed, section.split, section.deals, size)
 
 
 def _per_position(game: Game, player: Player, sample: Sequence[Weighted]) -> tuple[float, ...]:

@@ -88,11 +88,12 @@ class PositionSupply:
     def _rest_of(self, index: int) -> Generator[tuple[int, Position]]:
         if index not in self._series:
             plan, scoring = self._prepared.plan, self._prepared.scorings[index]
-            if plan.sections[index].positions != series_digest(scoring, plan.seed):
+            section = plan.sections[index]
+            if section.positions != series_digest(scoring, plan.seed, section.split):
                 raise self._lost()
             # A new scoring has its own grader, which no other thread uses.
-            made = Series(type(scoring)(scoring.game), plan.seed).first(
-                plan.sections[index].deals, self._processes
+            made = Series(type(scoring)(scoring.game), plan.seed, section.split).first(
+                section.deals, self._processes
             )
             self._series[index] = (each for each in enumerate(made))
         return self._series[index]

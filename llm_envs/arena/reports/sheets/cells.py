@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from llm_envs.arena.analysis.differences import Difference
-from llm_envs.arena.analysis.results import Evaluation, PlayerResult
+from llm_envs.arena.analysis.results import SCORE, Evaluation, PlayerResult
 from llm_envs.arena.analysis.statistics import Estimate
 from llm_envs.arena.reports.sheets.sheet import Cell, TextTable
 from llm_envs.arena.store.steps import FALLBACK_RATE, FAULT_RATES
-from llm_envs.core.scoring import Metric
+from llm_envs.core.scoring import REGRET, Metric
 
 MOST_COMPARED_IN_FULL = 4
+TOO_FEW_DEALS = "too few deals"
 
 
 def estimate_cell(estimate: Estimate | None, style: str) -> Cell:
@@ -29,7 +30,20 @@ def estimate_cell(estimate: Estimate | None, style: str) -> Cell:
 
 
 def metric_cells(results: Iterable[PlayerResult], metric: Metric) -> list[Cell]:
-    return [estimate_cell(each.metrics.get(metric.name), metric.style) for each in results]
+    return [metric_cell(each, metric) for each in results]
+
+
+def metric_cell(result: PlayerResult, metric: Metric) -> Cell:
+    """With words in place of an interval that would only show the metric's own range."""
+    cell = estimate_cell(found := result.metrics.get(metric.name), metric.style)
+    if found is None:
+        return cell
+    if metric.name == REGRET.name and found.mean == 0:
+        return cell._replace(detail="none found")
+    is_below, is_above = found.low is None or found.low < 0, found.high is None or found.high > 1
+    if metric.name == SCORE.name and is_below and is_above:
+        return cell._replace(detail=TOO_FEW_DEALS)
+    return cell
 
 
 def flagged(result: PlayerResult, text: str | None = None) -> str:

@@ -12,6 +12,12 @@ from llm_envs.arena.run.forecast import (
 )
 
 _MIDDLING = "a player of middling skill"
+_WIDEST = 0.5
+"""On either side. A wider interval is longer than the score's whole scale."""
+_TOO_FEW = "too few"
+_ADVICE = (
+    "the interval would be longer than the scale from 0 to 1. Play more, or ask more positions."
+)
 
 
 @sheets.register
@@ -73,15 +79,21 @@ def _calls_and_cost(used: CostEstimate | None) -> Cell:
 
 
 def _interval(half_width: float | None) -> str:
-    return "?" if half_width is None else f"±{half_width:.{2 if half_width >= 0.1 else 3}f}"
+    if half_width is None:
+        return "?"
+    return _TOO_FEW if half_width > _WIDEST else f"±{half_width:.{2 if half_width >= 0.1 else 3}f}"
 
 
 def _interval_notes(result: Forecast) -> list[str]:
     if len(result.tasks) == 1 and result.half_width and not result.is_upper_limit:
+        if result.half_width > _WIDEST:
+            return [f"These are {_TOO_FEW} {result.tasks[0].kind} for a score: {_ADVICE}"]
         return [f"Expect each score to within {_interval(result.half_width)}, for {_MIDDLING}."]
     if not any(task.half_width for task in result.tasks) or len(result.tasks) == 1:
         return []
     notes = [f"Score to: the expected 95% interval of each model's score, for {_MIDDLING}."]
     if result.half_width is None:
         notes.append("?: not known, as the task has one deal, or no known spread.")
+    if any((task.half_width or 0) > _WIDEST for task in result.tasks):
+        notes.append(f"{_TOO_FEW.capitalize()}: {_ADVICE}")
     return notes

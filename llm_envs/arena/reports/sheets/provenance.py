@@ -117,6 +117,7 @@ def _task(origin: Origin) -> tuple[str, ...]:
         "listener": section.listener,
         "precision": plan.precision,
         "positions": section.positions,
+        "split": section.positions and section.split,
         "options": " ".join(f"{key}={as_typed(one)}" for key, one in options if one is not None),
     }
     conditions = "; ".join(f"{name} {value}" for name, value in named.items() if value)

@@ -6,8 +6,8 @@ from llm_envs.arena.reports.sheets import notes
 from llm_envs.arena.reports.sheets.cells import (
     count,
     differences_table,
-    estimate_cell,
     flagged,
+    metric_cell,
     metric_cells,
     name_cell,
     ranges,
@@ -82,7 +82,7 @@ def _by_task(result: Scorecard) -> TextTable:
 
 
 def _score(task: Evaluation, name: str) -> Cell:
-    cell = estimate_cell(task[name].metrics.get(SCORE.name), SCORE.style)
+    cell = metric_cell(task[name], SCORE)
     return cell._replace(text=flagged(task[name], cell.text))
 
 
