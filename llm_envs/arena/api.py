@@ -230,7 +230,8 @@ def run_plan(
                 closing(PositionSupply(prepared, folder, processes)) as supply,
                 Bars(session.journal, budget, running.get("progress", True)) as bars,
             ):
-                loop.run(Runner(prepared, session, workers, supply, bars, concurrency).run())
+                runner = Runner(prepared, session, workers, supply, bars, concurrency)
+                loop.run(runner.run(stored.replayed if stored else ()))
         except BaseException as error:
             if out is None:
                 error.__notes__ = []  # Its advice is to resume.

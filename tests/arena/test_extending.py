@@ -304,6 +304,15 @@ def test_a_study_keeps_its_scorecard_however_early_a_new_model_stops(provider, t
     assert "m is not finished" in arena.report(stopped, tmp_path / "stopped.html").read_text()
 
 
+def test_a_yardstick_that_joins_with_a_model_is_replayed_before_it_can_stop(provider, tmp_path):
+    before = arena.study("kuhn_poker", ["call"], games=60, out=tmp_path, **QUIET)
+    provider.answer = fails_after(3, any_legal_move)
+    late = {"m": provider.settings(output="legal_moves"), "nash": "nash"}
+    with pytest.raises(ModelError):
+        arena.extend(before.run, late, concurrency=1, out=tmp_path, **QUIET)
+    assert arena.load_run(before.run, tmp_path).players[0] == before.players[0]
+
+
 @pytest.mark.parametrize("open_size", ["budget", "precision"])
 def test_an_extension_that_its_budget_stops_fails(provider, tmp_path, open_size):
     provider.answer, settings = any_legal_move, {"out": tmp_path, **QUIET}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from llm_envs.arena.analysis.rating import Ratings, Seats, running_elo
+from llm_envs.core.scoring import Margin
 from tests.simulations import rating_coverage, stopped_coverage, tables
 
 TEAMS = (0, 0, 0, 0, 1, 1, 1)
@@ -91,3 +92,17 @@ def test_stopping_at_a_precision_keeps_the_coverage(chance, precision):
         return 1.0 * (rng.random(count) < chance)
 
     assert stopped_coverage(400, wins, chance, precision, (0, 1)) >= 0.92
+
+
+def test_a_player_that_risks_little_gets_a_narrow_interval_that_covers():
+    rng, truth, found = np.random.default_rng(0), np.array([-40, 20, 20]), []
+    for _ in range(100):
+        seats = tables(rng, truth, 45, (0, 1), margin=Margin(100, 100, "1 bb/100"))
+        first, second = seats.player.reshape(-1, 2).T
+        blinds = rng.choice([0.2, 1], len(first)) * np.where(first == 0, -1, 1)
+        won = np.where((first == 0) | (second == 0), blinds, seats.reward[::2])
+        found.append(rate(replace(seats, reward=np.c_[won, -won].ravel())))
+    for player, value in enumerate(1200 + truth):
+        assert np.mean([each[player].low <= value <= each[player].high for each in found]) >= 0.92
+    folds, bets = np.median([[one.half_width for one in each[:2]] for each in found], axis=0)
+    assert folds < bets / 3

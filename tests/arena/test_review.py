@@ -289,7 +289,7 @@ def test_a_cluster_grades_and_removes_luck_as_this_process_does(tmp_path):
     settings = {"n_workers": 1, "threads_per_worker": 2, "dashboard_address": None}
     with LocalCluster(host="127.0.0.1", **settings) as cluster:
         seats, moves, measures = rows(cluster=cluster.scheduler_address)
-        assert "_review" in cluster.scheduler.task_prefixes
+        assert "review" in cluster.scheduler.task_prefixes
     assert [seats, moves, measures] == rows()
     assert any(each["adjusted_reward"] != each["reward"] for each in seats)
     assert {each["player"] for each in moves if each["regret"]} == {"m", "random"}

@@ -279,9 +279,10 @@ def _meeting_noise(seats: Seats, left: Array, usual: Array) -> Array:
 
     largest = highest(left**2 / max(float(np.mean(left**2)), 1e-12), seats.player, len(usual))
     noise, most = (highest(each[seats.player], team, len(firsts)) for each in (usual, largest))
-    found: Array = np.minimum(
-        np.maximum(noise[first], noise[second]), np.minimum(most[first], most[second])
-    )
+    own, limit = np.maximum(noise[first], noise[second]), np.minimum(most[first], most[second])
+    # The variance that the limited meetings lack is in the others.
+    kept = float(np.clip(np.minimum(own, limit).mean(), 1e-12, 1))
+    found: Array = np.minimum(own / kept, limit)
     return found
 
 

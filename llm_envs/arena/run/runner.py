@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable, Coroutine, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Coroutine, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import islice
@@ -11,7 +11,7 @@ from typing import Any
 
 from llm_envs.arena.analysis.standings import StoredStandings
 from llm_envs.arena.plan.planning import Prepared, opening_request
-from llm_envs.arena.plan.schedules import Match, Stage, rounds, stages
+from llm_envs.arena.plan.schedules import Match, Stage, evaluation_matches, rounds, stages
 from llm_envs.arena.run.budget import BudgetReached
 from llm_envs.arena.run.early_grading import Reviewer
 from llm_envs.arena.run.examiner import Examiner
@@ -80,16 +80,19 @@ class Runner:
         self._yardsticks = YardstickCache(prepared)
         self._models = {name for name, each in prepared.plan.entrants.items() if each.is_model}
 
-    async def run(self) -> None:
+    async def run(self, replayed: Collection[int] = ()) -> None:
+        """The `replayed` games come first, since the results that the run had rest on them."""
         gateway, plan = self.session.gateway, self.prepared.plan
         try:
             await self._try_models()
+            if replayed:
+                again = partial(iter, [m for m in evaluation_matches(plan) if m.number in replayed])
+                await self._play(again, self._add_bars(again))
+                self.session.finished_games.update(replayed)
             for stage in stages(plan, StoredStandings(self.session.folder)):
                 bars = self._add_bars(stage)
                 for part in rounds(plan, stage):
                     await self._play(part, bars)
-                    if gateway.failure:
-                        raise gateway.failure
                     self.supply.describe()
         except BaseException:
             with suppress(OSError):  # The disk may be full.
@@ -157,6 +160,8 @@ class Runner:
                 each.cancel()
             await asyncio.wait(tasks)
             raise
+        if gateway.failure:
+            raise gateway.failure
 
     async def _guarded(self, lane: Coroutine[Any, Any, None]) -> None:
         """The other games are not cancelled, since their calls in flight are paid for."""
