@@ -160,7 +160,7 @@ def _count_replies(folder: RunFolder) -> int:
 def _take_back(continuation: Continuation, earlier: Plan, was_complete: bool) -> None:
     """Return to the plan before an extension in which no model has answered."""
     folder, highest = continuation.folder, highest_number(earlier)
-    added = [number for number in finished_games(folder) if number > highest]
+    added = [n for n in finished_games(folder) if n > highest or n in continuation.replayed]
     Session(folder, {}, {}, None, 1, Revision(earlier, continuation.is_trusted, added)).release()
     if was_complete:
         with suppress(UsageError):  # A yardstick's opponent may have to be named again.

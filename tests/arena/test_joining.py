@@ -1,6 +1,7 @@
 """Joined runs, the leaderboard of one-seat games, and comparisons."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -309,5 +310,9 @@ def test_no_interval_is_printed_that_only_shows_a_metrics_range():
     for tasks in ("leduc_poker", "leduc_poker,kuhn_poker"):
         few = str(forecast(tasks, ["random"], games=4))
         assert "too few" in few
-        assert "±" not in few
+        assert set(re.findall(r"±[\d.]*\d", few)) == {"±0.5"}
+    least = forecast("leduc_poker", ["random"], games=4).tasks[0].least_size
+    enough, fewer = (forecast("leduc_poker", ["random"], games=n) for n in (least, least - 2))
+    assert enough.half_width <= 0.5 < fewer.half_width
+    assert "too few to tell" in str(evaluate("leduc_poker", ["nash"], positions=2, out=None))
     assert "±0.1" in str(forecast("leduc_poker", ["random"], positions=200))

@@ -22,7 +22,7 @@ from llm_envs.arena.run.listener import (
     may_be_heard,
     spare_unread_speech,
 )
-from llm_envs.arena.run.widths import expected_half_width, mean_half_width
+from llm_envs.arena.run.widths import expected_half_width, least_size, mean_half_width
 from llm_envs.core.env import GameEnv
 from llm_envs.core.errors import UsageError
 from llm_envs.core.game import Game
@@ -101,6 +101,8 @@ class TaskForecast:
     half_width: float | None
     """Of the score's interval, where that is known."""
     players: Sequence[CostEstimate]
+    least_size: int | None = None
+    """If the size is too small for a useful score, the smallest that is not."""
 
     @property
     def known_cost(self) -> float:
@@ -269,18 +271,21 @@ def forecast(
             per_seat = _per_game_seat(prepared, matches, name, sample_size)
         by_task[index].append(_estimate(player, *(each * seats[index, name] for each in per_seat)))
     has_widths = not rough and plan.kind in ("eval", "suite") and not plan.exploit
+    widths = [
+        expected_half_width(section, scoring) if has_widths else None
+        for section, scoring in zip(plan.sections, prepared.scorings, strict=True)
+    ]
     tasks = [
         TaskForecast(
             section.task,
             section.game,
             "positions" if section.positions else "games",
             section.deals * section.seats,
-            expected_half_width(section, scoring) if has_widths else None,
+            width,
             estimates,
+            least_size(section, width),
         )
-        for section, scoring, estimates in zip(
-            plan.sections, prepared.scorings, by_task, strict=True
-        )
+        for section, width, estimates in zip(plan.sections, widths, by_task, strict=True)
     ]
     every = [estimate for estimates in by_task for estimate in estimates]
     names = tuple(dict.fromkeys(each.name for each in every))

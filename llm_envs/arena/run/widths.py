@@ -1,12 +1,13 @@
 """How wide a task's interval will be, for a player of middling skill."""
 
 import math
+from bisect import bisect
 from collections.abc import Sequence
 
 import numpy as np
 
 from llm_envs.arena.analysis.statistics import relative_score, t_quantile
-from llm_envs.arena.plan.plan import Section
+from llm_envs.arena.plan.plan import MAX_GAMES, Section
 from llm_envs.arena.plan.players import Player, read_player
 from llm_envs.arena.plan.schedules import Match
 from llm_envs.arena.plan.tasks import SKEW, nearest_task
@@ -18,6 +19,8 @@ from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import derive
 from llm_envs.core.types import Array, Observation
 
+WIDEST = 0.5
+"""On either side of a score. A wider interval is longer than the whole scale."""
 _PILOT_GAMES = 120
 _LONGEST_PILOT_GAME = 300
 """In moves. A dry run should not wait for longer ones."""
@@ -63,8 +66,21 @@ def middling(scoring: Scoring) -> Player:
 def expected_half_width(section: Section, scoring: Scoring) -> float | None:
     if (spread := score_spread(section, scoring)) is None or (deals := section.deals) < 2:
         return None
-    student = t_quantile(deals) * spread / math.sqrt(deals * section.seats)
-    return student * (1 + SKEW / math.sqrt(deals))
+    return spread / math.sqrt(section.seats) * _reach(deals)
+
+
+def least_size(section: Section, half_width: float | None) -> int | None:
+    """The games or positions that a score takes, if the section has too few at this width."""
+    if half_width is None or half_width <= WIDEST:
+        return None
+    wanted = _reach(section.deals) * WIDEST / half_width
+    deals = bisect(range(MAX_GAMES), False, lo=2, key=lambda deals: _reach(deals) <= wanted)
+    return deals * section.seats
+
+
+def _reach(deals: int) -> float:
+    """An interval's longer side, in standard deviations of one deal."""
+    return t_quantile(deals) / math.sqrt(deals) * (1 + SKEW / math.sqrt(deals))
 
 
 def mean_half_width(half_widths: Sequence[float | None]) -> float | None:

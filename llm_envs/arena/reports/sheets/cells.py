@@ -11,7 +11,6 @@ from llm_envs.arena.store.steps import FALLBACK_RATE, FAULT_RATES
 from llm_envs.core.scoring import REGRET, Metric
 
 MOST_COMPARED_IN_FULL = 4
-TOO_FEW_DEALS = "too few deals"
 
 
 def estimate_cell(estimate: Estimate | None, style: str) -> Cell:
@@ -40,9 +39,9 @@ def metric_cell(result: PlayerResult, metric: Metric) -> Cell:
         return cell
     if metric.name == REGRET.name and found.mean == 0:
         return cell._replace(detail="none found")
-    is_below, is_above = found.low is None or found.low < 0, found.high is None or found.high > 1
-    if metric.name == SCORE.name and is_below and is_above:
-        return cell._replace(detail=TOO_FEW_DEALS)
+    is_below, is_above = found.low is None or found.low < 0, found.high is None or found.high >= 1
+    if metric.name.partition("/")[0] == SCORE.name and is_below and is_above:
+        return cell._replace(detail="too few to tell")
     return cell
 
 

@@ -10,14 +10,9 @@ from llm_envs.arena.run.forecast import (
     CostEstimate,
     Forecast,
 )
+from llm_envs.arena.run.widths import WIDEST
 
 _MIDDLING = "a player of middling skill"
-_WIDEST = 0.5
-"""On either side. A wider interval is longer than the score's whole scale."""
-_TOO_FEW = "too few"
-_ADVICE = (
-    "the interval would be longer than the scale from 0 to 1. Play more, or ask more positions."
-)
 
 
 @sheets.register
@@ -65,8 +60,9 @@ def _by_task(result: Forecast) -> TextTable:
     for task in result.tasks:
         used = {each.name: each for each in task.players}
         size = count(task.size, task.kind.removesuffix("s"))
-        cells = map(Cell, (task.task, size, _interval(task.half_width)))
-        rows.append([*cells, *(_calls_and_cost(used.get(name)) for name in names)])
+        needed = f"needs {task.least_size:,}" if task.least_size else ""
+        known = [Cell(task.task), Cell(size), Cell(_interval(task.half_width), needed)]
+        rows.append([*known, *(_calls_and_cost(used.get(name)) for name in names)])
     cells = map(Cell, ("mean", "", _interval(result.half_width)))
     rows.append([*cells, *(Cell("") for _ in names)])
     return TextTable(["task", "size", "score to", *names], rows)
@@ -81,19 +77,22 @@ def _calls_and_cost(used: CostEstimate | None) -> Cell:
 def _interval(half_width: float | None) -> str:
     if half_width is None:
         return "?"
-    return _TOO_FEW if half_width > _WIDEST else f"±{half_width:.{2 if half_width >= 0.1 else 3}f}"
+    return "too few" if half_width > WIDEST else f"±{half_width:.{2 if half_width >= 0.1 else 3}f}"
 
 
 def _interval_notes(result: Forecast) -> list[str]:
     if len(result.tasks) == 1 and result.half_width and not result.is_upper_limit:
-        if result.half_width > _WIDEST:
-            return [f"These are {_TOO_FEW} {result.tasks[0].kind} for a score: {_ADVICE}"]
+        if (task := result.tasks[0]).least_size:
+            return [
+                f"These are too few {task.kind} for a useful score. To know it to within"
+                f" ±{WIDEST} takes {task.least_size:,} for each player."
+            ]
         return [f"Expect each score to within {_interval(result.half_width)}, for {_MIDDLING}."]
     if not any(task.half_width for task in result.tasks) or len(result.tasks) == 1:
         return []
     notes = [f"Score to: the expected 95% interval of each model's score, for {_MIDDLING}."]
     if result.half_width is None:
         notes.append("?: not known, as the task has one deal, or no known spread.")
-    if any((task.half_width or 0) > _WIDEST for task in result.tasks):
-        notes.append(f"{_TOO_FEW.capitalize()}: {_ADVICE}")
+    if any(task.least_size for task in result.tasks):
+        notes.append(f"Too few: a useful score, to within ±{WIDEST}, needs the size that is shown.")
     return notes

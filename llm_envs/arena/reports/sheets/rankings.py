@@ -8,7 +8,6 @@ from llm_envs.arena.analysis.statistics import Estimate
 from llm_envs.arena.analysis.teams import TeamResults
 from llm_envs.arena.reports.sheets import notes
 from llm_envs.arena.reports.sheets.cells import (
-    TOO_FEW_DEALS,
     count,
     estimate_cell,
     flagged,
@@ -99,7 +98,7 @@ def _ranking(ranking: Ranking, first_try: bool) -> TextTable:
     if metric == RATING:
         for place, each in enumerate(players):
             if each.rating.half_width > rating.PRIOR_SPREAD:
-                columns[metric.label][place] = Cell(f"{each.rating.mean:.0f}", TOO_FEW_DEALS)
+                columns[metric.label][place] = Cell(f"{each.rating.mean:.0f}", "too few deals")
         name, style = ("reward", "+z.2f") if ranking.section.margin else ("win_rate", ".1%")
         means = [Cell(format(each.metrics[name].mean, style)) for each in players]
         columns[name.replace("_", " ")] = means
