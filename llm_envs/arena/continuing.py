@@ -90,7 +90,9 @@ def extend(
     except (ModelError, UsageError, KeyboardInterrupt) as error:
         if folder.path.exists() and _is_stuck(folder, earlier, replies):
             _take_back(growth.continuation, earlier, was_complete)
-            error.__notes__ = [f"Nothing was added to {earlier.run}."]
+            error.__notes__ = [
+                f"Nothing was added to {earlier.run}, so use extend again, not resume."
+            ]
             if isinstance(error, BudgetReached):
                 error.scorecard = None
         raise

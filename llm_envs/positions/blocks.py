@@ -20,7 +20,7 @@ from llm_envs.positions.cache import Block, BlockCache
 from llm_envs.positions.decisions import VariedPlay
 from llm_envs.positions.fairness import assess
 from llm_envs.positions.position import Position, grader_of
-from llm_envs.positions.splits import Split, chosen_split, split_of
+from llm_envs.positions.splits import Split, chosen_split
 
 BLOCK_SIZE = 100
 MAX_POSITIONS = 10_000_000
@@ -96,7 +96,7 @@ class Series:
 
     @cached_property
     def _play(self) -> VariedPlay:
-        return VariedPlay(self._scoring)
+        return VariedPlay(self._scoring, self._split)
 
     def _made_by_workers(self, wanted: int, workers: int) -> Iterator[Block]:
         if workers == 1 or wanted <= BLOCK_SIZE:
@@ -137,8 +137,6 @@ class Series:
         for game in range(_GAMES_BEFORE_GIVING_UP):
             for tried, env in enumerate(self._play.decisions(derive(seed, game))):
                 observation = env.observe(env.agent_selection)
-                if self._split not in ("all", split_of(grader, observation)):
-                    continue
                 kind, role = grader.kind(observation), grader.role(observation)
                 is_crowded = kind in crowded_kinds or role in crowded_roles
                 is_early = game < _GAMES_BEFORE_CROWDING

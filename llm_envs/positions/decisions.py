@@ -11,8 +11,10 @@ from llm_envs.core.policy import Policy
 from llm_envs.core.registry import baselines
 from llm_envs.core.scoring import Scoring
 from llm_envs.core.seeds import derive
+from llm_envs.core.types import Observation
 from llm_envs.core.wording import FreeformWording
 from llm_envs.positions.position import grader_of
+from llm_envs.positions.splits import Split, split_of
 
 _RANDOM_SHARES = (0.02, 0.05, 0.15, 0.3)
 _DECISIONS_PER_KIND = 3
@@ -32,7 +34,8 @@ def sparring_partners(scoring: Scoring) -> list[type[Policy]]:
 class VariedPlay:
     """Games in which each seat is some baseline that makes a share of its moves at random."""
 
-    def __init__(self, scoring: Scoring) -> None:
+    def __init__(self, scoring: Scoring, split: Split = "all") -> None:
+        self._split = split
         self._scoring, self._grader, game = scoring, grader_of(scoring), scoring.game
         partners = sparring_partners(scoring)
         self._by_seat = [[partner(game) for partner in partners] for _ in range(game.seats)]
@@ -47,7 +50,8 @@ class VariedPlay:
         deal = int(rng.integers(scoring.most_deals or 2**31))
         env.reset(derive(seed, "deal"), scoring.setup(deal))
         if isinstance(scoring.game.wording, FreeformWording):
-            yield env  # One reply answers the whole puzzle.
+            if self._is_in_split(env.observe(env.agent_selection)):
+                yield env  # One reply answers the whole puzzle.
             return
         by_kind = self._play(rng)
         for _ in range(_DECISIONS_PER_KIND):
@@ -59,9 +63,13 @@ class VariedPlay:
         """Take decisions from the list at random, until one is worth asking."""
         for _ in range(min(len(alike), _TRIES_PER_DECISION)):
             stopped = alike.pop(rng.integers(len(alike)))
-            if self._scoring.is_worth_asking(stopped.observe(stopped.agent_selection)):
+            observation = stopped.observe(stopped.agent_selection)
+            if self._is_in_split(observation) and self._scoring.is_worth_asking(observation):
                 yield stopped
                 return
+
+    def _is_in_split(self, observation: Observation) -> bool:
+        return self._split == "all" or split_of(self._grader, observation) == self._split
 
     def _play(self, rng: np.random.Generator) -> dict[str, _ByRole]:
         """Play the dealt game out, and return its unforced decisions by kind and role."""
