@@ -27,7 +27,7 @@ LADDER = {
     "bayes, 20% random": ("bayes", 0.2),
     "loyal, 20% random": ("loyal", 0.2),
 }
-"""No stand-in of the luck remover plays as one of these does."""
+"""Only one plays as a stand-in of the luck remover does: the second, in Werewolf."""
 TRUTH_GAMES = 20_000
 
 
