@@ -22,7 +22,7 @@ lint:
 
 # Compiled code checks no bounds, so the rules run once more with the checks on.
 bounds:
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q tests/games -m "not slow"
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -q -n auto --dist worksteal tests/games -m "not slow"
 
 bench: .venv/bench
 	$(BIN)/python -m benchmarks

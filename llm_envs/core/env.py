@@ -36,7 +36,7 @@ class _SetByReset:
     def _refuse(self, *_: object) -> NoReturn:
         raise AttributeError("Call reset() before using the env.")
 
-    __get__ = __getattr__ = __getitem__ = __bool__ = __hash__ = _refuse
+    __get__ = __getattr__ = __getitem__ = __len__ = __hash__ = _refuse
 
 
 class GameEnv(AECEnv[str, Observation, Action | None]):
@@ -78,6 +78,7 @@ class GameEnv(AECEnv[str, Observation, Action | None]):
         # As attributes of the class, or behind a `__getattr__`, these would slow a step by a tenth.
         unset: Any = _SetByReset()
         self.agent_selection = self.over = self._state = self._cumulative_rewards = unset
+        self.moves = unset
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self._observation_spaces[agent]

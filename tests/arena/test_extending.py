@@ -1,5 +1,6 @@
 """`extend` gives the run as if planned so from the start, and pays for nothing twice."""
 
+import csv
 import json
 import shutil
 import signal
@@ -287,6 +288,21 @@ def test_a_new_model_that_stops_early_takes_nothing_from_the_others(provider, tm
         (board,) = arena.leaderboard(tmp_path, run=before.run).boards
         assert (board["call"].games, board["m"].games) == (40, games)
     assert "not finished" in arena.report(stopped, tmp_path / "stopped.html").read_text()
+
+
+def test_a_paid_model_that_is_too_far_behind_for_a_score_is_still_reported(provider, tmp_path):
+    settings = {"out": tmp_path, **QUIET}
+    run = arena.evaluate("kuhn_poker", ["call", "nash"], games=60, **settings).run
+    late = provider.settings(output="legal_moves", price={"input": 1, "output": 1})
+    provider.answer = fails_after(6, any_legal_move)
+    with pytest.raises(ModelError):
+        arena.extend(run, {"m": late}, concurrency=1, **settings)
+    stopped = arena.load_run(run, tmp_path)
+    assert "score" not in stopped["m"].metrics
+    assert "not finished" in arena.report(stopped, tmp_path / "stopped.html").read_text()
+    with arena.report(stopped, tmp_path / "stopped.csv").open(encoding="utf-8-sig") as file:
+        deals = {row["player"]: int(row["deals"]) for row in csv.DictReader(file)}
+    assert (deals["call"], deals["m"]) == (30, stopped["m"].games // 2)
 
 
 @pytest.mark.parametrize("calls", [1, 30])

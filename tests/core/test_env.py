@@ -24,6 +24,7 @@ def env():
     "use",
     [
         lambda env: env.step(0),
+        lambda env: env.step("A1"),
         lambda env: env.last(),
         lambda env: env.last(False),
         lambda env: env.observe("player_0"),

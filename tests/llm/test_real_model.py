@@ -24,6 +24,7 @@ def play(model, **options):
     return evaluate("battleship", {"smol": model}, games=1, options=options, out=None)["smol"]
 
 
+@pytest.mark.slow
 def test_a_whole_game_is_played_on_the_models_own_moves(ollama):
     result = play(ollama, **SMALL)
     assert 7 <= result.metrics["shots"].mean <= 25
@@ -33,6 +34,7 @@ def test_a_whole_game_is_played_on_the_models_own_moves(ollama):
     assert result.usage["output_tokens"] > result.usage["calls"] >= 7
 
 
+@pytest.mark.slow
 def test_the_openai_style_api_is_understood(ollama):
     compatible = ollama | {"provider": "openai", "base_url": ollama["base_url"] + "/v1"}
     result = play(compatible | {"max_tokens": 1}, size=5, fleet=(5, 5, 5, 5))

@@ -109,6 +109,7 @@ def test_a_run_s_resume_command_works_as_it_is_copied(page, tmp_path, provider, 
         expect(page.locator(".tiles")).to_contain_text("Finished")
 
 
+@pytest.mark.slow
 def test_a_game_of_any_length_opens(page, tmp_path):
     idle, options = "idle=tests.games.catan.test_stall:Idle", {"players": 2, "patience": 0}
     game = arena.play("catan", [idle, idle], options=options, seed=0, out=tmp_path, grade=False)

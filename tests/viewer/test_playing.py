@@ -1,5 +1,6 @@
 """Moving on the picture and in the forms, in real Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.viewer.browsing import PHONE, at, button, check_access, visit
@@ -176,6 +177,7 @@ def pick(page, turn, move):
     return bool(carriers)
 
 
+@pytest.mark.slow
 def test_a_person_plays_catan_to_its_end_on_the_picture(page, lobby):
     options = {"players": 2, "target": 4, "offers": 0, "discard_limit": 95}
     game = lobby.start("catan", ["human", "greedy"], options, seed=5)

@@ -93,6 +93,7 @@ def _of_players(results: Sequence[PlayerResult], metric: Metric) -> NamedFigure:
 def _of_cost(
     results: Sequence[PlayerResult], metric: Metric, per_game: bool = False
 ) -> Iterator[NamedFigure]:
+    results = [each for each in results if metric.name in each.metrics]
     if priced(results):
         draw = partial(against_cost, results, metric, per_game)
         yield NamedFigure(COST, f"Each model's {metric.label} against its cost", draw)
@@ -181,5 +182,6 @@ def histograms(evaluation: Evaluation) -> Figure:
     rows[-1].set_xlabel(f"{shown.axis} (\N{BLACK UP-POINTING TRIANGLE} mean)")
     if lines:
         figure.legend(handles=lines, loc="outside lower center", ncols=len(lines), frameon=False)
-    figure.suptitle(f"{evaluation.game}: {results[0].games:,} games each, on the same deals")
+    games = f"{max(each.games for each in results):,} games each, on the same deals"
+    figure.suptitle(f"{evaluation.game}: {'up to ' if evaluation.behind else ''}{games}")
     return figure

@@ -92,7 +92,8 @@ def _measures(result: StoredResult) -> Iterator[Row]:
         task = {"task": section.task, "game": section.game, "options": section.changed_options}
         for each in (*result.ranked, *result.yardsticks):
             is_yardstick = each.name not in section.players
-            more = {"against": section.against, "deals": result.deals, "yardstick": is_yardstick}
+            deals = each.games // section.seats
+            more = {"against": section.against, "deals": deals, "yardstick": is_yardstick}
             yield from _of_player(each, result.origins, task | more)
 
 

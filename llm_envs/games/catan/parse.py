@@ -56,8 +56,9 @@ _ANYBODY = rf"(?:{_NAMED_SEAT}|any(?:one|body)|every(?:one|body)|all|you)"
 _NOTE = rf"""(?:\ ?\((?:{_RESOURCE}|desert|harbour|reaches|towards?|you\ give|a\ counter|\d+\ left)
     [^()\n]{{0,90}}\))?"""
 _AT_RATE = r"(?:\ \(?(?:at\ )?(?:an?\ |the\ )?\d:1(?:\ rate)?\)?)?"
-_TERMS = rf"""(?: :?\ \(?(?:(?:you\ |I\ )?give\ |for\ |of\ )?
-    (?P<one_side>{_BUNDLE}) (?:\ for\ (?P<other_side>{_BUNDLE}))? \)? )?"""
+_FOR = r",?[\ _]? (?:(?:in\ (?:exchange|return)\ )?for|→|to|(?:and\ |I\ )?(?:get|receive|want))"
+_TERMS = rf"""(?: [:,]?\ \(?(?:(?:you\ |I\ )?give\ |for\ |of\ )?
+    (?P<one_side>{_BUNDLE}) (?:{_FOR} {_GAP} (?P<other_side>{_BUNDLE}))? \)? )?"""
 # A number that belongs to no part of the step. To pass over it would be to play another move.
 _SURPLUS = r"""(?P<surplus>\ \(?
     (?: [x\u00d7*]\ ?\d+ | twice | thrice | (?:\d+|two|three|four)\ ?(?:times|x) | amount\ \d+
@@ -94,8 +95,7 @@ _STEP = re.compile(
       (?:(?:offer(?:ing)?|(?:I\ |to\ )?give){_GAP})?
       (?P<given>{_BUNDLE})
       (?:\ (?:to|with|at)\ (?:(?P<to_bank>{_BANK})|(?P<recipient>{_ANYBODY})))?
-      ,?[\ _]? (?:(?:in\ (?:exchange|return)\ )?for|→|to|(?:and\ |I\ )?(?:get|receive|want))
-      {_GAP} (?P<taken>{_BUNDLE})
+      {_FOR} {_GAP} (?P<taken>{_BUNDLE})
       (?:\ \(?(?:to|with|at|from|via|using)\ (?:(?P<at_bank>{_BANK})|(?P<partner>{_ANYBODY})))?
       {_AT_RATE}
     | (?: (?: trad(?:e|ing)[\ _]with | accept(?:\ the\ {_DEAL})?(?:\ (?:from|of))? ) {_GAP}
@@ -207,9 +207,16 @@ def _trade(match: re.Match[str]) -> str:
 
 def _acceptance(match: re.Match[str]) -> str:
     name = f"trade with {int(match['chosen'])}" if match["chosen"] else "accept"
-    sides = [side for side in match.group("one_side", "other_side") if side and not _is_bare(side)]
-    terms = " for ".join(bundle(read_bundle(side)) for side in sides)
-    return name + ON_TERMS + terms if sides else name
+    sides = [side for side in match.group("one_side", "other_side") if side]
+    if not sides or (len(sides) == 1 and _is_bare(sides[0])):
+        return name
+    return name + ON_TERMS + " for ".join(map(_side_named, sides))
+
+
+def _side_named(cards: str) -> str:
+    """Such as "2 wood", or "wood" where no number is given."""
+    counts = read_bundle(cards)
+    return RESOURCE_NAMES[counts.index(1)] if _is_bare(cards) else bundle(counts)
 
 
 def _is_bare(cards: str) -> bool:

@@ -217,7 +217,8 @@ def _check_terms(written: str, view: SeatView, acceptance: int) -> None:
         terms = opposite(view.offer.tolist())
     else:
         terms = partner_terms(view, acceptance - actions.FIRST_PARTNER)
-    if not set(written.split(" for ")) <= set(exchange(terms).split(" for ")):
+    traded = [name for name, count in zip(RESOURCE_NAMES, terms, strict=True) if count]
+    if not set(written.split(" for ")) <= {*exchange(terms).split(" for "), *traded}:
         raise _Refused(f"the terms are that you give {exchange(terms)}")
 
 

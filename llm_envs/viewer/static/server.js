@@ -13,9 +13,10 @@ async function tryGivenToken() {
   const given = givenToken;
   // Anything else is no token, and may be no header either.
   if (/^[\w-]{1,100}$/.test(given ?? "")) {
-    const { ok, status } = await fetch("/api/token", { headers: bearing(given) });
-    if (ok) localStorage.setItem("token", given);
-    else if (status !== FORBIDDEN) throw new Error(UNANSWERED);
+    const response = await fetch("/api/token", { headers: bearing(given) });
+    await response.text(); // An unread answer keeps its request open.
+    if (response.ok) localStorage.setItem("token", given);
+    else if (response.status !== FORBIDDEN) throw new Error(UNANSWERED);
   }
   givenToken = null;
 }

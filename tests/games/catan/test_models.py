@@ -56,6 +56,7 @@ def in_character(body):
     return chat(json.dumps(reply))
 
 
+@pytest.mark.slow
 def test_an_angry_and_a_calm_model_trade_and_talk_through_a_whole_game(provider, tmp_path):
     provider.answer = in_character
     players = [provider.settings(personality=mood, output="json") for mood in LINES]

@@ -144,6 +144,7 @@ READINGS = {
             "accept 2 wood for 1 ore",
             "I accept 1 ore for 2 wood.",
             "accept wood for ore",
+            "accept: give 1 ore, get 2 wood",
         ],
         "reject": ["I decline.", "No deal!", "pass"],
         "offer 1 ore for 3 wood": [
@@ -221,6 +222,11 @@ REFUSALS = {
         "accept, reject": "No step may follow",
         "I do not accept.": "No move",
         '{"move": "accept 3 wood for 1 ore"}': "you give 1 ore for 2 wood",
+        "accept: give 1 ore, get 3 wood": "you give 1 ore for 2 wood",
+        '{"move": "accept, 3 wood for 1 ore"}': "you give 1 ore for 2 wood",
+        '{"move": "accept 1 ore -> 3 wood"}': "you give 1 ore for 2 wood",
+        '{"move": "accept 2 wood in exchange for 2 ore"}': "you give 1 ore for 2 wood",
+        '{"move": "accept wood for sheep"}': "you give 1 ore for 2 wood",
         '{"action": "accept", "give": {"ore": 1}, "get": {"wood": 3}}': "you give 1 ore for 2 wood",
     },
     "choosing": {

@@ -153,7 +153,7 @@ WORDS = [
 @given(st.lists(st.sampled_from([*WORDS, "discard", "keep", "As", "10", "d", "two"]), max_size=9))
 def test_any_reply_is_a_legal_move_or_invalid(words):
     for env in (at_the_draw(), TextWrapper(llm_envs.make("holdem"))):
-        if not hasattr(env, "moves"):
+        if not hasattr(env, "agents"):
             env.reset(seed=0)
         before = len(env.moves)
         with contextlib.suppress(InvalidReply):
