@@ -72,7 +72,7 @@ _STEP = re.compile(
       {_AT} (?P<city>{_CORNER}) (?:\ (?:to|into)\ (?:a\ )?city)?
     | {_BUILD} settle(?:ment)? {_AT} (?P<settlement>{_CORNER})
       (?P<upgraded>\ (?:to|into)\ (?:a\ )?city)?
-    | {_BUILD} (?:two\ )? roads? {_AT}
+    | {_BUILD} (?:(?P<road_count>{_COUNT})\ (?=roads))? roads? {_AT}
       (?P<roads> {_PATHS} | {_CORNER} (?:\ (?:to|and)\ (?:corner\ )?|\ ?[,→_]\ ?|\ ) {_CORNER} )
     | (?: {_PLAY} (?P<knight_first>knight) {_CARD}
         | (?:(?:mov(?:e|ing)|place|put)[\ _])? {_THE} robber )
@@ -165,7 +165,7 @@ def _mention(run: list[re.Match[str]]) -> Iterator[Mention]:
 
 
 def _steps(match: re.Match[str]) -> Iterator[str]:
-    if match["surplus"]:
+    if match["surplus"] or _miscounts_roads(match):
         yield UNREADABLE + match[0]
     elif match["road_building"]:
         yield "road building"
@@ -193,6 +193,16 @@ def _steps(match: re.Match[str]) -> Iterator[str]:
         yield UNREADABLE + match["unreadable"]
     else:
         yield next(name for group, name in _PLAIN_STEPS.items() if match[group])
+
+
+def _miscounts_roads(match: re.Match[str]) -> bool:
+    """Whether a step such as "two roads 3-4" names another number of roads than it counts."""
+    count = match["road_count"]
+    return bool(count) and _count(count.casefold()) != len(list(_roads(match["roads"])))
+
+
+def _count(word: str) -> int:
+    return _COUNT_NAMED.get(word) or int(word)
 
 
 def _trade(match: re.Match[str]) -> str:
@@ -248,7 +258,7 @@ def read_bundle(text: str) -> list[int]:
     counts, count = [0] * RESOURCES, 1
     for token in tokens:
         if token.isdecimal() or token in _COUNT_NAMED:
-            count = _COUNT_NAMED.get(token) or int(token)
+            count = _count(token)
         else:
             counts[_RESOURCE_NAMED[token.removesuffix("s")]] += count
             count = 1

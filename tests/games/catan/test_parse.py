@@ -85,6 +85,7 @@ READINGS = {
             '{"move": "road 13-14"} End turn comes later.',
             "Since I cannot afford city 0, I build road 13-14.\n",
         ],
+        "road 13-14; road 14-15": ["Build TWO roads 13-14-15", "build 2 roads: 13-14, 14-15"],
         "buy card": ["buy a development card", "Buy dev card.", "buy card; end turn"],
         "city 12": ["upgrade settlement 12 to a city", "build a city at 12", "Upgrade 12"],
         "road 13-14; settlement 14; end turn": [
@@ -200,6 +201,8 @@ REFUSALS = {
         '{"move": "offer 1 wood for ore (2)"}': "every amount",
         '{"action": "buy card", "count": 2}': "each step on its own",
         "buy card twice": "each step on its own",
+        "build two roads 13-14": "each step on its own",
+        "build 3 roads 13-14-15": "each step on its own",
         "bank 5 wood for 2 ore": "asks 3 wood",
         "bank 3 wood for 1 wood": "both sides",
         "trade 3 wood for 1 ore": "bank, or an offer",
