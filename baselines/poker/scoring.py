@@ -96,7 +96,7 @@ class PokerScoring(Scoring):
 class HoldemScoring(PokerScoring):
     tasks = (
         Task("holdem_heads_up", 200, position_spread=0.90, game_spread=5.4),
-        Task("holdem_six_players", 120, {"players": 6}, position_spread=0.78, game_spread=99),
+        Task("holdem_six_players", 120, {"players": 6}, position_spread=0.80, game_spread=99),
     )
 
     def exploiter(self) -> Exploiter | None:
@@ -106,7 +106,7 @@ class HoldemScoring(PokerScoring):
 
 
 class DrawScoring(PokerScoring):
-    tasks = (Task("draw_poker", 100, position_spread=0.85, game_spread=11),)
+    tasks = (Task("draw_poker", 100, position_spread=0.90, game_spread=11),)
 
 
 def _count_actions(events: Iterable[Event], seat: int) -> Counter[str]:

@@ -28,7 +28,7 @@ class WerewolfScoring(SocialScoring):
     judge = WerewolfJudge
     eval_opponent = "bayes"
     metrics = tuple(each for each in social_metrics(CAST.roles, Ending) if each != APPROVED)
-    tasks = (Task("werewolf", 119, position_spread=0.70),)
+    tasks = (Task("werewolf", 119, position_spread=0.72),)
     remarks = explanations("a member of the village", "a werewolf")
 
     @cached_property
