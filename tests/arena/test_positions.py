@@ -106,7 +106,9 @@ def test_a_run_stopped_by_its_budget_goes_on_without_the_cache(provider, tmp_pat
 
     monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path / "empty"))
     path = folder.path / "positions.jsonl"
-    path.write_text(path.read_text().replace('"seed":', '"seed":1', 1))
+    # The run may have made every position ahead, and would then need to make none again.
+    kept = path.read_text().splitlines(keepends=True)[: COUNT - 1]
+    path.write_text("".join(kept).replace('"seed":', '"seed":1', 1))
     with monkeypatch.context() as patch:  # As if another release made other positions.
         patch.setattr("llm_envs.positions.blocks.derive", lambda *parts: derive(*parts, 1))
         patch.setenv(CACHE_VARIABLE, str(tmp_path / "other"))

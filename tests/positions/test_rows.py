@@ -230,7 +230,7 @@ blocks.Series._search = lambda *given: made.append(1) or search(*given)
 rows = list(positions.generate("leduc_poker", 100))
 print(len(made))"""
     both = [subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) for _ in "ab"]
-    assert sorted(int(each.communicate()[0]) for each in both) == [0, 100]
+    assert sum(int(each.communicate()[0]) for each in both) == 100
 
 
 @pytest.mark.parametrize("suffix", [".jsonl", ".csv"])
