@@ -29,6 +29,8 @@ class _Call:
     failures: list[Failure] = field(default_factory=list)
     in_flight: asyncio.Task[object] | None = None
     sent_at: float = 0.0
+    is_answered: bool = False
+    """Whether the reply has come. It may yet be on its way through the meter."""
 
 
 class CallMonitor:
@@ -71,7 +73,7 @@ class CallMonitor:
         ending = asyncio.create_task(self._changed.until(lambda: self.is_ending))
         try:
             await asyncio.wait([asking, ending], return_when=asyncio.FIRST_COMPLETED)
-            if call.in_flight:
+            if call.in_flight or call.is_answered:
                 await asyncio.wait([asking], timeout=GRACE_SECONDS)
             if not asking.done():
                 raise GameAborted
@@ -91,11 +93,14 @@ class CallMonitor:
         call.in_flight, call.sent_at = asyncio.current_task(), time.monotonic()
         self._announce(call)
         try:
-            return await send(request)
+            completion = await send(request)
         except Failure as failure:
             if not failure.corrected:
                 call.failures.append(failure)
             raise
+        else:
+            call.is_answered = True
+            return completion
         finally:
             call.in_flight = None
             self._announce(call)

@@ -1,5 +1,6 @@
 """Live games that are paused, ended or stopped: which calls are made, and what is kept."""
 
+import asyncio
 import subprocess
 import sys
 import time
@@ -8,8 +9,10 @@ import pytest
 
 from llm_envs import arena, viewer
 from llm_envs.arena.store.folder import RunFolder
+from llm_envs.llm import Completion, Model, Request
 from llm_envs.llm import served as served_models
 from llm_envs.viewer import calls
+from llm_envs.viewer.wakeup import Signal
 from tests.command import llm_envs_command
 from tests.provider import Response, chat
 from tests.viewer.served import (
@@ -112,6 +115,26 @@ def test_a_reply_that_arrives_just_after_the_end_is_still_played(lobby, provider
     stall.released.set()
     lobby.over(game)
     assert [move["calls"] for move in moves(lobby.ask(game, view="all"))] == [1]
+
+
+@pytest.mark.parametrize("turns_of_the_loop", [0, 1, 2, 5, 50])
+def test_the_end_keeps_a_reply_that_is_still_being_counted(turns_of_the_loop):
+    changed = Signal()
+    monitor = calls.CallMonitor(changed, lambda: True, is_discreet=False)
+
+    class Prompt(Model):
+        async def complete(self, request):
+            return Completion("A1")
+
+    async def meter(request, send):
+        completion = await send(request)
+        monitor.is_ending = True
+        changed.send()
+        for _ in range(turns_of_the_loop):
+            await asyncio.sleep(0)
+        return completion
+
+    assert asyncio.run(monitor.ask("mock", Prompt(), Request([]), meter)).text == "A1"
 
 
 def test_a_seated_person_learns_of_a_failure_but_not_whose(lobby, provider):
