@@ -74,8 +74,11 @@ class _Turns:
         self.instructions = prompt.instructions(self.wording)
         self._memories: Memories | None = None
         """None until a reply of this game has a private field."""
-        self._cached: tuple[list[int | Move], int, Observation] | None = None
-        """The game's list of moves, its length, and the observation of the agent then to move."""
+        self._seen: Observation
+        """Of the agent to move. It is made once for its info, its prompt and its reply."""
+        self._seen_in: list[int | Move] | None = None
+        self._seen_after = 0
+        """Its game, by the list of moves, and their number. The env may be stepped directly."""
 
     def reset(self, seed: int | None, options: Mapping[str, Any] | None) -> None:
         self._env.reset(seed, options)
@@ -104,35 +107,42 @@ class _Turns:
 
     def last(self, observe: bool) -> _Last:
         env = self._env
-        seen, reward, terminated, truncated, info = env.last(observe and env.over)
-        if observe and not seen:
-            kept = self.on_turn()
-            # The caller may change the arrays, and the reply is still to be read against these.
-            seen = {
-                "observation": kept["observation"].copy(),
-                "action_mask": kept["action_mask"].copy(),
-                "text": kept["text"],
-            }
-        return seen and self.as_prompt(seen), reward, terminated, truncated, info
+        if env.over or not observe:
+            seen, reward, terminated, truncated, info = env.last(observe)
+            return seen and self.as_prompt(seen), reward, terminated, truncated, info
+        agent, kept = env.agent_selection, self.on_turn()
+        # The caller may change the arrays, and the reply is still to be read against these.
+        shown = {
+            "observation": kept["observation"].copy(),
+            "action_mask": kept["action_mask"].copy(),
+            "text": self._prompt(kept),
+        }
+        return shown, env._cumulative_rewards[agent], False, False, env.infos[agent]
 
     def as_prompt(self, observation: Observation) -> Observation:
-        memories = self._memories
-        turn = prompt.turn(
-            self.wording, memories.recalled(observation) if memories else observation
-        )
-        observation["text"] = f"{self.instructions}\n\n{turn}"
+        observation["text"] = self._prompt(observation)
         return observation
 
     def on_turn(self) -> Observation:
-        """The observation of the agent to move, made once for its info, prompt and reply."""
-        env, cached = self._env, self._cached
-        moves = env.moves
-        if not cached or cached[0] is not moves or cached[1] != len(moves):
-            cached = self._cached = moves, len(moves), env.observe(env.agent_selection)
-        return cached[2]
+        """The observation of the agent to move."""
+        moves = self._env.moves
+        if moves is self._seen_in and len(moves) == self._seen_after:
+            return self._seen
+        return self._observe_turn()
+
+    def _observe_turn(self) -> Observation:
+        env = self._env
+        seen = self._seen = env.observe(env.agent_selection)
+        self._seen_in, self._seen_after = env.moves, len(env.moves)
+        return seen
+
+    def _prompt(self, observation: Observation) -> str:
+        if self._memories:
+            observation = self._memories.recalled(observation)
+        return f"{self.instructions}\n\n{prompt.turn(self.wording, observation)}"
 
     def _list_legal_moves(self) -> None:
         env = self._env
         if not env.over:
-            moves = self.wording.legal_moves(self.on_turn())
+            moves = self.wording.legal_moves(self._observe_turn())
             env.infos[env.agent_selection] = {"legal_moves": moves}

@@ -25,14 +25,18 @@ class MenuWording(Wording):
         self._menus: dict[bytes, Menu] = {}
 
     def menu(self, observation: Observation) -> Menu:
-        mask = observation["action_mask"]
-        if menu := self._menus.get(key := mask.tobytes()):
+        if menu := self._menus.get(key := observation["action_mask"].tobytes()):
             return menu
         if len(self._menus) >= MOST_MENUS:
             self._menus.clear()
-        actions = {self.move_name(each, observation): each for each in mask.nonzero()[0].tolist()}
+        actions = self.named_actions(observation)
         menu = self._menus[key] = Menu(actions, self.offer(", ".join(actions)))
         return menu
+
+    def named_actions(self, observation: Observation) -> dict[str, int]:
+        """The legal actions by name, for a new menu."""
+        actions = observation["action_mask"].nonzero()[0].tolist()
+        return {self.move_name(action, observation): action for action in actions}
 
     def legal_moves(self, observation: Observation) -> list[str]:
         return list(self.menu(observation).actions)

@@ -182,13 +182,19 @@ def _size_raises(state: PublicTable, own_bet: int, all_in: int) -> None:
         if state.betting == Betting.POT_LIMIT:
             largest = min(max(smallest, state.bet + pot_after_call), all_in)
     state.raise_sizes[0] = previous = smallest
-    for size, quarters in enumerate(POT_QUARTERS):
-        total = state.bet + pot_after_call * quarters // 4
+    for size in range(len(POT_QUARTERS)):
+        total = pot_raise(state.bet, pot_after_call, size)
         if previous < total < largest:
             state.raise_sizes[size + 1] = previous = total
     if largest > smallest:
         state.raise_sizes[RAISE_SIZES - 1] = largest
     state.largest_raise = largest
+
+
+@inlined
+def pot_raise(bet: int, pot_after_call: int, size: int) -> int:
+    """The total of a raise by one of the POT_QUARTERS."""
+    return bet + pot_after_call * POT_QUARTERS[size] // 4
 
 
 @inlined

@@ -103,8 +103,7 @@ class PokerWording(Wording):
         return choices.name(move.action) if move.amount is None else f"{choices.verb} {move.amount}"
 
     def legal_moves(self, observation: Observation) -> list[str]:
-        actions = observation["action_mask"].nonzero()[0].tolist()
-        return Choices(observation["observation"], self._options).names(actions)
+        return self._choices(observation).legal_names(observation["action_mask"])
 
     def lists_every_move(self, observation: Observation) -> bool:
         return not observation["action_mask"][MAX_RAISE]
@@ -159,9 +158,9 @@ class PokerWording(Wording):
         matching = "call" if observation["observation"].item(TO_CALL) else "check"
         if name in (matching, "call"):  # A call of nothing is a check.
             return named_move(CALL, matching) if mask.item(CALL) else None
-        choices, actions = self._choices(observation), mask.nonzero()[0].tolist()
-        if name in (names := choices.names(actions)):
-            return named_move(actions[names.index(name)], name)
+        choices = self._choices(observation)
+        if name in (names := choices.legal_names(mask)):
+            return named_move(mask.nonzero()[0].item(names.index(name)), name)
         if not (named := _EXACT_RAISE.fullmatch(name)) or not mask[CALL]:
             return None
         total = int(named[2])

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any, ClassVar
 
 from llm_envs.compiled.record import offset_of, view_as
@@ -39,6 +40,7 @@ class SocialWording(MenuWording):
         self.rules = theme(rules)
         self.has_speech = talk > 0
         self._moves = list(map(theme, moves))
+        self._named = [(name, action) for action, name in enumerate(self._moves)]
         self._actions = {name.lower(): action for action, name in enumerate(moves)}
         self._questions = {phase: theme(question) for phase, question in self.questions.items()}
         # These two are read for every move, and a byte is quicker to reach than a record.
@@ -76,6 +78,10 @@ class SocialWording(MenuWording):
 
     def move_name(self, action: int, observation: Observation) -> str:
         return self._moves[action]
+
+    def named_actions(self, observation: Observation) -> dict[str, int]:
+        # At a large table most masks are new, and this is quicker than naming each action.
+        return dict(compress(self._named, observation["action_mask"].tolist()))
 
     def offer(self, names: str) -> str:
         return f"Legal moves: {names}."

@@ -40,7 +40,7 @@ def scene(*replies, dice=((1, 1),), hands=None, cards=None, steals=(), deck=(), 
     if cards:
         table.cards[0], table.card_counts[0] = cards, sum(cards)
     state._take_up(state._record)
-    env._turns._cached = None
+    env._turns._seen_in = None
     for reply in replies:
         env.step(reply)
     return env
