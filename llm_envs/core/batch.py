@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,11 +13,16 @@ from llm_envs.core.errors import IllegalMove, UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.seeds import checked_seed, derive
 from llm_envs.core.state_array import Fork, Shown, StateArray
-from llm_envs.core.threads import Result, RowThreads
+from llm_envs.core.threads import Result, RowThreads, split_evenly
 from llm_envs.core.types import Array, Mask
 
 MAX_GAMES = 1_000_000
 MAX_THREADS = 256
+# A step passes several times over the games that end. It takes a large batch block by block, so
+# that they are still in the cache. A block has at least so many games, and so many bytes of views.
+_BLOCK_GAMES, _BLOCK_BYTES = 2048, 2**20
+
+_Block: TypeAlias = tuple[StateArray, slice]
 
 
 @dataclass
@@ -125,11 +130,12 @@ class Batch(Games):
             raise UsageError(f"A batch takes 1 to {MAX_THREADS} threads, not {threads!r}.")
         self._reused = (self._new_views(count), self._masks.copy()) if reuse else None
         self._threads = RowThreads(self.count, int(threads))
-        self._parts: list[StateArray] = []
+        self._blocks: list[list[_Block]] = []
+        """Each thread's."""
 
     def __getstate__(self) -> dict[str, Any]:
-        """All but the parts, whose copies would no longer share the states' memory."""
-        return self.__dict__ | {"_parts": []}
+        """All but the blocks, whose copies would no longer share the states' memory."""
+        return self.__dict__ | {"_blocks": []}
 
     def reset(self, seed: int | None = None) -> BatchStep:
         """Deal all games anew: from `seed`, or else the next in line."""
@@ -164,17 +170,24 @@ class Batch(Games):
         return actions
 
     def _in_parts(self, work: Callable[..., Result], arrays: tuple[Array, ...]) -> list[Result]:
-        """Call `work` in each thread, with its states, its first row and its rows of the arrays."""
-        shares = self._threads.shares
-        if len(shares) == 1:
+        """Call `work` for each block, with its states, its first row and its rows of the arrays."""
+        self._blocks = self._blocks or list(map(self._blocks_of, self._threads.shares))
+        if len(self._blocks) == len(self._blocks[0]) == 1:
             return [work(self._states, 0, *arrays)]
-        self._parts = self._parts or [self._states.part(rows) for rows in shares]
-        return self._threads.run(
-            [
-                partial(work, states, rows.start, *(array[rows] for array in arrays))
-                for states, rows in zip(self._parts, shares, strict=True)
+
+        def in_turn(blocks: list[_Block]) -> list[Result]:
+            return [
+                work(states, rows.start, *(array[rows] for array in arrays))
+                for states, rows in blocks
             ]
-        )
+
+        by_thread = self._threads.run([partial(in_turn, blocks) for blocks in self._blocks])
+        return [result for results in by_thread for result in results]
+
+    def _blocks_of(self, share: slice) -> list[_Block]:
+        games = max(_BLOCK_GAMES, _BLOCK_BYTES // self._new_views(1).nbytes)
+        blocks = split_evenly(share, max(1, (share.stop - share.start) // games))
+        return [(self._states.part(rows), rows) for rows in blocks]
 
     def _step_part(
         self, any_at_limit: bool, states: StateArray, first: int, *arrays: Array

@@ -9,13 +9,17 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 
 
+def split_evenly(rows: slice, parts: int) -> list[slice]:
+    size = rows.stop - rows.start
+    bounds = (rows.start + size * part // parts for part in range(parts + 1))
+    return [slice(start, end) for start, end in pairwise(bounds)]
+
+
 class RowThreads:
     """The caller's thread and some helpers, which start at first use and end with this object."""
 
     def __init__(self, rows: int, threads: int) -> None:
-        threads = min(threads, rows)
-        bounds = (rows * thread // threads for thread in range(threads + 1))
-        self.shares = [slice(start, end) for start, end in pairwise(bounds)]
+        self.shares = split_evenly(slice(0, rows), min(threads, rows))
         """The rows of each thread."""
         self._helpers: dict[int, ThreadPoolExecutor] = {}
 
@@ -24,6 +28,8 @@ class RowThreads:
 
     def run(self, jobs: Sequence[Callable[[], Result]]) -> list[Result]:
         """Do a job for each share, all at once. An error is raised once all have stopped."""
+        if len(jobs) == 1:
+            return [jobs[0]()]
         process = os.getpid()  # A forked process has none of its parent's threads.
         if process not in self._helpers:
             self._helpers[process] = ThreadPoolExecutor(len(self.shares) - 1, "llm-envs batch")

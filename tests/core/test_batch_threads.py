@@ -1,4 +1,4 @@
-"""A batch gives the same results however many threads share it."""
+"""A batch gives the same results however it is parted into threads and blocks."""
 
 import copy
 
@@ -14,13 +14,17 @@ from llm_envs.core.registry import load_game
 FIELDS = "observation action_mask seat rewards done truncated final_observation".split()  # noqa: SIM905
 
 
+def assert_alike(steps, expected_steps):
+    for step, expected in zip(steps, expected_steps, strict=True):
+        for field in FIELDS:
+            np.testing.assert_array_equal(getattr(step, field), getattr(expected, field))
+
+
 def play_alike(batches, steps):
     """Gives all the steps of the first, having compared them only once the last is made."""
     histories = [[batch.step(batch.sample()) for _ in range(steps)] for batch in batches]
     for history in histories[1:]:
-        for expected, step in zip(histories[0], history, strict=True):
-            for field in FIELDS:
-                np.testing.assert_array_equal(getattr(step, field), getattr(expected, field))
+        assert_alike(history, histories[0])
     assert all(batch.seeds == batches[0].seeds for batch in batches)
     return histories[0]
 
@@ -44,6 +48,18 @@ def started(game, count, threads):
 def test_threads_change_no_result(name, options, count):
     steps = play_alike(started(load_game(name, options), count, (1, 2, 3)), 48)
     assert sum(step.done.sum() for step in steps) >= count
+
+
+@pytest.mark.parametrize("name", ["holdem", "werewolf", "web_of_lies"])
+def test_blocks_change_no_result(name, monkeypatch):
+    (whole,) = started(game := load_game(name, {}), 50, (1,))
+    expected = [whole.step(whole.sample()) for _ in range(80)]
+    monkeypatch.setattr("llm_envs.core.batch._BLOCK_GAMES", 7)
+    monkeypatch.setattr("llm_envs.core.batch._BLOCK_BYTES", 0)
+    batches = started(game, 50, (1, 2))
+    assert_alike(play_alike(batches, 80), expected)
+    assert [len(blocks) for batch in batches for blocks in batch._blocks] == [7, 3, 3]
+    assert any(step.done.any() for step in expected)
 
 
 def test_threads_change_no_result_of_plain_states():
