@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from llm_envs.core.game import Game
-from llm_envs.core.moves import Action, GameRecord, Move, as_move
+from llm_envs.core.moves import Action, GameRecord, Move, as_move, named_move
 from llm_envs.core.policy import Policy
 from llm_envs.core.state import State
 from llm_envs.core.types import Array, Observation
@@ -82,7 +82,7 @@ class Grader(ABC):
         """The moves among which the best is sought, each with its name."""
         name = self.game.wording.move_name
         actions = np.flatnonzero(observation["action_mask"]).tolist()
-        return [Move(action, name=name(action, observation)) for action in actions]
+        return [named_move(action, name(action, observation)) for action in actions]
 
     def kind(self, observation: Observation) -> str:
         """The kind of decision, such as "vote", by which results are broken down."""
@@ -119,16 +119,13 @@ class Grader(ABC):
         It is chosen on half of the rows and valued on the rest, or noise would count as loss.
         """
         choosing, valuing = np.array_split(samples - samples[:, [played]], 2)
+        by_move = np.ascontiguousarray(choosing.T)
+        leads = by_move.mean(axis=1)
         # A noisy move, such as an all-in, may lead by chance. It must not hide one that is clear.
-        leaders = [move for move, leads in enumerate(choosing.T) if is_clear_lead(leads)]
-        best = max(leaders, key=lambda move: choosing[:, move].mean(), default=played)
+        is_clear = leads > CLEAR * by_move.std(axis=1, ddof=1) / np.sqrt(len(choosing))
+        best = int(np.where(is_clear, leads, -np.inf).argmax()) if is_clear.any() else played
         regret = float(valuing[:, best].mean())
         return (best, regret) if regret > 0 else (played, 0.0)
-
-
-def is_clear_lead(differences: Array) -> bool:
-    """Whether samples of one move's value less another's show the first to be better."""
-    return bool(differences.mean() > CLEAR * differences.std(ddof=1) / np.sqrt(len(differences)))
 
 
 def seed_of(observation: Observation) -> int:
