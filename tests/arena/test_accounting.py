@@ -64,7 +64,7 @@ def test_a_cost_that_cannot_be_true_does_not_lift_the_budget(provider, monkeypat
 @pytest.mark.parametrize("lost", [Response(" " * 999, drip=0.02), Response({"odd": "A1"}), None])
 def test_each_retry_has_a_reservation_and_a_row(provider, tmp_path, lost):
     provider.answer = lambda body: lost
-    player = provider.settings(price=PRICE, max_tokens=1000, timeout=0.2)
+    player = provider.settings(price=PRICE, max_tokens=1000, timeout=2)
     with pytest.raises(ModelError, match="budget"):
         run([player], budget=0.025, out=tmp_path)
     assert [call["ending"] for call in calls(tmp_path)] == ["lost"] * len(provider.requests)

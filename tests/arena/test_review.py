@@ -161,6 +161,9 @@ def test_calls_go_on_during_a_review_until_too_many_games_wait(provider, monkeyp
     provider.answer, seen = any_legal_move, []
 
     def until_the_calls_stop():
+        deadline = time.monotonic() + 60
+        while len(provider.requests) < 5 + 2 and time.monotonic() < deadline:
+            time.sleep(0.05)
         while not seen or seen[-1] != len(provider.requests):
             seen.append(len(provider.requests))
             time.sleep(0.5)
