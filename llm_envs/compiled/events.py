@@ -5,10 +5,10 @@ its class, then its audience, its seat and its fields.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from operator import call
 from struct import Struct
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, TypeAlias, get_type_hints
 from zlib import crc32
 
 import numpy as np
@@ -48,6 +48,7 @@ class Log(Record):
 
 _new_tuple: Callable[..., Any] = tuple.__new__  # Twice as fast as calling a NamedTuple's class.
 _COUNT, _FLOAT = Struct("q"), Struct("d")
+_read_head = Struct("3q").unpack_from
 _REWARDS = [Struct(f"{seats}d") for seats in range(MAX_SEATS + 1)]
 _REWARDS_AT, _WORDS_AT = offset_of(Log, "rewards"), offset_of(Log, "words")
 _LISTENING_AT, _FIRST_WORD = offset_of(Log, "listening"), _WORDS_AT // _WORD
@@ -84,13 +85,13 @@ def read_events(rows: bytes) -> list[Event]:
 
 
 def _decode(rows: bytes) -> list[Event]:
-    events, start, size = [], 0, len(rows) // _WORD
-    words = _words_reader(size)(rows)
-    while start < size:
-        kind, width, make, cls = _DECODERS[words[start]]
-        data = make(cls, words[start + 3 : start + width])
-        events.append(_new_tuple(Event, (kind, words[start + 1], words[start + 2], data)))
-        start += width
+    events, start, end = [], 0, len(rows)
+    while start < end:
+        header, audience, seat = _read_head(rows, start)
+        kind, size, read_fields, make, cls = _DECODERS[header]
+        data = make(cls, read_fields(rows, start))
+        events.append(_new_tuple(Event, (kind, audience, seat, data)))
+        start += size
     return events
 
 
@@ -148,15 +149,14 @@ def _write_row(words: Array, start: int, data: tuple[Any, ...]) -> None:
     raise TypeError("Only compiled code can emit into a log.")
 
 
-@cache
-def _words_reader(count: int) -> Callable[[bytes], tuple[int, ...]]:
-    return Struct(f"{count}q").unpack
+_Decoder: TypeAlias = tuple[str, int, Callable[..., Any], Callable[..., Any], type]
+"""An event's kind, its row's bytes, what reads its fields, what makes its data, and that class."""
 
 
-class _Decoders(dict[int, tuple[str, int, Callable[..., Any], type]]):
-    """For each header: the event's kind, its width, what makes its data, and the data's class."""
+class _Decoders(dict[int, _Decoder]):
+    """By header."""
 
-    def __missing__(self, header: int) -> tuple[str, int, Callable[..., Any], type]:
+    def __missing__(self, header: int) -> _Decoder:
         cls = {_header(each): each for each in EVENT_KINDS}[header]
         types = list(get_type_hints(cls).values())
         readers = [_float_of if each is float else each for each in types]
@@ -165,7 +165,8 @@ class _Decoders(dict[int, tuple[str, int, Callable[..., Any], type]]):
             return _new_tuple(cls, map(call, readers, words))
 
         make = _new_tuple if set(types) <= {int} else converted
-        self[header] = EVENT_KINDS[cls], 3 + len(types), make, cls
+        row = Struct(f"{3 * _WORD}x{len(types)}q")
+        self[header] = EVENT_KINDS[cls], row.size, row.unpack_from, make, cls
         return self[header]
 
 

@@ -1,6 +1,7 @@
 """Handing a game's events to its narrators: each event once, and only to its audience."""
 
 from abc import abstractmethod
+from collections import defaultdict
 
 from llm_envs.core.events import EVERYONE, SPECTATOR, Event
 from llm_envs.core.wording import Narrator, Wording
@@ -28,7 +29,7 @@ class Narration:
         public = wording.narrator(SPECTATOR)
         self._shared = public if isinstance(public, SharedNarrator) else None
         self._heard = 0
-        self._secrets: dict[int, list[Event]] = {}
+        self._secrets: defaultdict[int, list[Event]] = defaultdict(list)
         self._readers = (1 << seats) - 1 | 1 << SPECTATOR
         self._own: dict[int, tuple[Narrator, int]] = {}
 
@@ -36,7 +37,7 @@ class Narration:
         if shared := self._shared:
             if self._heard < len(events):
                 self._share(shared, events)
-            return shared.text_for(reader, self._secrets.get(reader) or [])
+            return shared.text_for(reader, self._secrets[reader])
         narrator, heard = self._own.get(reader) or (self._wording.narrator(reader), 0)
         for event in events[heard:]:
             if event.reaches(reader):
@@ -54,7 +55,7 @@ class Narration:
             audience &= self._readers
             while audience:
                 seat = audience.bit_length() - 1
-                self._secrets.setdefault(seat, []).append(event)
+                self._secrets[seat].append(event)
                 audience ^= 1 << seat
         narrator.hear_all(public)
         self._heard = len(events)

@@ -103,7 +103,11 @@ class PokerWording(Wording):
         return choices.name(move.action) if move.amount is None else f"{choices.verb} {move.amount}"
 
     def legal_moves(self, observation: Observation) -> list[str]:
-        return self._choices(observation).legal_names(observation["action_mask"])
+        mask = observation["action_mask"]
+        if mask.item(CALL) and not mask.item(MIN_RAISE):  # As after an all-in: no amount is named.
+            matching = _matching(observation)
+            return ["fold", matching] if mask.item(FOLD) else [matching]
+        return self._choices(observation).legal_names(mask)
 
     def lists_every_move(self, observation: Observation) -> bool:
         return not observation["action_mask"][MAX_RAISE]
@@ -155,7 +159,7 @@ class PokerWording(Wording):
         mask = observation["action_mask"]
         if name == "fold":
             return named_move(FOLD, name) if mask.item(FOLD) else None
-        matching = "call" if observation["observation"].item(TO_CALL) else "check"
+        matching = _matching(observation)
         if name in (matching, "call"):  # A call of nothing is a check.
             return named_move(CALL, matching) if mask.item(CALL) else None
         choices = self._choices(observation)
@@ -395,6 +399,10 @@ def _winning(seat: int, win: Won) -> str:
         return f"{_AGENTS[seat]} wins {win.chips}"
     pot = f"side pot {win.pot}" if win.pot else "the main pot"
     return f"{_AGENTS[seat]} wins {win.chips} from {pot}"
+
+
+def _matching(observation: Observation) -> str:
+    return "call" if observation["observation"].item(TO_CALL) else "check"
 
 
 def _drawing(observation: Observation) -> bool:
