@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import pairwise
 from numbers import Integral
 from typing import Any, TypeAlias
 
@@ -13,13 +14,14 @@ from llm_envs.core.errors import IllegalMove, UsageError
 from llm_envs.core.game import Game
 from llm_envs.core.seeds import checked_seed, derive
 from llm_envs.core.state_array import Fork, Shown, StateArray
-from llm_envs.core.threads import Result, RowThreads, split_evenly
+from llm_envs.core.threads import Result, Threads
 from llm_envs.core.types import Array, Mask
 
 MAX_GAMES = 1_000_000
 MAX_THREADS = 256
 # A step passes several times over the games that end. It takes a large batch block by block, so
-# that they are still in the cache. A block has at least so many games, and so many bytes of views.
+# that they are still in the cache. A block has at least so many games and, on one thread, so many
+# bytes of views. Several threads share their work more evenly with small blocks.
 _BLOCK_GAMES, _BLOCK_BYTES = 2048, 2**20
 
 _Block: TypeAlias = tuple[StateArray, slice]
@@ -129,9 +131,8 @@ class Batch(Games):
         if not isinstance(threads, int | Integral) or not 1 <= threads <= MAX_THREADS:
             raise UsageError(f"A batch takes 1 to {MAX_THREADS} threads, not {threads!r}.")
         self._reused = (self._new_views(count), self._masks.copy()) if reuse else None
-        self._threads = RowThreads(self.count, int(threads))
-        self._blocks: list[list[_Block]] = []
-        """Each thread's."""
+        self._threads = Threads(min(int(threads), self.count))
+        self._blocks: list[_Block] = []
 
     def __getstate__(self) -> dict[str, Any]:
         """All but the blocks, whose copies would no longer share the states' memory."""
@@ -171,23 +172,23 @@ class Batch(Games):
 
     def _in_parts(self, work: Callable[..., Result], arrays: tuple[Array, ...]) -> list[Result]:
         """Call `work` for each block, with its states, its first row and its rows of the arrays."""
-        self._blocks = self._blocks or list(map(self._blocks_of, self._threads.shares))
-        if len(self._blocks) == len(self._blocks[0]) == 1:
+        self._blocks = self._blocks or self._new_blocks()
+        if len(self._blocks) == 1:
             return [work(self._states, 0, *arrays)]
 
-        def in_turn(blocks: list[_Block]) -> list[Result]:
-            return [
-                work(states, rows.start, *(array[rows] for array in arrays))
-                for states, rows in blocks
-            ]
+        def on_block(block: _Block) -> Result:
+            states, rows = block
+            return work(states, rows.start, *(array[rows] for array in arrays))
 
-        by_thread = self._threads.run([partial(in_turn, blocks) for blocks in self._blocks])
-        return [result for results in by_thread for result in results]
+        return self._threads.map(on_block, self._blocks)
 
-    def _blocks_of(self, share: slice) -> list[_Block]:
-        games = max(_BLOCK_GAMES, _BLOCK_BYTES // self._new_views(1).nbytes)
-        blocks = split_evenly(share, max(1, (share.stop - share.start) // games))
-        return [(self._states.part(rows), rows) for rows in blocks]
+    def _new_blocks(self) -> list[_Block]:
+        threads, games = self._threads.count, _BLOCK_GAMES
+        if threads == 1:
+            games = max(games, _BLOCK_BYTES // self._new_views(1).nbytes)
+        blocks = threads * max(1, self.count // (games * threads))
+        bounds = (self.count * block // blocks for block in range(blocks + 1))
+        return [(self._states.part(slice(*rows)), slice(*rows)) for rows in pairwise(bounds)]
 
     def _step_part(
         self, any_at_limit: bool, states: StateArray, first: int, *arrays: Array

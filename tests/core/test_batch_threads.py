@@ -1,6 +1,7 @@
 """A batch gives the same results however it is parted into threads and blocks."""
 
 import copy
+import threading
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from llm_envs import IllegalMove, UsageError
 from llm_envs.core.batch import Batch
 from llm_envs.core.game import Game
 from llm_envs.core.registry import load_game
+from llm_envs.core.threads import Threads
 
 FIELDS = "observation action_mask seat rewards done truncated final_observation".split()  # noqa: SIM905
 
@@ -58,7 +60,7 @@ def test_blocks_change_no_result(name, monkeypatch):
     monkeypatch.setattr("llm_envs.core.batch._BLOCK_BYTES", 0)
     batches = started(game, 50, (1, 2))
     assert_alike(play_alike(batches, 80), expected)
-    assert [len(blocks) for batch in batches for blocks in batch._blocks] == [7, 3, 3]
+    assert [len(batch._blocks) for batch in batches] == [7, 6]
     assert any(step.done.any() for step in expected)
 
 
@@ -99,3 +101,37 @@ def test_an_illegal_move_in_one_thread_stops_all():
 def test_a_wrong_count_of_threads_is_refused(threads):
     with pytest.raises(UsageError, match="1 to 256 threads"):
         llm_envs.make_batch("battleship", 4, threads=threads)
+
+
+def test_a_slow_thread_leaves_its_blocks_to_the_others():
+    caller, done_by_caller = threading.current_thread(), []
+    helper_began, rest_done = threading.Event(), threading.Event()
+
+    def work(block):
+        if threading.current_thread() is caller:
+            assert helper_began.wait(60)
+            done_by_caller.append(block)
+            if len(done_by_caller) == 7:
+                rest_done.set()
+        else:
+            helper_began.set()
+            assert rest_done.wait(60)
+        return -block
+
+    assert Threads(2).map(work, range(8)) == [0, -1, -2, -3, -4, -5, -6, -7]
+    assert done_by_caller == [0, 1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("failing", [0, 1], ids=["the caller", "a helper"])
+def test_an_error_is_raised_once_all_threads_have_stopped(failing):
+    both_began, finished = threading.Barrier(2, timeout=60), []
+
+    def work(block):
+        both_began.wait()
+        if block == failing:
+            raise IndexError("of the work")
+        finished.append(block)
+
+    with pytest.raises(IndexError, match="of the work"):
+        Threads(2).map(work, range(2))
+    assert finished == [1 - failing]
