@@ -11,10 +11,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
+from statistics import median
 
 from aiohttp import web
 
 IN_FLIGHT, LATENCY = 128, 0.5
+ROUNDS = 3
 CELLS = [f"[{row}{column}]" for row in "ABCDEFGHIJ" for column in range(10)]
 
 
@@ -99,7 +101,14 @@ def timed(work):
     clock, cpu = time.monotonic(), cpu_seconds()
     calls, steady = work()
     whole = calls / (time.monotonic() - clock)
-    return steady or whole, whole, f"{1000 * (cpu_seconds() - cpu) / calls:.1f}"
+    return steady or whole, whole, 1000 * (cpu_seconds() - cpu) / calls
+
+
+def in_turn(works):
+    """Each label with the medians of `timed`. The works take turns, to meet the same load."""
+    rounds = [[timed(work) for work in works.values()] for _ in range(ROUNDS)]
+    for label, runs in zip(works, zip(*rounds, strict=True), strict=True):
+        yield label, *map(median, zip(*runs, strict=True))
 
 
 def table():
@@ -107,24 +116,24 @@ def table():
     with server(LATENCY) as url:
         ours(url, 1, True)
         textarena_loop(url, 1, 1)
-        for label, work in (
-            ("`eval`", lambda: ours(url, IN_FLIGHT, True)),
-            (
-                f"TextArena in {IN_FLIGHT} threads",
-                lambda: textarena_loop(url, IN_FLIGHT, 30),
-            ),
-        ):
-            *rates, cost = timed(work)
-            yield [label, *(f"{rate * LATENCY / IN_FLIGHT:.0%}" for rate in rates), cost]
+        works = {
+            "`eval`": partial(ours, url, IN_FLIGHT, True),
+            f"TextArena in {IN_FLIGHT} threads": partial(textarena_loop, url, IN_FLIGHT, 30),
+        }
+        for label, *rates, cost in in_turn(works):
+            yield [label, *(f"{rate * LATENCY / IN_FLIGHT:.0%}" for rate in rates), f"{cost:.1f}"]
 
 
 def saturation():
     yield ["Command", "Calls a second, all in flight", "Whole run", "CPU ms a call"]
     with server(0) as url:
         ours(url, 1, True)
-        for label, grade in (("`eval`", True), ("`eval --no-grade`", False)):
-            *rates, cost = timed(partial(ours, url, IN_FLIGHT, grade))
-            yield [label, *(f"{round(rate, -1):,.0f}" for rate in rates), cost]
+        works = {
+            "`eval`": partial(ours, url, IN_FLIGHT, True),
+            "`eval --no-grade`": partial(ours, url, IN_FLIGHT, False),
+        }
+        for label, *rates, cost in in_turn(works):
+            yield [label, *(f"{round(rate, -1):,.0f}" for rate in rates), f"{cost:.1f}"]
 
 
 if __name__ == "__main__":
