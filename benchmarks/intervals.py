@@ -172,6 +172,7 @@ def print_positions(count, *games):
         "secret_hitler": 2100,
         "avalon": 2100,
         "werewolf": 2100,
+        "catan": 2000,
     }
     print(
         "| Game | CPU seconds for 1,000 | best fixed answer | strongest baseline | gap in games"
