@@ -44,6 +44,12 @@ class CatanGrader(Grader):
     def forecaster(self) -> Forecaster:
         return CatanForecaster(self.game)
 
+    def stake(self, observation: Observation) -> float:
+        """The seat's chance to win, as a multiple of an even share."""
+        chances = self.forecaster().from_observation(observation, 1, seed_of(observation))
+        seat = self.game.turn_of(self.game.reconstructed(observation))
+        return self.game.seats * float(chances[:, seat].mean())
+
     def kind(self, observation: Observation) -> str:
         phase = named(observation["observation"]).phase
         may_offer = phase == state.BUILDING and observation["action_mask"][FIRST_OFFER:].any()

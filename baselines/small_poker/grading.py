@@ -19,7 +19,7 @@ from llm_envs.games.small_poker.base import Setup, SmallPoker
 from llm_envs.games.small_poker.observe import View
 from llm_envs.games.small_poker.rules import FOLD, NONE
 
-_KNOWN_POLICIES = (Random, *POLICIES.values())
+_KNOWN_POLICIES: tuple[type[Policy], ...] = (Random, *POLICIES.values())
 _SLIPS_BY_OPINION = (1e-6, 0.3)
 _RANKS = 3
 _DIGITS = 4

@@ -96,6 +96,13 @@ class Grader(ABC):
         """A number that decisions share if they are one question, which no split may divide."""
         return seed_of(observation)
 
+    def stake(self, observation: Observation) -> float:
+        """How many moves a decision counts as in a mean regret, by how much the seat has to lose.
+
+        Without it, a player that is soon past hope in a long game would seem to make few mistakes.
+        """
+        return 1.0
+
     def forecaster(self) -> Forecaster | None:
         """What forecasts a game's result. With None, a baseline plays it out in a batch."""
         return None

@@ -5,12 +5,11 @@ grades would keep a run waiting after its last reply.
 """
 
 import asyncio
-import math
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from typing import TypeAlias
 
-from llm_envs.arena.run.review import GradedMove, Review, ReviewRequest
+from llm_envs.arena.run.review import GradedMove, Review, ReviewRequest, total_regret
 from llm_envs.core.env import GameEnv
 from llm_envs.core.scoring import Scoring, Turn
 from llm_envs.wrappers.dialogue import Decision
@@ -62,8 +61,8 @@ class EarlyGrading:
         rest = await self._reviewer(self._scoring, request._replace(fallbacks=done))
         grades, regrets = sorted(self._grades + rest.grades), rest.regrets
         for seat in self._seats:
-            if own := [each.grade.regret for each in grades if each.seat == seat]:
-                regrets[seat] = math.fsum(own), float(len(own))
+            if own := [each for each in grades if each.seat == seat]:
+                regrets[seat] = total_regret(own)
         return rest._replace(grades=grades, regrets=regrets)
 
     async def _ask(self, request: ReviewRequest) -> None:

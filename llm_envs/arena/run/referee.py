@@ -71,7 +71,7 @@ class PlayedGame:
         if found.grades:
             self.fields["grades"] = [
                 {"move": number, "seat": seat, **grade._asdict()}
-                for number, seat, grade in found.grades
+                for number, seat, grade, _ in found.grades
             ]
         if found.adjusted:
             self.fields["adjusted"] = found.adjusted

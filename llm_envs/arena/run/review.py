@@ -37,6 +37,7 @@ class GradedMove(NamedTuple):
     number: int
     seat: int
     grade: Grade
+    stake: float
 
 
 class Review(NamedTuple):
@@ -64,7 +65,7 @@ def review(scoring: Scoring, request: ReviewRequest) -> Review:
         own, weight = _grade_seat(scoring, request, seat)
         if own:
             grades += own
-            regrets[seat] = weight * math.fsum(each.grade.regret for each in own), weight * len(own)
+            regrets[seat] = total_regret(own, weight)
     adjusted, remover = None, scoring.luck_remover
     if remover and request.as_dealt:
         remover = remover.as_dealt()
@@ -72,6 +73,12 @@ def review(scoring: Scoring, request: ReviewRequest) -> Review:
         effort = 1.0 if UNKNOWN in request.styles else KNOWN_TABLE_EFFORT
         adjusted = remover.rewards(request.record, request.styles, effort).tolist()
     return Review(sorted(grades), regrets, adjusted)
+
+
+def total_regret(moves: Sequence[GradedMove], weight: float = 1.0) -> tuple[float, float]:
+    """The total and the count of a mean regret, where each move stands for `weight` moves."""
+    regret = math.fsum(each.grade.regret for each in moves)
+    return weight * regret, weight * math.fsum(each.stake for each in moves)
 
 
 def _grade_seat(
@@ -87,7 +94,7 @@ def _grade_seat(
         weight = len(moves) / SAMPLED_MOVES
         moves = random.Random(derive(record.seed, "graded", seat)).sample(moves, SAMPLED_MOVES)
     graded = [
-        GradedMove(number, seat, grade)
+        GradedMove(number, seat, grade, grader.stake(observation))
         for number, observation in moves
         if (grade := grader.grade(observation, record.moves[number]))
     ]

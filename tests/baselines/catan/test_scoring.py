@@ -248,6 +248,12 @@ def test_an_evaluation_seats_a_player_everywhere_on_the_same_boards_and_dice(tmp
     assert result.deals == 2
 
 
+def test_a_player_that_is_soon_past_hope_has_more_regret_than_a_good_one():
+    result = evaluate("catan", ["random", "planner"], games=24, against="greedy", out=None)
+    weak, good = (result[name].metrics["regret"].mean for name in ("random", "planner"))
+    assert weak > 2 * good
+
+
 def test_a_tournament_shows_whom_each_model_robs_and_trades_with(provider, tmp_path):
     provider.answer = in_character
     models = [provider.settings(name=mood, personality=mood, output="json") for mood in LINES]
